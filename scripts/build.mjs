@@ -1,0 +1,26 @@
+// Compiles src/ into dist/.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const require = createRequire(import.meta.url);
+
+function runTool(name, program, ...args) {
+  const manifest = require.resolve(`${name}/package.json`);
+  const entry = join(dirname(manifest), require(manifest).bin[program]);
+  execFileSync(process.execPath, [entry, ...args], { cwd: root, stdio: ['ignore', 2, 2] });
+}
+
+rmSync(join(root, 'dist'), { recursive: true, force: true });
+try {
+  runTool('typescript', 'tsc');
+  if (existsSync(join(root, 'src/dashboard'))) runTool('vite', 'vite', 'build', 'src/dashboard', '--logLevel', 'warn');
+} catch (error) {
+  if (!error.status) throw error;
+  process.exit(error.status);
+}
+const executable = join(root, 'dist/cli/main.js');
+if (existsSync(executable)) chmodSync(executable, 0o755);

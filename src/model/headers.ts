@@ -1,0 +1,17 @@
+/** Headers in wire order, with their case and repeats. Each character of a value stands for one byte (Latin-1). */
+export type HeaderList = readonly (readonly [name: string, value: string])[];
+
+function isNamed(name: string, lowerCaseName: string): boolean {
+  return name.length === lowerCaseName.length && name.toLowerCase() === lowerCaseName;
+}
+
+export function headerValue(headers: HeaderList, lowerCaseName: string): string | undefined {
+  for (const header of headers) if (isNamed(header[0], lowerCaseName)) return header[1];
+  return undefined;
+}
+
+export function headerValues(headers: HeaderList, lowerCaseName: string): string[] {
+  const values: string[] = [];
+  for (const header of headers) if (isNamed(header[0], lowerCaseName)) values.push(header[1]);
+  return values;
+}
