@@ -1,0 +1,84 @@
+// The block of the metadata record that holds a parsed document. It is UTF-8, in three parts:
+//
+//   {"version":1,"contentType":"text/html","charset":"utf-8","title":"…",…}\n     everything but links and text
+//   [["https://example.com/a","Anchor","a"],[url,text,via,flags,metadata],…]\n    flags: 1 nofollow, 2 guess
+//   The text, to the end of the block, with no escaping.
+//
+// A link leaves out the items at its end that it does not need. Readers ignore facts and items that they do not
+// know, so the version rises only for a change that would mislead an older reader.
+import type { Outlink, ParsedDocument } from '../model/document.js';
+import { DraglineError } from '../model/errors.js';
+
+export const DOCUMENT_MEDIA_TYPE = 'application/vnd.dragline.document';
+
+const VERSION = 1;
+const NOFOLLOW = 1;
+const GUESS = 2;
+
+type StoredLink = [url: string, text: string, via: string, flags?: number, metadata?: Record<string, string>];
+export type DocumentText = Omit<ParsedDocument, 'links'>;
+
+export function encodeDocumentBlock(document: ParsedDocument): string[] {
+  const { contentType, charset, title, description, keywords, language, headings, metadata, fields } = document;
+  const facts = {
+    version: VERSION,
+    contentType,
+    charset,
+    title,
+    description,
+    keywords,
+    language,
+    headings,
+    metadata,
+    fields,
+  };
+  return [JSON.stringify(facts), '\n', JSON.stringify(document.links.map(toStoredLink)), '\n', document.text];
+}
+
+function toStoredLink({ url, text, via, nofollow, guess, metadata }: Outlink): StoredLink {
+  const flags = (nofollow ? NOFOLLOW : 0) | (guess ? GUESS : 0);
+  if (metadata) return [url, text, via, flags, metadata];
+  return flags ? [url, text, via, flags] : [url, text, via];
+}
+
+function toOutlink([url, text, via, flags = 0, metadata]: StoredLink): Outlink {
+  const link: Outlink = { url, text, via };
+  if (flags & NOFOLLOW) link.nofollow = true;
+  if (flags & GUESS) link.guess = true;
+  if (metadata) link.metadata = metadata;
+  return link;
+}
+
+export function parseDocumentText(block: Buffer): DocumentText {
+  const [factsEnd, linksEnd] = lineEnds(block);
+  const { version, ...facts } = (parseLine(block, 0, factsEnd) ?? {}) as DocumentText & { version: unknown };
+  if (version !== VERSION) {
+    throw new DraglineError(`the stored document has version ${version}, and this release reads version ${VERSION}`);
+  }
+  facts.text = block.toString('utf8', linksEnd + 1);
+  return facts;
+}
+
+export function parseDocumentLinks(block: Buffer): Outlink[] {
+  const [factsEnd, linksEnd] = lineEnds(block);
+  const links = parseLine(block, factsEnd + 1, linksEnd);
+  if (!Array.isArray(links) || !links.every(Array.isArray)) throw damaged();
+  return (links as StoredLink[]).map(toOutlink);
+}
+
+function lineEnds(block: Buffer): [number, number] {
+  const factsEnd = block.indexOf(0x0a);
+  const linksEnd = block.indexOf(0x0a, factsEnd + 1);
+  if (linksEnd < 0) throw damaged();
+  return [factsEnd, linksEnd];
+}
+
+function parseLine(block: Buffer, start: number, end: number): unknown {
+  try {
+    return JSON.parse(block.toString('utf8', start, end));
+  } catch {
+    throw damaged();
+  }
+}
+
+const damaged = (): DraglineError => new DraglineError('the stored document is damaged');

@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import { DraglineError } from '../model/errors.js';
+import { gzipMember } from './gzip.js';
+
+export interface WarcRecord {
+  /** WARC-Type, in lower case. */
+  type: string;
+  /** WARC-Target-URI without angle brackets, or an empty string. */
+  url: string;
+  /** Named fields by lower-case name. Repeated WARC-Concurrent-To values are joined by a space; otherwise the first wins. */
+  fields: ReadonlyMap<string, string>;
+  block: Buffer;
+}
+
+export interface RecordHead extends Omit<WarcRecord, 'block'> {
+  headBytes: number;
+  blockBytes: number;
+}
+
+/** Fields to write, in order. One without a value is left out. */
+export type NamedFields = Readonly<Record<string, string | null | undefined>>;
+
+export const RECORD_END = '\r\n\r\n';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these would end the field
+const CONTROLS = /[\x00-\x1f\x7f]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a URI has none of these (WARC 1.1, section 5.14)
+const NOT_IN_URI = /[\x00-\x20\x7f]/g;
+
+export function newRecordId(): string {
+  return `<urn:uuid:${randomUUID()}>`;
+}
+
+export function warcDate(epochMs: number): string {
+  return new Date(epochMs).toISOString();
+}
+
+export function targetUri(url: string): string {
+  return url.replace(NOT_IN_URI, encodeURIComponent);
+}
+
+/** One WARC 1.1 record as one gzip member. Strings in the block are written as UTF-8. */
+export function encodeRecord(fields: NamedFields, block: readonly (Uint8Array | string)[]): Uint8Array {
+  let head = 'WARC/1.1\r\n';
+  for (const name in fields) {
+    const value = fields[name];
+    if (value) head += `${name}: ${value.replace(CONTROLS, ' ')}\r\n`;
+  }
+  let blockBytes = 0;
+  for (const part of block) blockBytes += Buffer.byteLength(part);
+  return gzipMember([`${head}Content-Length: ${blockBytes}\r\n\r\n`, ...block, RECORD_END]);
+}
+
+/** The offset just after the first blank line, or -1. Sloppy writers end lines with a bare line feed. */
+export function endOfHead(bytes: Buffer): number {
+  for (let end = bytes.indexOf(0x0a); end >= 0; end = bytes.indexOf(0x0a, end + 1)) {
+    if (bytes[end + 1] === 0x0a) return end + 2;
+    if (bytes[end + 1] === 0x0d && bytes[end + 2] === 0x0a) return end + 3;
+  }
+  return -1;
+}
+
+/** Reads the version line and named fields that `bytes` starts with. */
+export function parseRecordHead(bytes: Buffer): RecordHead {
+  if (bytes.toString('latin1', 0, 5) !== 'WARC/') throw new DraglineError('no WARC record starts here');
+  const headBytes = endOfHead(bytes);
+  if (headBytes < 0) throw new DraglineError('the record is cut short in its header');
+  const fields = parseFields(bytes.toString('utf8', 0, headBytes));
+  const type = fields.get('warc-type');
+  if (!type) throw new DraglineError('the record has no WARC-Type');
+  const length = fields.get('content-length') ?? '';
+  if (!/^\d{1,15}$/.test(length)) throw new DraglineError('the record has no valid Content-Length');
+  const url = withoutBrackets(fields.get('warc-target-uri') ?? '');
+  return { type: type.toLowerCase(), url, fields, headBytes, blockBytes: Number(length) };
+}
+
+function parseFields(head: string): Map<string, string> {
+  const fields = new Map<string, string>();
+  let name = '';
+  for (const line of head.split('\n')) {
+    if (line[0] === ' ' || line[0] === '\t') {
+      if (name) fields.set(name, `${fields.get(name)} ${line.trim()}`.trimStart());
+      continue;
+    }
+    const colon = line.indexOf(':');
+    if (colon < 1) continue;
+    name = line.slice(0, colon).trimEnd().toLowerCase();
+    const value = line.slice(colon + 1).trim();
+    const earlier = fields.get(name);
+    if (earlier === undefined) fields.set(name, value);
+    else if (name === 'warc-concurrent-to') fields.set(name, `${earlier} ${value}`);
+    else name = '';
+  }
+  return fields;
+}
+
+/** The grammar of WARC 1.0 put brackets round URIs by mistake, and wget 1.19 and later follow it. */
+export function withoutBrackets(uri: string): string {
+  return uri.startsWith('<') && uri.endsWith('>') ? uri.slice(1, -1) : uri;
+}

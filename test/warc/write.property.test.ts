@@ -1,0 +1,46 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { DraglineError } from '../../src/model/errors.js';
+import { decodeExchange, decodeRecord } from '../../src/warc/read.js';
+import { propertyRuns } from '../support/property.js';
+import { anyExchange, capture, sampleExchange } from './samples.js';
+
+it('reads back every exchange that it wrote', () => {
+  fc.assert(
+    fc.property(anyExchange, (exchange) => {
+      const { request, response } = capture(exchange);
+      expect(decodeExchange(response, request)).toEqual(exchange);
+    }),
+    propertyRuns(200),
+  );
+});
+
+it('lets no header text add a line or reach the payload', () => {
+  const text = fc.string({
+    unit: fc.constantFrom('\r', '\n', '\0', '\u010a', '\u010d', ':', ' ', '\t', 'a', '\ud800'),
+  });
+  fc.assert(
+    fc.property(text, fc.array(fc.tuple(text, text)), (odd, headers) => {
+      const changes = { url: `http://example.com/${odd}`, statusText: odd, protocol: odd, method: odd };
+      const exchange = sampleExchange({ ...changes, address: `1${odd}`, headers, requestHeaders: headers });
+      const { request, response } = capture(exchange);
+      const read = decodeExchange(response, request);
+      expect(read.payload).toEqual(exchange.payload);
+      expect([read.headers.length, read.requestHeaders.length]).toEqual([headers.length, headers.length]);
+      expect(decodeRecord(response).fields.size).toBe(8);
+    }),
+    propertyRuns(200),
+  );
+});
+
+it('reports a cut member, or one with a changed byte, as damage', () => {
+  fc.assert(
+    fc.property(anyExchange, fc.nat(), (exchange, place) => {
+      const member = Buffer.from(capture(exchange).response);
+      expect(() => decodeExchange(member.subarray(0, place % member.length))).toThrow(DraglineError);
+      member[10 + (place % (member.length - 10))] ^= 0xff;
+      expect(() => decodeExchange(member)).toThrow(DraglineError);
+    }),
+    propertyRuns(200),
+  );
+});
