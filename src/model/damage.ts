@@ -1,3 +1,5 @@
+import type { Exchange } from './exchange.js';
+
 /** A stretch of an archive that could not be read. Reading goes on after it. */
 export interface Damage {
   file: string;
@@ -9,3 +11,6 @@ export interface Damage {
 export function describeDamage(damage: Damage): string {
   return `${damage.file} at byte ${damage.offset}: ${damage.message}`;
 }
+
+/** What reading an archive yields. `mediaType` is there when the archive recorded a resolved type. */
+export type ArchiveItem = { exchange: Exchange; mediaType?: string } | { damage: Damage };

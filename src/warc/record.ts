@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DraglineError } from '../model/errors.js';
-import { gzipMember } from './gzip.js';
+import { byteLengthOf, gzipMember } from './gzip.js';
 
 export interface WarcRecord {
   /** WARC-Type, in lower case. */
@@ -46,9 +46,9 @@ export function encodeRecord(fields: NamedFields, block: readonly (Uint8Array | 
     const value = fields[name];
     if (value) head += `${name}: ${value.replace(CONTROLS, ' ')}\r\n`;
   }
-  let blockBytes = 0;
-  for (const part of block) blockBytes += Buffer.byteLength(part);
-  return gzipMember([`${head}Content-Length: ${blockBytes}\r\n\r\n`, ...block, RECORD_END]);
+  const blockBytes = byteLengthOf(block);
+  head += `Content-Length: ${blockBytes}\r\n\r\n`;
+  return gzipMember([head, ...block, RECORD_END], Buffer.byteLength(head) + blockBytes + RECORD_END.length);
 }
 
 /** The offset just after the first blank line, or -1. Sloppy writers end lines with a bare line feed. */
