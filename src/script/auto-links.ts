@@ -1,0 +1,63 @@
+import { type Candidate, findCandidates, findMarkupCandidates } from './candidates.js';
+import { readCoolJsTree } from './generators/cooljs-tree.js';
+import { readDoxygen } from './generators/doxygen.js';
+import type { GeneratorReader, ScriptFile, ScriptLinks } from './generators/generator.js';
+import { readFlare, readRoboHelp } from './generators/help-systems.js';
+import { readJavadoc } from './generators/javadoc.js';
+import { readMkDocs } from './generators/mkdocs.js';
+import { readSphinx } from './generators/sphinx.js';
+import { weighBases } from './readings.js';
+import { resolvePages, resolveWebUrl } from './resolve.js';
+
+/** Code that a page holds: a `<script>` element with its `type`, an event handler or a `javascript:` link. */
+export interface EmbeddedScript {
+  code: string;
+  type?: string | null | undefined;
+}
+
+const GENERATOR_READERS: readonly GeneratorReader[] = [
+  readDoxygen,
+  readSphinx,
+  readJavadoc,
+  readMkDocs,
+  readFlare,
+  readRoboHelp,
+  readCoolJsTree,
+];
+
+/** The links of a script file or of JSON: by its format if a known generator wrote it, else by its strings. */
+export function scriptFileLinks(script: ScriptFile): ScriptLinks {
+  for (const read of GENERATOR_READERS) {
+    const links = read(script);
+    if (links !== null) return links;
+  }
+  const candidates = findCandidates(script.code);
+  const imports = candidates.filter(({ use }) => use === 'import').map(({ reference }) => reference);
+  const others = candidates.filter(({ use }) => use !== 'import');
+  const { settled, readings } = weighBases(
+    others.map(({ reference }) => reference),
+    likelyBases(script, others),
+  );
+  return { settled: [...resolvePages(imports, script.url), ...settled], readings };
+}
+
+/**
+ * A browser resolves against the page, unless the script adds a prefix of its own. That prefix is usually its folder,
+ * or the site's root just above `js/` or `_static/`.
+ */
+function likelyBases({ url, pageBase = url }: ScriptFile, candidates: readonly Candidate[]): string[] {
+  const isAllNavigation = candidates.every(({ use }) => use === 'navigation');
+  return isAllNavigation ? [pageBase, url] : [pageBase, url, resolveWebUrl('../', url) ?? url];
+}
+
+/** The links in the scripts of a page, which all start from the page's base URL. */
+export function embeddedScriptLinks(scripts: readonly EmbeddedScript[], base: string): string[] {
+  const references: string[] = [];
+  for (const { code, type } of scripts) {
+    // Most handlers are calls such as `show('tab', 2)`, and are passed over without a scan.
+    if (!/[./]/.test(code) || type === 'importmap') continue;
+    const candidates = type && /html|template/i.test(type) ? findMarkupCandidates(code) : findCandidates(code);
+    for (const { reference } of candidates) references.push(reference);
+  }
+  return references.length === 0 ? [] : resolvePages(references, base);
+}
