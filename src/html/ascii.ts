@@ -27,3 +27,17 @@ export function find(bytes: Buffer, byte: number, from: number): number {
   while (at < end && bytes[at] !== byte) at++;
   return at;
 }
+
+/** Whether any of the four bytes of `word` is `byte`. Long values are searched and copied a word at a time. */
+export function wordHas(word: number, byte: number): boolean {
+  return wordHasBelow(word ^ Math.imul(byte, 0x01010101), 1);
+}
+
+/** Whether any of the four bytes of `word` is less than `limit`, which is at most 128. */
+export function wordHasBelow(word: number, limit: number): boolean {
+  return (((word - Math.imul(limit, 0x01010101)) | 0) & ~word & (0x80808080 | 0)) !== 0;
+}
+
+export function wordsOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}

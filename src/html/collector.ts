@@ -54,11 +54,11 @@ export class Collector {
     else if (name === 'script' || name === 'iframe') this.addLink(ATTRIBUTE.src);
   }
 
-  endTag(isForeign: boolean): void {
-    const { role, isBlock } = this.tag.element;
+  endTag(endsBlock: boolean): void {
+    const { role } = this.tag.element;
     if (role === 'anchor' || role === 'cell') this.closeAnchor();
     else if (role === 'heading') this.closeHeading();
-    if (isBlock && !isForeign) this.text.breakBlock();
+    if (endsBlock) this.text.breakBlock();
   }
 
   /** The content of the raw text element whose start tag was read last. */
@@ -86,7 +86,7 @@ export class Collector {
   private value(attribute: Attribute): Pooled {
     const { tag } = this;
     return tag.has(attribute)
-      ? this.pool.addValue(this.page, tag.valueStart(attribute), tag.valueEnd(attribute))
+      ? this.pool.addValue(this.page, this.tag.words, tag.valueStart(attribute), tag.valueEnd(attribute))
       : EMPTY;
   }
 
@@ -94,7 +94,7 @@ export class Collector {
     if (this.tag.has(ATTRIBUTE['on*'])) {
       const { handlers } = this.tag;
       for (let i = 0; i < handlers.length; i += 2) {
-        const code = this.pool.addValue(this.page, handlers[i] as number, handlers[i + 1] as number);
+        const code = this.pool.addValue(this.page, this.tag.words, handlers[i] as number, handlers[i + 1] as number);
         if (code !== EMPTY) this.found.scripts.push({ place: 'handler', code, type: EMPTY });
       }
     }

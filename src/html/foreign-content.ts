@@ -2,8 +2,8 @@ import { ATTRIBUTE, type TagReader } from './tag-reader.js';
 
 interface OpenElement {
   nameHash: number;
-  isSvg: boolean;
-  /** An integration point: start tags inside it are HTML again. */
+  namespace: 'svg' | 'math' | 'html';
+  /** An integration point or an element in one: start tags inside it are HTML again. */
   holdsHtml: boolean;
   hidesText: boolean;
 }
@@ -12,6 +12,7 @@ interface OpenElement {
 const MAX_DEPTH = 64;
 const SVG_HTML_HOLDERS = new Set(['foreignobject', 'desc', 'title']);
 const MATH_HTML_HOLDERS = new Set(['mi', 'mo', 'mn', 'ms', 'mtext']);
+const CONTAINER_ROLES = new Set(['plain', 'anchor', 'heading', 'cell', 'template']);
 const UNSEEN = new Set(['script', 'style', 'title', 'desc']);
 
 /** The open SVG and MathML elements. Inside them `title`, `style` and `script` hold markup, and CDATA is text. */
@@ -26,20 +27,25 @@ export class ForeignContent {
 
   /** Opens `svg` or `math` from HTML. */
   enter(page: Buffer, tag: TagReader): void {
-    this.push(page, tag, tag.element.name === 'svg');
+    this.push(page, tag, tag.element.name === 'svg' ? 'svg' : 'math');
   }
 
   /** Takes a start tag while foreign content is open. Returns false if it is an HTML element after all. */
   takeStartTag(page: Buffer, tag: TagReader): boolean {
     const parent = this.open.at(-1);
-    if (!parent || parent.holdsHtml) return false;
+    if (!parent) return false;
+    if (parent.holdsHtml) {
+      const { role, name } = tag.element;
+      if (CONTAINER_ROLES.has(role) && name !== 'br' && name !== 'hr') this.push(page, tag, 'html');
+      return false;
+    }
     const isStyledFont =
       tag.element.name === 'font' && (tag.has(ATTRIBUTE.color) || tag.has(ATTRIBUTE.face) || tag.has(ATTRIBUTE.size));
     if (tag.element.leavesForeignContent || isStyledFont) {
       this.leave();
       return false;
     }
-    this.push(page, tag, parent.isSvg);
+    this.push(page, tag, parent.namespace);
     return true;
   }
 
@@ -47,8 +53,10 @@ export class ForeignContent {
   takeEndTag(page: Buffer, tag: TagReader): boolean {
     const nameHash = hashOfName(page, tag);
     const depth = this.open.findLastIndex((element) => element.nameHash === nameHash);
-    if (depth >= 0) this.closeFrom(depth);
-    return depth >= 0;
+    if (depth < 0) return false;
+    const isForeign = this.open[depth]?.namespace !== 'html';
+    this.closeFrom(depth);
+    return isForeign;
   }
 
   /** Closes elements until the current one holds HTML. */
@@ -56,13 +64,16 @@ export class ForeignContent {
     this.closeFrom(this.open.findLastIndex((element) => element.holdsHtml) + 1);
   }
 
-  private push(page: Buffer, tag: TagReader, isSvg: boolean): void {
+  private push(page: Buffer, tag: TagReader, namespace: OpenElement['namespace']): void {
     if (tag.isSelfClosing || this.open.length === MAX_DEPTH) return;
     const { name } = tag.element;
     this.isOpen = true;
-    this.hidesText ||= UNSEEN.has(name);
-    const holdsHtml = isSvg ? SVG_HTML_HOLDERS.has(name) : MATH_HTML_HOLDERS.has(name) || isHtmlAnnotation(page, tag);
-    this.open.push({ nameHash: hashOfName(page, tag), isSvg, holdsHtml, hidesText: this.hidesText });
+    this.hidesText ||= namespace !== 'html' && UNSEEN.has(name);
+    const holdsHtml =
+      namespace === 'svg'
+        ? SVG_HTML_HOLDERS.has(name)
+        : namespace === 'html' || MATH_HTML_HOLDERS.has(name) || isHtmlAnnotation(page, tag);
+    this.open.push({ nameHash: hashOfName(page, tag), namespace, holdsHtml, hidesText: this.hidesText });
   }
 
   private closeFrom(depth: number): void {

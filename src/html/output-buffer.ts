@@ -1,22 +1,29 @@
-const USUAL_BYTES = 1 << 18;
+import { wordsOf } from './ascii.js';
+
+const USUAL_BYTES = 1 << 20;
 const MOST_KEPT_BYTES = 1 << 22;
 
 /** UTF-8 output whose memory serves page after page. */
 export class OutputBuffer {
   bytes = Buffer.allocUnsafeSlow(USUAL_BYTES);
   length = 0;
+  protected words = wordsOf(this.bytes);
 
   /** Empties the buffer, and gives back the memory that a huge page took. */
   clear(): void {
-    if (this.bytes.length > MOST_KEPT_BYTES) this.bytes = Buffer.allocUnsafeSlow(USUAL_BYTES);
     this.length = 0;
+    if (this.bytes.length > MOST_KEPT_BYTES) this.resize(USUAL_BYTES);
   }
 
   protected reserve(moreBytes: number): void {
-    if (this.length + moreBytes <= this.bytes.length) return;
-    const larger = Buffer.allocUnsafeSlow(Math.max(this.length + moreBytes, this.bytes.length * 2));
-    this.bytes.copy(larger, 0, 0, this.length);
-    this.bytes = larger;
+    if (this.length + moreBytes > this.bytes.length) this.resize((this.length + moreBytes) * 2);
+  }
+
+  private resize(capacityBytes: number): void {
+    const bytes = Buffer.allocUnsafeSlow(capacityBytes);
+    this.bytes.copy(bytes, 0, 0, this.length);
+    this.bytes = bytes;
+    this.words = wordsOf(bytes);
   }
 
   /** Room must have been reserved. */

@@ -1,4 +1,4 @@
-import { find, isLetter, spells } from './ascii.js';
+import { find, isLetter, spells, wordsOf } from './ascii.js';
 import { Collector } from './collector.js';
 import { MAX_ELEMENT_KINDS } from './elements.js';
 import type { HtmlScan } from './findings.js';
@@ -41,7 +41,7 @@ class Scanner {
   private readonly tag = new TagReader();
   private readonly collector = new Collector(this.tag);
   private readonly foreign = new ForeignContent();
-  /** Start tags less end tags, by element. It stands in for the tree when an end tag may close an open `svg`. */
+  /** Start tags less end tags, by element. It stands in for the tree in telling which end tags are stray. */
   private readonly openCounts = new Int32Array(MAX_ELEMENT_KINDS);
   private templateDepth = 0;
   private isXhtml = false;
@@ -49,6 +49,7 @@ class Scanner {
   scan(page: Buffer, options: ScanOptions): HtmlScan {
     this.isXhtml = options.xhtml ?? false;
     this.templateDepth = 0;
+    this.tag.words = wordsOf(page);
     this.openCounts.fill(0);
     this.foreign.clear();
     this.collector.begin(page, options.assets ?? false);
@@ -123,19 +124,20 @@ class Scanner {
     if (end === page.length) return end;
     // Read here, so that it cannot close an SVG element of the same name.
     const after = this.tag.read(page, end + 2);
-    if (this.templateDepth === 0) this.collector.endTag(false);
+    if (this.templateDepth === 0) this.collector.endTag(this.tag.element.isBlock);
     return after < 0 ? page.length : after;
   }
 
   private endTag(page: Buffer): void {
     const { foreign, openCounts, tag } = this;
-    const { id, role, name } = tag.element;
+    const { id, role, name, isBlock } = tag.element;
     const isForeign = foreign.isOpen && foreign.takeEndTag(page, tag);
-    if (this.templateDepth === 0) this.collector.endTag(isForeign);
-    if (isForeign) return;
-    const wasOpen = (openCounts[id] as number) > 0;
+    const wasOpen = !isForeign && (openCounts[id] as number) > 0;
     if (wasOpen) (openCounts[id] as number)--;
-    if (foreign.isOpen && (wasOpen || name === 'p' || name === 'br')) foreign.leave();
-    if (role === 'template' && this.templateDepth > 0) this.templateDepth--;
+    // A stray end tag means nothing, except that </p> and </br> make elements and any heading closes any other.
+    const counts = wasOpen || name === 'p' || name === 'br' || role === 'heading';
+    if (this.templateDepth === 0) this.collector.endTag(counts && isBlock);
+    else if (wasOpen && role === 'template') this.templateDepth--;
+    if (counts && foreign.isOpen) foreign.leave();
   }
 }

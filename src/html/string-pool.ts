@@ -1,4 +1,4 @@
-import { LINE_FEED, SPACE, spells } from './ascii.js';
+import { LINE_FEED, SPACE, spells, wordHas, wordHasBelow } from './ascii.js';
 import { decodeReference, endOfReference } from './character-references.js';
 import { OutputBuffer } from './output-buffer.js';
 
@@ -24,14 +24,21 @@ export class StringPool extends OutputBuffer {
   }
 
   /** Adds an attribute value as a browser reads it: references decoded, line ends made LF, NUL replaced. */
-  addValue(page: Buffer, start: number, end: number): Pooled {
+  addValue(page: Buffer, pageWords: DataView, start: number, end: number): Pooled {
     this.lastHadScriptScheme = false;
     if (start === end) return EMPTY;
     this.reserve((end - start) * 3 + 1);
     const out = this.bytes;
     let length = this.length;
     out[length++] = 0;
-    for (let at = start; at < end; ) {
+    const { words } = this;
+    let at = start;
+    for (; at + 4 <= end; at += 4, length += 4) {
+      const word = pageWords.getInt32(at, true);
+      if (wordHasBelow(word, 0x0e) || wordHas(word, AMPERSAND) || wordHas(word, COLON)) break;
+      words.setInt32(length, word, true);
+    }
+    while (at < end) {
       const byte = page[at] as number;
       if (byte > COLON || (byte > 0x0d && byte !== AMPERSAND && byte !== COLON)) {
         out[length++] = byte;

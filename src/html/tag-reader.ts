@@ -1,4 +1,4 @@
-import { find, isSpace } from './ascii.js';
+import { isSpace, wordHas, wordsOf } from './ascii.js';
 import { type ElementKind, elementKinds, UNKNOWN_ELEMENT } from './elements.js';
 import { buildNameTrie, END_OF_NAME, START_OF_NAME, UNKNOWN_NAME } from './name-trie.js';
 
@@ -45,6 +45,9 @@ export class TagReader {
   isSelfClosing = false;
   /** The start and end of each `on...` value in turn. It is up to date only if the tag has one. */
   handlers: number[] = [];
+
+  /** The page being read, for reading four bytes at once. */
+  words = wordsOf(Buffer.alloc(0));
 
   private present = 0;
   private readonly spans = new Int32Array(64);
@@ -124,7 +127,10 @@ export class TagReader {
       if (quote === DOUBLE_QUOTE || quote === SINGLE_QUOTE) {
         quotes = 1;
         start = at + 1;
-        at = find(page, quote, start);
+        const { words } = this;
+        at = start;
+        while (at + 4 <= end && !wordHas(words.getInt32(at, true), quote)) at += 4;
+        while (at < end && page[at] !== quote) at++;
       } else {
         start = at;
         while (at < end && page[at] !== GREATER_THAN && !isSpace(page[at] as number)) at++;

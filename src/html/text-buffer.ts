@@ -6,12 +6,21 @@ const AMPERSAND = 0x26;
 const LESS_THAN = 0x3c;
 /** In UTF-8 it starts both the no-break space (C2 A0) and the soft hyphen (C2 AD). */
 const LATIN_LEAD = 0xc2;
+const SPECIAL = 0;
+
+/** What a byte of text is written as. */
+function outputOf(byte: number): number {
+  if (isSpace(byte)) return SPACE;
+  return byte < SPACE || byte === AMPERSAND || byte === LESS_THAN || byte === LATIN_LEAD ? SPECIAL : byte;
+}
 
 /**
  * Gathers visible text. A run of white space becomes one space, or one line feed at the edge of a block. No-break
  * spaces count as white space, and soft hyphens and control codes are dropped, so that words can be searched for.
  */
 export class TextBuffer extends OutputBuffer {
+  private readonly outputs = new Uint8Array(256).map((_, byte) => outputOf(byte));
+
   /** Makes room for all the text of a page. No reference grows by more than a fifth when it is decoded. */
   begin(pageBytes: number): void {
     this.reserve(pageBytes + (pageBytes >>> 2) + 8);
@@ -22,26 +31,11 @@ export class TextBuffer extends OutputBuffer {
 
   /** Appends text up to the next `<` or to `end`, and returns where it stopped. */
   appendRun(page: Buffer, from: number, end: number, decodes: boolean): number {
-    const out = this.bytes;
-    let length = this.length;
-    let at = from;
-    while (at < end) {
-      const byte = page[at] as number;
-      if (byte > LESS_THAN ? byte !== LATIN_LEAD : byte > SPACE && byte !== AMPERSAND && byte !== LESS_THAN) {
-        out[length++] = byte;
-        at++;
-      } else if (byte <= SPACE) {
-        if ((out[length - 1] as number) > SPACE && isSpace(byte)) out[length++] = SPACE;
-        at++;
-      } else if (byte === LESS_THAN) {
-        break;
-      } else {
-        this.length = length;
-        at = byte === AMPERSAND && decodes ? this.appendReference(page, at, end) : this.appendSpecial(page, at, end);
-        length = this.length;
-      }
+    let at = this.appendOrdinary(page, from, end);
+    while (at < end && page[at] !== LESS_THAN) {
+      at = decodes && page[at] === AMPERSAND ? this.appendReference(page, at, end) : this.appendSpecial(page, at, end);
+      at = this.appendOrdinary(page, at, end);
     }
-    this.length = length;
     return at;
   }
 
@@ -60,6 +54,24 @@ export class TextBuffer extends OutputBuffer {
   override toString(): string {
     this.breakBlock();
     return this.bytes.toString('utf8', 1, this.length - 1);
+  }
+
+  /** Collapses white space by arithmetic: a branch would be mispredicted at the edge of every word. */
+  private appendOrdinary(page: Buffer, from: number, end: number): number {
+    const { bytes, outputs } = this;
+    let length = this.length;
+    let afterSpace = (bytes[length - 1] as number) > SPACE ? 0 : 1;
+    let at = from;
+    for (; at < end; at++) {
+      const output = outputs[page[at] as number] as number;
+      if (output === SPECIAL) break;
+      const isSpaceBit = (output - SPACE - 1) >>> 31;
+      bytes[length] = output;
+      length += 1 ^ (isSpaceBit & afterSpace);
+      afterSpace = isSpaceBit;
+    }
+    this.length = length;
+    return at;
   }
 
   private appendSpace(): void {
@@ -82,7 +94,7 @@ export class TextBuffer extends OutputBuffer {
     const second = page[at] === LATIN_LEAD && at + 1 < end ? page[at + 1] : 0;
     if (second === 0xa0) this.appendSpace();
     if (second === 0xa0 || second === 0xad) return at + 2;
-    this.bytes[this.length++] = page[at] as number;
+    if ((page[at] as number) > SPACE) this.bytes[this.length++] = page[at] as number;
     return at + 1;
   }
 }
