@@ -22,7 +22,10 @@ const LEVELS = [
 ];
 
 const source = fileURLToPath(new URL('../src', import.meta.url));
-const folderOf = (path) => relative(source, path).split(sep)[0].replace(/\.[jt]s$/, '');
+const folderOf = (path) =>
+  relative(source, path)
+    .split(sep)[0]
+    .replace(/\.[jt]s$/, '');
 const levelOf = (folder) => LEVELS.findIndex((level) => level.includes(folder));
 
 const faults = [];

@@ -1,0 +1,123 @@
+// The one declaration of every setting: types, defaults, validation, JSON Schema and docs/settings.md come from here.
+import { z } from 'zod';
+import { credential, domRule, index, nutchRules, remoteSink, schedule, scoring, scripts } from './sections.js';
+
+const count = z.number().int().min(1);
+const seconds = z.number().min(0).max(2_000_000);
+const list = z.array(z.string());
+
+const seed = z.union([
+  z.string(),
+  z.strictObject({
+    url: z.string(),
+    metadata: z.record(z.string(), z.string()).optional(),
+    score: z.number().optional(),
+    intervalSeconds: z.number().positive().optional(),
+    fixedInterval: z.boolean().optional(),
+  }),
+]);
+
+const MEDIA_EXTENSIONS =
+  `wav avi mp3 mp4 m4a m4v mov mpg mpeg mkv webm ogg oga ogv opus flac aac wma wmv flv swf aif aiff
+  mid midi 3gp png jpg jpeg gif webp avif bmp ico svg svgz tif tiff heic psd eps css woff woff2 ttf otf eot
+  zip gz tgz bz2 xz zst 7z rar tar jar war iso dmg exe msi deb rpm apk whl`.split(/\s+/);
+
+const reach = {
+  seeds: z.array(seed).default([]).describe('Where to start. A bare host name means https.'),
+  seedFile: z.string().optional().describe('A text or CSV file of seeds, or a folder of such files.'),
+  scope: z.enum(['prefix', 'host', 'domain', 'any']).default('prefix').describe('How far from the seeds to go.'),
+  include: list.default([]).describe('Regular expressions. If there are any, a page must match one.'),
+  exclude: list.default([]).describe('Regular expressions. A URL that matches one is skipped.'),
+  order: z.enum(['bfs', 'score']).default('bfs').describe('Breadth first, or highest OPIC score first.'),
+  maxPages: count.optional().describe('Pages to request, over all runs. Redirects, scripts and retries do not count.'),
+  maxDepth: z.number().int().min(0).optional().describe('Links to follow from a seed.'),
+  maxTime: seconds.positive().optional().describe('Seconds after which a run stops.'),
+  assets: z.boolean().default(false).describe('Also fetch images, styles, fonts and media.'),
+  mediaExtensions: list.default(MEDIA_EXTENSIONS).describe('Path extensions that are skipped without `assets`.'),
+  sitemaps: z.boolean().optional().describe('Read sitemaps. On unless `maxDepth` is set.'),
+  validateLinks: z.boolean().default(false).describe('Try each new link with HEAD first; drop it if that fails.'),
+  stripSessionIds: z.boolean().default(true).describe('Take session ids out of URLs.'),
+  traps: z.boolean().default(true).describe('Cut off endless URL spaces, and keep soft 404s out of the index.'),
+};
+
+const manners = {
+  delay: seconds.default(0.5).describe('Seconds from the end of one request to a host to the start of the next.'),
+  hostConcurrency: count.default(1).describe('Connections to one host.'),
+  addressConcurrency: count.default(4).describe('Connections to one IP address; never below `hostConcurrency`.'),
+  concurrency: count.default(256).describe('Connections in all.'),
+  maxCrawlDelay: seconds.default(30).describe('A host whose Crawl-delay is longer, in seconds, counts as barred.'),
+  robots: z.boolean().default(true).describe('Obey robots.txt.'),
+  nofollow: z.boolean().default(true).describe('Obey `rel=nofollow`.'),
+  metaRobots: z.boolean().default(true).describe('Obey robots meta tags.'),
+  robotsHeader: z.boolean().default(true).describe('Obey X-Robots-Tag.'),
+  agentName: z.string().min(1).default('Dragline').describe('The name in the User-Agent and in robots.txt.'),
+  robotsAgents: list.default([]).describe('Further names to answer to in robots.txt.'),
+  contact: z.string().optional().describe('A URL or address for site owners, added to the User-Agent.'),
+  userAgent: z.string().optional().describe('The whole User-Agent, in place of the one built from the above.'),
+};
+
+const network = {
+  timeout: seconds.positive().default(30).describe('Seconds for one whole fetch.'),
+  retries: z.number().int().min(0).default(3).describe('Further tries within a run, after about 1, 2, 4… seconds.'),
+  allowPrivate: z.boolean().default(false).describe('Let a crawl of public seeds connect to private addresses.'),
+  proxy: z.string().optional().describe('A proxy URL, in place of HTTP_PROXY and HTTPS_PROXY.'),
+  noProxy: list.optional().describe('Hosts to reach directly, in place of NO_PROXY.'),
+  caFiles: list.default([]).describe('PEM files of private certificate authorities.'),
+  insecure: z.boolean().default(false).describe('Do not check certificates.'),
+  http2: z.boolean().default(false).describe('Prefer HTTP/2. It is always used with servers that speak nothing else.'),
+  credentials: z.array(credential).default([]).describe('What to send to each origin that needs a log-in.'),
+};
+
+const limits = {
+  maxBytes: count
+    .max(1 << 30)
+    .default(32 << 20)
+    .describe('Bytes of one body, on the wire and after unpacking.'),
+  maxUrlLength: count.default(8192).describe('Characters in a URL.'),
+  maxLinks: count.default(100_000).describe('Distinct links taken from one document.'),
+  maxRedirects: z.number().int().min(0).default(20).describe('Hops in one redirect chain.'),
+  parseTimeout: seconds.positive().default(30).describe('Seconds for one parser or plugin to handle one document.'),
+  threads: count.max(256).optional().describe('Page worker threads. The default follows the cores.'),
+};
+
+const extraction = {
+  scripts: scripts.prefault({}),
+  domLinks: z.array(domRule).default([]).describe('DOM link extractors.'),
+  htmlLinks: z.boolean().default(true).describe('Take the ordinary links of HTML pages. Off leaves it to `domLinks`.'),
+  render: z.enum(['never', 'auto', 'always']).default('never').describe('Run pages in Chromium; `auto`: empty shells.'),
+  browser: z.string().optional().describe('The Chromium executable. The default is looked up on PATH.'),
+  plugins: z
+    .array(z.strictObject({ use: z.string(), options: z.json().optional() }))
+    .default([])
+    .describe('Modules to load in each thread: a path or a package name, and options for its factory.'),
+  rules: nutchRules.prefault({}),
+};
+
+const output = {
+  index: index.prefault({}),
+  solr: remoteSink.optional().describe('A Solr core to keep up to date.'),
+  opensearch: remoteSink.optional().describe('An OpenSearch or Elasticsearch index to keep up to date.'),
+  schedule: schedule.prefault({}),
+  scoring: scoring.prefault({}),
+  content: z
+    .strictObject({
+      main: z.boolean().default(true).describe("Leave each site's menus and footers out of Markdown and sections."),
+      keep: list.default([]).describe('Selectors of the main content, in place of the learnt template.'),
+      drop: list.default([]).describe('Selectors of what to leave out.'),
+    })
+    .prefault({}),
+};
+
+export const settingsSchema = z.strictObject({
+  ...reach,
+  ...manners,
+  ...network,
+  ...limits,
+  ...extraction,
+  ...output,
+});
+
+/** Settings as a user writes them: everything is optional. */
+export type SettingsInput = z.input<typeof settingsSchema>;
+/** Settings with their defaults filled in. Plain data, so they cross threads. */
+export type Settings = z.output<typeof settingsSchema>;

@@ -1,0 +1,23 @@
+export interface SegmentWriter {
+  /** Appends, and resolves once the bytes are durable. After a rejection the writer must not be used again. */
+  append(parts: readonly Uint8Array[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Where the WARC files of a crawl are kept. */
+export interface SegmentStore {
+  create(id: number): Promise<SegmentWriter>;
+  /** Exactly `length` bytes, or an error that names the file. */
+  read(id: number, start: number, length: number): Promise<Uint8Array>;
+  /** Null when the segment is missing. */
+  size(id: number): Promise<number | null>;
+  truncate(id: number, bytes: number): Promise<void>;
+  remove(id: number): Promise<void>;
+  /** Its path or URL, for messages. */
+  locate(id: number): string;
+  close(): Promise<void>;
+}
+
+export function segmentName(id: number): string {
+  return `${String(id).padStart(6, '0')}.warc.gz`;
+}

@@ -1,0 +1,116 @@
+// What workers are given, and what they hand back for one atomic commit.
+import type { CaptureFacts, CapturePosition, Cause, Notes, RobotsRecord, UrlKind } from './records.js';
+
+/** The right to fetch one URL, with all that a worker needs to know of its past. */
+export interface Ticket {
+  id: number;
+  url: string;
+  kind: UrlKind;
+  depth: number;
+  band: number;
+  score: number;
+  attempts: number;
+  guess: boolean;
+  seed: boolean;
+  /** Requesting it uses up one page of the limit. */
+  counts: boolean;
+  referrer: string | null;
+  representative: string | null;
+  notes: Notes;
+  /** The stored document, on a revisit. */
+  prior: PriorDocument | null;
+}
+
+export interface PriorDocument {
+  etag: string | null;
+  lastModified: string | null;
+  digest: string;
+  fetchedAt: number;
+  position: CapturePosition;
+}
+
+/** One sighting of a URL. */
+export interface Discovery {
+  url: string;
+  fingerprint: number;
+  kind: UrlKind;
+  depth: number;
+  referrerId: number | null;
+  via: string;
+  /** Why it is not to be fetched, if so. */
+  skip: Cause | null;
+  guess?: true;
+  seed?: true;
+  /** OPIC score to add. */
+  share?: number;
+  representative?: string;
+  notes?: Notes;
+  /** A sitemap lists it (true), or has stopped listing it (false). */
+  inSitemap?: boolean;
+  /** The sitemap's date for it. */
+  modifiedAt?: number;
+}
+
+export interface DocumentFacts {
+  kind: UrlKind;
+  contentType: string;
+  title: string;
+  digest: string;
+  signature: string;
+  canonical: string | null;
+  exclusion: string | null;
+  /** False when it differs from the stored document in nothing but clocks and markup. */
+  changed: boolean;
+  /** Fingerprints of the distinct link targets. */
+  outlinks: Float64Array;
+  /** What went wrong with a document that is kept all the same, such as a failed parse. */
+  problem: Cause | null;
+  /** A plugin's own time to the next visit. */
+  intervalSeconds: number | null;
+}
+
+interface Validators {
+  etag: string | null;
+  lastModified: string | null;
+}
+
+export type Result =
+  | ({ type: 'document'; status: number } & DocumentFacts & Validators)
+  | ({ type: 'unchanged'; status: number } & Validators)
+  | { type: 'redirect'; status: number; target: string; permanent: boolean }
+  | { type: 'gone'; status: number }
+  /** `retryInMs` is null once this run has given up; a `lasting` failure is not tried again by the next run either. */
+  | { type: 'failure'; status: number | null; cause: Cause; retryInMs: number | null; lasting: boolean }
+  /** Not requested, since its host is out of reach for now. */
+  | { type: 'deferred'; cause: Cause; until: number }
+  /** Not requested, because of robots.txt or a guard. It is looked at again when due. */
+  | { type: 'barred'; cause: Cause }
+  /** The user's rules now skip it (a cause) or admit it (null). */
+  | { type: 'ruling'; cause: Cause | null }
+  | { type: 'validated' };
+
+/** How one ticket ended. */
+export interface Outcome {
+  urlId: number;
+  at: number;
+  result: Result;
+  /** Index into the batch's captures. */
+  capture: number | null;
+}
+
+export interface CommitBatch {
+  /** Batches of one writer count up, so that committing one twice changes nothing. */
+  writer: string;
+  sequence: number;
+  outcomes: Outcome[];
+  discoveries: Discovery[];
+  captures: (CaptureFacts & CapturePosition)[];
+  /** Durable lengths of the segments that hold the captures. */
+  segments: { id: number; committedBytes: number; sealed: boolean }[];
+  robots: RobotsRecord[];
+  pauses: { host: string; notBefore: number }[];
+}
+
+export function emptyBatch(writer: string, sequence: number): CommitBatch {
+  return { writer, sequence, outcomes: [], discoveries: [], captures: [], segments: [], robots: [], pauses: [] };
+}

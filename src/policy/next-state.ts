@@ -1,0 +1,208 @@
+// What an outcome does to a URL. Pure, so every store shares it.
+import type { StatePolicy } from '../contracts/crawl-store.js';
+import type { Outcome, Result } from '../model/batch.js';
+import type { Cause, Change, Notes, UrlKind, UrlRecord, Visit } from '../model/records.js';
+import { bandOf } from './band.js';
+import { type History, nextVisit } from './schedule.js';
+
+export interface UrlHistory {
+  record: UrlRecord;
+  visit: Visit | null;
+}
+
+interface Step {
+  policy: StatePolicy;
+  run: number;
+  /** The id that the outcome's capture received. */
+  captureId: number | null;
+}
+
+const DAY_MS = 86_400_000;
+/** A run that lasts this long gives its failed URLs another go. */
+const FAILED_REST_MS = 3_600_000;
+const NO_CAUSE = { reason: null, detail: null };
+const OUT_OF_QUEUE = { band: null, wait: null, dueAt: null };
+/** The exclusion of a page that was fetched before the user's rules came to skip it. */
+const RULED_OUT = 'rules';
+
+export function isCounted(kind: UrlKind): boolean {
+  return kind !== 'script' && kind !== 'sitemap';
+}
+
+export function notesOf(record: Pick<UrlRecord, 'notes'>): Notes {
+  return record.notes === null ? {} : JSON.parse(record.notes);
+}
+
+export function queued(record: UrlRecord, policy: StatePolicy): UrlRecord {
+  return { ...record, ...OUT_OF_QUEUE, band: bandOf(record, policy.order) };
+}
+
+function firstVisit(urlId: number): Visit {
+  return {
+    urlId,
+    triedAt: 0,
+    status: null,
+    redirectTo: null,
+    captureId: null,
+    fetchedAt: null,
+    contentType: null,
+    title: null,
+    digest: null,
+    signature: null,
+    etag: null,
+    lastModified: null,
+    canonical: null,
+    exclusion: 'no document',
+    indexState: 'out',
+    indexedRun: null,
+    change: null,
+    changeRun: null,
+    changedAt: null,
+    intervalSeconds: null,
+  };
+}
+
+/** Owns fresh copies of the two rows while one answer is applied to them. */
+class Transition {
+  readonly record: UrlRecord;
+  readonly visit: Visit;
+  /** A document stood at this URL, as far as any evidence went. */
+  private readonly present: boolean;
+
+  constructor(
+    prior: UrlHistory,
+    private readonly at: number,
+    status: number | null,
+    private readonly step: Step,
+  ) {
+    this.record = { ...prior.record, ...OUT_OF_QUEUE, ...NO_CAUSE };
+    this.visit = { ...(prior.visit ?? firstVisit(prior.record.id)), triedAt: at, status };
+    this.present = this.visit.captureId !== null && this.visit.change !== 'removed';
+  }
+
+  document(result: Extract<Result, { type: 'document' }>): void {
+    const { record, visit } = this;
+    const { kind, contentType, title, digest, etag, lastModified, canonical, exclusion } = result;
+    const changed = result.changed || !this.present;
+    if (changed) this.noteChange(this.present ? 'changed' : 'added');
+    Object.assign(record, result.problem, { kind, counted: isCounted(kind) ? 1 : 0 });
+    Object.assign(visit, { contentType, title, digest, etag, lastModified, canonical, exclusion });
+    visit.captureId = this.step.captureId;
+    if (changed) visit.signature = result.signature;
+    this.confirm(this.present ? (changed ? 'changed' : 'unchanged') : 'unknown', result.intervalSeconds);
+  }
+
+  unchanged(result: Extract<Result, { type: 'unchanged' }>, prior: UrlRecord): void {
+    // A document that could not be parsed is still the same document.
+    if (this.visit.exclusion !== null && this.visit.exclusion === prior.reason) {
+      Object.assign(this.record, { reason: prior.reason, detail: prior.detail });
+    }
+    this.visit.etag = result.etag ?? this.visit.etag;
+    this.visit.lastModified = result.lastModified ?? this.visit.lastModified;
+    this.confirm('unchanged', null);
+  }
+
+  redirect(result: Extract<Result, { type: 'redirect' }>): void {
+    Object.assign(this.record, { state: 'redirected', attempts: 0 });
+    if (this.visit.captureId === null) this.record.counted = 0;
+    this.visit.redirectTo = result.target;
+    if (result.permanent) this.remove('redirect');
+    this.schedule('unknown', null);
+  }
+
+  gone(status: number): void {
+    Object.assign(this.record, { state: 'gone', reason: 'http', detail: `HTTP ${status}`, attempts: 0 });
+    this.visit.redirectTo = null;
+    this.count();
+    this.remove('gone');
+    if (!this.record.guess || this.record.kind === 'sitemap') this.schedule('gone', null);
+  }
+
+  /** A failure is no evidence about the page, so its document and its place in the index stay. */
+  failure(result: Extract<Result, { type: 'failure' }>): void {
+    const { record } = this;
+    Object.assign(record, result.cause, { attempts: record.attempts + 1 });
+    this.count();
+    if (result.retryInMs !== null) {
+      Object.assign(record, { wait: 'retry', dueAt: this.at + result.retryInMs });
+      if (record.state === 'skipped') record.state = 'queued';
+      return;
+    }
+    if (record.state !== 'fetched') record.state = 'failed';
+    if (result.lasting) this.schedule('unknown', null);
+    else Object.assign(record, { wait: 'next-run', dueAt: this.at + FAILED_REST_MS });
+  }
+
+  private count(): void {
+    if (isCounted(this.record.kind) && !this.record.guess) this.record.counted = 1;
+  }
+
+  private confirm(content: History['content'], ownInterval: number | null): void {
+    Object.assign(this.record, { state: 'fetched', attempts: 0 });
+    Object.assign(this.visit, { fetchedAt: this.at, redirectTo: null });
+    this.schedule(content, ownInterval);
+  }
+
+  private remove(exclusion: string): void {
+    if (this.present) this.noteChange('removed');
+    this.visit.exclusion = exclusion;
+  }
+
+  private noteChange(change: Change): void {
+    const { visit, step } = this;
+    const stillNew = change === 'changed' && visit.change === 'added' && visit.changeRun === step.run;
+    Object.assign(visit, { change: stillNew ? 'added' : change, changeRun: step.run, changedAt: this.at });
+  }
+
+  private schedule(content: History['content'], ownInterval: number | null): void {
+    const { record, visit, at } = this;
+    const { schedule } = this.step.policy;
+    const notes = notesOf(record);
+    const base = ownInterval ?? notes.intervalSeconds ?? schedule.interval;
+    const fixed = ownInterval !== null || notes.fixedInterval === true;
+    const evolves = !fixed && (schedule.type === 'adaptive' || content === 'gone');
+    const intervalSeconds = (evolves && visit.intervalSeconds) || base;
+    const next = nextVisit(schedule, { intervalSeconds, content, changedAt: visit.changedAt ?? at, fixed }, at);
+    // Sitemaps and feeds announce changes, so they are read at least daily.
+    const announces = record.kind === 'sitemap' || record.kind === 'feed';
+    visit.intervalSeconds = next.intervalSeconds;
+    record.wait = 'schedule';
+    record.dueAt = announces ? Math.min(next.dueAt, at + DAY_MS) : next.dueAt;
+  }
+}
+
+function ruled({ record, visit }: UrlHistory, cause: Cause | null, policy: StatePolicy): UrlHistory {
+  if (cause === null) return { record: queued({ ...record, ...NO_CAUSE, state: 'queued' }, policy), visit };
+  return {
+    record: { ...record, ...OUT_OF_QUEUE, ...cause, state: 'skipped' },
+    visit: visit && { ...visit, exclusion: RULED_OUT },
+  };
+}
+
+export function nextState(prior: UrlHistory, { result, at }: Outcome, step: Step): UrlHistory {
+  const { record, visit } = prior;
+  switch (result.type) {
+    case 'ruling':
+      return ruled(prior, result.cause, step.policy);
+    case 'deferred':
+      return { record: { ...record, ...result.cause, band: null, wait: 'next-run', dueAt: result.until }, visit };
+    case 'barred': {
+      const state = record.state === 'fetched' ? 'fetched' : 'skipped';
+      return { record: { ...record, ...result.cause, state, band: null, wait: 'schedule', dueAt: at + DAY_MS }, visit };
+    }
+    case 'validated': {
+      const { unchecked: _, ...notes } = notesOf(record);
+      return {
+        record: queued({ ...record, ...NO_CAUSE, attempts: 0, notes: JSON.stringify(notes) }, step.policy),
+        visit,
+      };
+    }
+  }
+  const transition = new Transition(prior, at, result.status, step);
+  if (result.type === 'document') transition.document(result);
+  else if (result.type === 'unchanged') transition.unchanged(result, record);
+  else if (result.type === 'redirect') transition.redirect(result);
+  else if (result.type === 'gone') transition.gone(result.status);
+  else transition.failure(result);
+  return { record: transition.record, visit: transition.visit };
+}

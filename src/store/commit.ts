@@ -1,0 +1,121 @@
+// The one transaction that records outcomes together with their links, captures and segment lengths.
+import type { StatePolicy } from '../contracts/crawl-store.js';
+import type { Statements } from '../contracts/database.js';
+import type { CommitBatch, Discovery } from '../model/batch.js';
+import type { Capture, HostRecord } from '../model/records.js';
+import { nextState } from '../policy/next-state.js';
+import { firstSighting, laterSighting } from '../policy/sighting.js';
+import { hostNameOf } from '../url/fingerprint.js';
+import { settleIndex } from './index-membership.js';
+import { Tally } from './tally.js';
+import { nextId, WorkingSet } from './working-set.js';
+
+export interface RunContext {
+  policy: StatePolicy;
+  run: number;
+}
+
+/** A commit whose answer was lost is sent again; this leaves out the batches that did land. */
+async function withoutRepeats(statements: Statements, batches: readonly CommitBatch[]): Promise<CommitBatch[]> {
+  const names = [...new Set(batches.map((batch) => batch.writer))];
+  const stored = await statements.all<{ name: string; sequence: number }>('SELECT * FROM writer WHERE name IN ?', [
+    names,
+  ]);
+  const latest = new Map(stored.map(({ name, sequence }) => [name, sequence]));
+  const fresh = batches.filter((batch) => {
+    if (batch.sequence <= (latest.get(batch.writer) ?? -1)) return false;
+    latest.set(batch.writer, batch.sequence);
+    return true;
+  });
+  const rows = [...latest].map(([name, sequence]) => ({ name, sequence }));
+  await statements.insert('writer', rows, 'name');
+  return fresh;
+}
+
+async function applyOutcomes(
+  set: WorkingSet,
+  batches: CommitBatch[],
+  context: RunContext,
+  tally: Tally,
+): Promise<void> {
+  const ids = batches.flatMap((batch) => batch.outcomes.map((outcome) => outcome.urlId));
+  await set.loadIds(ids);
+  await set.loadVisits(ids.map((id) => set.byId.get(id)));
+  const firstCaptureId = await nextId(set.statements, 'capture', 'id', 1);
+  const captures: Capture[] = [];
+  const outlinks = new Map<number, { urlId: number; captureId: number | null; targets: Uint8Array }>();
+  for (const batch of batches) {
+    const batchCaptureId = firstCaptureId + captures.length;
+    for (const capture of batch.captures) {
+      captures.push({ id: firstCaptureId + captures.length, run: context.run, ...capture });
+      tally.add('bytes', capture.payloadBytes);
+    }
+    for (const outcome of batch.outcomes) {
+      const entry = set.byId.get(outcome.urlId);
+      if (!entry) throw new Error(`an outcome names URL number ${outcome.urlId}, which the crawl does not have`);
+      const captureId = outcome.capture === null ? null : batchCaptureId + outcome.capture;
+      Object.assign(entry, nextState(entry, outcome, { policy: context.policy, run: context.run, captureId }));
+      if (outcome.result.type !== 'document') continue;
+      const { buffer, byteOffset, byteLength } = outcome.result.outlinks;
+      const targets = new Uint8Array(buffer, byteOffset, byteLength);
+      outlinks.set(outcome.urlId, { urlId: outcome.urlId, captureId, targets });
+    }
+  }
+  tally.add('captures', captures.length);
+  await set.statements.insert('capture', captures);
+  await set.statements.insert('outlinks', [...outlinks.values()], 'urlId');
+}
+
+async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { policy }: RunContext): Promise<void> {
+  if (discoveries.length === 0) return;
+  await set.loadUrls(discoveries);
+  const needVisit = discoveries.filter(({ modifiedAt, representative }) => modifiedAt !== undefined || representative);
+  await set.loadVisits(needVisit.map(({ url }) => set.byUrl.get(url)));
+  await set.loadHosts(new Set(discoveries.filter(({ url }) => !set.byUrl.has(url)).map(({ url }) => hostNameOf(url))));
+  let id = await nextId(set.statements, 'url', 'id', 0);
+  for (const discovery of discoveries) {
+    const entry = set.byUrl.get(discovery.url);
+    if (entry) entry.record = laterSighting(entry, discovery, policy);
+    else set.add(firstSighting(discovery, id++, set.hostId(hostNameOf(discovery.url)), policy));
+  }
+}
+
+async function saveSeeds(set: WorkingSet, tally: Tally): Promise<void> {
+  const seeds = [...set.byId.values()].filter(({ record, storedRecord }) => record.seed && !storedRecord?.seed);
+  if (seeds.length === 0) return;
+  const first = await nextId(set.statements, 'seed', 'position', 0);
+  const rows = seeds.map(({ record }, i) => ({ position: first + i, url: record.url }));
+  await set.statements.insert('seed', rows);
+  tally.add('seeds', seeds.length);
+}
+
+function lastOfEach<Row>(rows: Row[], key: keyof Row): Row[] {
+  return [...new Map(rows.map((row) => [row[key], row])).values()];
+}
+
+async function saveSideRecords(statements: Statements, batches: CommitBatch[]): Promise<void> {
+  const segments = batches.flatMap((batch) => batch.segments).map((row) => ({ ...row, sealed: row.sealed ? 1 : 0 }));
+  const robots = batches.flatMap((batch) => batch.robots);
+  const pauses = batches.flatMap((batch) => batch.pauses).map(({ host, notBefore }) => ({ name: host, notBefore }));
+  await statements.update('segment', lastOfEach(segments, 'id'), 'id', ['committedBytes', 'sealed']);
+  await statements.insert('robots', lastOfEach(robots, 'origin'), 'origin');
+  await statements.update('host', lastOfEach(pauses, 'name'), 'name', ['notBefore']);
+}
+
+/** Returns the hosts that it touched. */
+export async function commitBatches(
+  statements: Statements,
+  allBatches: readonly CommitBatch[],
+  context: RunContext,
+): Promise<HostRecord[]> {
+  const batches = await withoutRepeats(statements, allBatches);
+  const set = new WorkingSet(statements);
+  const tally = new Tally();
+  await applyOutcomes(set, batches, context, tally);
+  const discoveries = batches.flatMap((batch) => batch.discoveries);
+  await applyDiscoveries(set, discoveries, context);
+  await settleIndex(set, context.run);
+  await saveSeeds(set, tally);
+  await saveSideRecords(statements, batches);
+  return set.save(tally);
+}
