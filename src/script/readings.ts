@@ -1,19 +1,20 @@
 import type { ScriptLinks } from './generators/generator.js';
-import { resolveWebUrl, withoutFragment } from './resolve.js';
+import { pageResolver } from './resolve.js';
 
 /** Resolves references against each base that they may be meant for. Where all bases agree, the link is settled. */
 export function weighBases(references: readonly string[], bases: readonly string[]): ScriptLinks {
-  const folders = distinctFolders(bases);
+  const resolvers = distinctFolders(bases).map(pageResolver);
   const settled = new Set<string>();
-  const readings = folders.map((): string[] => []);
-  for (const reference of new Set(references.map(withoutFragment))) {
-    const urls = folders.flatMap((base) => resolveWebUrl(reference, base) ?? []);
+  const inDoubt = new Map<string, string[]>();
+  for (const reference of references) {
+    const urls = resolvers.flatMap((resolve) => resolve(reference) ?? []);
     const [first] = urls;
-    if (reference === '' || first === undefined) continue;
-    if (urls.length < folders.length || urls.every((url) => url === first)) settled.add(first);
-    else for (const [index, url] of urls.entries()) readings[index]?.push(url);
+    if (first === undefined) continue;
+    if (urls.length < resolvers.length || urls.every((url) => url === first)) settled.add(first);
+    else inDoubt.set(urls.join(' '), urls);
   }
-  return { settled: [...settled], readings: readings.filter((reading) => reading.length > 0) };
+  const readings = resolvers.map((_, index) => Array.from(inDoubt.values(), (urls) => urls[index] as string));
+  return { settled: [...settled], readings: inDoubt.size === 0 ? [] : readings };
 }
 
 function distinctFolders(bases: readonly string[]): string[] {

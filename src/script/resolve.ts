@@ -1,25 +1,24 @@
+import { createResolver, type Resolver } from '../url/resolve.js';
+
 const WEB_URL = /^(?:https?|ftp):/;
 
-/** Resolves a reference, or gives null for one that is malformed or not on the web. */
+/** Resolves a reference, fragment and all, or gives null for one that is malformed or not on the web. */
 export function resolveWebUrl(reference: string, base: string): string | null {
-  const href = URL.parse(reference, base)?.href;
-  return href !== undefined && WEB_URL.test(href) ? href : null;
+  return onWeb(URL.parse(reference, base)?.href ?? null);
 }
 
-export function withoutFragment(reference: string): string {
-  const hash = reference.indexOf('#');
-  return hash < 0 ? reference : reference.slice(0, hash);
+/** Resolves references to pages, so without fragments. One that only points into the same page gives null. */
+export function pageResolver(base: string): Resolver {
+  const resolve = createResolver(base);
+  return (reference) => (reference === '' || reference[0] === '#' ? null : onWeb(resolve(reference)));
 }
 
 /** The distinct pages that some references lead to, in order. */
-export function resolvePages(references: Iterable<string>, base: string): string[] {
-  // Generated menus name each page many times, once for each anchor, and resolving is the costly step.
-  const distinct = new Set(Array.from(references, withoutFragment));
-  distinct.delete('');
-  const urls = new Set<string>();
-  for (const reference of distinct) {
-    const url = resolveWebUrl(reference, base);
-    if (url !== null) urls.add(url);
-  }
-  return [...urls];
+export function resolvePages(references: readonly string[], base: string): string[] {
+  const resolve = pageResolver(base);
+  return [...new Set(references.flatMap((reference) => resolve(reference) ?? []))];
+}
+
+function onWeb(url: string | null): string | null {
+  return url !== null && WEB_URL.test(url) ? url : null;
 }

@@ -1,0 +1,89 @@
+import { namesPage } from './link-shape.js';
+import { type OriginHabits, type Presence, Prober, type SiteEvidence } from './prober.js';
+
+const MAX_PROBES_PER_SCRIPT = 6;
+const MAX_LOOK_UPS_PER_READING = 16;
+const MAX_ORIGINS = 1024;
+
+/** Decides which reading of a script's relative links is the true one. */
+export class ReadingChooser {
+  private readonly origins = new Map<string, OriginHabits>();
+
+  constructor(private readonly evidence: SiteEvidence) {}
+
+  /**
+   * Takes readings of one length, likeliest first, and returns the URLs of one. It makes no more requests than there
+   * are links, and none if the crawl already knows enough.
+   */
+  async choose(readings: readonly string[][]): Promise<string[]> {
+    const [likeliest = []] = readings;
+    if (readings.length < 2 || likeliest.length === 0) return likeliest;
+    const samples = sampleIndexes(readings);
+    const urls = [...new Set(readings.flatMap((reading) => samples.map((index) => reading[index] as string)))];
+    const answers = await this.evidence.lookUp(urls);
+    const known = new Map(urls.map((url, index) => [url, answers[index] ?? 'unknown']));
+    const chosen = bestKnown(readings, samples, known) ?? (await this.bestProbed(readings, samples, known));
+    return chosen.filter((url) => known.get(url) !== 'absent');
+  }
+
+  private async bestProbed(
+    readings: readonly string[][],
+    samples: number[],
+    known: Map<string, Presence>,
+  ): Promise<string[]> {
+    const limit = Math.min(MAX_PROBES_PER_SCRIPT, readings[0]?.length ?? 0);
+    const prober = new Prober(this.evidence, limit, (url) => this.habitsOf(url));
+    for (const index of samples) {
+      for (const reading of readings) {
+        const url = reading[index] as string;
+        // A known page proves nothing here: had it told the readings apart, no probe would be needed.
+        if (known.get(url) !== 'unknown' || prober.isSpent) continue;
+        known.set(url, await prober.presenceOf(url));
+        if (known.get(url) === 'present') return reading;
+      }
+    }
+    const scores = readings.map(
+      (reading) => count(reading, samples, known, 'present') - count(reading, samples, known, 'absent'),
+    );
+    return readings[scores.indexOf(Math.max(...scores))] ?? [];
+  }
+
+  private habitsOf(url: string): OriginHabits {
+    const { origin } = new URL(url);
+    const habits = this.origins.get(origin) ?? {};
+    this.origins.delete(origin);
+    this.origins.set(origin, habits);
+    if (this.origins.size > MAX_ORIGINS) this.origins.delete(this.origins.keys().next().value as string);
+    return habits;
+  }
+}
+
+/** Links from all over the list, those that say most first: pages with names of their own, which no two readings share. */
+function sampleIndexes(readings: readonly string[][]): number[] {
+  const length = readings[0]?.length ?? 0;
+  const size = Math.min(length, MAX_LOOK_UPS_PER_READING);
+  const worth = (index: number): number => {
+    const urls = readings.map((reading) => reading[index] as string);
+    const [url = ''] = urls;
+    return 2 * new Set(urls).size + Number(namesPage(url)) - 2 * Number(/\/(?:index|default)\.\w+$/i.test(url));
+  };
+  return Array.from({ length: size }, (_, step) => Math.floor((step * length) / size)).sort(
+    (a, b) => worth(b) - worth(a),
+  );
+}
+
+/** The reading whose pages the crawl has met far more often than those of any other. One page may be chance. */
+function bestKnown(
+  readings: readonly string[][],
+  samples: number[],
+  known: Map<string, Presence>,
+): string[] | undefined {
+  const counts = readings.map((reading) => count(reading, samples, known, 'present'));
+  const [best = 0, second = 0] = counts.toSorted((a, b) => b - a);
+  const isClear = best === samples.length || (best >= 2 && best > 2 * second);
+  return isClear ? readings[counts.indexOf(best)] : undefined;
+}
+
+function count(reading: string[], samples: number[], known: Map<string, Presence>, presence: Presence): number {
+  return samples.filter((index) => known.get(reading[index] as string) === presence).length;
+}
