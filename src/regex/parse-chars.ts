@@ -57,7 +57,7 @@ function parseMember(reader: PatternReader): number | CharSet {
 }
 
 function parseProperty(reader: PatternReader): CharSet {
-  const found = reader.match(/\{([^}]+)\}|([A-Z])/y) ?? reader.fail('\\p needs a name in braces');
+  const found = reader.match(/\{([\w =-]+)\}|[A-Z]/y) ?? reader.fail('\\p needs a name in braces');
   const name = found[1] ?? found[0];
   return propertySet(name, reader.has('i')) ?? reader.refuse(`the property \\p{${name}}`);
 }

@@ -74,9 +74,11 @@ class PatternParser {
   #quantified(body: RegexNode): RegexNode {
     const bounds = this.#bounds();
     if (!bounds) return body;
-    const lazy = this.#reader.take('?');
-    const repeat: RegexNode = { kind: 'repeat', min: bounds[0], max: bounds[1], lazy, body };
-    return !lazy && this.#reader.take('+') ? { kind: 'atomic', body: repeat } : repeat;
+    const [min, max] = bounds;
+    if (!this.#reader.take('+')) return { kind: 'repeat', min, max, lazy: this.#reader.take('?'), body };
+    // Java makes each round of a possessive loop atomic, as well as the whole.
+    const round: RegexNode = body.kind === 'char' ? body : { kind: 'atomic', body };
+    return { kind: 'atomic', body: { kind: 'repeat', min, max, lazy: false, body: round } };
   }
 
   #bounds(): [min: number, max: number] | undefined {
