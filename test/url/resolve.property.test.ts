@@ -1,0 +1,31 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { createResolver } from '../../src/url/resolve.js';
+import { propertyRuns } from '../support/property.js';
+
+const base = fc.constantFrom(
+  'https://example.com',
+  'https://example.com/a/b/c.html?q=/x/#top',
+  'http://user:pw@example.com:8080/a//b/',
+  'http://[::1]/a/',
+  'HTTP://EXAMPLE.com/é/x',
+  'file:///c:/a/b',
+  'mailto:a@example.com',
+  'not a URL',
+);
+const start = fc.constantFrom('', '', '/', './', '../', '../../../../', '//', 'https://example.com/', 'http:');
+const plain = fc.constantFrom('a', 'B.html', '/', '/', '.', '..', '../', '%2e', '%2E', '%', '?', '#', 'x=1&', ';', '@');
+const odd = fc.constantFrom(...':\\ \t\n\'"<>`{}|^[]~!$()*+,é\0');
+const href = fc
+  .tuple(start, fc.array(fc.oneof({ weight: 6, arbitrary: plain }, odd), { maxLength: 7 }))
+  .map(([first, rest]) => first + rest.join(''));
+
+test('resolves every link as the URL parser does', () => {
+  fc.assert(
+    fc.property(base, href, (baseUrl, link) => {
+      const expected = URL.parse(link, URL.canParse(baseUrl) ? baseUrl : undefined)?.href.split('#')[0] ?? null;
+      expect(createResolver(baseUrl)(link)).toBe(expected);
+    }),
+    propertyRuns(20_000),
+  );
+});
