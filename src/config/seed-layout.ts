@@ -1,0 +1,112 @@
+import { tryParseSeedUrl } from '../url/seed-url.js';
+import { delimitedRows, type Row } from './delimited-rows.js';
+
+/** Where a seed list keeps its URLs. */
+export interface SeedLayout {
+  delimiter: string;
+  /** The lines before this one are the title and header. */
+  firstLine: number;
+  urlColumn: number;
+  /** Empty without a header. */
+  columnNames: string[];
+}
+
+const SAMPLE_ROWS = 50;
+const MAX_TITLE_ROWS = 10;
+const ABSOLUTE = /^[a-z][\w+.-]*:\/|^https?\W?\/\//i;
+/** In a list, a bare word is no host: it needs a dot or a port. */
+const BARE_HOST =
+  /^(?:\/\/)?(?:(?:[^\s/?#:,;@]+\.\p{L}[\p{L}\p{M}\d-]+\.?|localhost|\d+(?:\.\d+){3}|\[[\da-f:.]+\])(?::\d+)?|[a-z][\w-]*:\d+)(?:[/?#]|$)/iu;
+const URL_NAME = /^(?:(?:seed|start|page)[ _-]?)?ur[li]s?$/i;
+const URL_LIKE_NAME =
+  /^(?:.*[ _-])?(?:ur[li]s?|seeds?|links?|address|web ?sites?|sites?|home ?page|domains?|hosts?|loc)$/i;
+
+/** The URL in a cell, without the quotes or brackets round it or a comment after it. */
+export function urlTextOf(cell: string): string {
+  const commentAt = cell.search(/\s#/);
+  const text = commentAt < 0 ? cell : cell.slice(0, commentAt).trimEnd();
+  return /^["'<“‘„].*["'>”’“]$/.test(text) ? text.slice(1, -1).trim() : text;
+}
+
+/** Whether the text is meant as a URL, well-formed or not. */
+export function resemblesUrl(text: string): boolean {
+  return ABSOLUTE.test(text) || BARE_HOST.test(text);
+}
+
+/** Judges by the first rows. `isCsv` settles whether a comma in a URL's path starts another column. */
+export function detectSeedLayout(text: string, isCsv: boolean): SeedLayout {
+  const tables = [',', ';'].map((delimiter) => tableOf(text, delimiter));
+  const lines = tableOf(text, '\t');
+  if (separatesCleanly(lines)) return lines.layout;
+  return tables
+    .filter((table) => hasColumns(table, isCsv))
+    .reduce((widest, table) => (widthOf(table) > widthOf(widest) ? table : widest), lines).layout;
+}
+
+interface Table {
+  layout: SeedLayout;
+  /** The first rows after the header. */
+  rows: Row[];
+}
+
+function tableOf(text: string, delimiter: string): Table {
+  const sample: Row[] = [];
+  for (const row of delimitedRows(text, delimiter)) if (sample.push(row) === SAMPLE_ROWS) break;
+  const start = firstSeedRow(sample.slice(0, MAX_TITLE_ROWS + 1).map((row) => row.cells.map(urlTextOf)));
+  const rows = sample.slice(start);
+  const cells = rows[0]?.cells.map(urlTextOf) ?? [];
+  const above = sample[start - 1]?.cells ?? [];
+  const candidates = [
+    namedUrlColumn(above),
+    cells.findIndex((cell) => ABSOLUTE.test(cell)),
+    cells.findIndex(resemblesUrl),
+  ];
+  const urlColumn = candidates.find((column) => hasUrlsIn(rows, column)) ?? 0;
+  const isHeader = namedUrlColumn(above) >= 0 || (above[urlColumn] && above.filter(Boolean).length > 1);
+  return { rows, layout: { delimiter, firstLine: rows[0]?.line ?? 1, urlColumn, columnNames: isHeader ? above : [] } };
+}
+
+/** Column names such as "nutch.score" and a title such as "seeds.csv" pass for hosts, so a header is sought first. */
+function firstSeedRow(rows: string[][]): number {
+  const headsUrls = (names: string[], index: number): boolean =>
+    rows.slice(index + 1).some((cells) => resemblesUrl(cells[namedUrlColumn(names)] ?? ''));
+  const holdsSeed = (cells: string[], index: number): boolean =>
+    cells.some((cell) => ABSOLUTE.test(cell) || (index > 0 && !headsUrls(cells, index) && resemblesUrl(cell)));
+  const headerAt = rows.slice(0, Math.max(0, rows.findIndex(holdsSeed))).findLastIndex(headsUrls);
+  // "Our sites" may be a title with the real header below it; "URL" is the header whatever follows.
+  if (rows[headerAt]?.some((name) => URL_NAME.test(name))) return headerAt + 1;
+  const firstWithUrl = rows.findIndex((cells, index) => index > headerAt && cells.some(resemblesUrl));
+  return Math.max(0, firstWithUrl);
+}
+
+function hasUrlsIn(rows: Row[], column: number): boolean {
+  return rows.some((row) => resemblesUrl(urlTextOf(row.cells[column] ?? '')));
+}
+
+function namedUrlColumn(names: string[]): number {
+  return (
+    [URL_NAME, URL_LIKE_NAME].map((pattern) => names.findIndex((name) => pattern.test(name))).find((at) => at >= 0) ??
+    -1
+  );
+}
+
+/** The columns that the header or every row has; none if no row holds a URL. */
+function widthOf(table: Table): number {
+  if (!hasUrlsIn(table.rows, table.layout.urlColumn)) return 0;
+  return Math.max(table.layout.columnNames.length, Math.min(...table.rows.map((row) => row.cells.length)));
+}
+
+/** A tab is never part of a URL, so tabs that set a URL apart outrank any commas. */
+function separatesCleanly(table: Table): boolean {
+  return widthOf(table) > 0 && table.rows.some((row) => row.cells.slice(1).some(Boolean));
+}
+
+/** URLs may hold commas and semicolons, so these split a line only on further evidence. */
+function hasColumns({ layout, rows }: Table, isCsv: boolean): boolean {
+  if (layout.columnNames.length > 0) return layout.columnNames.length > 1;
+  if (isCsv || layout.urlColumn > 0) return true;
+  const isOneUrl = ({ cells }: Row): boolean =>
+    cells.slice(1).every((cell) => cell !== '' && !/\s/.test(cell) && !ABSOLUTE.test(cell)) &&
+    tryParseSeedUrl(cells.join(layout.delimiter)) !== null;
+  return rows.some((row) => row.cells.length > 1 && !isOneUrl(row));
+}
