@@ -41,6 +41,7 @@ const reach = {
 };
 
 const manners = {
+  fast: z.boolean().default(false).describe('For sites you own: `delay` 0 and `hostConcurrency` 16.'),
   delay: seconds.default(0.5).describe('Seconds from the end of one request to a host to the start of the next.'),
   hostConcurrency: count.default(1).describe('Connections to one host.'),
   addressConcurrency: count.default(4).describe('Connections to one IP address; never below `hostConcurrency`.'),

@@ -1,0 +1,81 @@
+import type { z } from 'zod';
+import { UsageError } from '../model/errors.js';
+import { type Settings, type SettingsInput, settingsSchema } from './schema.js';
+import { closestName } from './suggest.js';
+
+type Path = readonly PropertyKey[];
+/** Says where a setting was written, such as `dragline.yaml:7`. */
+export type Locate = (path: Path) => string | undefined;
+
+const FAST = { delay: 0, hostConcurrency: 16 };
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function nameOf(path: Path): string {
+  return path.map((key, i) => (typeof key === 'number' ? `[${key}]` : `${i ? '.' : ''}${String(key)}`)).join('');
+}
+
+/** The keys that the schema allows at a path. */
+function keysAt(path: Path): string[] {
+  interface Node {
+    innerType?: z.ZodType;
+    element?: z.ZodType;
+    options?: z.ZodType[];
+    shape?: Record<string, z.ZodType>;
+  }
+  const unwrap = (schema: z.ZodType | undefined): Node => {
+    const node = (schema?.def ?? {}) as Node;
+    const inner = node.innerType ?? node.options?.at(-1);
+    return inner ? unwrap(inner) : node;
+  };
+  let node = unwrap(settingsSchema);
+  for (const key of path) node = unwrap(typeof key === 'number' ? node.element : node.shape?.[String(key)]);
+  return Object.keys(node.shape ?? {});
+}
+
+function explain(issue: z.core.$ZodIssue, locate: Locate | undefined): string {
+  const unknown = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
+  const path = unknown === undefined ? issue.path : [...issue.path, unknown];
+  const place = locate?.(path);
+  const prefix = place ? `${place}: ` : '';
+  if (unknown === undefined) {
+    const fault = issue.message.replace(/^Invalid (input|option): /, '').replace(/^T/, 't');
+    return `${prefix}${path.length ? `the setting ${nameOf(path)}` : 'the list of settings'} is wrong: ${fault}.`;
+  }
+  const closest = closestName(unknown, keysAt(issue.path));
+  return `${prefix}unknown setting "${nameOf(path)}".${closest ? ` Did you mean "${closest}"?` : ''}`;
+}
+
+function refuseFunctions(value: unknown, path: Path): void {
+  if (typeof value === 'function') {
+    throw new UsageError(
+      `the setting ${nameOf(path)} is a function, which cannot cross threads. Put it in a plugin module.`,
+    );
+  }
+  if (Array.isArray(value)) for (const [i, item] of value.entries()) refuseFunctions(item, [...path, i]);
+  else if (isRecord(value)) for (const [key, item] of Object.entries(value)) refuseFunctions(item, [...path, key]);
+}
+
+/** Validates settings and fills in the defaults. Secrets stay as written; see `withSecrets`. */
+export function resolveSettings(input: unknown, locate?: Locate): Settings {
+  refuseFunctions(input, []);
+  const result = settingsSchema.safeParse(isRecord(input) ? mergeSettings(input) : input);
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+  throw new UsageError(issue ? explain(issue, locate) : result.error.message);
+}
+
+function merge(under: unknown, over: unknown): unknown {
+  if (!isRecord(over)) return over === undefined ? under : over;
+  const merged = isRecord(under) ? { ...under } : {};
+  for (const [key, value] of Object.entries(over)) if (value !== undefined) merged[key] = merge(merged[key], value);
+  return merged;
+}
+
+/** Later layers win. Sections merge key by key; lists replace each other. */
+export function mergeSettings(...layers: readonly (SettingsInput | undefined)[]): SettingsInput {
+  const expanded = layers.map((layer) => (layer?.fast === true ? merge(FAST, { ...layer, fast: undefined }) : layer));
+  return expanded.reduce(merge, {}) as SettingsInput;
+}

@@ -1,0 +1,65 @@
+// Secrets are written as ${NAME} and read from the environment. One that is written out is used, but never stored.
+import { UsageError } from '../model/errors.js';
+import type { SettingsInput } from './schema.js';
+
+const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
+
+/** `variable` is where a written-out secret is looked for when the crawl is resumed. */
+type Rewrite = (value: string, setting: string, variable: string) => string;
+
+function rewriteSecrets<Input extends SettingsInput>(input: Input, rewrite: Rewrite): Input {
+  const copy = structuredClone(input);
+  const visit = (
+    holder: Record<string, unknown> | undefined,
+    place: string,
+    keys = Object.keys(holder ?? {}),
+  ): void => {
+    for (const key of keys) {
+      const setting = place + key;
+      const variable = `DRAGLINE_${setting.replace(/[^a-z0-9]+/gi, '_').toUpperCase()}`;
+      if (typeof holder?.[key] === 'string') holder[key] = rewrite(holder[key], setting, variable);
+    }
+  };
+  if (/@|\$\{/.test(copy.proxy ?? '')) visit(copy, '', ['proxy']);
+  for (const name of ['solr', 'opensearch'] as const) {
+    const sink = copy[name];
+    const url = URL.parse(sink?.url ?? '');
+    if (sink && url && (url.username || url.password)) {
+      Object.assign(sink, userInfoOf(url));
+      sink.url = withoutUserInfo(url);
+    }
+    visit(sink, `${name}.`, ['password', 'authorization']);
+  }
+  for (const [i, credential] of (copy.credentials ?? []).entries()) {
+    visit(credential, `credentials[${i}].`, ['password', 'token']);
+    visit(credential.headers, `credentials[${i}].headers.`);
+    visit(credential.login?.fields, `credentials[${i}].login.fields.`);
+  }
+  return copy;
+}
+
+export function userInfoOf(url: URL): { username: string; password: string } {
+  const decode = (text: string): string =>
+    new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get('v') ?? '';
+  return { username: decode(url.username), password: decode(url.password) };
+}
+
+export function withoutUserInfo(url: URL): string {
+  return Object.assign(new URL(url), { username: '', password: '' }).href;
+}
+
+/** The settings as they may be stored or shown. */
+export function withoutSecrets<Input extends SettingsInput>(input: Input): Input {
+  return rewriteSecrets(input, (value, _, variable) => (value.match(REFERENCE) || !value ? value : `\${${variable}}`));
+}
+
+/** The settings with every reference filled in from the environment. */
+export function withSecrets<Input extends SettingsInput>(input: Input, env: NodeJS.ProcessEnv): Input {
+  return rewriteSecrets(input, (value, setting) =>
+    value.replace(REFERENCE, (_, name: string) => {
+      const secret = env[name];
+      if (secret !== undefined) return secret;
+      throw new UsageError(`the setting ${setting} needs the environment variable ${name}, which is not set.`);
+    }),
+  );
+}
