@@ -16,7 +16,14 @@ export function pageResolver(base: string): Resolver {
 /** The distinct pages that some references lead to, in order. */
 export function resolvePages(references: readonly string[], base: string): string[] {
   const resolve = pageResolver(base);
-  return [...new Set(references.flatMap((reference) => resolve(reference) ?? []))];
+  // Generated menus name a page once for each of its anchors, so most references need no resolving.
+  const distinct = new Set<string>();
+  for (const reference of references) {
+    const hash = reference.indexOf('#');
+    distinct.add(hash < 0 ? reference : reference.slice(0, hash));
+  }
+  const urls = new Set(Array.from(distinct, (reference) => resolve(reference)));
+  return [...urls].filter((url) => url !== null);
 }
 
 function onWeb(url: string | null): string | null {

@@ -50,7 +50,7 @@ function searchFiles(letters: string): string[] {
 
 /** These files also hold labels, and a label may end in a file name. */
 function isPageReference(value: string): boolean {
-  return namesPage(value) && !value.includes(' ');
+  return value.includes('.') && !value.includes(' ') && namesPage(value);
 }
 
 /** A leading `^` marks a link that leaves the documentation. */
