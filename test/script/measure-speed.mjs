@@ -6,12 +6,12 @@ import { scanHtml } from '../../dist/html/scan.js';
 import { embeddedScriptLinks, scriptFileLinks } from '../../dist/script/auto-links.js';
 import { findCandidates } from '../../dist/script/candidates.js';
 
-const ROUNDS = 5;
+const ROUNDS = 10;
 const SITE = 'http://example.com/';
 
-/** CPU microseconds for one round, after one to warm up. */
+/** CPU microseconds for one round, after as many again for the compiler to warm up. */
 function cpuTime(items, work) {
-  items.forEach(work);
+  for (let round = 0; round < ROUNDS; round++) items.forEach(work);
   const start = process.cpuUsage();
   for (let round = 0; round < ROUNDS; round++) items.forEach(work);
   const { user, system } = process.cpuUsage(start);
