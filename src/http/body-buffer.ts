@@ -12,6 +12,11 @@ export class BodyBuffer {
     private readonly statedBytes: number | null,
   ) {}
 
+  /** Fewer bytes have arrived than the response stated. */
+  get isShort(): boolean {
+    return this.length < (this.statedBytes ?? 0);
+  }
+
   /** Copies the bytes. False when some did not fit. */
   append(bytes: Uint8Array): boolean {
     const fits = this.length + bytes.length <= this.maxBytes;

@@ -20,4 +20,9 @@ export class Cancellation {
     this.reason = reason;
     this.stop?.(reason);
   }
+
+  /** Lets go of the last step, and so of its body, which an open socket's listeners could otherwise still reach. */
+  dispose(): void {
+    this.stop = null;
+  }
 }

@@ -64,6 +64,7 @@ export class HttpClient {
       return { ok: false, failure: failureOf(error, 'protocol') };
     } finally {
       clearTimeout(timer);
+      cancellation.dispose();
       this.underWay.delete(cancellation);
     }
   }

@@ -23,5 +23,5 @@ export interface Connection {
 
 export const STALE_CONNECTION: Failure = {
   code: 'stale-connection',
-  message: 'the server closed a reused connection without a reply',
+  message: 'a reused connection ended without a reply',
 };

@@ -4,7 +4,7 @@ import type { Cancellation } from './cancellation.js';
 import { type Connection, DEFAULT_IDLE_MS, STALE_CONNECTION } from './connection.js';
 import { type Failure, failureOf } from './failure.js';
 import { type OutgoingRequest, requestHead } from './request.js';
-import { type Reply, ResponseParser } from './response-parser.js';
+import { NOT_HTTP, type Reply, ResponseParser } from './response-parser.js';
 
 const MAX_IDLE_MS = 120_000;
 
@@ -67,13 +67,15 @@ export class Http1Connection implements Connection {
   private settle(outcome: Reply | Failure): void {
     if (!this.current) return;
     const { parser, resolve } = this.current;
+    // Junk on a reused connection is the late surplus of the response before, and says nothing about this URL.
+    const isLeftover = this.isReused && outcome === NOT_HTTP;
     this.current = null;
     this.isReused = true;
     // A server may answer before it has read the whole request.
     const canGoOn = this.idleMs > 0 && parser.isReusable && this.socket.writableLength === 0;
     if (canGoOn && 'headers' in outcome) this.idleMs = hintedIdleMs(outcome.headers) ?? this.idleMs;
     if (!canGoOn || this.idleMs === 0) this.close();
-    resolve(outcome);
+    resolve(isLeftover ? STALE_CONNECTION : outcome);
   }
 }
 

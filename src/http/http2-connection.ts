@@ -9,7 +9,7 @@ import { type Failure, failureOf } from './failure.js';
 import type { OutgoingRequest } from './request.js';
 import { MAX_HEAD_BYTES, type Reply } from './response-parser.js';
 
-const { NGHTTP2_CANCEL, NGHTTP2_NO_ERROR, NGHTTP2_PROTOCOL_ERROR } = http2.constants;
+const { NGHTTP2_CANCEL, NGHTTP2_PROTOCOL_ERROR } = http2.constants;
 /** The default window of 64 KB would cost a round trip for each 64 KB of a body. */
 const WINDOW_BYTES = 4 << 20;
 /** RFC 9113, section 8.2.2. */
@@ -106,14 +106,16 @@ function readStream(
     };
     stream.on('response', (fields: http2.IncomingHttpHeaders, _flags: number, rawFields: string[]) => {
       const headers = headersOf(rawFields);
-      const statedBytes = Number(headerValue(headers, 'content-length')) || null;
-      response = { status: Number(fields[':status']), headers, body: new BodyBuffer(maxBytes, statedBytes) };
+      const status = Number(fields[':status']);
+      const hasBody = stream.sentHeaders[':method'] !== 'HEAD' && status !== 204 && status !== 304;
+      const statedBytes = (hasBody && Number(headerValue(headers, 'content-length'))) || null;
+      response = { status, headers, body: new BodyBuffer(maxBytes, statedBytes) };
     });
     stream.on('data', (bytes: Buffer) => isSettled || response?.body.append(bytes) || settle('length'));
     stream.on('error', (error) => {
       failure = failureOf(error, stream.rstCode === NGHTTP2_PROTOCOL_ERROR ? 'protocol' : 'reset');
     });
-    stream.on('end', () => response && settle((stream.rstCode ?? NGHTTP2_NO_ERROR) ? 'disconnect' : null));
+    stream.on('end', () => response && settle(stream.rstCode || response.body.isShort ? 'disconnect' : null));
     stream.on('close', () => settle('disconnect'));
     cancellation.onCancel((reason) => {
       failure = reason;

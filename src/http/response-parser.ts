@@ -10,7 +10,7 @@ export const MAX_HEAD_BYTES = 256 * 1024;
 /** For the status line with any junk before it, and for the lines between two chunks. */
 const MAX_FRAMING_BYTES = 16 * 1024;
 const CHUNK_SIZE = /^[ \t]*(?:0x)?([\da-f]+)[ \t\r]*(?:;|$)/i;
-const NOT_HTTP: Failure = { code: 'protocol', message: 'the reply is not HTTP' };
+export const NOT_HTTP: Failure = { code: 'protocol', message: 'the reply is not HTTP' };
 const LF = 0x0a;
 
 type State = 'status' | 'headers' | 'sized-body' | 'open-body' | 'chunk-size' | 'chunk' | 'trailers';

@@ -193,6 +193,13 @@ describe('keep-alive', () => {
     expect(server.requests).toHaveLength(resendOnStale ? 3 : 2);
   });
 
+  it('does not blame a URL for the late surplus of the response before', async () => {
+    const server = await serve((socket, _, index) => (index === 1 ? socket.end('</html>\n') : socket.write(ok())));
+    const { get } = openClient();
+    await get(server.origin);
+    expect(failureOf(await get(server.origin))?.code).toBe('stale-connection');
+  });
+
   it('stops using a connection before the time that the server gave', async () => {
     vi.useFakeTimers({ toFake: ['performance'] });
     onTestFinished(() => void vi.useRealTimers());

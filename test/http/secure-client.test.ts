@@ -117,6 +117,18 @@ describe('HTTP/2', () => {
     expect(exchangeOf(result)).toMatchObject({ text: '12345', truncated });
   });
 
+  it.each([
+    ['GET', 'disconnect'],
+    ['HEAD', null],
+  ])('marks a %s reply that ends before its stated length as %s', async (method, truncated) => {
+    const server = await serveHttp2(({ stream }) => {
+      stream.respond({ 'content-length': 5 });
+      if (method === 'GET') stream.write('123', () => setTimeout(() => stream.destroy(), 50));
+    });
+    const result = await openClient({ ca, http2: true }).get(server.origin, { method });
+    expect(exchangeOf(result).truncated).toBe(truncated);
+  });
+
   it('marks a body whose connection is lost', async () => {
     const server = await serveHttp2((_, response) => response.write('123', () => setTimeout(server.close, 50)));
     const result = await openClient({ ca, http2: true }).get(server.origin);
