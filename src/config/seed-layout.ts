@@ -30,7 +30,7 @@ export function urlTextOf(cell: string): string {
 
 /** Whether the text is meant as a URL, well-formed or not. */
 export function resemblesUrl(text: string): boolean {
-  return ABSOLUTE.test(text) || BARE_HOST.test(text);
+  return ABSOLUTE.test(text) || (BARE_HOST.test(text) && !/^nutch\.(?:score|fetchInterval)/i.test(text));
 }
 
 /** Judges by the first rows. `isCsv` settles whether a comma in a URL's path starts another column. */
@@ -66,7 +66,7 @@ function tableOf(text: string, delimiter: string): Table {
   return { rows, layout: { delimiter, firstLine: rows[0]?.line ?? 1, urlColumn, columnNames: isHeader ? above : [] } };
 }
 
-/** Column names such as "nutch.score" and a title such as "seeds.csv" pass for hosts, so a header is sought first. */
+/** A column name or a title such as "seeds.csv" can pass for a host, so a header is sought first. */
 function firstSeedRow(rows: string[][]): number {
   const headsUrls = (names: string[], index: number): boolean =>
     rows.slice(index + 1).some((cells) => resemblesUrl(cells[namedUrlColumn(names)] ?? ''));

@@ -76,11 +76,12 @@ function urlIn(cell: string): string {
 }
 
 function setProperty(seed: Seed, key: string, value: string): void {
-  if (key === 'nutch.score') seed.score = numberIn(key, value);
-  else if (key === 'nutch.fetchInterval.fixed') {
+  const name = key.toLowerCase();
+  if (name === 'nutch.score') seed.score = numberIn(key, value);
+  else if (name === 'nutch.fetchinterval.fixed') {
     seed.intervalSeconds = numberIn(key, value);
     seed.fixedInterval = true;
-  } else if (key === 'nutch.fetchInterval') {
+  } else if (name === 'nutch.fetchinterval') {
     const seconds = numberIn(key, value);
     if (!seed.fixedInterval) seed.intervalSeconds = seconds;
   } else seed.metadata = { ...seed.metadata, [key]: value };
