@@ -1,3 +1,6 @@
+// Files with hot loops copy these into constants of their own. V8 folds those into the loop, but loads an import
+// on every use, which costs the scanner a tenth of its speed.
+
 export const LINE_FEED = 0x0a;
 export const SPACE = 0x20;
 

@@ -1,4 +1,4 @@
-import { LINE_FEED, SPACE, spells, wordHas, wordHasBelow } from './ascii.js';
+import * as ascii from './ascii.js';
 import { decodeReference, endOfReference } from './character-references.js';
 import { OutputBuffer } from './output-buffer.js';
 
@@ -6,6 +6,7 @@ import { OutputBuffer } from './output-buffer.js';
 export type Pooled = number;
 export const EMPTY: Pooled = 0;
 
+const { LINE_FEED, SPACE, spells, wordHas, wordHasBelow } = ascii;
 const AMPERSAND = 0x26;
 const COLON = 0x3a;
 

@@ -1,6 +1,9 @@
-import { isSpace, wordHas, wordsOf } from './ascii.js';
+import * as ascii from './ascii.js';
 import { type ElementKind, elementKinds, UNKNOWN_ELEMENT } from './elements.js';
-import { buildNameTrie, END_OF_NAME, START_OF_NAME, UNKNOWN_NAME } from './name-trie.js';
+import * as trie from './name-trie.js';
+
+const { isSpace, wordHas, wordsOf } = ascii;
+const { buildNameTrie, END_OF_NAME, START_OF_NAME, UNKNOWN_NAME } = trie;
 
 /** The attributes that the scanner looks at. Each number is a bit in a mask, so they stay under 31. */
 export const ATTRIBUTE = {

@@ -1,7 +1,8 @@
-import { isSpace, LINE_FEED, SPACE } from './ascii.js';
+import * as ascii from './ascii.js';
 import { decodeReference, endOfReference } from './character-references.js';
 import { OutputBuffer } from './output-buffer.js';
 
+const { isSpace, LINE_FEED, SPACE } = ascii;
 const AMPERSAND = 0x26;
 const LESS_THAN = 0x3c;
 /** In UTF-8 it starts both the no-break space (C2 A0) and the soft hyphen (C2 AD). */
