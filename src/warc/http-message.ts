@@ -12,7 +12,8 @@ const ORIGINAL = 'X-Dragline-Original-';
 const NOT_IN_TOKEN = /[^\w!#$%&'*+.^`|~-]/g;
 // Above U+00FF, writing Latin-1 would keep the low byte, which may be a line feed.
 const NOT_IN_VALUE = /[\0\r\n\u0100-\uffff]/g;
-const PROTOCOL = /^HTTP\/\d(\.\d)?$/;
+/** Readers know only the syntax of HTTP/1, so HTTP/2 is written as HTTP/1.1 and named in WARC-Protocol. */
+const PROTOCOL = /^HTTP\/[01]\.\d$/;
 const STATUS_LINE = /^(HTTP\/[\d.]+)[ \t]+(\d{3})(?:[ \t]([^\r]*))?/i;
 
 type ResponseMessage = Pick<Exchange, 'protocol' | 'status' | 'statusText' | 'headers' | 'payload'>;

@@ -31,6 +31,7 @@ export function exchangeOf(response: WarcRecord, request?: WarcRecord): Exchange
     address: response.fields.get('warc-ip-address') ?? null,
     ...(request ? parseRequest(request.block) : { method: 'GET', requestHeaders: [] }),
     ...parseResponse(response.block),
+    ...(response.fields.get('warc-protocol') === 'h2' && { protocol: 'HTTP/2' }),
     truncated: truncated === undefined ? null : (TRUNCATIONS.find((known) => known === truncated) ?? 'unspecified'),
   };
 }

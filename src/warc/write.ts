@@ -82,6 +82,7 @@ export function encodeCapture({ exchange, digest, document, revisitOf }: Capture
     'WARC-Date': date,
     'WARC-Target-URI': url,
     'WARC-IP-Address': exchange.address,
+    'WARC-Protocol': exchange.protocol.startsWith('HTTP/2') ? 'h2' : null,
     'WARC-Payload-Digest': digest,
     'WARC-Truncated': exchange.truncated,
     'Content-Type': 'application/http; msgtype=response',

@@ -49,6 +49,13 @@ describe('captures', () => {
     expect(decodeExchange(response)).toMatchObject({ status, payload: Buffer.alloc(0) });
   });
 
+  it('writes HTTP/2 with a status line that every reader knows', () => {
+    const exchange = sampleExchange({ protocol: 'HTTP/2', statusText: '' });
+    const { request, response } = capture(exchange);
+    expect(decodeRecord(response).block.toString()).toMatch(/^HTTP\/1.1 200 \r\n/);
+    expect(decodeExchange(response, request)).toEqual(exchange);
+  });
+
   it('keeps a rendering as UTF-8 HTML', () => {
     const record = decodeRecord(encodeRendering('https://example.com/', 0, '<p>é'));
     expect([record.type, record.block.toString()]).toEqual(['conversion', '<p>é']);
