@@ -10,7 +10,7 @@ export type Resolver = (href: string) => string | null;
  * escaped one and hold no colon, then perhaps a query. It ends at the fragment.
  */
 const PLAIN_TAIL =
-  /(?:(?!\.|%2[eE])[\w!$%&'()*+,.;=@~-]*\/)*(?!\.|%2[eE])[\w!$%&'()*+,.;=@~-]*(?:\?[\w!$%&()*+,./:;=?@~-]*)?(?=#|$)/y;
+  /(?!\.|%2[eE])[\w!$%&'()*+,.;=@~-]*(?:\/(?!\.|%2[eE])[\w!$%&'()*+,.;=@~-]*)*(?:\?[\w!$%&()*+,./:;=?@~-]*)?(?=#|$)/y;
 const MAX_PLAIN_LENGTH = 4096;
 const SPECIAL_QUERY_ESCAPES = ' "#\'<>';
 const SLASH = 0x2f;
@@ -44,12 +44,16 @@ export function createResolver(baseUrl: string, charset?: string): Resolver {
     } else {
       if (href.charCodeAt(0) === DOT && href.charCodeAt(1) === SLASH) start = 2;
       let levels = 0;
-      for (; href.startsWith('../', start); start += 3) levels++;
+      for (; isParentAt(href, start); start += 3) levels++;
       prefix = folders[levels] ?? root;
     }
     PLAIN_TAIL.lastIndex = start;
     return PLAIN_TAIL.test(href) ? prefix + href.slice(start, PLAIN_TAIL.lastIndex) : parse(href);
   };
+}
+
+function isParentAt(href: string, at: number): boolean {
+  return href.charCodeAt(at) === DOT && href.charCodeAt(at + 1) === DOT && href.charCodeAt(at + 2) === SLASH;
 }
 
 /** The URL's folder, its parent and so on to the root, each with a final slash. */
