@@ -1,0 +1,83 @@
+import { Line } from './inline.js';
+
+export interface Heading {
+  level: number;
+  text: string;
+  /** The id or name that leads to it, if the page has one. */
+  anchor: string | undefined;
+}
+
+export interface Block {
+  markdown: string;
+  isList?: boolean;
+  heading?: Heading;
+}
+
+export const RULE = '***';
+export const LINE_BREAK = '  \n';
+
+/** The blocks of a page, list item, quotation or cell, and the paragraph being written. */
+export class Flow {
+  line = new Line();
+  private lines: string[] = [];
+  private readonly blocks: Block[] = [];
+
+  /** A cell holds only lines, and a heading only one. */
+  constructor(readonly holds: 'blocks' | 'lines' | 'one line') {}
+
+  /** A second break in a row ends the paragraph. */
+  breakLine(): void {
+    if (this.line.isEmpty) this.endParagraph();
+    else this.endLine();
+  }
+
+  endParagraph(): void {
+    if (!this.line.isEmpty) this.endLine();
+    if (this.lines.length === 0) return;
+    this.blocks.push({ markdown: this.lines.join(LINE_BREAK) });
+    this.lines = [];
+  }
+
+  add(block: Block): void {
+    this.endParagraph();
+    if (block.markdown !== '') this.blocks.push(block);
+  }
+
+  finish(): Block[] {
+    this.endParagraph();
+    return this.blocks;
+  }
+
+  private endLine(): void {
+    if (this.holds === 'one line') {
+      this.line.addSpace();
+      return;
+    }
+    this.lines.push(this.line.toMarkdown());
+    this.line = new Line();
+  }
+}
+
+export function joinBlocks(blocks: Block[]): string {
+  return blocks.map((block) => block.markdown).join('\n\n');
+}
+
+/** Items of a single paragraph, with or without a list under it, are set without blank lines. */
+export function listOf(items: Block[][], firstNumber: number | null): Block {
+  const isTight = items.every(
+    ([, second, third]) => !third && (!second || (second.isList && /^(?:-|1\.) /.test(second.markdown))),
+  );
+  const gap = isTight ? '\n' : '\n\n';
+  const lines = items.map((blocks, index) => {
+    const marker = firstNumber === null ? '- ' : `${firstNumber + index}. `;
+    const text = blocks.map((block) => block.markdown).join(gap);
+    return marker + text.replace(/\n(?!\n)/g, `\n${' '.repeat(marker.length)}`);
+  });
+  return { markdown: lines.join(gap), isList: true };
+}
+
+export function quotationOf(blocks: Block[]): Block {
+  if (blocks.length === 0) return { markdown: '' };
+  const lines = joinBlocks(blocks).split('\n');
+  return { markdown: lines.map((line) => (line === '' ? '>' : `> ${line}`)).join('\n') };
+}
