@@ -119,7 +119,7 @@ export class DocumentReader {
     const { child } = this;
     this.child = undefined;
     clearTimeout(this.idleTimer);
-    if (!child?.kill('SIGKILL')) return;
+    if (!child?.pid || !child.kill('SIGKILL')) return;
     child.ref();
     await new Promise((resolve) => child.once('exit', resolve));
   }
