@@ -1,0 +1,94 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Settings } from '../config/schema.js';
+import type { SearchIndex, SearchPage } from '../search/search-index.js';
+import { readDocumentText } from '../segments/captures.js';
+import { withRebuild } from '../sqlite/cache-file.js';
+import { crawlStamp, Outbox, type PageChange } from '../store/outbox.js';
+import { type CatchUpOptions, type Feed, readSlice, type Source, subcollectionsOf } from './feed.js';
+
+export const EMBEDDED = 'embedded';
+
+/** Each batch becomes one segment of the index, so larger ones mean less merging. */
+const BATCH_PAGES = 2000;
+const BATCH_CHARACTERS = 6_000_000;
+
+/** Feeds the built-in search. Any number of these may catch the same index up at once. */
+export class SearchFeed implements Feed {
+  readonly name = EMBEDDED;
+  private readonly outbox: Outbox;
+
+  constructor(
+    private readonly source: Source,
+    private readonly index: SearchIndex,
+    private readonly settings: Settings['index'],
+  ) {
+    this.outbox = new Outbox(source.database);
+  }
+
+  position(): Promise<number> {
+    return withRebuild(async () => this.index.position(await this.stamp()));
+  }
+
+  catchUp({ signal, onProgress }: CatchUpOptions): Promise<void> {
+    return withRebuild(async () => {
+      while (!signal?.aborted) {
+        const changes = await this.sendBatch();
+        if (changes === 0) return;
+        onProgress?.(changes);
+        await setImmediate();
+      }
+    });
+  }
+
+  rewind(): Promise<void> {
+    return this.index.clear();
+  }
+
+  /** Only damaged records are refused here, which is too rare to deserve more than a rebuild. */
+  async retryRefused(): Promise<void> {
+    if ((await this.outbox.refusalCount(EMBEDDED)) > 0) await this.rewind();
+  }
+
+  close(): Promise<void> {
+    return this.index.close();
+  }
+
+  private async stamp(): Promise<string> {
+    return JSON.stringify([await crawlStamp(this.source.database), this.settings.subcollections]);
+  }
+
+  private async sendBatch(): Promise<number> {
+    const stamp = await this.stamp();
+    let from = await this.index.position(stamp);
+    if (from > (await this.outbox.head())) {
+      // The crawl database was put back from a backup.
+      await this.rewind();
+      from = 0;
+    }
+    const waiting = await this.outbox.after(from, BATCH_PAGES);
+    const slice = await readSlice(this.source.segments, waiting, BATCH_CHARACTERS, (row) => this.read(row));
+    const { rows, pages, gone, unreadable } = slice;
+    const to = rows.at(-1)?.position;
+    if (to === undefined) return 0;
+    if (unreadable.length > 0 || (await this.outbox.refusalCount(EMBEDDED)) > 0) {
+      const sent = rows.map(({ urlId }) => urlId);
+      await this.outbox.acknowledge(EMBEDDED, sent, unreadable);
+    }
+    await this.index.write({ stamp, from, to, upserts: pages, deletes: gone.map(({ urlId }) => urlId) });
+    return rows.length;
+  }
+
+  private async read(row: PageChange): Promise<{ page: SearchPage; length: number }> {
+    const document = await readDocumentText(this.source.segments, row);
+    const page = {
+      urlId: row.urlId,
+      url: row.url,
+      mediaType: document.contentType,
+      subcollections: subcollectionsOf(row.url, this.settings).map(({ name }) => name),
+      title: document.title,
+      headings: [...document.headings, document.description, document.keywords].join('\n'),
+      body: document.text,
+    };
+    return { page, length: page.body.length };
+  }
+}

@@ -1,0 +1,59 @@
+// The crawl's handle on the index thread.
+import { Worker } from 'node:worker_threads';
+import type { Settings } from '../config/schema.js';
+import { messageOf } from '../model/errors.js';
+import type { Location } from './storage.js';
+
+export interface IndexerOptions {
+  location: Location;
+  /** With secrets filled in. */
+  settings: Settings;
+  warn(message: string): void;
+}
+
+export interface Indexer {
+  /** Says that a commit may have added to the outbox. */
+  notify(): void;
+  /** Drains the outbox and ends. An index that is out of reach keeps its backlog. Aborting acts like `stop`. */
+  finish(signal?: AbortSignal): Promise<void>;
+  /** Ends within a second, leaving the backlog for later. */
+  stop(): Promise<void>;
+}
+
+export type IndexerCommand = 'notify' | 'finish' | 'stop';
+
+const STOP_PATIENCE_MS = 700;
+const NOTIFY_EVERY_MS = 100;
+
+export function startIndexer({ location, settings, warn }: IndexerOptions): Indexer {
+  if (!settings.index.embedded && !settings.solr && !settings.opensearch && settings.plugins.length === 0) {
+    return { notify: () => {}, finish: async () => {}, stop: async () => {} };
+  }
+  const thread = new Worker(new URL('./index-thread.js', import.meta.url), { workerData: { location, settings } });
+  const send = (command: IndexerCommand): void => thread.postMessage(command);
+  const ended = new Promise<void>((resolve) => thread.once('exit', () => resolve()));
+  thread.on('message', warn);
+  thread.on('error', (error) => warn(`Indexing has stopped, and "dragline index" will catch up: ${messageOf(error)}`));
+  let notifiedAt = 0;
+  const stop = async (): Promise<void> => {
+    send('stop');
+    const timer = setTimeout(() => void thread.terminate(), STOP_PATIENCE_MS);
+    await ended;
+    clearTimeout(timer);
+  };
+  return {
+    notify() {
+      if (performance.now() - notifiedAt < NOTIFY_EVERY_MS) return;
+      notifiedAt = performance.now();
+      send('notify');
+    },
+    async finish(signal) {
+      if (signal?.aborted) return stop();
+      send('finish');
+      signal?.addEventListener('abort', stop);
+      await ended;
+      signal?.removeEventListener('abort', stop);
+    },
+    stop,
+  };
+}

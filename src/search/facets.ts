@@ -1,0 +1,51 @@
+// Filters as words. They hold a symbol, which folding removes from text, so no page or query can spell one.
+import { hostNameOf, originOf } from '../url/fingerprint.js';
+import type { Filter } from './query.js';
+
+const OFFICE = 'application/vnd.openxmlformats-officedocument.';
+const OPEN_DOCUMENT = 'application/vnd.oasis.opendocument.';
+const SHORT_TYPES = new Map([
+  ['application/xhtml+xml', 'html'],
+  ['text/plain', 'txt'],
+  ['text/markdown', 'md'],
+  [`${OFFICE}wordprocessingml.document`, 'docx'],
+  [`${OFFICE}spreadsheetml.sheet`, 'xlsx'],
+  [`${OFFICE}presentationml.presentation`, 'pptx'],
+  [`${OPEN_DOCUMENT}text`, 'odt'],
+  [`${OPEN_DOCUMENT}spreadsheet`, 'ods'],
+  [`${OPEN_DOCUMENT}presentation`, 'odp'],
+]);
+const MAX_PATH_SEGMENTS = 8;
+
+function facet(kind: string, value: string): string {
+  return `§${kind}${value.toLowerCase().replace(/[^a-z0-9]/g, (character) => `§${character.charCodeAt(0)}§`)}`;
+}
+
+/** Every page has this word. Those of its path follow it. */
+export const EVERY_PAGE = '§';
+
+function pathFacets(url: string): string[] {
+  const segments = (url.slice(originOf(url).length).split('?', 1)[0] ?? '').split('/').filter(Boolean);
+  return [EVERY_PAGE, ...segments.slice(0, MAX_PATH_SEGMENTS).map((segment) => facet('p', segment))];
+}
+
+export function facetsOf(url: string, mediaType: string, subcollections: readonly string[]): string[] {
+  const labels = hostNameOf(url).split('.');
+  const shortType = SHORT_TYPES.get(mediaType) ?? mediaType.slice(mediaType.indexOf('/') + 1);
+  return [
+    ...pathFacets(url),
+    ...labels.map((_, i) => facet('s', labels.slice(i).join('.'))),
+    facet('t', mediaType),
+    facet('t', shortType),
+    ...subcollections.map((name) => facet('c', name)),
+  ];
+}
+
+/** The phrases that a page must have to pass the filter. */
+export function filterPhrases({ name, value }: Filter): string[][] {
+  if (name !== 'site') return [[facet(name === 'type' ? 't' : 'c', value)]];
+  const url = URL.parse(`http://${value.replace(/^https?:\/\/|^\*?\./i, '')}`);
+  if (!url) return [[facet('s', value)]];
+  const path = pathFacets(url.origin + url.pathname);
+  return [[facet('s', url.hostname)], ...(path.length > 1 ? [path] : [])];
+}

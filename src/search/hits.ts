@@ -1,0 +1,107 @@
+// From an index's matches to what a user sees.
+import type { Database } from '../contracts/database.js';
+import type { SegmentStore } from '../contracts/segment-store.js';
+import { DraglineError } from '../model/errors.js';
+import { readDocumentText } from '../segments/captures.js';
+import { linkRanks, Outbox, type PageChange } from '../store/outbox.js';
+import { chooseIndexUrl } from '../url/representative.js';
+import { foldToCharacters, wordsOf } from './fold.js';
+import type { Query } from './query.js';
+import type { Matches, SearchIndex } from './search-index.js';
+import { type Highlight, highlightsIn, patternsOf, snippetOf } from './snippet.js';
+
+export interface SearchHit {
+  /** The URL's number. */
+  id: number;
+  url: string;
+  title: string;
+  /** Plain text. */
+  snippet: string;
+  /** Where the query's terms are in `snippet`, and in `title`. */
+  highlights: Highlight[];
+  titleHighlights: Highlight[];
+  score: number;
+  contentType: string;
+}
+
+export interface SearchResult {
+  total: number;
+  hits: SearchHit[];
+}
+
+interface Crawl {
+  database: Database;
+  segments: SegmentStore;
+}
+
+type Match = Matches['best'][number];
+
+/** This many of the index's best are put in order again, by their titles and LinkRank. */
+const RERANKED = 300;
+const MAX_TITLE_LENGTH = 1000;
+const RANK_WEIGHT = 0.15;
+
+/** From 0 to 1. BM25 measures a title against the length of the whole page, so it cannot tell how close a fit it is. */
+function titleFit(title: string, patterns: readonly RegExp[]): number {
+  const folded = foldToCharacters(title.slice(0, MAX_TITLE_LENGTH));
+  const matches = patterns.flatMap((pattern) => folded.match(pattern)?.[0] ?? []);
+  if (matches.length === 0) return 0;
+  const shareOfTitle = Math.min(1, wordsOf(matches.join(' ')).length / wordsOf(folded).length);
+  return (matches.length / patterns.length) * Math.sqrt(shareOfTitle);
+}
+
+/** Scores only rise here, so the matches that follow these stay behind them. */
+async function rerank({ database }: Crawl, matches: Match[], patterns: readonly RegExp[]): Promise<Match[]> {
+  const rows = await database.all<{ urlId: number; title: string | null; score: number | null }>(
+    'SELECT v.url_id, v.title, r.score FROM visit v LEFT JOIN link_rank r ON r.url_id = v.url_id WHERE v.url_id IN ?',
+    [matches.map(({ urlId }) => urlId)],
+  );
+  const lifts = new Map<number, number>();
+  for (const { urlId, title, score } of rows) {
+    lifts.set(urlId, (1 + titleFit(title ?? '', patterns)) * (1 + RANK_WEIGHT * Math.log1p(score ?? 0)));
+  }
+  const lifted = matches.map(({ urlId, score }) => ({ urlId, score: score * (lifts.get(urlId) ?? 1) }));
+  return lifted.sort((a, b) => b.score - a.score);
+}
+
+async function describe(crawl: Crawl, matches: Match[], patterns: readonly RegExp[]): Promise<SearchHit[]> {
+  const rows = await new Outbox(crawl.database).ofUrls(matches.map(({ urlId }) => urlId));
+  const pages = new Map(rows.map((row) => [row.urlId, row]));
+  const rivals = rows.flatMap(({ url, representative }) => (representative ? [url, representative] : []));
+  const ranks = await linkRanks(crawl.database, rivals);
+  const hits = matches.map(async ({ urlId, score }): Promise<SearchHit[]> => {
+    const page = pages.get(urlId);
+    // A page may have gone since the index last caught up.
+    if (!page || page.captureId === null) return [];
+    const { title, text, contentType } = await storedText(crawl, page);
+    const { url } = chooseIndexUrl(page.url, page.representative, (rival) => ranks.get(rival));
+    const titleHighlights = highlightsIn(title.slice(0, MAX_TITLE_LENGTH), patterns);
+    return [{ id: urlId, url, title, ...snippetOf(text, patterns), titleHighlights, score, contentType }];
+  });
+  return (await Promise.all(hits)).flat();
+}
+
+/** A damaged segment costs a hit its snippet, and no more. */
+async function storedText(crawl: Crawl, page: PageChange): Promise<Record<'title' | 'text' | 'contentType', string>> {
+  try {
+    const { title, text, description, contentType } = await readDocumentText(crawl.segments, page);
+    return { title, text: text || description, contentType };
+  } catch (error) {
+    if (!(error instanceof DraglineError)) throw error;
+    const sql = 'SELECT title, content_type FROM visit WHERE url_id = ?';
+    const [visit] = await crawl.database.all<{ title: string; contentType: string }>(sql, [page.urlId]);
+    return { title: '', contentType: '', ...visit, text: '' };
+  }
+}
+
+export async function findHits(
+  crawl: Crawl,
+  index: SearchIndex,
+  query: Query,
+  { offset, limit }: { offset: number; limit: number },
+): Promise<SearchResult> {
+  const patterns = patternsOf(query.terms);
+  const { total, best } = await index.find(query, Math.max(RERANKED, offset + limit));
+  const ordered = (await rerank(crawl, best.slice(0, RERANKED), patterns)).concat(best.slice(RERANKED));
+  return { total, hits: await describe(crawl, ordered.slice(offset, offset + limit), patterns) };
+}
