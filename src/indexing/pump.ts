@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors.js';
+import { NoAnswerError } from '../sinks/server.js';
 import type { Outbox } from '../store/outbox.js';
 import type { CatchUpOptions, Feed } from './feed.js';
 
@@ -19,6 +20,8 @@ export class Pump {
   private readonly finishing = new AbortController();
   private notified = true;
   private failures = 0;
+  /** The latest try timed out after the crawl had ended. Another would only make the user wait again. */
+  private isHanging = false;
 
   constructor(
     private readonly feed: Feed,
@@ -48,6 +51,7 @@ export class Pump {
       await pause(this.failures > 0 ? backOffMs : GATHER_MS, finishing);
     }
     for (const waitMs of LAST_TRIES_MS) {
+      if (this.isHanging) return;
       if (waitMs > 0) await pause(waitMs, options.signal ?? new AbortController().signal);
       if (options.signal?.aborted || (await this.attempt({ ...options, final: true }))) return;
     }
@@ -63,6 +67,7 @@ export class Pump {
       return true;
     } catch (error) {
       if (options.signal?.aborted) return false;
+      this.isHanging = this.finishing.signal.aborted && error instanceof NoAnswerError;
       if (this.failures++ === 0) this.warn(`The index "${name}" cannot be filled for now: ${messageOf(error)}`);
       // If the crawl database is away too, the crawl itself says so.
       await this.outbox.noteError(name, messageOf(error)).catch(() => undefined);

@@ -5,6 +5,7 @@ import { UsageError } from '../model/errors.js';
 import { findHits, type SearchResult } from '../search/hits.js';
 import { isEmptyQuery, parseQuery } from '../search/query.js';
 import type { SearchIndex } from '../search/search-index.js';
+import { REMOTE_SINKS } from '../sinks/server.js';
 import { withRebuild } from '../sqlite/cache-file.js';
 import { Outbox, type SinkRecord } from '../store/outbox.js';
 import { openSearchIndex } from './search-backend.js';
@@ -99,13 +100,12 @@ export async function closeSearch(storage: Storage): Promise<void> {
 /** The embedded index, the remote ones in the settings, and those of plugins that have run. */
 async function sinksOf(storage: Storage, settings: Settings): Promise<SinkRecord[]> {
   const stored = new Map((await new Outbox(storage.database).sinks()).map((sink) => [sink.name, sink]));
-  const remote = ['solr', 'opensearch'] as const;
-  const builtIn = new Set([EMBEDDED, ...remote]);
+  const builtIn = new Set([EMBEDDED, ...REMOTE_SINKS]);
   const ofPlugins = settings.plugins.length > 0 ? [...stored.keys()].filter((name) => !builtIn.has(name)) : [];
   const position = await (await feedOf(storage, settings)).position();
   return [
     { name: EMBEDDED, position, error: stored.get(EMBEDDED)?.error ?? null },
-    ...[...remote.filter((name) => settings[name]), ...ofPlugins].map(
+    ...[...REMOTE_SINKS.filter((name) => settings[name]), ...ofPlugins].map(
       (name) => stored.get(name) ?? { name, position: 0, error: null },
     ),
   ];

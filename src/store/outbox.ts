@@ -8,6 +8,7 @@ interface ChangedUrl {
   position: number;
   urlId: number;
   url: string;
+  fingerprint: number;
   representative: string | null;
   /** The OPIC score. */
   score: number;
@@ -28,8 +29,8 @@ export interface SinkRecord {
   error: string | null;
 }
 
-const ROWS = `SELECT o.position, o.url_id, o.capture_id, u.url, u.representative, u.score, c.fetched_at, c.digest,
-    c.segment_id, c.start, c.request_bytes, c.response_bytes, c.document_bytes, c.rendering_bytes
+const ROWS = `SELECT o.position, o.url_id, o.capture_id, u.url, u.fingerprint, u.representative, u.score,
+    c.fetched_at, c.digest, c.segment_id, c.start, c.request_bytes, c.response_bytes, c.document_bytes, c.rendering_bytes
   FROM outbox o JOIN url u ON u.id = o.url_id LEFT JOIN capture c ON c.id = o.capture_id`;
 
 /** PostgreSQL takes no NUL in text, and a server's message may quote a whole document. */

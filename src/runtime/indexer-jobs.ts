@@ -1,0 +1,77 @@
+// Indexing outside a crawl. The caller holds the crawl's lock, so that only one process writes to a sink.
+import { once } from 'node:events';
+import { mergeSettings, resolveSettings } from '../config/resolve.js';
+import type { Settings, SettingsInput } from '../config/schema.js';
+import { withoutSecrets, withSecrets } from '../config/secrets.js';
+import { Pump } from '../indexing/pump.js';
+import { REMOTE_SINKS, type RemoteName, serverUrl } from '../sinks/server.js';
+import { Outbox } from '../store/outbox.js';
+import { SqlCrawlStore } from '../store/sql-crawl-store.js';
+import { openFeeds } from './indexer-feeds.js';
+import { storedSettings, storeSettings } from './settings.js';
+import type { Storage } from './storage.js';
+
+export interface FillOptions {
+  /** Send everything again. */
+  rebuild?: boolean | undefined;
+  /** Send again what was refused. */
+  resend?: boolean | undefined;
+  signal: AbortSignal;
+  warn(message: string): void;
+  onProgress(name: string, changes: number): void;
+}
+
+/** Stores the sinks and index fields in `given`, so that later crawls keep them up to date. */
+export async function adoptSinks(storage: Storage, given: SettingsInput, forget?: RemoteName): Promise<Settings> {
+  const stored = (await storedSettings(storage)) ?? {};
+  const { solr, opensearch, index } = withoutSecrets(given);
+  for (const name of REMOTE_SINKS) {
+    const [old, url] = [stored[name], given[name]?.url];
+    if (url === undefined) continue;
+    const isSameServer = new URL(serverUrl(name, url)).origin === URL.parse(old?.url ?? '')?.origin;
+    // One server's password must not go to another.
+    if (old && !isSameServer)
+      Object.assign(old, { username: undefined, password: undefined, authorization: undefined });
+  }
+  const dropped = forget ? { [forget]: undefined } : {};
+  const settings = resolveSettings({ ...mergeSettings(stored, given), ...dropped });
+  await storeSettings(storage, { ...mergeSettings(stored, { solr, opensearch, index }), ...dropped });
+  return settings;
+}
+
+/** Catches every index up. One that is out of reach keeps its backlog, and its error is stored. */
+export async function fillIndexes(storage: Storage, settings: Settings, options: FillOptions): Promise<void> {
+  const { signal, warn } = options;
+  const { solr, opensearch } = settings;
+  const withSinkSecrets = { ...settings, ...withSecrets({ solr, opensearch }, process.env) };
+  const { feeds, close } = await openFeeds(storage, withSinkSecrets, warn);
+  try {
+    const filled = feeds.map(async (feed) => {
+      if (options.rebuild) await feed.rewind();
+      if (options.resend) await feed.retryRefused();
+      const pump = new Pump(feed, new Outbox(storage.database), () => {});
+      pump.finish();
+      await pump.run({ signal, onProgress: (changes) => options.onProgress(feed.name, changes) });
+    });
+    await Promise.race([Promise.all(filled), signal.aborted || once(signal, 'abort')]);
+  } finally {
+    await close();
+  }
+}
+
+export async function acceptDeletions(storage: Storage, { order, schedule }: Settings): Promise<void> {
+  const store = new SqlCrawlStore(storage.database);
+  await store.joinRun({ order, schedule, rounds: false });
+  await store.endRun(Date.now(), true);
+}
+
+/** Pages that are gone, but still indexed. */
+export async function* heldDeletions(storage: Storage): AsyncGenerator<{ url: string; reason: string }> {
+  const sql = `SELECT u.id, u.url, coalesce(v.exclusion, 'duplicate') AS reason FROM visit v JOIN url u ON u.id = v.url_id
+    WHERE v.index_state = 'leaving' AND v.url_id > ? ORDER BY v.url_id LIMIT 1000`;
+  for (let last: number | undefined = -1; last !== undefined; ) {
+    const rows: { id: number; url: string; reason: string }[] = await storage.database.all(sql, [last]);
+    for (const { url, reason } of rows) yield { url, reason };
+    last = rows.at(-1)?.id;
+  }
+}

@@ -1,0 +1,61 @@
+import type { Refusal, SinkBatch } from '../contracts/sink.js';
+import { documentKey } from './document-key.js';
+import { type FieldMapper, fitValue, kindsOf, MAX_TERM_BYTES } from './field-mapping.js';
+import { type RemoteSink, sendIsolating } from './remote-sink.js';
+import type { Server } from './server.js';
+import { SolrSchema } from './solr-schema.js';
+
+const keyOf = (url: string): string => documentKey(url, MAX_TERM_BYTES);
+
+export class SolrSink implements RemoteSink {
+  private schema: SolrSchema | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly map: FieldMapper,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  async holds(ids: readonly string[]): Promise<boolean> {
+    this.schema = await SolrSchema.read(this.server, this.warn);
+    if (ids.length === 0) return true;
+    // Real-time get sees what is not committed yet. It splits `ids` at commas, and a backslash escapes those.
+    const list = ids.map((id) => keyOf(id).replace(/[\\,]/g, '\\$&')).join();
+    const body = { params: { ids: list, fl: this.schema.uniqueKey } };
+    const { response } = await this.server.call<{ response: { numFound: number } }>('/get?wt=json', { body });
+    return response.numFound >= ids.length;
+  }
+
+  async write({ upserts, deletes }: SinkBatch): Promise<Refusal[]> {
+    this.schema ??= await SolrSchema.read(this.server, this.warn);
+    const { schema } = this;
+    const mapped = new Map(upserts.map((document) => [document, this.map(document)]));
+    const kinds = kindsOf(mapped.values());
+    await schema.declare(kinds);
+    const shapes = new Map([...kinds.keys()].map((name) => [name, schema.shapeOf(name)]));
+    if (deletes.length > 0) await this.update({ delete: deletes.map(({ id }) => keyOf(id)) });
+    return sendIsolating(upserts, async (documents) => {
+      const body = documents.map((document) => {
+        const fields = [...(mapped.get(document) ?? [])].flatMap(([name, { value }]) => {
+          const shape = shapes.get(name);
+          return shape ? [[name, fitValue(value, shape)]] : [];
+        });
+        return { ...Object.fromEntries(fields), [schema.uniqueKey]: keyOf(document.id) };
+      });
+      await this.update(body);
+      return [];
+    });
+  }
+
+  commit(): Promise<void> {
+    return this.update({ commit: {} });
+  }
+
+  async close(): Promise<void> {
+    this.server.close();
+  }
+
+  private async update(body: object): Promise<void> {
+    await this.server.call('/update?wt=json', { body, slow: true });
+  }
+}
