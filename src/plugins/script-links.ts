@@ -1,6 +1,6 @@
 import type { FoundLink, Page, Plugin, PluginContext } from '../contracts/plugin.js';
 import { isScriptType } from '../media/media-type.js';
-import { embeddedScriptLinks, scriptFileLinks } from '../script/auto-links.js';
+import { type EmbeddedScript, embeddedScriptLinks, scriptFileLinks } from '../script/auto-links.js';
 import { searchOfMode } from '../script/link-extractor.js';
 import type { PatternSearch } from '../script/pattern-search.js';
 import { ReadingChooser } from '../script/reading-choice.js';
@@ -39,6 +39,11 @@ function isScript({ mediaType, kind }: Page): boolean {
   return isScriptType(mediaType) || (kind === 'script' && (mediaType === 'text/plain' || mediaType.endsWith('json')));
 }
 
+/** A page in answer to a script's URL is the site's answer to every path, and its relative links would nest for ever. */
+function embeddedScripts(page: Page): readonly EmbeddedScript[] {
+  return page.kind === 'script' ? [] : (page.html()?.scripts ?? []);
+}
+
 function linkHooks(context: PluginContext): LinkHooks {
   const { scripts, parseTimeout } = context.settings;
   const { mode } = scripts;
@@ -61,8 +66,8 @@ function autoHooks(context: PluginContext): LinkHooks {
   return {
     extractLinks(page) {
       if (isScript(page)) return linksOfScript(page);
-      const scripts = page.html()?.scripts;
-      return scripts?.length ? embeddedScriptLinks(scripts, page.baseUrl).map(guess) : undefined;
+      const scripts = embeddedScripts(page);
+      return scripts.length > 0 ? embeddedScriptLinks(scripts, page.baseUrl).map(guess) : undefined;
     },
     // Runs once all extractors have, so that the `<script src>` links are there too.
     document(page) {
@@ -87,7 +92,7 @@ function patternHooks(context: PluginContext, search: PatternSearch): LinkHooks 
   return {
     extractLinks(page) {
       if (!search.includes(page.url)) return undefined;
-      const texts = isScript(page) ? [page.source()] : (page.html()?.scripts.map(({ code }) => code) ?? []);
+      const texts = isScript(page) ? [page.source()] : embeddedScripts(page).map(({ code }) => code);
       const urls = search.links(texts, page.baseUrl, page.url);
       // These go in front of the page's ordinary links, which matters where links per page are limited.
       const ordinary = page.links.splice(0);
