@@ -1,5 +1,5 @@
-import type { Document } from 'domhandler';
 import type { Settings } from '../config/schema.js';
+import type { Document } from '../dom/parse.js';
 import type { HtmlScan } from '../html/scan.js';
 import type { ParsedDocument } from '../model/document.js';
 import type { Exchange } from '../model/exchange.js';
@@ -64,7 +64,7 @@ export interface Page {
   html(): HtmlScan | null;
   /** The body as text. */
   source(): string;
-  /** Built on first use, and ten times slower than `html()`. */
+  /** A parse5 tree. It is built on first use, and ten times slower than `html()`. */
   dom(): Document;
   /** Puts markup from a browser in place of the body, for the hooks that follow. Both are stored. */
   useRendering(markup: string): void;
@@ -124,6 +124,8 @@ export interface Plugin {
   mediaTypes?: readonly string[];
   /** …and to URLs in which this is found. */
   urlPattern?: RegExp;
+  /** Its promises are not held to `parseTimeout`, as when pages queue for a helper that has its own time limit. */
+  keepsOwnTime?: boolean;
 
   /** Rewrites an absolute URL; null rejects it. Results are cached, so it must depend on the URL alone. */
   normalizeUrl?(url: string): string | null;
@@ -132,6 +134,9 @@ export interface Plugin {
   /** The score that a link adds to its target, given OPIC's share. Used with `order: score`. */
   score?(url: string, share: number, page: Page): number;
 
+  /** Runs once at the start of a run, on one thread, before any page is fetched. A throw stops the crawl. */
+  start?(): Awaitable<void>;
+  /** This hook and `protocol` hold the host's turn, so they must not call `request`. */
   beforeRequest?(request: OutgoingRequest): Awaitable<void>;
   /** Answers a request in place of the HTTP client. The first plugin that returns an exchange wins. */
   protocol?(request: OutgoingRequest): Awaitable<Exchange | undefined>;

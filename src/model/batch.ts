@@ -104,6 +104,8 @@ export interface CommitBatch {
   sequence: number;
   outcomes: Outcome[];
   discoveries: Discovery[];
+  /** Held back until their host's queue is empty, so that a site's own links give its URLs their numbers. */
+  postponed: Discovery[];
   captures: (CaptureFacts & CapturePosition)[];
   /** Durable lengths of the segments that hold the captures. */
   segments: { id: number; committedBytes: number; sealed: boolean }[];
@@ -112,5 +114,15 @@ export interface CommitBatch {
 }
 
 export function emptyBatch(writer: string, sequence: number): CommitBatch {
-  return { writer, sequence, outcomes: [], discoveries: [], captures: [], segments: [], robots: [], pauses: [] };
+  return {
+    writer,
+    sequence,
+    outcomes: [],
+    discoveries: [],
+    postponed: [],
+    captures: [],
+    segments: [],
+    robots: [],
+    pauses: [],
+  };
 }

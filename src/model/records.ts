@@ -6,8 +6,11 @@ export type Flag = 0 | 1;
 /** What a URL is read for. Scripts and sitemaps only lead to pages. */
 export type UrlKind = 'page' | 'script' | 'sitemap' | 'feed' | 'asset';
 
-/** The last thing known about a URL. A page stays `fetched` through failed revisits, which only set its reason. */
-export type UrlState = 'queued' | 'fetched' | 'redirected' | 'gone' | 'failed' | 'skipped';
+/**
+ * The last thing known about a URL. `deferred` ones wait for a host that was out of reach.
+ * A page stays `fetched` through failed revisits, which only set its reason.
+ */
+export type UrlState = 'queued' | 'deferred' | 'fetched' | 'redirected' | 'gone' | 'failed' | 'skipped';
 
 /** Why a URL is out of the queue for now. */
 export type Wait = 'retry' | 'next-run' | 'schedule' | 'round';

@@ -125,7 +125,7 @@ class Transition {
     this.count();
     if (result.retryInMs !== null) {
       Object.assign(record, { wait: 'retry', dueAt: this.at + result.retryInMs });
-      if (record.state === 'skipped') record.state = 'queued';
+      if (record.state === 'skipped' || record.state === 'deferred') record.state = 'queued';
       return;
     }
     if (record.state !== 'fetched') record.state = 'failed';
@@ -134,12 +134,15 @@ class Transition {
   }
 
   private count(): void {
-    if (isCounted(this.record.kind) && !this.record.guess) this.record.counted = 1;
+    const { record } = this;
+    if (isCounted(record.kind) && !record.guess && !notesOf(record).unchecked) record.counted = 1;
   }
 
   private confirm(content: History['content'], ownInterval: number | null): void {
     Object.assign(this.record, { state: 'fetched', attempts: 0 });
     Object.assign(this.visit, { fetchedAt: this.at, redirectTo: null });
+    const { hops, cookieSet: _, ...notes } = notesOf(this.record);
+    if (hops) this.record.notes = JSON.stringify(notes);
     this.schedule(content, ownInterval);
   }
 
@@ -184,9 +187,16 @@ export function nextState(prior: UrlHistory, { result, at }: Outcome, step: Step
   switch (result.type) {
     case 'ruling':
       return ruled(prior, result.cause, step.policy);
-    case 'deferred':
-      return { record: { ...record, ...result.cause, band: null, wait: 'next-run', dueAt: result.until }, visit };
+    case 'deferred': {
+      const state = ['queued', 'skipped'].includes(record.state) ? 'deferred' : record.state;
+      return {
+        record: { ...record, ...result.cause, state, band: null, wait: 'next-run', dueAt: result.until },
+        visit,
+      };
+    }
     case 'barred': {
+      // A real link to it may have come in since its ticket was read.
+      if (result.cause.reason === 'guess-budget' && !record.guess) return prior;
       const state = record.state === 'fetched' ? 'fetched' : 'skipped';
       return { record: { ...record, ...result.cause, state, band: null, wait: 'schedule', dueAt: at + DAY_MS }, visit };
     }

@@ -75,6 +75,7 @@ export function laterSighting(prior: UrlHistory, discovery: Discovery, policy: S
     Object.assign(changes, { depth: discovery.depth, referrerId: discovery.referrerId, via: discovery.via });
   }
   if (discovery.seed && !known.seed) changes.seed = 1;
+  if (discovery.via === 'seed' && !known.seed) Object.assign(changes, { referrerId: null, via: 'seed' });
   if (discovery.share && !(discovery.via === 'seed' && known.seed)) changes.score = known.score + discovery.share;
   if (discovery.representative && known.representative === null) changes.representative = discovery.representative;
 

@@ -84,7 +84,11 @@ async function saveSeeds(set: WorkingSet, tally: Tally): Promise<void> {
   const seeds = [...set.byId.values()].filter(({ record, storedRecord }) => record.seed && !storedRecord?.seed);
   if (seeds.length === 0) return;
   const first = await nextId(set.statements, 'seed', 'position', 0);
-  const rows = seeds.map(({ record }, i) => ({ position: first + i, url: record.url }));
+  const rows = seeds.map(({ record }, i) => ({
+    position: first + i,
+    url: record.url,
+    named: record.via === 'seed' ? 1 : 0,
+  }));
   await set.statements.insert('seed', rows);
   tally.add('seeds', seeds.length);
 }
@@ -102,6 +106,40 @@ async function saveSideRecords(statements: Statements, batches: CommitBatch[]): 
   await statements.update('host', lastOfEach(pauses, 'name'), 'name', ['notBefore']);
 }
 
+/** Stores postponed discoveries, and applies those whose host has an empty queue. Returns the hosts that woke. */
+async function settlePostponed(
+  statements: Statements,
+  postponed: Discovery[],
+  touched: HostRecord[],
+  context: RunContext,
+): Promise<HostRecord[]> {
+  const rows = postponed.map((entry) => ({
+    url: entry.url,
+    host: hostNameOf(entry.url),
+    discovery: JSON.stringify(entry),
+  }));
+  await statements.insert('postponed', lastOfEach(rows, 'url'), 'url');
+  const names = [
+    ...rows.map((row) => row.host),
+    ...touched.filter((host) => host.queued === 0).map((host) => host.name),
+  ];
+  if (names.length === 0) return [];
+  const due = await statements.all<(typeof rows)[number]>(
+    `SELECT * FROM postponed p WHERE host IN ?
+      AND NOT EXISTS (SELECT 1 FROM host h WHERE h.name = p.host AND h.queued > 0) ORDER BY url`,
+    [names],
+  );
+  if (due.length === 0) return [];
+  await statements.run('DELETE FROM postponed WHERE url IN ?', [due.map((row) => row.url)]);
+  const set = new WorkingSet(statements);
+  await applyDiscoveries(
+    set,
+    due.map((row) => JSON.parse(row.discovery)),
+    context,
+  );
+  return set.save();
+}
+
 /** Returns the hosts that it touched. */
 export async function commitBatches(
   statements: Statements,
@@ -117,5 +155,8 @@ export async function commitBatches(
   await settleIndex(set, context.run);
   await saveSeeds(set, tally);
   await saveSideRecords(statements, batches);
-  return set.save(tally);
+  const hosts = await set.save(tally);
+  const postponed = batches.flatMap((batch) => batch.postponed);
+  const woken = await settlePostponed(statements, postponed, hosts, context);
+  return lastOfEach([...hosts, ...woken], 'id');
 }

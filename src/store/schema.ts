@@ -15,9 +15,12 @@ export function migrations({ integer, real, bytes }: ColumnTypes): string[] {
     CREATE TABLE writer (name TEXT PRIMARY KEY, sequence ${integer} NOT NULL);
     CREATE TABLE run (id ${integer} PRIMARY KEY, started_at ${integer} NOT NULL, ended_at ${integer},
       refresh SMALLINT NOT NULL);
-    CREATE TABLE seed (position ${integer} PRIMARY KEY, url TEXT NOT NULL);
+    CREATE TABLE seed (position ${integer} PRIMARY KEY, url TEXT NOT NULL, named SMALLINT NOT NULL);
     CREATE TABLE robots (origin TEXT PRIMARY KEY, fetched_at ${integer} NOT NULL, status SMALLINT NOT NULL,
       body TEXT NOT NULL);
+
+    CREATE TABLE postponed (url TEXT PRIMARY KEY, host TEXT NOT NULL, discovery TEXT NOT NULL);
+    CREATE INDEX postponed_host ON postponed (host);
 
     CREATE TABLE host (id ${integer} PRIMARY KEY, name TEXT NOT NULL UNIQUE, known ${integer} NOT NULL,
       queued ${integer} NOT NULL, fetched ${integer} NOT NULL, failed ${integer} NOT NULL,

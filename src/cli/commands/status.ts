@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import type { CrawlStatus } from '../../runtime/status.js';
+import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
+import { counted, formatBytes, formatCount, formatTable, print, printJson } from '../terminal.js';
+
+function stateOf({ running, complete, queued, states }: CrawlStatus): string {
+  if (running) return 'running';
+  if (complete) return 'complete';
+  return queued > 0
+    ? 'not complete; "dragline crawl" resumes it'
+    : `not complete: ${counted(states.deferred ?? 0, 'URL')} deferred`;
+}
+
+function describeSink({ name, backlog, refused, error }: CrawlStatus['sinks'][number]): string[] {
+  const facts = [
+    backlog > 0 ? `backlog of ${formatCount(backlog)}` : 'up to date',
+    refused > 0 && `${formatCount(refused)} refused`,
+    error,
+  ];
+  return [`Index ${name}`, facts.filter(Boolean).join('; ')];
+}
+
+async function run(options: CrawlOptions): Promise<void> {
+  const [{ crawlStatus }, { closeSearch }, { currentSettings }, { listCounts }] = await Promise.all([
+    import('../../runtime/status.js'),
+    import('../../runtime/search.js'),
+    import('../../runtime/settings.js'),
+    import('../crawl-summary.js'),
+  ]);
+  const status = await withStorage(options, async (storage, given) =>
+    crawlStatus(storage, await currentSettings(storage, given)).finally(() => closeSearch(storage)),
+  );
+  if (options.json) return printJson(status);
+  const statuses = Object.entries(status.statuses).map(([code, count]) => `${formatCount(count)} × ${code}`);
+  const rows = [
+    ['Crawl', stateOf(status)],
+    [
+      'Pages',
+      `${formatCount(status.pages)} (${formatBytes(status.bytes)} received), ${formatCount(status.indexed)} indexed`,
+    ],
+    ['Queued', formatCount(status.queued)],
+    ['URLs', listCounts(status.states)],
+    ['Statuses', statuses.join(', ')],
+    ['Types', listCounts(status.types)],
+    ['Skipped', listCounts(status.skipped)],
+    ['Problems', listCounts(status.problems)],
+    ['Not indexed', listCounts(status.notIndexed)],
+    ['Held deletions', status.heldDeletions > 0 ? formatCount(status.heldDeletions) : ''],
+    ...status.sinks.map(describeSink),
+    ['Last run', status.lastRun?.startedAt ?? ''],
+    ['Next revisit', status.nextDueAt ?? ''],
+  ];
+  print(formatTable(rows.filter(([, value]) => value)));
+}
+
+export function define(command: Command): void {
+  withCrawlOptions(command).description('count what the crawl holds, also while it runs').action(run);
+}

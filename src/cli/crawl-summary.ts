@@ -1,0 +1,115 @@
+// What `crawl` says while it runs, and when it ends.
+import type { Settings } from '../config/schema.js';
+import type { Counters } from '../model/records.js';
+import type { RunSummary } from '../runtime/crawl-run.js';
+import { type CrawlStatus, totalsOf } from '../runtime/status.js';
+import { counted, formatBytes, formatCount, formatDuration } from './terminal.js';
+
+const RATE_WINDOW_MS = 10_000;
+
+const SKIP_REASONS: Record<string, string> = {
+  scope: 'out of scope',
+  media: 'media files',
+  protocol: 'not http or https',
+  robots: 'barred by robots.txt',
+  depth: 'too deep',
+  include: 'not included',
+  exclude: 'excluded',
+  filter: 'filtered out',
+  trap: 'in traps',
+  'cannot-open': 'could not be opened',
+  'guess-budget': 'guesses over budget',
+  'private-address': 'at private addresses',
+};
+
+/** The live line. Its rate is that of the last few seconds. */
+export class Meter {
+  private readonly samples: { at: number; done: number }[] = [];
+
+  constructor(private readonly maxPages = Number.POSITIVE_INFINITY) {}
+
+  line(counters: Counters): string {
+    const { pages, queued, errors } = totalsOf(counters);
+    const sample = { at: performance.now(), done: counters.captures ?? 0 };
+    if (counters.seeds) this.samples.push(sample);
+    while (this.samples.length > 2 && sample.at - (this.samples[1]?.at ?? 0) > RATE_WINDOW_MS) this.samples.shift();
+    const [first = sample] = this.samples;
+    const rate = ((sample.done - first.done) * 1000) / (sample.at - first.at || 1);
+    const left = Math.min(queued, Math.max(0, this.maxPages - (counters.pages ?? 0)));
+    const parts = [`${formatCount(pages)} done`, `${formatCount(queued)} queued`];
+    parts.push(`${rate < 10 ? rate.toFixed(1) : formatCount(rate)} pages/s`, counted(errors, 'error'));
+    if (rate > 0 && left > 0) parts.push(`about ${formatDuration(left / rate)} left`);
+    return parts.join(' · ');
+  }
+}
+
+export function listCounts(counts: Record<string, number>, labels: Record<string, string> = {}): string {
+  return Object.entries(counts)
+    .map(([name, count]) => `${formatCount(count)} ${labels[name] ?? name}`)
+    .join(', ');
+}
+
+export interface Closing {
+  summary: RunSummary;
+  status: CrawlStatus;
+  settings: Settings;
+  /** The first seed. */
+  seed: string;
+  /** The flags that name this crawl. */
+  where: string;
+}
+
+function headline({ summary: { ending, before, after, seconds }, status }: Closing): string {
+  const responses = (after.captures ?? 0) - (before.captures ?? 0);
+  const added = status.pages - totalsOf(before).pages;
+  const size = formatBytes(status.bytes - totalsOf(before).bytes);
+  const total = `The crawl holds ${counted(status.pages, 'page')}.`;
+  if (responses === 0 && ending === 'finished' && status.complete)
+    return `Nothing is due. ${total} --refresh revisits them now.`;
+  const work = before.documents
+    ? `Stored ${counted(responses, 'response')} (${size}), with ${counted(Math.max(0, added), 'new page')}, in ${formatDuration(seconds)}. ${total}`
+    : `Crawled ${counted(status.pages, 'page')} (${size}) in ${formatDuration(seconds)}.`;
+  const left = `${counted(status.queued, 'URL is', 'URLs are')} still queued`;
+  const endings = {
+    finished: '',
+    interrupted: ` Interrupted: ${left}, and the same command resumes.`,
+    'page-limit': ` The page limit is reached: ${left}, and a higher --max-pages goes on.`,
+    'time-limit': ` The time limit is reached: ${left}, and the same command resumes.`,
+    'round-limit': ` The last round is done: ${left}.`,
+  };
+  return work + endings[ending];
+}
+
+function* counts({ status }: Closing): Generator<string> {
+  const sum = (group: Record<string, number>): number => Object.values(group).reduce((a, b) => a + b, 0);
+  if (sum(status.skipped) > 0)
+    yield `Skipped ${counted(sum(status.skipped), 'URL')}: ${listCounts(status.skipped, SKIP_REASONS)}.`;
+  if (sum(status.problems) > 0) yield `Problems: ${listCounts(status.problems, { http: 'with an HTTP error' })}.`;
+  for (const { name, backlog, refused, error } of status.sinks) {
+    if (error && backlog > 0)
+      yield `The ${name} index is ${counted(backlog, 'change')} behind (${error}); "dragline index" catches up.`;
+    if (refused > 0)
+      yield `The ${name} index refused ${counted(refused, 'document')}; "dragline index --resend" tries again.`;
+  }
+}
+
+function* advice({ summary, status, settings, seed, where }: Closing): Generator<string> {
+  const { ending, politeSeconds, seconds } = summary;
+  const deferred = status.states.deferred ?? 0;
+  if (deferred > 0 && status.pages > 0)
+    yield `${counted(deferred, 'URL waits', 'URLs wait')} for hosts that were out of reach. Run the same command again later.`;
+  if (status.pages === 1 && ending === 'finished') {
+    const cause = status.skipped.scope ? 'Its links are out of scope: try --scope host or --scope domain.' : '';
+    yield `Only one page was found. ${cause || `To see what it links to: dragline links ${seed}`}`;
+  }
+  if (settings.delay > 0 && seconds > 1 && politeSeconds > seconds / 2) {
+    const share = Math.min(100, Math.round((100 * politeSeconds) / seconds));
+    yield `Politeness was the bottleneck: ${share}% of the time went on the delay between requests. On a site you own, use --fast.`;
+  }
+  if (status.errors > 0) yield `To list the ${counted(status.errors, 'broken link')}: dragline report broken${where}`;
+  if (status.pages > 0) yield `Next: dragline search "some words"${where}`;
+}
+
+export function closingLines(closing: Closing): string[] {
+  return [headline(closing), ...counts(closing), ...advice(closing)];
+}

@@ -1,0 +1,113 @@
+import { anchorPaths } from '../config/config-file.js';
+import { mergeSettings } from '../config/resolve.js';
+import type { SettingsInput } from '../config/schema.js';
+import { DraglineError, UsageError } from '../model/errors.js';
+import { CrawlRun, limitWarnings, type RunOptions, type RunSummary } from '../runtime/crawl-run.js';
+import { type CrawlPlan, namesSeeds, planCrawl } from '../runtime/plan.js';
+import { closeSearch } from '../runtime/search.js';
+import { readSettingsFiles, storedSettings } from '../runtime/settings.js';
+import { crawlStatus } from '../runtime/status.js';
+import { hasCrawl, openStorage, type Storage } from '../runtime/storage.js';
+import { closingLines, Meter } from './crawl-summary.js';
+import { locationFlags, locationOf } from './location.js';
+import type { CrawlOptions } from './options.js';
+import { ProgressLine } from './progress-line.js';
+import { counted, print, printJson, tell } from './terminal.js';
+
+export type CrawlCommandOptions = CrawlOptions & Omit<RunOptions, 'signal'>;
+
+const PROGRESS_EVERY_MS = 200;
+const LISTED_DELETIONS = 10;
+
+async function heldDeletionLines({ database }: Storage, held: number, where: string): Promise<string[]> {
+  const sql =
+    "SELECT u.url FROM visit v JOIN url u ON u.id = v.url_id WHERE v.index_state = 'leaving' ORDER BY v.url_id LIMIT ?";
+  const urls = (await database.all<{ url: string }>(sql, [LISTED_DELETIONS])).map(({ url }) => `  ${url}`);
+  return [
+    `Holding ${counted(held, 'deletion')}, since they would remove more than a fifth of the index:`,
+    ...urls,
+    ...(held > urls.length ? [`  and ${held - urls.length} more; "dragline index${where}" lists them all`] : []),
+    `If these pages are really gone: dragline crawl --accept-deletions${where}`,
+  ];
+}
+
+async function conclude(
+  storage: Storage,
+  plan: CrawlPlan,
+  summary: RunSummary,
+  options: CrawlCommandOptions,
+): Promise<void> {
+  const { settings } = plan;
+  const status = await crawlStatus(storage, settings);
+  const [first] = await storage.database.all<{ url: string }>('SELECT url FROM seed ORDER BY position LIMIT 1');
+  const where = locationFlags(options);
+  const lines = closingLines({ summary, status, settings, seed: first?.url ?? 'URL', where });
+  const isHeld = status.heldDeletions > 0 && summary.ending !== 'interrupted';
+  if (isHeld) for (const line of await heldDeletionLines(storage, status.heldDeletions, where)) tell(line);
+  if (options.json) printJson({ ending: summary.ending, seconds: summary.seconds, ...status });
+  else print(lines.join('\n'));
+}
+
+/** A crawl that has never had a page from a seed has failed, however orderly its end. */
+async function requireFetchedSeed({ database }: Storage, { ending, after }: RunSummary): Promise<void> {
+  if (ending === 'interrupted' || after['seeds:fetched'] || (after.documents && !after.seeds)) return;
+  const [once] = await database.all(
+    'SELECT 1 AS found FROM visit v JOIN url u ON u.id = v.url_id WHERE u.seed = 1 AND v.capture_id IS NOT NULL LIMIT 1',
+  );
+  if (once) return;
+  const [seed] = await database.all<{ url: string; state: string; reason: string | null; detail: string | null }>(
+    "SELECT url, state, reason, detail FROM url WHERE depth = 0 AND kind <> 'sitemap' ORDER BY CASE WHEN reason IS NULL THEN 1 ELSE 0 END, id LIMIT 1",
+  );
+  const cause =
+    seed?.detail ?? seed?.reason ?? (seed?.state === 'redirected' ? 'it redirects in a loop' : 'the run ended first');
+  throw new DraglineError(`No seed could be fetched. ${seed?.url}: ${cause}.`);
+}
+
+async function crawl(
+  storage: Storage,
+  plan: CrawlPlan,
+  options: CrawlCommandOptions & RunOptions,
+  warn: (message: string) => void,
+): Promise<void> {
+  const progress = new ProgressLine();
+  const meter = new Meter(plan.settings.maxPages);
+  let isResting = false;
+  const run = new CrawlRun(storage, plan, options, {
+    warn,
+    committed: () => (isResting = false),
+    resting: async (summary, nextDueAt) => {
+      isResting = true;
+      progress.clear();
+      await conclude(storage, plan, summary, options);
+      tell(
+        `Watching. ${nextDueAt ? `The next page is due at ${new Date(nextDueAt).toISOString()}.` : 'No page is due.'}`,
+      );
+    },
+  });
+  const timer = setInterval(() => isResting || progress.update(() => meter.line(run.counters)), PROGRESS_EVERY_MS);
+  const summary = await run.done.finally(() => {
+    clearInterval(timer);
+    progress.clear();
+  });
+  if (!isResting) await conclude(storage, plan, summary, options);
+  await requireFetchedSeed(storage, summary);
+}
+
+export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOptions & RunOptions): Promise<void> {
+  if (options.top !== undefined && options.rounds === undefined) throw new UsageError('--top needs --rounds.');
+  const warn = limitWarnings(tell);
+  const flags = anchorPaths(mergeSettings(...layers), process.cwd());
+  const given = mergeSettings(await readSettingsFiles(options, tell), flags);
+  const location = locationOf(options);
+  // Planning first means that a mistake leaves no folder behind.
+  const fresh = namesSeeds(given) ? await planCrawl(given, undefined, warn) : undefined;
+  if (!fresh && !(await hasCrawl(location)))
+    throw new UsageError('there is no crawl to resume here. Give a URL, or --seeds FILE.');
+  const storage = await openStorage(location, { create: true });
+  try {
+    await crawl(storage, fresh ?? (await planCrawl(given, await storedSettings(storage), warn)), options, warn);
+  } finally {
+    await closeSearch(storage);
+    await storage.close();
+  }
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { type CrawlStore, type PackedBatch, packBatch, type Receipt } from '../contracts/crawl-store.js';
+import { type CommitBatch, emptyBatch } from '../model/batch.js';
+
+/** Sends batches to the store in order. All that arrive during one commit share the next. */
+export class Committer {
+  private readonly writer = randomUUID();
+  private sequence = 0;
+  private waiting: { packed: PackedBatch; ticketIds: readonly number[] }[] = [];
+  private ownBatch: CommitBatch | undefined;
+  private running: Promise<void> | undefined;
+  private hasFailed = false;
+
+  constructor(
+    private readonly store: CrawlStore,
+    private readonly committed: (ticketIds: number[], receipt: Receipt) => Promise<void>,
+    private readonly fail: (error: unknown) => void,
+  ) {}
+
+  get isIdle(): boolean {
+    return this.running === undefined;
+  }
+
+  /** The coordinator's own batch, for outcomes that need no worker. */
+  get own(): CommitBatch {
+    this.ownBatch ??= emptyBatch(this.writer, this.sequence++);
+    this.start();
+    return this.ownBatch;
+  }
+
+  add(packed: PackedBatch, ticketIds: readonly number[]): void {
+    this.waiting.push({ packed, ticketIds });
+    this.start();
+  }
+
+  /** Resolves when all that was added so far has been committed, or has failed. */
+  async drain(): Promise<void> {
+    await this.running;
+  }
+
+  private start(): void {
+    if (!this.hasFailed) this.running ??= this.run();
+  }
+
+  private async run(): Promise<void> {
+    // The caller may have more to add in this turn.
+    await undefined;
+    try {
+      while (this.waiting.length > 0 || this.ownBatch) {
+        const { waiting, ownBatch } = this;
+        if (ownBatch)
+          waiting.push({ packed: packBatch(ownBatch), ticketIds: ownBatch.outcomes.map(({ urlId }) => urlId) });
+        this.waiting = [];
+        this.ownBatch = undefined;
+        const receipt = await this.store.commit(waiting.map(({ packed }) => packed));
+        await this.committed(
+          waiting.flatMap(({ ticketIds }) => ticketIds),
+          receipt,
+        );
+      }
+    } catch (error) {
+      // Later batches leave out links that this one reported, so none of them may be committed.
+      this.hasFailed = true;
+      this.fail(error);
+    } finally {
+      this.running = undefined;
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import type { Settings } from '../config/schema.js';
+import type { Permit, RobotsReply } from '../contracts/wire.js';
+import { DEFERRAL_MS, type Frontier, SILENCES_BEFORE_CHECK } from '../frontier/frontier.js';
+import type { Host, Origin } from '../frontier/host.js';
+import type { Cause } from '../model/records.js';
+import { retryDelayMs } from '../policy/retry.js';
+import { parseRobots } from '../robots/robots.js';
+import { hostNameOf, originOf } from '../url/fingerprint.js';
+import type { Route, Router } from './router.js';
+
+export interface GatekeeperParts {
+  frontier: Frontier;
+  router: Router;
+  settings: Settings;
+  /** robots.txt from before this time is read again. */
+  startedAt: number;
+  readRobots(host: Host, origin: string): Promise<RobotsReply>;
+  noteSitemap(host: Host, origin: string): Promise<void>;
+  /** Resolves never if the run ends first. */
+  sleep(ms: number): Promise<void>;
+  /** The frontier has something new to look at. */
+  changed(): void;
+  fail(error: unknown): void;
+  warn(message: string): void;
+}
+
+type Fault = { cause: Cause; retryAfterMs?: number | null; lasting?: boolean };
+
+const ADDRESSES_VALID_MS = 300_000;
+/** RFC 9309, section 2.4. */
+const ROBOTS_VALID_MS = 86_400_000;
+
+/** Opens and closes origins: DNS, the address guard and robots.txt come before any request, also those on the side. */
+export class Gatekeeper {
+  constructor(private readonly parts: GatekeeperParts) {}
+
+  check(host: Host, origin: Origin): Promise<void> {
+    const { frontier, changed, fail } = this.parts;
+    origin.checking ??= this.open(host, origin)
+      .catch(fail)
+      .finally(() => {
+        origin.checking = null;
+        frontier.review(host, Date.now());
+        changed();
+      });
+    return origin.checking;
+  }
+
+  async permit(url: string, forRobots: boolean): Promise<Permit | { cause: Cause }> {
+    const { frontier, router, changed } = this.parts;
+    // The way to robots.txt must not wait for a check, which may be the very one that asks.
+    const route = forRobots ? await router.route(url) : undefined;
+    if (route && 'cause' in route) return route;
+    const host = frontier.hosts.named(hostNameOf(url));
+    const origin = host.origin(originOf(url));
+    if (!forRobots && origin.validUntil <= Date.now()) await this.check(host, origin);
+    const refusal = forRobots ? null : origin.refusal(url);
+    if (refusal) return { cause: refusal.cause };
+    const { addresses } = route ?? origin;
+    return new Promise((resolve) => {
+      const grant = ({ id }: { id: number }): void => resolve({ slot: id, addresses });
+      frontier.runErrand(
+        host,
+        { origin, addresses, forRobots, grant, deny: (cause) => resolve({ cause }) },
+        Date.now(),
+      );
+      changed();
+    });
+  }
+
+  private async open(host: Host, origin: Origin): Promise<void> {
+    const { router, settings, sleep, warn } = this.parts;
+    for (let failures = 0; ; failures++) {
+      const route = await router.route(origin.name);
+      if ('cause' in route && route.cause.reason === 'private-address') {
+        warn(`Skipping ${origin.name}: ${route.cause.detail}. Use --allow-private to crawl it.`);
+        origin.closure = { type: 'barred', cause: route.cause };
+        origin.validUntil = Date.now() + ADDRESSES_VALID_MS;
+        return;
+      }
+      const fault = await this.tryToOpen(host, origin, route);
+      if (!fault) return;
+      const waitMs = retryDelayMs(failures, fault.lasting ? 0 : settings.retries, fault.retryAfterMs ?? null);
+      if (waitMs === null) {
+        warn(`Cannot reach ${origin.name}: ${fault.cause.detail}. Its URLs wait for the next run.`);
+        return origin.defer(fault.cause, Math.max(Date.now() + DEFERRAL_MS, host.pace.pausedUntil));
+      }
+      await sleep(waitMs);
+    }
+  }
+
+  private async tryToOpen(host: Host, origin: Origin, route: Route): Promise<Fault | null> {
+    const { settings, startedAt, readRobots, noteSitemap } = this.parts;
+    // While a name server is away, the addresses that worked until now are kept.
+    if (!('cause' in route)) origin.addresses = route.addresses;
+    else if (origin.addresses.length === 0) return route;
+
+    const isFresh = (origin.robotsRecord?.fetchedAt ?? 0) >= Math.max(startedAt, Date.now() - ROBOTS_VALID_MS);
+    const isSuspect = origin.silences >= SILENCES_BEFORE_CHECK;
+    if (isSuspect || (settings.robots && !isFresh)) {
+      const reply = await readRobots(host, origin.name);
+      if ('cause' in reply && (settings.robots || reply.cause.reason !== 'http')) return robotsFault(reply);
+      if ('record' in reply) Object.assign(origin, { robotsRecord: reply.record, robots: null });
+    } else if (!settings.robots && origin.validUntil === 0) await noteSitemap(host, origin.name);
+
+    Object.assign(origin, { closure: null, silences: 0, validUntil: Date.now() + ADDRESSES_VALID_MS });
+    if (settings.robots) this.applyRobots(host, origin);
+    return null;
+  }
+
+  private applyRobots(host: Host, origin: Origin): void {
+    const { settings, warn } = this.parts;
+    const bytes = Buffer.from(origin.robotsRecord?.body ?? '', 'base64');
+    origin.robots ??= parseRobots(bytes, [settings.agentName, ...settings.robotsAgents]);
+    if (origin.robots.looksLikeHtml) warn(`${origin.name}/robots.txt is a web page, so it sets no rules.`);
+    const seconds = origin.robots.crawlDelaySeconds ?? 0;
+    if (seconds > settings.maxCrawlDelay) {
+      const detail = `its Crawl-delay of ${seconds} s is over the limit of ${settings.maxCrawlDelay} s (maxCrawlDelay)`;
+      warn(`Skipping ${origin.name}: ${detail}.`);
+      origin.closure = { type: 'barred', cause: { reason: 'robots', detail } };
+    } else host.pace.crawlDelayMs = Math.max(host.pace.crawlDelayMs, seconds * 1000);
+  }
+}
+
+/** An error in place of robots.txt is neither permission nor a ban (RFC 9309, section 2.3.1.4). */
+function robotsFault({ cause, retryAfterMs }: Extract<RobotsReply, { cause: Cause }>): Fault {
+  if (!['http', 'truncated', 'encoding'].includes(cause.reason)) {
+    return { cause, lasting: ['tls', 'private-address', 'throttled'].includes(cause.reason) };
+  }
+  return { cause: { reason: 'robots-unreachable', detail: `robots.txt failed (${cause.detail})` }, retryAfterMs };
+}

@@ -1,0 +1,36 @@
+import type { Order } from '../contracts/wire.js';
+import { hostNameOf } from '../url/fingerprint.js';
+
+type CookieOrder = Extract<Order, { type: 'cookies' }>;
+
+const MAX_COOKIES = 10_000;
+
+/** What every worker has been told, kept for those that start later. */
+export class SharedState {
+  private readonly seeds: string[] = [];
+  private readonly cookies = new Map<string, CookieOrder>();
+
+  get seedCount(): number {
+    return this.seeds.length;
+  }
+
+  remember(order: Extract<Order, { type: 'cookies' | 'seeds' }>): void {
+    if (order.type === 'seeds') {
+      for (const url of order.urls) this.seeds.push(url);
+      return;
+    }
+    for (const line of order.lines) {
+      const key = `${hostNameOf(order.url)} ${line.split('=', 1)[0]} ${/;\s*path=([^;]*)/i.exec(line)?.[1]}`;
+      this.cookies.delete(key);
+      this.cookies.set(key, { ...order, lines: [line] });
+    }
+    for (const oldest of this.cookies.keys()) {
+      if (this.cookies.size <= MAX_COOKIES) break;
+      this.cookies.delete(oldest);
+    }
+  }
+
+  briefing(): Order[] {
+    return [{ type: 'seeds', urls: this.seeds }, ...this.cookies.values()];
+  }
+}

@@ -1,0 +1,32 @@
+import type { Plugin, PluginContext } from '../contracts/plugin.js';
+import type { Scope } from '../url/scope.js';
+import { documentPlugin, plainTextPlugin } from './documents.js';
+import { cssPlugin, headerPlugin, htmlPlugin } from './html.js';
+import { listingPlugin } from './listings.js';
+import { robotsTagPlugin } from './robots-tags.js';
+import { scriptLinksPlugin } from './script-links.js';
+import { mediaPlugin, nutchRulesPlugin, patternPlugin, scopePlugin, sessionIdPlugin } from './url-rules.js';
+
+/** The built-in plugins that the settings call for, in running order. Rarely used ones are loaded only then. */
+export async function builtInPlugins(context: PluginContext, scope: Scope): Promise<Plugin[]> {
+  const { settings } = context;
+  const plugins = [
+    settings.stripSessionIds && sessionIdPlugin(),
+    !settings.assets && mediaPlugin(settings),
+    scopePlugin(scope),
+    patternPlugin(settings),
+    listingPlugin(settings),
+    // Before the ordinary links, so that a URL's first sighting is the one with metadata.
+    settings.domLinks.length > 0 && (await import('./dom-rules.js')).domLinkPlugin(context),
+    htmlPlugin(settings),
+    headerPlugin(),
+    settings.scripts.mode !== 'off' && scriptLinksPlugin(context),
+    settings.assets && cssPlugin(),
+    documentPlugin(settings),
+    plainTextPlugin(),
+    settings.index.selectors.length > 0 && (await import('./dom-rules.js')).selectorFieldPlugin(context),
+    robotsTagPlugin(settings),
+    nutchRulesPlugin(settings),
+  ];
+  return plugins.filter((plugin) => plugin !== false);
+}

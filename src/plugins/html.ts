@@ -1,0 +1,118 @@
+import type { Settings } from '../config/schema.js';
+import type { FoundLink, Page, Plugin } from '../contracts/plugin.js';
+import { cssLinks } from '../html/css-links.js';
+import { parseLinkHeader } from '../html/link-header.js';
+import { parseRefresh } from '../html/refresh.js';
+import type { HtmlLink, HtmlScan } from '../html/scan.js';
+import { headerValue, headerValues } from '../model/headers.js';
+import type { UrlKind } from '../model/records.js';
+
+/** A refresh sooner than this is a redirect, as in Nutch. */
+const REDIRECT_SECONDS = 5;
+const NOFOLLOW = /(?:^|[\s,])nofollow(?:$|[\s,])/;
+const CANONICAL = /(?:^|\s)canonical(?:$|\s)/;
+const NO_RESOURCE =
+  /\b(?:preconnect|dns-prefetch|pingback|profile|edituri|webmention|shortlink|openid|schema\.)|api\.w\.org/;
+const PART_OF_PAGE = /stylesheet|icon|image|preload|manifest|prefetch/;
+const PAGE_TAGS = new Set(['a', 'area', 'frame', 'iframe', 'object', 'embed']);
+
+/** What a `<link>` or a Link header points to; null when it is nothing to fetch. */
+function kindOfRelation({ href, rel, type }: Pick<HtmlLink, 'href' | 'rel' | 'type'>): UrlKind | null {
+  if (NO_RESOURCE.test(rel)) return null;
+  if (/rss|atom/i.test(type) || rel === 'feed') return 'feed';
+  if (rel === 'sitemap') return 'sitemap';
+  if (/preload|prefetch/.test(rel) && /\.m?js(?:$|\?)/.test(href)) return 'script';
+  return PART_OF_PAGE.test(rel) || /json|oembed|opensearch/i.test(type) ? 'asset' : 'page';
+}
+
+function kindOf(link: HtmlLink): UrlKind | null {
+  if (PAGE_TAGS.has(link.tag)) return 'page';
+  if (link.tag === 'link') return kindOfRelation(link);
+  return link.tag === 'script' ? 'script' : 'asset';
+}
+
+function addElementLinks(page: Page, scan: HtmlScan): void {
+  const staysOnPage = page.baseUrl === page.url;
+  for (const link of scan.links) {
+    const { href, text, tag, rel } = link;
+    const kind = staysOnPage && href.startsWith('#') ? null : kindOf(link);
+    if (kind) page.links.push({ href, text, via: tag, kind, nofollow: rel !== '' && NOFOLLOW.test(rel) });
+  }
+  for (const style of scan.styles)
+    for (const href of cssLinks(style)) page.links.push({ href, via: 'style', kind: 'asset' });
+}
+
+function refreshLink(page: Page, content: string | undefined): FoundLink[] {
+  const refresh = content === undefined ? null : parseRefresh(content);
+  if (!refresh?.url || URL.parse(refresh.url, page.baseUrl)?.href === page.url) return [];
+  // A page with much to say keeps its refresh in <noscript>, for visitors that it takes us for.
+  const redirect = refresh.delaySeconds < REDIRECT_SECONDS && page.document.text.length < 1000;
+  if (redirect) page.exclusion ??= 'refresh';
+  return [{ href: refresh.url, via: 'refresh', redirect }];
+}
+
+function readMetas({ document }: Page, scan: HtmlScan, kept: ReadonlySet<string>): void {
+  const first = (name: string): string | undefined => scan.metas.find((meta) => meta.name === name)?.content;
+  const tidy = (text = ''): string => text.replace(/\s+/g, ' ').trim();
+  document.description = tidy(first('description') ?? first('og:description'));
+  document.keywords = tidy(first('keywords'));
+  document.language = scan.language || tidy(first('content-language'));
+  for (const { name, content } of scan.metas) {
+    if (!kept.has(name) && !kept.has('*')) continue;
+    document.metadata[`metatag.${name}`] ??= [];
+    document.metadata[`metatag.${name}`]?.push(content);
+  }
+}
+
+export function htmlPlugin(settings: Settings): Plugin {
+  const metatags = new Set(settings.index.metatags.map((name) => name.toLowerCase()));
+  /** A script or sitemap URL that answers with a page has met a site's answer to every path. */
+  const scanOf = (page: Page): HtmlScan | null =>
+    page.kind === 'script' || page.kind === 'sitemap' ? null : page.html();
+  return {
+    name: 'html',
+    parse(page) {
+      const scan = scanOf(page);
+      if (!scan) return false;
+      Object.assign(page.document, { title: scan.title, text: scan.text, headings: scan.headings });
+      readMetas(page, scan, metatags);
+      page.canonical = scan.links.find(({ tag, rel }) => tag === 'link' && CANONICAL.test(rel))?.href ?? null;
+      return true;
+    },
+    extractLinks(page) {
+      const scan = scanOf(page);
+      if (!scan) return undefined;
+      if (settings.htmlLinks) addElementLinks(page, scan);
+      return refreshLink(page, scan.metas.find(({ name }) => name === 'refresh')?.content);
+    },
+  };
+}
+
+/** The Link, Refresh and Content-Language headers, of any response. */
+export function headerPlugin(): Plugin {
+  const utf8 = (value: string): string => Buffer.from(value, 'latin1').toString();
+  return {
+    name: 'headers',
+    extractLinks(page) {
+      page.document.language ||= headerValue(page.headers, 'content-language')?.split(',')[0]?.trim() ?? '';
+      const refresh = headerValue(page.headers, 'refresh');
+      const links = refreshLink(page, refresh && utf8(refresh));
+      for (const link of headerValues(page.headers, 'link').flatMap((value) => parseLinkHeader(utf8(value)))) {
+        // <base> does not apply to headers.
+        const href = URL.parse(link.href, page.url)?.href ?? link.href;
+        const kind = kindOfRelation(link);
+        if (CANONICAL.test(link.rel)) page.canonical ??= href;
+        if (kind) links.push({ href, kind, via: 'link header' });
+      }
+      return links;
+    },
+  };
+}
+
+export function cssPlugin(): Plugin {
+  return {
+    name: 'css',
+    mediaTypes: ['text/css'],
+    extractLinks: (page) => cssLinks(page.source()).map((href) => ({ href, kind: 'asset' })),
+  };
+}

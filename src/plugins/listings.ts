@@ -1,0 +1,46 @@
+import type { Settings } from '../config/schema.js';
+import type { Page, Plugin } from '../contracts/plugin.js';
+import { isHtmlType, isXmlType } from '../media/media-type.js';
+import { headerValue } from '../model/headers.js';
+import { readFeed } from '../sitemap/feed.js';
+import { readSitemap } from '../sitemap/sitemap.js';
+import { sniffListing } from '../sitemap/sniff.js';
+
+/** The protocol allows 50 MiB unpacked, which is more than the default cap on a body. */
+const SITEMAP_BYTES = 64 << 20;
+
+function parseSitemap(page: Page, maxBytes: number): void {
+  const { entries, capped } = readSitemap(page.body, { maxBytes: Math.max(maxBytes, SITEMAP_BYTES) });
+  page.kind = 'sitemap';
+  page.exclusion = 'sitemap';
+  if (capped) page.fail({ reason: 'truncated', detail: `only the first ${entries.length} entries could be read` });
+  for (const { href, kind, lastModified } of entries) {
+    page.links.push({ href, kind, via: 'sitemap', ...(lastModified !== null && { modifiedAt: lastModified }) });
+  }
+}
+
+function parseFeed(page: Page): void {
+  const { links, ...content } = readFeed(page.body, headerValue(page.headers, 'content-type'));
+  Object.assign(page.document, content);
+  page.kind = 'feed';
+  page.exclusion = 'feed';
+  for (const link of links) page.links.push({ ...link, via: 'feed' });
+}
+
+/** Sitemaps and feeds, which are known by their content, since servers give them any type. */
+export function listingPlugin({ maxBytes }: Settings): Plugin {
+  return {
+    name: 'listings',
+    parse(page) {
+      const { kind, mediaType } = page;
+      const mayBeListing = kind === 'feed' || isXmlType(mediaType) || /gzip|^text\/plain/.test(mediaType);
+      const isMislabelled =
+        isHtmlType(mediaType) &&
+        /^\s*<(?:\?xml|rss|feed|urlset)/.test(String.fromCharCode(...page.body.subarray(0, 16)));
+      const listing = kind === 'sitemap' ? kind : (mayBeListing || isMislabelled) && sniffListing(page.body);
+      if (listing === 'sitemap') parseSitemap(page, maxBytes);
+      else if (listing === 'feed') parseFeed(page);
+      return Boolean(listing);
+    },
+  };
+}

@@ -1,0 +1,109 @@
+// The built-in normalisers and filters.
+import type { Settings } from '../config/schema.js';
+import type { Plugin } from '../contracts/plugin.js';
+import { messageOf, UsageError } from '../model/errors.js';
+import { compileJavaRegex, type JavaRegex } from '../regex/java-regex.js';
+import { basicUrlNormalizer } from '../url/basic-normalizer.js';
+import { domainOfHost } from '../url/domain.js';
+import { hostNameOf, originOf } from '../url/fingerprint.js';
+import { compileFilterRules } from '../url/regex-filter.js';
+import { regexUrlNormalizer } from '../url/regex-normalizer.js';
+import type { Scope } from '../url/scope.js';
+import { stripSessionIds } from '../url/session-ids.js';
+
+export function sessionIdPlugin(): Plugin {
+  return { name: 'session-ids', normalizeUrl: stripSessionIds };
+}
+
+function extensionOf(url: string): string {
+  const path = url.slice(originOf(url).length).split(/[?;]/, 1)[0] ?? '';
+  return /\.(\w{1,8})$/.exec(path)?.[1]?.toLowerCase() ?? '';
+}
+
+export function mediaPlugin({ mediaExtensions }: Settings): Plugin {
+  const extensions = new Set(mediaExtensions.map((extension) => extension.replace(/^\./, '').toLowerCase()));
+  return {
+    name: 'media',
+    filterUrl({ url, kind, seed }) {
+      if (seed || kind === 'sitemap') return true;
+      const extension = extensionOf(url);
+      if (extensions.has(extension)) return { reason: 'media', detail: `.${extension}` };
+      return kind !== 'asset' || { reason: 'media', detail: 'not a page' };
+    },
+  };
+}
+
+export function scopePlugin(scope: Scope): Plugin {
+  const outside = { reason: 'scope', detail: `outside the seeds' ${scope.mode}` };
+  return { name: 'scope', filterUrl: ({ url, kind, seed }) => seed || scope.contains(url, kind !== 'page') || outside };
+}
+
+function compilePatterns(patterns: readonly string[], setting: string): { source: string; regex: JavaRegex }[] {
+  return patterns.map((source) => {
+    try {
+      return { source, regex: compileJavaRegex(source) };
+    } catch (error) {
+      const hint = source.startsWith('*') ? ' It is a regular expression, not a glob: write .* for *.' : '';
+      throw new UsageError(`the setting ${setting} is wrong: ${messageOf(error)}${hint}`);
+    }
+  });
+}
+
+/** Seeds always pass. `include` is about pages, not about the scripts and sitemaps that lead to them. */
+export function patternPlugin(settings: Settings): Plugin {
+  const include = compilePatterns(settings.include, 'include');
+  const exclude = compilePatterns(settings.exclude, 'exclude');
+  return {
+    name: 'patterns',
+    filterUrl({ url, kind, seed }) {
+      if (seed) return true;
+      const excluding = exclude.find(({ regex }) => regex.test(url));
+      if (excluding) return { reason: 'exclude', detail: `matches ${excluding.source}` };
+      const included = include.length === 0 || kind !== 'page' || include.some(({ regex }) => regex.test(url));
+      return included || { reason: 'include', detail: `matches none of ${settings.include.join(' , ')}` };
+    },
+  };
+}
+
+function nutchNormalizer(rules: Settings['rules']): (url: string) => string | null {
+  const basic = rules.basicNormalizer ? basicUrlNormalizer({ trimTrailingDot: rules.trimTrailingDot }) : null;
+  const rewrite = regexUrlNormalizer(rules.normalize);
+  return (start) => {
+    let url = start;
+    for (let loop = 0; loop < rules.normalizeLoops; loop++) {
+      const tidy = basic ? basic(url) : url;
+      if (tidy === null) return null;
+      const next = rewrite(tidy);
+      if (next === url) break;
+      url = next;
+    }
+    return url;
+  };
+}
+
+/** Nutch's regex-urlfilter.txt, regex-normalize.xml and `db.ignore.*.links`. */
+export function nutchRulesPlugin({ rules }: Settings): Plugin {
+  const plugin: Plugin = { name: 'rules' };
+  if (rules.basicNormalizer || rules.normalize.length > 0) plugin.normalizeUrl = nutchNormalizer(rules);
+  if (rules.filter !== undefined) {
+    const decide = compileFilterRules(rules.filter, rules.filterName);
+    plugin.filterUrl = ({ url }) => {
+      const { accepted, line, rule } = decide(url);
+      const detail =
+        line === null ? `no rule in ${rules.filterName} matches` : `${rules.filterName} line ${line}: ${rule}`;
+      return accepted || { reason: 'filter', detail };
+    };
+  }
+  if (rules.followLinks !== 'all') {
+    const homeOf = (host: string): string => (rules.internalBy === 'host' ? host : domainOfHost(host));
+    const skip = { reason: 'link-rule', detail: `rules.followLinks is ${rules.followLinks}` };
+    plugin.document = (page) => {
+      const home = homeOf(hostNameOf(page.url));
+      for (const link of page.links) {
+        const isInternal = homeOf(URL.parse(link.href, page.baseUrl)?.hostname ?? '') === home;
+        if (rules.followLinks !== (isInternal ? 'internal' : 'external')) link.skip ??= skip;
+      }
+    };
+  }
+  return plugin;
+}

@@ -1,0 +1,57 @@
+// Tells a page that changed from one that only shows the time.
+
+const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?';
+const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?';
+const DAY = '\\d{1,2}(?:st|nd|rd|th|\\.)?';
+const DATE = `${WEEKDAY}(?:\\d{1,4}[-/.]\\d{1,2}[-/.]\\d{1,4}|${DAY}[ -]${MONTH},?[ -]\\d{4}|${MONTH} ${DAY}(?:,? \\d{4})?)`;
+const TIME = '\\d{1,2}:(\\d\\d)(:\\d\\d(?:[.,]\\d{1,9})?)?(?:\\s?[ap]m)?';
+const MOMENT = new RegExp(`\\b(?:${DATE}(?:T|,? (?:at )?))?${TIME}`, 'gi');
+const DATE_ALONE = new RegExp(`\\b${DATE}`, 'gi');
+const EPOCH = /\b\d{10}(?:\d{3})?\b/g;
+const ELAPSED =
+  /\b(?:generated|rendered|served|loaded|processed|took)\D{1,20}[\d.,]{1,20} ?(?:ms|s|sec|(?:milli)?seconds)\b|\b(?:\d{1,4}|an?) (?:second|minute|hour|day|week|month|year)s? ago\b/gi;
+
+const MARK = '\0';
+const DAY_MS = 86_400_000;
+
+/** Time zones differ by whole quarter hours, and a page may be a couple of minutes old. */
+function isCurrentMinute(minute: number, now: number): boolean {
+  return (new Date(now).getUTCMinutes() - minute + 61) % 15 <= 3;
+}
+
+function isToday(date: string, now: number): boolean {
+  const numbers = new Set(date.match(/\d+/g)?.map(Number));
+  const days = [now - DAY_MS / 2, now + DAY_MS / 2].map((time) => new Date(time));
+  return days.some((day) => {
+    const month = day.toLocaleString('en', { month: 'short', timeZone: 'UTC' }).toLowerCase();
+    const hasMonth = numbers.has(day.getUTCMonth() + 1) || date.toLowerCase().includes(month);
+    return hasMonth && numbers.has(day.getUTCFullYear()) && numbers.has(day.getUTCDate());
+  });
+}
+
+/** Opening hours and other dates stay: a time goes only if it has seconds or is the time of the fetch. */
+function withoutClocks(text: string, fetchedAt: number): string {
+  const nearFetch = (digits: string): boolean => Math.abs(Number(digits.padEnd(13, '0')) - fetchedAt) < DAY_MS;
+  return text
+    .replace(MOMENT, (moment, minute, seconds) =>
+      seconds || isCurrentMinute(Number(minute), fetchedAt) ? MARK : moment,
+    )
+    .replace(DATE_ALONE, (date) => (isToday(date, fetchedAt) ? MARK : date))
+    .replace(EPOCH, (digits) => (nearFetch(digits) ? MARK : digits))
+    .replace(ELAPSED, MARK);
+}
+
+export interface Version {
+  text: string;
+  fetchedAt: number;
+}
+
+export function differsBeyondClocks(before: Version, after: Version): boolean {
+  if (before.text === after.text) return false;
+  const [oldLines, newLines] = [before.text.split('\n'), after.text.split('\n')];
+  if (oldLines.length !== newLines.length) return true;
+  return oldLines.some((line, i) => {
+    const other = newLines[i] ?? '';
+    return line !== other && withoutClocks(line, before.fetchedAt) !== withoutClocks(other, after.fetchedAt);
+  });
+}

@@ -1,0 +1,221 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CrawlStore } from '../contracts/crawl-store.js';
+import { Coordinator } from '../engine/coordinator.js';
+import { sealSegments } from '../engine/recovery.js';
+import { Router } from '../engine/router.js';
+import { createResolver, type Resolve } from '../http/resolver.js';
+import { UsageError } from '../model/errors.js';
+import type { Counters } from '../model/records.js';
+import type { Seed } from '../model/seed.js';
+import { startIndexer } from './indexer.js';
+import type { CrawlPlan } from './plan.js';
+import { admit, guardOf, type RunParts } from './run-setup.js';
+import { storeSettings } from './settings.js';
+import type { Storage } from './storage.js';
+import { spawnPageThread, startStoreThread, threadCount } from './threads.js';
+
+/** What applies to one run only, and is not stored. */
+export interface RunOptions {
+  /** Stops the run. All that was fetched is kept, and the next run goes on from there. */
+  signal?: AbortSignal | undefined;
+  /** Revisits every known page, due or not. */
+  refresh?: boolean | undefined;
+  /** Keeps running, and revisits pages as they fall due. */
+  watch?: boolean | undefined;
+  /** Lets deletions through that were held for being many. */
+  acceptDeletions?: boolean | undefined;
+  /** Crawls in this many rounds, as Nutch does: new links wait for the next. */
+  rounds?: number | undefined;
+  /** The most URLs in one round. */
+  top?: number | undefined;
+}
+
+export interface RunListeners {
+  warn(message: string): void;
+  /** After each commit. */
+  committed?(counters: Counters): void;
+  /** After each pass of a watching run. */
+  resting?(summary: RunSummary, nextDueAt: number | null): Promise<void>;
+  /** In place of DNS. */
+  resolve?: Resolve;
+}
+
+export type Ending = 'finished' | 'page-limit' | 'time-limit' | 'round-limit' | 'interrupted';
+
+export interface RunSummary {
+  ending: Ending;
+  seconds: number;
+  /** The part of that time in which every host was resting. */
+  politeSeconds: number;
+  /** The crawl's counters at the start and at the end. */
+  before: Counters;
+  after: Counters;
+}
+
+const MAX_WARNINGS = 200;
+/** A watching run gathers what falls due within this time into one pass. */
+const LEAST_REST_MS = 1000;
+const LONGEST_REST_MS = 3_600_000;
+
+/** Each message once, and not without end: a broad crawl meets thousands of dead hosts. */
+export function limitWarnings(warn: (message: string) => void): (message: string) => void {
+  const seen = new Set<string>();
+  return (message) => {
+    if (seen.has(message) || seen.size > MAX_WARNINGS) return;
+    seen.add(message);
+    warn(seen.size > MAX_WARNINGS ? 'Further warnings are left out; "dragline status" counts their causes.' : message);
+  };
+}
+
+/** One invocation of a crawl: it holds the lock and the threads, and can be steered while it lasts. */
+export class CrawlRun {
+  /** Settles when every thread has ended and the lock is free. */
+  readonly done: Promise<RunSummary>;
+  /** As of the latest commit. */
+  counters: Counters = {};
+  /** Ends the fetching. The time limit does that too, but only an interruption also cuts the indexing short. */
+  private readonly stopping = new AbortController();
+  private readonly halt = this.stopping.signal;
+  private readonly interruption = new AbortController();
+  private rest = new AbortController();
+  private coordinator: Coordinator | undefined;
+  private parts: RunParts | undefined;
+  private paused = false;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly plan: CrawlPlan,
+    private readonly options: RunOptions,
+    private readonly listeners: RunListeners,
+  ) {
+    const { maxTime } = plan.settings;
+    const timer =
+      maxTime === undefined ? undefined : setTimeout(() => this.stopping.abort('time-limit'), maxTime * 1000);
+    const stop = (): void => this.stop();
+    if (options.signal?.aborted) stop();
+    options.signal?.addEventListener('abort', stop);
+    this.done = this.execute().finally(async () => {
+      clearTimeout(timer);
+      options.signal?.removeEventListener('abort', stop);
+      await plan.pipeline.hooks.close();
+    });
+  }
+
+  get isPaused(): boolean {
+    return this.paused;
+  }
+
+  /** Requests under way are finished, and no new ones start. */
+  set isPaused(paused: boolean) {
+    this.paused = paused;
+    if (this.coordinator) this.coordinator.isPaused = paused;
+    this.coordinator?.lookAgain();
+  }
+
+  stop(): void {
+    this.stopping.abort('interrupted');
+    this.interruption.abort();
+  }
+
+  /** The address guard stays as it was when the run began. */
+  async addSeeds(seeds: readonly Seed[]): Promise<void> {
+    if (!this.parts) throw new UsageError('the crawl is starting or stopping; try again in a moment.');
+    await admit(this.parts, seeds);
+    this.coordinator?.lookAgain();
+    this.rest.abort();
+  }
+
+  private async execute(): Promise<RunSummary> {
+    const { storage, plan } = this;
+    const lock = await storage.lock();
+    const { store, end } = startStoreThread(storage.location);
+    const resolver = createResolver();
+    try {
+      const [known] = await storage.database.all('SELECT id FROM url LIMIT 1');
+      if (!known && plan.seeds.length === 0)
+        throw new UsageError('there is nothing to crawl. Give a URL, or --seeds FILE.');
+      await storeSettings(storage, plan.input);
+      const resolve = this.listeners.resolve ?? resolver.resolve;
+      let summary = await this.pass(store, resolve, true);
+      while (this.options.watch && !this.halt.aborted) {
+        await this.restUntilDue(summary);
+        summary = this.halt.aborted ? { ...summary, ending: this.halt.reason } : await this.pass(store, resolve, false);
+      }
+      return summary;
+    } finally {
+      this.parts = undefined;
+      resolver.close();
+      await end();
+      lock.release();
+    }
+  }
+
+  private async restUntilDue(summary: RunSummary): Promise<void> {
+    const nextDueAt = await this.storage.reader.nextDueAt();
+    await this.listeners.resting?.(summary, nextDueAt);
+    this.rest = new AbortController();
+    const signal = AbortSignal.any([this.halt, this.rest.signal]);
+    const wakeAt = Math.max(nextDueAt ?? Number.POSITIVE_INFINITY, Date.now() + LEAST_REST_MS);
+    while (!signal.aborted && Date.now() < wakeAt) {
+      await Promise.allSettled([sleep(Math.min(wakeAt - Date.now(), LONGEST_REST_MS), undefined, { signal })]);
+    }
+  }
+
+  private async pass(store: CrawlStore, resolve: Resolve, isFirst: boolean): Promise<RunSummary> {
+    const { storage, plan, options, listeners } = this;
+    const { settings } = plan;
+    const { location, segments, reader } = storage;
+    const began = performance.now();
+    const before = await reader.counters();
+    const policy = { order: settings.order, schedule: settings.schedule, rounds: options.rounds !== undefined };
+    const parts = { storage, store, plan, warn: listeners.warn };
+    const isResumed = (await reader.latestRun()) !== null;
+    await sealSegments(store, segments);
+    await store.beginRun(policy, Date.now(), isFirst && options.refresh === true);
+    if (isFirst) await admit(parts, plan.seeds);
+    this.parts = parts;
+    const router = new Router(resolve, plan.http.proxies, await guardOf(parts, resolve));
+    const indexer = startIndexer({ location, settings, warn: listeners.warn });
+    const coordinator = new Coordinator({
+      ...{ store, segments, router, settings, isResumed, threads: threadCount(settings), warn: listeners.warn },
+      spawnWorker: (pulse) => spawnPageThread({ location, settings, http: plan.http, pulse }),
+      committed: (counters) => {
+        this.counters = counters;
+        indexer.notify();
+        listeners.committed?.(counters);
+      },
+    });
+    try {
+      await this.crawl(coordinator, store);
+      if (!this.interruption.signal.aborted) await store.endRun(Date.now(), options.acceptDeletions === true);
+      await indexer.finish(this.interruption.signal);
+    } finally {
+      await indexer.stop();
+    }
+    this.counters = await reader.counters();
+    const seconds = (performance.now() - began) / 1000;
+    return { ending: this.ending(), seconds, politeSeconds: coordinator.politeMs / 1000, before, after: this.counters };
+  }
+
+  private async crawl(coordinator: Coordinator, store: CrawlStore): Promise<void> {
+    const { rounds, top = null } = this.options;
+    coordinator.isPaused = this.paused;
+    this.coordinator = coordinator;
+    try {
+      for (let round = 0; round < (rounds ?? 1) && !this.halt.aborted; round++) {
+        const isEmpty = rounds !== undefined && !(await store.beginRound(top)).counters.queued;
+        if (isEmpty && round > 0) break;
+        await coordinator.drain(this.halt);
+      }
+    } finally {
+      this.coordinator = undefined;
+      await coordinator.close();
+    }
+  }
+
+  private ending(): Ending {
+    if (this.interruption.signal.aborted) return 'interrupted';
+    if (this.counters.queued || this.counters['wait:retry']) return this.halt.aborted ? 'time-limit' : 'page-limit';
+    return this.counters['wait:round'] ? 'round-limit' : 'finished';
+  }
+}

@@ -1,0 +1,123 @@
+// The library's view of a crawl.
+import { resolve } from 'node:path';
+import { anchorPaths } from '../config/config-file.js';
+import { mergeSettings, resolveSettings } from '../config/resolve.js';
+import type { SettingsInput } from '../config/schema.js';
+import { type CrawledPage, PAGE_CONDITION, readPages } from '../jobs/page-rows.js';
+import { DraglineError } from '../model/errors.js';
+import type { Capture, UrlRecord } from '../model/records.js';
+import type { SearchResult } from '../search/hits.js';
+import { CrawlRun, limitWarnings, type RunOptions } from './crawl-run.js';
+import { closeGraph } from './graph.js';
+import { namesSeeds, planCrawl, seedsOf } from './plan.js';
+import { closeSearch, type SearchOptions, searchCrawl } from './search.js';
+import { currentSettings, readSettingsFiles, storedSettings } from './settings.js';
+import { type CrawlStatus, crawlStatus } from './status.js';
+import { openStorage, type Storage } from './storage.js';
+
+/** Any setting of the config file, and where the crawl is kept. */
+export type OpenCrawlOptions = SettingsInput & {
+  /** The crawl folder, `./crawl` by default. It is created if there are seeds. */
+  dir?: string;
+  /** A YAML or JSON file of settings. Those given here win. */
+  config?: string;
+  /** Nutch's conf folder. */
+  nutchConf?: string;
+  /** Receives what the command line would print as a warning. By default nothing is printed. */
+  onWarning?: (message: string) => void;
+};
+
+export interface Crawl {
+  /** Crawls, and yields each new or changed page once it is stored. Leaving the loop stops the run. */
+  run(options?: RunOptions): AsyncGenerator<CrawledPage, void>;
+  /** Every stored page, in order of number. */
+  pages(): AsyncGenerator<CrawledPage, void>;
+  search(query: string, options?: SearchOptions): Promise<SearchResult>;
+  status(): Promise<CrawlStatus>;
+  /** Stops a run that is under way, and closes the crawl. */
+  close(): Promise<void>;
+}
+
+class OpenCrawl implements Crawl {
+  private current: CrawlRun | undefined;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly given: SettingsInput,
+    private readonly onWarning: (message: string) => void,
+  ) {}
+
+  async *run(options: RunOptions = {}): AsyncGenerator<CrawledPage, void> {
+    const storage = this.open();
+    const warn = limitWarnings(this.onWarning);
+    const plan = await planCrawl(this.given, await storedSettings(storage), warn);
+    let wake = (): void => undefined;
+    let isOver = false;
+    let cursor = (await storage.database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture'))[0]?.id ?? 0;
+    const run = new CrawlRun(storage, plan, options, { warn, committed: () => wake() });
+    const ended = Promise.allSettled([run.done]).then(() => {
+      isOver = true;
+      wake();
+    });
+    this.current ??= run;
+    try {
+      // Pages are read back from the store, so a slow caller costs no memory and never holds the crawl up.
+      for (let isLast = false; !isLast && !this.closing; ) {
+        isLast = isOver;
+        const news = new Promise<void>((resolve) => (wake = resolve));
+        for await (const captures of storage.reader.scan<Capture>('capture', 'document_bytes > 0', [], cursor)) {
+          cursor = captures.at(-1)?.id ?? cursor;
+          yield* readPages(storage, await storage.reader.records(captures.flatMap((capture) => capture.urlId ?? [])));
+        }
+        if (!isOver) await news;
+      }
+    } finally {
+      run.stop();
+      await ended;
+      if (this.current === run) this.current = undefined;
+    }
+    await run.done;
+  }
+
+  async *pages(): AsyncGenerator<CrawledPage, void> {
+    const storage = this.open();
+    for await (const records of storage.reader.scan<UrlRecord>('url', PAGE_CONDITION))
+      yield* readPages(storage, records);
+  }
+
+  async search(query: string, options?: SearchOptions): Promise<SearchResult> {
+    return searchCrawl(this.storage, await currentSettings(this.open(), this.given), query, options);
+  }
+
+  async status(): Promise<CrawlStatus> {
+    return crawlStatus(this.storage, await currentSettings(this.open(), this.given));
+  }
+
+  close(): Promise<void> {
+    this.closing ??= (async () => {
+      this.current?.stop();
+      await Promise.allSettled([this.current?.done]);
+      await closeSearch(this.storage);
+      await closeGraph(this.storage);
+      await this.storage.close();
+    })();
+    return this.closing;
+  }
+
+  private open(): Storage {
+    if (this.closing) throw new DraglineError('The crawl has been closed.');
+    return this.storage;
+  }
+}
+
+export async function openCrawl(options: OpenCrawlOptions = {}): Promise<Crawl> {
+  const { dir = 'crawl', config, nutchConf, onWarning = () => undefined, ...input } = options;
+  resolveSettings(input);
+  const fromFiles = (config ?? nutchConf) ? await readSettingsFiles({ config, nutchConf }, onWarning) : undefined;
+  const given = mergeSettings(fromFiles, anchorPaths(input, process.cwd()));
+  // A bad seed should fail here, not in the first step of the loop.
+  seedsOf({ seeds: resolveSettings(given).seeds });
+  const storage = await openStorage({ type: 'folder', dir: resolve(dir) }, { create: namesSeeds(given) });
+  return new OpenCrawl(storage, given, onWarning);
+}

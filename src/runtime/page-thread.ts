@@ -1,0 +1,56 @@
+// The entry point of a page worker.
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import type { Settings } from '../config/schema.js';
+import { Channel } from '../contracts/channel.js';
+import { type Order, PULSE, type WorkerCalls } from '../contracts/wire.js';
+import { HttpClient, type HttpClientOptions } from '../http/client.js';
+import { PageWorker, type WorkerChannel } from '../worker/page-worker.js';
+import { createPipeline } from './pipeline.js';
+import type { SharedContext } from './plugins.js';
+import { type Location, openSegments } from './storage.js';
+
+export interface PageThreadData {
+  location: Location;
+  /** With secrets filled in. */
+  settings: Settings;
+  http: HttpClientOptions;
+  pulse: Float64Array;
+}
+
+const BEAT_MS = 100;
+
+const { location, settings, http, pulse } = workerData as PageThreadData;
+const warned = new Set<string>();
+let worker: PageWorker | undefined;
+
+function started(): PageWorker {
+  if (worker) return worker;
+  throw new Error('requests cannot be made from a factory; use the start hook');
+}
+
+const context: SharedContext = {
+  settings,
+  online: true,
+  warn(message) {
+    if (!warned.has(message) && warned.size < 1000) worker?.report({ type: 'warning', message });
+    warned.add(message);
+  },
+  request: (url, options) => started().side.request(url, options),
+  lookUp: (urls) => channel.remote.lookUp(urls),
+};
+const pipeline = await createPipeline(context, { pulse, isWaitingOnHost: () => worker?.side.isActive ?? false });
+const segments = await openSegments(location);
+
+const calls: WorkerCalls = {
+  start: () => started().start(),
+  readRobots: (origin) => started().side.readRobots(origin),
+  noteSitemap: async (origin) => started().side.noteSitemaps(origin, []),
+  flush: () => started().flush(),
+  stop: () => started().stop(),
+};
+const channel: WorkerChannel = new Channel(parentPort as MessagePort, calls, (orders: Order[]) => {
+  for (const order of orders) started().obey(order);
+});
+worker = new PageWorker({ channel, client: new HttpClient(http), pipeline, segments, settings });
+setInterval(() => (pulse[PULSE.beats] = (pulse[PULSE.beats] ?? 0) + 1), BEAT_MS);
+worker.report({ type: 'ready', plugins: pipeline.hooks.plugins.map((plugin) => plugin.name) });

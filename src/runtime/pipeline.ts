@@ -1,0 +1,31 @@
+import type { Settings } from '../config/schema.js';
+import { PULSE } from '../contracts/wire.js';
+import { builtInPlugins } from '../plugins/built-ins.js';
+import { Scope } from '../url/scope.js';
+import { type HookOptions, Hooks } from '../worker/hooks.js';
+import { Pipeline } from '../worker/pipeline.js';
+import { loadUserPlugins, offlineContext, type SharedContext } from './plugins.js';
+
+/** Throws a UsageError for a bad pattern, selector or plugin. Close it with `pipeline.hooks.close()`. */
+export async function createPipeline(context: SharedContext, watch: Omit<HookOptions, 'timeoutMs'>): Promise<Pipeline> {
+  const { settings } = context;
+  const scope = new Scope(settings.scope);
+  const builtIns = await builtInPlugins({ ...context, options: undefined }, scope);
+  const hooks = new Hooks(builtIns, await loadUserPlugins(settings, context), {
+    ...watch,
+    timeoutMs: settings.parseTimeout * 1000,
+  });
+  return new Pipeline(hooks, scope, settings);
+}
+
+/** The same rules and parsers as a crawl has, with no network. */
+export async function offlinePipeline(
+  settings: Settings,
+  seeds: readonly string[],
+  warn: (message: string) => void,
+): Promise<Pipeline> {
+  const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
+  const pipeline = await createPipeline(offlineContext(settings, warn), watch);
+  for (const seed of seeds) pipeline.judge.scope.add(seed);
+  return pipeline;
+}

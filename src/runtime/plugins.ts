@@ -1,0 +1,60 @@
+// Loads plugins. Functions cannot cross threads, so each thread does this for itself.
+import { createRequire } from 'node:module';
+import { isAbsolute, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Settings } from '../config/schema.js';
+import { closestName } from '../config/suggest.js';
+import type { Plugin, PluginContext, PluginFactory } from '../contracts/plugin.js';
+import { messageOf, UsageError } from '../model/errors.js';
+
+export type SharedContext = Omit<PluginContext, 'options'>;
+
+const HOOKS: readonly string[] = [
+  ...['normalizeUrl', 'filterUrl', 'score', 'start', 'beforeRequest', 'protocol', 'response'],
+  ...['parse', 'extractLinks', 'document', 'schedule', 'sink', 'close'],
+];
+
+/** For threads that make no requests. */
+export function offlineContext(settings: Settings, warn: (message: string) => void): SharedContext {
+  const request = async (): ReturnType<PluginContext['request']> => ({
+    ok: false,
+    cause: { reason: 'offline', detail: null },
+  });
+  return { settings, warn, online: false, request, lookUp: async () => [] };
+}
+
+/** A package is looked for from the working folder, as the user would expect, not from where Dragline is installed. */
+function moduleUrl(use: string): string {
+  if (use.startsWith('file:')) return use;
+  if (isAbsolute(use)) return pathToFileURL(use).href;
+  try {
+    return pathToFileURL(createRequire(join(process.cwd(), 'index.js')).resolve(use)).href;
+  } catch {
+    // A package with only an `import` condition; `import` reports it if it is missing.
+    return use;
+  }
+}
+
+async function loadPlugin(use: string, context: PluginContext): Promise<Plugin> {
+  const { default: factory } = (await import(moduleUrl(use))) as { default?: PluginFactory };
+  if (typeof factory !== 'function') throw new Error('its default export must be a function that returns the plugin');
+  const plugin = await factory(context);
+  if (typeof plugin?.name !== 'string') throw new Error('its factory must return an object with a name');
+  for (const [key, value] of Object.entries(plugin)) {
+    const meant = typeof value === 'function' && !HOOKS.includes(key) && closestName(key, HOOKS);
+    if (meant) context.warn(`The plugin ${plugin.name} has "${key}", which is no hook. Did you mean "${meant}"?`);
+  }
+  return plugin;
+}
+
+export async function loadUserPlugins(settings: Settings, context: SharedContext): Promise<Plugin[]> {
+  const plugins: Plugin[] = [];
+  for (const { use, options } of settings.plugins) {
+    try {
+      plugins.push(await loadPlugin(use, { ...context, options }));
+    } catch (error) {
+      throw new UsageError(`cannot load the plugin ${use}: ${messageOf(error).replace(/ imported from .*/s, '')}`);
+    }
+  }
+  return plugins;
+}

@@ -1,0 +1,64 @@
+// What has to happen under the lock before the first request of a run.
+import type { CrawlStore } from '../contracts/crawl-store.js';
+import { addSeeds, applyRules, filterDigest, identityDigest } from '../engine/admission.js';
+import { type Guard, guardForSeeds, OPEN_GUARD } from '../engine/router.js';
+import type { Resolve } from '../http/resolver.js';
+import type { Seed } from '../model/seed.js';
+import { writeMeta } from '../store/reader.js';
+import { hostNameOf } from '../url/fingerprint.js';
+import type { CrawlPlan } from './plan.js';
+import type { Storage } from './storage.js';
+
+export interface RunParts {
+  storage: Storage;
+  store: CrawlStore;
+  plan: CrawlPlan;
+  warn(message: string): void;
+}
+
+interface RuleDigests {
+  filters: string;
+  identity: string;
+}
+
+/** Adds seeds, and judges the known URLs again if the scope has grown or the rules have changed. */
+export async function admit({ storage, store, plan, warn }: RunParts, seeds: readonly Seed[]): Promise<void> {
+  const { reader, database } = storage;
+  const { settings, pipeline } = plan;
+  const { judge } = pipeline;
+  const stored = await reader.meta<RuleDigests>('rules');
+  const digests = { filters: filterDigest(settings), identity: identityDigest(settings) };
+  const hasNewSeeds = async (): Promise<boolean> => {
+    const urls = seeds.map((seed) => judge.judge(seed.url, 'page', true)).filter(({ skip }) => !skip);
+    const known = new Set(await reader.seeds());
+    return urls.some(({ url }) => !known.has(url));
+  };
+  const isOutdated = stored !== undefined && (stored.filters !== digests.filters || (await hasNewSeeds()));
+  // Marked first, so that a kill before the end of the pass cannot leave it undone.
+  if (isOutdated) await writeMeta(database, 'rules', { ...stored, filters: '' });
+  for (const { url, skip } of await addSeeds(store, seeds, judge, settings)) {
+    warn(`The seed ${url} is skipped: ${skip?.detail ?? skip?.reason}.`);
+  }
+  if (stored && stored.identity !== digests.identity) {
+    warn('The rules that normalise URLs have changed, so known pages may be fetched again under new URLs.');
+  }
+  if (isOutdated) {
+    for (const seed of await reader.seeds()) judge.scope.add(seed);
+    await applyRules(store, reader, judge, settings);
+  }
+  if (isOutdated || stored?.identity !== digests.identity) await writeMeta(database, 'rules', digests);
+}
+
+/** The verdict on the user's seeds is stored, so that a name which later points inwards opens nothing. */
+export async function guardOf({ storage, plan }: RunParts, resolve: Resolve): Promise<Guard> {
+  if (plan.settings.allowPrivate) return OPEN_GUARD;
+  const { reader, database } = storage;
+  const stored = await reader.meta<Guard & { seedHosts: number }>('guard');
+  // Where a seed redirects is the server's choice, so it opens nothing.
+  const named = await database.all<{ url: string }>('SELECT url FROM seed WHERE named = 1');
+  const hosts = [...new Set(named.map(({ url }) => hostNameOf(url)))];
+  if (stored?.seedHosts === hosts.length) return stored;
+  const guard = await guardForSeeds(hosts, resolve);
+  if (guard) await writeMeta(database, 'guard', { ...guard, seedHosts: hosts.length });
+  return guard ?? { classes: [], hosts: [] };
+}

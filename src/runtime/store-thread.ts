@@ -1,0 +1,8 @@
+// The entry point of the store's thread, where commits can wait for the disk without holding anything else up.
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { Channel } from '../contracts/channel.js';
+import { SqlCrawlStore } from '../store/sql-crawl-store.js';
+import { type Location, openStorage } from './storage.js';
+
+const { database } = await openStorage(workerData as Location);
+new Channel(parentPort as MessagePort, new SqlCrawlStore(database));

@@ -1,0 +1,57 @@
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import type { Settings } from '../config/schema.js';
+import { readTextFile } from '../config/text-file.js';
+import { Channel, packError, unpackError } from '../contracts/channel.js';
+import type { CrawlStore } from '../contracts/crawl-store.js';
+import type { HttpClientOptions } from '../http/client.js';
+import { proxyRules } from '../http/proxy-rules.js';
+import { UsageError } from '../model/errors.js';
+import type { PageThreadData } from './page-thread.js';
+import type { Location } from './storage.js';
+
+/** Flags such as --input-type belong to the caller's entry point, and would stop a thread from loading its own. */
+export function threadArguments(): string[] | undefined {
+  return process.execArgv.some((flag) => /^(--input-type|--eval|-e$)/.test(flag)) ? [] : undefined;
+}
+
+/** On a large machine two cores are left for the store and the indexes. */
+export function threadCount({ threads }: Settings): number {
+  const cores = availableParallelism();
+  return threads ?? (cores <= 4 ? cores : Math.min(cores - 2, 16));
+}
+
+export function httpOptions(settings: Settings): HttpClientOptions {
+  const { proxy, noProxy, insecure, http2, maxBytes } = settings;
+  const ca = settings.caFiles.map((path) => {
+    const text = readTextFile(path, 'certificate file');
+    if (!text.includes('-----BEGIN CERTIFICATE-----')) throw new UsageError(`${path} holds no PEM certificate.`);
+    return text;
+  });
+  const proxies = proxyRules({ proxy, noProxy }, process.env);
+  // Hosts rest between requests, so many more connections are idle than in use.
+  const maxIdleConnections = Math.ceil((8 * settings.concurrency) / threadCount(settings));
+  return { timeoutMs: settings.timeout * 1000, maxBytes, maxIdleConnections, proxies, ca, insecure, http2 };
+}
+
+export function spawnPageThread(workerData: PageThreadData): Worker {
+  return new Worker(new URL('./page-thread.js', import.meta.url), { workerData, execArgv: threadArguments() });
+}
+
+export function startStoreThread(location: Location): { store: CrawlStore; end(): Promise<void> } {
+  const thread = new Worker(new URL('./store-thread.js', import.meta.url), {
+    workerData: location,
+    execArgv: threadArguments(),
+  });
+  const channel = new Channel<CrawlStore>(thread, {});
+  thread.once('error', (error) => channel.close(unpackError(packError(error))));
+  thread.once('exit', () => channel.close(new Error("the store's thread has ended")));
+  return {
+    store: channel.remote,
+    async end() {
+      // A thread that has failed has nothing left to close.
+      await Promise.allSettled([channel.remote.close()]);
+      await thread.terminate();
+    },
+  };
+}

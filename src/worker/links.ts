@@ -1,0 +1,156 @@
+// Turns the links that extractors found into a document's outlinks and into discoveries for the store.
+import type { Settings } from '../config/schema.js';
+import type { FoundLink } from '../contracts/plugin.js';
+import type { Discovery } from '../model/batch.js';
+import type { Outlink } from '../model/document.js';
+import type { Cause, Notes } from '../model/records.js';
+import { hostNameOf, originOf } from '../url/fingerprint.js';
+import { createResolver } from '../url/resolve.js';
+import type { Hooks } from './hooks.js';
+import type { PageOrigin, ResponsePage } from './page.js';
+import { type Target, type UrlJudge, unfetchable } from './url-judge.js';
+
+/** One distinct destination of a page. */
+export interface JudgedLink {
+  found: FoundLink;
+  /** Resolved, before normalising. */
+  absolute: string;
+  target: Target;
+  /** The target's own cause, or else one that holds for this link alone. */
+  skip: Cause | null;
+  depth: number;
+  outlink: Outlink | null;
+}
+
+const REL_NOFOLLOW: Cause = { reason: 'nofollow', detail: 'rel=nofollow' };
+
+function outlinkOf(found: FoundLink, url: string, nofollow: boolean): Outlink {
+  const outlink: Outlink = { url, text: found.text ?? '', via: found.via ?? 'plugin' };
+  if (nofollow) outlink.nofollow = true;
+  if (found.guess) outlink.guess = true;
+  if (found.metadata) outlink.metadata = found.metadata;
+  return outlink;
+}
+
+/** A second link to the same place replaces the first if it is followed or certain, and the first is not. */
+function outranks(link: JudgedLink, earlier: JudgedLink): boolean {
+  if (Boolean(link.skip) !== Boolean(earlier.skip)) return !link.skip;
+  return Boolean(earlier.found.guess) && !link.found.guess;
+}
+
+export class LinkSorter {
+  private readonly tooDeep: Cause;
+
+  constructor(
+    private readonly judge: UrlJudge,
+    private readonly hooks: Hooks,
+    private readonly settings: Settings,
+  ) {
+    this.tooDeep = { reason: 'depth', detail: `more than ${settings.maxDepth} links from a seed` };
+  }
+
+  /** Resolves and judges `page.links`, in document order, and fills `page.document.links`. */
+  sort(page: ResponsePage, origin: PageOrigin): JudgedLink[] {
+    if (page.links.length === 0) return [];
+    const resolve = createResolver(page.baseUrl, page.document.charset ?? undefined);
+    const byUrl = new Map<string, JudgedLink>();
+    const variants: Outlink[] = [];
+    for (const found of page.links) {
+      const absolute = resolve(found.href);
+      const link = this.judgeLink(page, origin, found, absolute);
+      const { url, isWeb } = link.target;
+      if (url === page.url) continue;
+      const earlier = byUrl.get(url);
+      if (!earlier && byUrl.size >= this.settings.maxLinks && page.kind !== 'sitemap') {
+        page.problem ??= { reason: 'link-limit', detail: `only the first ${this.settings.maxLinks} links were taken` };
+        break;
+      }
+      const nofollow = link.skip?.reason === 'nofollow' || Boolean(found.nofollow);
+      if (!earlier || outranks(link, earlier)) {
+        link.outlink = isWeb ? outlinkOf(found, url, nofollow) : null;
+        byUrl.set(url, link);
+      } else if (earlier.outlink && found.metadata) variants.push(outlinkOf(found, url, nofollow));
+      else if (earlier.outlink?.text === '' && found.text) earlier.outlink.text = found.text;
+    }
+    const links = [...byUrl.values()];
+    for (const { outlink } of links) if (outlink) page.document.links.push(outlink);
+    for (const variant of variants) page.document.links.push(variant);
+    return links;
+  }
+
+  /** Leaves out what this thread has reported before, which is safe since its batches commit in order. */
+  discoveries(page: ResponsePage, origin: PageOrigin, links: readonly JudgedLink[]): Discovery[] {
+    const scored = this.settings.order === 'score' && page.kind !== 'sitemap';
+    const sharing = this.settings.scoring.countFiltered ? links.length : links.filter((link) => !link.skip).length;
+    const discoveries: Discovery[] = [];
+    for (const link of links) {
+      const { found, target, skip, depth } = link;
+      const listed = page.kind === 'sitemap' && target.kind !== 'sitemap';
+      const isNews =
+        target.reported === 'never' ||
+        (target.reported === 'as guess' && !found.guess) ||
+        (!skip && (depth < target.reportedDepth || scored || found.modifiedAt !== undefined));
+      if (!isNews && !listed) continue;
+      if (target.reported !== 'as link') target.reported = found.guess ? 'as guess' : 'as link';
+      if (!skip && !listed) target.reportedDepth = Math.min(depth, target.reportedDepth);
+
+      const { url, fingerprint, kind } = target;
+      const discovery: Discovery = {
+        url,
+        fingerprint,
+        kind,
+        depth,
+        referrerId: origin.id,
+        via: found.via ?? 'plugin',
+        skip,
+      };
+      const notes = this.notesFor(page, link);
+      if (notes) discovery.notes = notes;
+      if (found.guess) discovery.guess = true;
+      if (found.redirect && origin.seed && !skip) discovery.seed = true;
+      if (listed) discovery.inSitemap = true;
+      if (found.modifiedAt !== undefined) discovery.modifiedAt = found.modifiedAt;
+      if (scored && !skip) discovery.share = this.shareOf(page, url, origin.score / sharing);
+      discoveries.push(discovery);
+    }
+    return discoveries;
+  }
+
+  private judgeLink(page: ResponsePage, origin: PageOrigin, found: FoundLink, absolute: string | null): JudgedLink {
+    const kind = found.kind ?? 'page';
+    let target: Target;
+    if (absolute === null) target = unfetchable(found.href.trim(), 'malformed', null);
+    else if (found.redirect && origin.seed) target = this.judge.judge(absolute, kind, true);
+    else target = this.judge.cached(absolute, kind);
+    // What a page loads, or turns into, is as near to the seed as the page itself.
+    const depth = kind === 'page' && !found.redirect ? origin.depth + 1 : origin.depth;
+    const skip =
+      target.skip ??
+      found.skip ??
+      page.nofollow ??
+      (found.nofollow && this.settings.nofollow ? REL_NOFOLLOW : null) ??
+      (depth > (this.settings.maxDepth ?? depth) ? this.tooDeep : null);
+    return { found, absolute: absolute ?? target.url, target, skip, depth, outlink: null };
+  }
+
+  private notesFor(page: ResponsePage, { found, absolute, target, skip }: JudgedLink): Notes | undefined {
+    if (skip) return undefined;
+    const notes: Notes = { ...page.passOn, ...found.notes };
+    if (absolute !== target.url && !originOf(absolute).includes('@')) notes.written = absolute;
+    if (this.settings.validateLinks && target.kind === 'page') notes.unchecked = true;
+    if (found.metadata) {
+      const entries = Object.entries(found.metadata).map(([key, value]) => [`crawler.referrer-link-${key}`, value]);
+      notes.metadata = { 'crawler.referrer-reference': page.url, ...Object.fromEntries(entries) };
+    }
+    return Object.keys(notes).length > 0 ? notes : undefined;
+  }
+
+  private shareOf(page: ResponsePage, url: string, evenShare: number): number {
+    const { internalFactor, externalFactor } = this.settings.scoring;
+    let share = evenShare * (hostNameOf(url) === hostNameOf(page.url) ? internalFactor : externalFactor);
+    for (const plugin of this.hooks.having('score')) {
+      share = this.hooks.callSync(plugin, 'score', () => plugin.score(url, share, page));
+    }
+    return Number.isFinite(share) ? share : 0;
+  }
+}

@@ -1,0 +1,223 @@
+import type { Settings } from '../config/schema.js';
+import { type Channel, packError } from '../contracts/channel.js';
+import type { SegmentStore } from '../contracts/segment-store.js';
+import type { CoordinatorCalls, Order, Report } from '../contracts/wire.js';
+import type { HttpClient } from '../http/client.js';
+import type { Ticket } from '../model/batch.js';
+import { DraglineError, messageOf } from '../model/errors.js';
+import type { Cause } from '../model/records.js';
+import { isPassing } from '../policy/retry.js';
+import { Batcher } from './batcher.js';
+import { type Fetched, Fetcher } from './fetcher.js';
+import type { Pipeline } from './pipeline.js';
+import { httpCause, ResponseJudge, type Verdict } from './responses.js';
+import { conditionalHeaders } from './revisit.js';
+import { SideRequests } from './side-requests.js';
+
+export type WorkerChannel = Channel<CoordinatorCalls, Report, Order>;
+
+export interface WorkerParts {
+  channel: WorkerChannel;
+  client: HttpClient;
+  pipeline: Pipeline;
+  segments: SegmentStore;
+  settings: Settings;
+}
+
+interface Arrival {
+  ticket: Ticket;
+  fetched: Fetched;
+  blame: Cause | null;
+}
+
+const BATCH_MS = 250;
+const BATCH_PAGES = 200;
+const BATCH_BYTES = 16 << 20;
+/** A page that waits on a browser or a parser costs about this much, whatever its size. */
+const LEAST_HELD_BYTES = 256 << 10;
+/** With this many bodies to parse, news for the coordinator can wait and share a post. */
+const BUSY_BODIES = 3;
+const REPORTS_PER_POST = 6;
+
+const heldBytesOf = ({ fetched }: Arrival): number =>
+  Math.max(LEAST_HELD_BYTES, fetched.ok ? fetched.exchange.payload.length : 0);
+
+/**
+ * One thread's share of a crawl: it fetches its tickets side by side, and reads one response in each turn of the
+ * event loop, so that sockets are served in between. Every ticket ends in one outcome, unless the worker stops first.
+ */
+export class PageWorker {
+  readonly side: SideRequests;
+  readonly fetcher: Fetcher;
+  private readonly batcher: Batcher;
+  private readonly responses: ResponseJudge;
+  private readonly arrivals: Arrival[] = [];
+  private heldBytes = 0;
+  private reportedBytes = 0;
+  private isTurnPlanned = false;
+  private isFlushing = false;
+  private isBatchOld = false;
+  private isHungry = false;
+  private isStopped = false;
+  private batchTimer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly parts: WorkerParts) {
+    const { channel, client, pipeline, segments, settings } = parts;
+    this.fetcher = new Fetcher(client, pipeline.hooks, settings, (report) => this.report(report));
+    this.responses = new ResponseJudge(pipeline, segments, settings, (message) =>
+      this.report({ type: 'warning', message }),
+    );
+    this.batcher = new Batcher(segments, {
+      openSegment: () => channel.remote.openSegment(),
+      deliver: (packed, ticketIds) => {
+        channel.send({ type: 'batch', packed, ticketIds });
+        channel.flush();
+      },
+    });
+    const { fetcher, batcher } = this;
+    const recorded = (): void => this.planTurn();
+    this.side = new SideRequests({
+      coordinator: channel.remote,
+      fetcher,
+      batcher,
+      judge: pipeline.judge,
+      settings,
+      recorded,
+    });
+  }
+
+  obey(order: Order): void {
+    if (order.type === 'fetch') this.watch(this.fetch(order));
+    else if (order.type === 'cookies') this.fetcher.cookies.store(order.url, order.lines);
+    else if (order.type === 'seeds') for (const url of order.urls) this.parts.pipeline.judge.scope.add(url);
+    else {
+      this.isHungry = order.hungry;
+      this.planTurn();
+    }
+  }
+
+  report(report: Report): void {
+    this.parts.channel.send(report);
+    this.planTurn();
+  }
+
+  async start(): Promise<void> {
+    const { hooks } = this.parts.pipeline;
+    try {
+      for (const plugin of hooks.having('start')) await hooks.call(plugin, 'start', () => plugin.start());
+    } catch (error) {
+      const { cause } = error as Error;
+      throw cause instanceof DraglineError ? cause : new DraglineError(messageOf(error));
+    }
+  }
+
+  flush(): Promise<void> {
+    return this.batcher.flush();
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    this.fetcher.close();
+    await this.batcher.close();
+    await this.parts.pipeline.hooks.close();
+    await this.parts.segments.close();
+  }
+
+  private watch(work: Promise<unknown>): void {
+    work.catch((error: unknown) => {
+      this.parts.channel.send({ type: 'fatal', error: packError(error) });
+      this.parts.channel.flush();
+    });
+  }
+
+  private async fetch({ ticket, permit, blame }: Extract<Order, { type: 'fetch' }>): Promise<void> {
+    const { prior, notes } = ticket;
+    const headers = prior && this.parts.settings.schedule.conditional ? conditionalHeaders(prior) : [];
+    this.parts.pipeline.hooks.workOn(ticket.id);
+    const fetched = await this.fetcher.fetch(ticket.url, permit, { method: notes.unchecked ? 'HEAD' : 'GET', headers });
+    const arrival = { ticket, fetched, blame };
+    this.heldBytes += heldBytesOf(arrival);
+    this.arrivals.push(arrival);
+    this.planTurn();
+  }
+
+  private planTurn(): void {
+    if (this.isTurnPlanned || this.isStopped) return;
+    this.isTurnPlanned = true;
+    setImmediate(() => this.turn());
+  }
+
+  private turn(): void {
+    this.isTurnPlanned = false;
+    if (this.isStopped) return;
+    this.tellCoordinator();
+    this.flushIfDue();
+    const arrival = this.arrivals.shift();
+    if (!arrival) return;
+    this.watch(this.settle(arrival));
+    this.planTurn();
+  }
+
+  private tellCoordinator(): void {
+    const { channel, settings } = this.parts;
+    const waitingBodies = this.arrivals.length;
+    const canWait = settings.delay === 0 && waitingBodies > BUSY_BODIES && channel.gatheredCount < REPORTS_PER_POST;
+    const hasEased =
+      waitingBodies === 0 ? this.heldBytes !== this.reportedBytes : this.heldBytes < this.reportedBytes / 2;
+    if (canWait || (channel.gatheredCount === 0 && !hasEased)) return;
+    this.reportedBytes = this.heldBytes;
+    channel.send({ type: 'load', waitingBodies, heldBytes: this.heldBytes });
+    channel.flush();
+  }
+
+  private flushIfDue(): void {
+    const { batcher } = this;
+    if (this.isFlushing || batcher.isEmpty) return;
+    const isFull = batcher.batch.outcomes.length >= BATCH_PAGES || batcher.bytes >= BATCH_BYTES;
+    const isAwaited = this.isHungry && this.arrivals.length === 0 && batcher.batch.outcomes.length > 0;
+    if (!isFull && !isAwaited && !this.isBatchOld) {
+      this.batchTimer ??= setTimeout(() => {
+        this.isBatchOld = true;
+        this.planTurn();
+      }, BATCH_MS);
+      return;
+    }
+    clearTimeout(this.batchTimer);
+    this.batchTimer = undefined;
+    this.isBatchOld = false;
+    this.isFlushing = true;
+    const flushed = batcher.flush().then(() => {
+      this.isFlushing = false;
+      this.planTurn();
+    });
+    this.watch(flushed);
+  }
+
+  private async settle(arrival: Arrival): Promise<void> {
+    const { ticket, fetched, blame } = arrival;
+    const verdict = ticket.notes.unchecked
+      ? this.validate(ticket, fetched)
+      : this.responses.verdict(ticket, fetched, blame);
+    const { result, recording, discoveries } = await verdict;
+    this.heldBytes -= heldBytesOf(arrival);
+    if (this.isStopped) return;
+    const capture = recording ? this.batcher.record(ticket.id, recording) : null;
+    this.batcher.settle(
+      { urlId: ticket.id, at: recording?.exchange.fetchedAt ?? Date.now(), result, capture },
+      discoveries,
+    );
+    this.planTurn();
+  }
+
+  /** Some servers refuse HEAD or get it wrong, so only a failed GET drops a link. */
+  private async validate(ticket: Ticket, head: Fetched): Promise<Verdict> {
+    if (head.ok) this.batcher.record(null, { exchange: head.exchange });
+    const reply = head.ok && head.exchange.status < 400 ? head : await this.side.send(ticket.url, {}, false);
+    const exchange = reply.ok ? reply.exchange : null;
+    if (exchange && exchange.status < 400) return { result: { type: 'validated' } };
+    const cause = reply.ok ? httpCause(reply.exchange.status) : reply.cause;
+    const failure = this.responses.failure(ticket, exchange, cause);
+    if (failure.retryInMs !== null && (!exchange || isPassing(exchange.status))) return { result: failure };
+    return { result: { type: 'barred', cause: { reason: 'cannot-open', detail: cause.detail } } };
+  }
+}

@@ -1,0 +1,137 @@
+import { hash } from 'node:crypto';
+import type { Settings } from '../config/schema.js';
+import type { Discovery, DocumentFacts } from '../model/batch.js';
+import type { ParsedDocument } from '../model/document.js';
+import type { Exchange } from '../model/exchange.js';
+import type { Cause } from '../model/records.js';
+import { createResolver } from '../url/resolve.js';
+import type { Scope } from '../url/scope.js';
+import { appliesTo, HookError, type Hooks } from './hooks.js';
+import { type JudgedLink, LinkSorter } from './links.js';
+import { type PageOrigin, ResponsePage } from './page.js';
+import { UrlJudge } from './url-judge.js';
+
+/** All that the plugins made of one response. */
+export interface Reading {
+  document: ParsedDocument;
+  facts: Omit<DocumentFacts, 'digest' | 'changed'>;
+  links: JudgedLink[];
+  /** Must be committed, and in the order of reading: this pipeline will not report them again. */
+  discoveries: Discovery[];
+  rendering: string | null;
+}
+
+/** The title in `visit` is for lists; the document has all of it. */
+const LISTED_TITLE_LENGTH = 300;
+
+/** From a response to a document and its links. It does no I/O of its own, so stored pages can go through it too. */
+export class Pipeline {
+  readonly judge: UrlJudge;
+  private readonly sorter: LinkSorter;
+
+  constructor(
+    readonly hooks: Hooks,
+    scope: Scope,
+    private readonly settings: Settings,
+  ) {
+    this.judge = new UrlJudge(hooks, scope, settings);
+    this.sorter = new LinkSorter(this.judge, hooks, settings);
+  }
+
+  /** `body` is the payload after content decoding. With `unreadable`, no hook runs and that cause is recorded. */
+  async read(
+    exchange: Exchange,
+    body: Uint8Array,
+    origin: PageOrigin,
+    options: { unreadable?: Cause | null; rendering?: string | null } = {},
+  ): Promise<Reading> {
+    this.hooks.workOn(origin.id);
+    const page = new ResponsePage(exchange, body, origin, this.settings);
+    if (options.rendering) page.useRendering(options.rendering);
+    if (options.unreadable) {
+      page.fail(options.unreadable);
+      return this.finish(page, [], [], null);
+    }
+    try {
+      await this.runHooks(page);
+      this.hooks.workOn(origin.id);
+      const links = this.sorter.sort(page, origin);
+      page.canonical &&= this.normalise(page, page.canonical);
+      const intervalSeconds = this.ownInterval(page);
+      return this.finish(page, links, this.sorter.discoveries(page, origin, links), intervalSeconds);
+    } catch (error) {
+      if (!(error instanceof HookError)) throw error;
+      this.judge.forget();
+      page.fail(error.failure);
+      page.canonical = null;
+      return this.finish(page, [], [], null);
+    }
+  }
+
+  private async runHooks(page: ResponsePage): Promise<void> {
+    const { hooks } = this;
+    let parsed = false;
+    for (const plugin of this.settings.rules.unparsedTypes.includes(page.mediaType) ? [] : hooks.having('parse')) {
+      const answer = appliesTo(plugin, page) && hooks.call(plugin, 'parse', () => plugin.parse(page));
+      parsed = answer instanceof Promise ? await answer : answer;
+      if (parsed) break;
+    }
+    if (!parsed) page.exclusion ??= 'type';
+    for (const plugin of hooks.having('extractLinks')) {
+      if (!appliesTo(plugin, page)) continue;
+      const answer = hooks.call(plugin, 'extractLinks', () => plugin.extractLinks(page));
+      const found = answer instanceof Promise ? await answer : answer;
+      // A generator does its work only now.
+      hooks.callSync(plugin, 'extractLinks', () => {
+        for (const link of found ?? []) {
+          const entry = typeof link === 'string' ? { href: link } : link;
+          if (typeof entry?.href !== 'string') throw new TypeError('a link must be a string or have an href');
+          entry.via ??= plugin.name;
+          page.links.push(entry);
+        }
+      });
+    }
+    for (const plugin of hooks.having('document')) {
+      const answer = appliesTo(plugin, page) && hooks.call(plugin, 'document', () => plugin.document(page));
+      if (answer instanceof Promise) await answer;
+    }
+  }
+
+  private normalise(page: ResponsePage, canonical: string): string | null {
+    const absolute = createResolver(page.baseUrl)(canonical);
+    const target = absolute === null ? null : this.judge.cached(absolute, 'page');
+    return target?.isWeb && target.url !== page.url ? target.url : null;
+  }
+
+  private ownInterval(page: ResponsePage): number | null {
+    for (const plugin of this.hooks.having('schedule')) {
+      const seconds = appliesTo(plugin, page) && this.hooks.callSync(plugin, 'schedule', () => plugin.schedule(page));
+      if (seconds && seconds > 0 && Number.isFinite(seconds)) return seconds;
+    }
+    return null;
+  }
+
+  private finish(
+    page: ResponsePage,
+    links: JudgedLink[],
+    discoveries: Discovery[],
+    intervalSeconds: number | null,
+  ): Reading {
+    const { document, kind, canonical, exclusion, problem, rendering } = page;
+    const followed = links.filter(({ outlink }) => outlink && !outlink.nofollow);
+    // Scans and other documents without text are told apart by their bytes.
+    const content = document.text === '' ? page.body : `${document.title}\n${document.text}`;
+    const facts = {
+      kind,
+      contentType: page.mediaType,
+      title: document.title.slice(0, LISTED_TITLE_LENGTH),
+      signature: hash('sha1', content).slice(0, 20),
+      canonical,
+      exclusion,
+      outlinks: new Float64Array(followed.map(({ target }) => target.fingerprint)),
+      problem,
+      intervalSeconds,
+    };
+    return { document, facts, links, discoveries, rendering };
+  }
+}

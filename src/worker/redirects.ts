@@ -1,0 +1,51 @@
+import type { Settings } from '../config/schema.js';
+import type { Discovery, Result, Ticket } from '../model/batch.js';
+import type { Notes } from '../model/records.js';
+import { chooseRepr } from '../url/representative.js';
+import { createResolver } from '../url/resolve.js';
+import { type UrlJudge, unfetchable } from './url-judge.js';
+
+export interface Redirect {
+  status: number;
+  location: string;
+  setsCookie: boolean;
+}
+
+const TEMPORARY = new Set([302, 303, 307]);
+
+export function isRedirect(status: number): boolean {
+  return status >= 300 && status < 400 && status !== 304;
+}
+
+/** A redirect's target joins the queue like any link, so each hop passes scope, robots.txt and politeness. */
+export function followRedirect(
+  ticket: Ticket,
+  { status, location, setsCookie }: Redirect,
+  judge: UrlJudge,
+  { settings, warn }: { settings: Settings; warn(message: string): void },
+): { result: Result; discovery: Discovery } {
+  const { kind, depth, seed } = ticket;
+  const absolute = createResolver(ticket.url)(location);
+  let target = absolute === null ? unfetchable(location, 'malformed', null) : judge.judge(absolute, kind, seed);
+  // The server insists on a spelling that normalising takes away, such as a session id in the path.
+  if (absolute && target.url === ticket.url && !setsCookie) target = judge.filter(absolute, kind, seed);
+
+  const { written: _, ...inherited } = ticket.notes;
+  const hops = (ticket.notes.hops ?? 0) + 1;
+  const notes: Notes = { ...inherited, hops, ...(setsCookie && { cookieSet: true }) };
+  const tooMany = hops > settings.maxRedirects;
+  const skip =
+    target.skip ?? (tooMany ? { reason: 'redirect-limit', detail: `over ${settings.maxRedirects} hops` } : null);
+  const { url, fingerprint } = target;
+  const discovery: Discovery = { url, fingerprint, kind, depth, referrerId: ticket.id, via: 'redirect', skip, notes };
+  const permanent = !TEMPORARY.has(status);
+  const representative = chooseRepr(ticket.representative ?? ticket.url, url, !permanent);
+  if (representative !== url) discovery.representative = representative;
+  if (ticket.guess) discovery.guess = true;
+  if (seed && !skip) discovery.seed = true;
+  if (discovery.seed && !judge.scope.contains(url))
+    warn(`The seed ${ticket.url} redirects to ${url}, so that is crawled too.`);
+  if (url !== ticket.url) discovery.share = ticket.score;
+  // A page that sends the visitor back to itself has not moved.
+  return { result: { type: 'redirect', status, target: url, permanent: permanent && url !== ticket.url }, discovery };
+}

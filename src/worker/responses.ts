@@ -1,0 +1,149 @@
+import type { Settings } from '../config/schema.js';
+import type { SegmentStore } from '../contracts/segment-store.js';
+import { locationOf } from '../http/location.js';
+import { retryAfterMs } from '../http/retry-after.js';
+import { decodeContent } from '../media/content-coding.js';
+import type { Discovery, Result, Ticket } from '../model/batch.js';
+import type { Exchange } from '../model/exchange.js';
+import { headerValue, headerValues } from '../model/headers.js';
+import type { Cause } from '../model/records.js';
+import { isPassing, retryDelayMs } from '../policy/retry.js';
+import { payloadDigest } from '../warc/write.js';
+import type { Recording } from './batcher.js';
+import type { Fetched } from './fetcher.js';
+import { HookError } from './hooks.js';
+import type { Pipeline } from './pipeline.js';
+import { followRedirect, isRedirect } from './redirects.js';
+import { compareWithStored } from './revisit.js';
+
+/** What to record for one ticket. */
+export interface Verdict {
+  result: Result;
+  recording?: Recording;
+  discoveries?: Discovery[];
+}
+
+/** Failures that would only repeat within seconds. */
+const NOT_RETRIED = new Set(['tls', 'plugin']);
+const TRUNCATIONS = {
+  length: 'the body is larger than the size cap',
+  time: 'the deadline passed during the body',
+  disconnect: 'the server closed the connection during the body',
+  unspecified: 'the body is incomplete',
+};
+
+export const httpCause = (status: number): Cause => ({ reason: 'http', detail: `HTTP ${status}` });
+
+export function decodeBody(exchange: Exchange, maxBytes: number): ReturnType<typeof decodeContent> {
+  const codings = headerValues(exchange.headers, 'content-encoding');
+  return decodeContent(exchange.payload, codings.length > 0 ? codings.join(',') : undefined, maxBytes);
+}
+
+function validatorsOf({ headers }: Exchange): { etag: string | null; lastModified: string | null } {
+  const sendable = (value: string | undefined): string | null => (value && /^[ -~]{1,512}$/.test(value) ? value : null);
+  return {
+    etag: sendable(headerValue(headers, 'etag')),
+    lastModified: sendable(headerValue(headers, 'last-modified')),
+  };
+}
+
+/** Decides what a response, or the lack of one, means for its URL. */
+export class ResponseJudge {
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly segments: SegmentStore,
+    private readonly settings: Settings,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  /** Its discoveries must go into the batch before the next turn of the event loop. */
+  async verdict(ticket: Ticket, fetched: Fetched, blame: Cause | null = null): Promise<Verdict> {
+    if (!fetched.ok) return { result: this.failure(ticket, null, fetched.cause) };
+    const { exchange, setsCookie } = fetched;
+    const { status } = exchange;
+    const recording = { exchange };
+    try {
+      const rejection = blame ? undefined : await this.rejection(ticket, exchange);
+      if (rejection) return { result: rejection, recording };
+      if (status >= 200 && status < 300) return await this.content(ticket, exchange, blame);
+      const location = isRedirect(status) ? locationOf(exchange.headers) : null;
+      if (location !== null) {
+        const hop = followRedirect(ticket, { status, location, setsCookie }, this.pipeline.judge, {
+          settings: this.settings,
+          warn: this.warn,
+        });
+        return { result: hop.result, recording, discoveries: [hop.discovery] };
+      }
+    } catch (error) {
+      if (!(error instanceof HookError)) throw error;
+      return { result: this.failure(ticket, exchange, error.failure), recording };
+    }
+    if (status === 304 && ticket.prior) return this.unchanged(ticket, exchange);
+    if (status === 404 || status === 410) return { result: { type: 'gone', status }, recording };
+    if (isPassing(status)) return { result: this.failure(ticket, exchange, httpCause(status)), recording };
+    // Missing credentials are often mended before the next run.
+    const lasting = ![401, 403, 407].includes(status);
+    return { result: { type: 'failure', status, cause: httpCause(status), retryInMs: null, lasting }, recording };
+  }
+
+  failure(ticket: Ticket, exchange: Exchange | null, cause: Cause): Extract<Result, { type: 'failure' }> {
+    const retries = NOT_RETRIED.has(cause.reason) ? 0 : this.settings.retries;
+    let retryInMs = retryDelayMs(ticket.attempts, retries, exchange && retryAfterMs(exchange.headers, Date.now()));
+    if (cause.reason === 'stale-connection' && ticket.attempts <= retries) retryInMs = 0;
+    return { type: 'failure', status: exchange?.status ?? null, cause, retryInMs, lasting: false };
+  }
+
+  private async rejection(ticket: Ticket, exchange: Exchange): Promise<Result | undefined> {
+    const { hooks } = this.pipeline;
+    hooks.workOn(ticket.id);
+    for (const plugin of hooks.having('response')) {
+      const answer = await hooks.call(plugin, 'response', () => plugin.response(exchange));
+      if (!answer) continue;
+      const failure = this.failure(ticket, exchange, { reason: answer.reason, detail: answer.detail });
+      return answer.retry ? failure : { ...failure, retryInMs: null };
+    }
+    return undefined;
+  }
+
+  private unchanged({ url, prior }: Ticket, exchange: Exchange): Verdict {
+    const revisitOf = prior ? { url, fetchedAt: prior.fetchedAt, digest: prior.digest } : undefined;
+    const result = { type: 'unchanged', status: exchange.status, ...validatorsOf(exchange) } as const;
+    return { result, recording: { exchange, revisitOf } };
+  }
+
+  private async content(ticket: Ticket, received: Exchange, blame: Cause | null): Promise<Verdict> {
+    const digest = payloadDigest(received.payload);
+    const { prior } = ticket;
+    if (digest === prior?.digest) return this.unchanged(ticket, received);
+    const decoded = decodeBody(received, this.settings.maxBytes);
+    if ('error' in decoded) {
+      const result = this.failure(ticket, received, { reason: 'encoding', detail: decoded.error });
+      return { result, recording: { exchange: received, digest } };
+    }
+    const truncated = decoded.capped ? 'length' : decoded.whole ? null : received.truncated;
+    const exchange = truncated === received.truncated ? received : { ...received, truncated };
+    const cut = truncated && { reason: 'truncated', detail: TRUNCATIONS[truncated] };
+    if (cut && truncated !== 'length') {
+      const result = this.failure(ticket, exchange, cut);
+      // Half a page is better than none, but must not replace a whole one.
+      if (result.retryInMs !== null || prior) return { result };
+    }
+
+    const reading = await this.pipeline.read(exchange, decoded.body, ticket, { unreadable: blame });
+    const { document, facts, rendering } = reading;
+    const comparison =
+      prior && (await compareWithStored(this.segments, { ...ticket, prior }, reading, exchange.fetchedAt));
+    const result: Result = {
+      type: 'document',
+      status: exchange.status,
+      ...facts,
+      // A 304 must not confirm a document that was cut or could not be read.
+      ...(cut || facts.problem ? { etag: null, lastModified: null } : validatorsOf(exchange)),
+      problem: facts.problem ?? cut,
+      digest,
+      changed: comparison?.changed ?? true,
+    };
+    const discoveries = comparison ? [...reading.discoveries, ...comparison.discoveries] : reading.discoveries;
+    return { result, recording: { exchange, digest, document, rendering }, discoveries };
+  }
+}

@@ -1,0 +1,118 @@
+// Requests that are not tickets: robots.txt, link checks and what plugins ask for. They pass the same gates.
+import type { Settings } from '../config/schema.js';
+import type { Reply, RequestOptions } from '../contracts/plugin.js';
+import type { CoordinatorCalls, RobotsReply } from '../contracts/wire.js';
+import { locationOf } from '../http/location.js';
+import { retryAfterMs } from '../http/retry-after.js';
+import type { Discovery } from '../model/batch.js';
+import { isPassing } from '../policy/retry.js';
+import { parseRobots } from '../robots/robots.js';
+import { createResolver } from '../url/resolve.js';
+import type { Batcher } from './batcher.js';
+import type { Fetcher } from './fetcher.js';
+import { isRedirect } from './redirects.js';
+import { decodeBody, httpCause } from './responses.js';
+import type { UrlJudge } from './url-judge.js';
+
+/** RFC 9309 asks for five redirects and 500 KiB. */
+const ROBOTS_HOPS = 5;
+const ROBOTS_BYTES = 512 * 1024;
+
+export interface SideParts {
+  coordinator: CoordinatorCalls;
+  fetcher: Fetcher;
+  batcher: Batcher;
+  judge: UrlJudge;
+  settings: Settings;
+  /** Called after something was added to the batch. */
+  recorded(): void;
+}
+
+export class SideRequests {
+  private pending = 0;
+  private endedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly parts: SideParts) {}
+
+  /** Whether a request is under way, or ended so lately that its maker may be about to go on. */
+  get isActive(): boolean {
+    return this.pending > 0 || performance.now() - this.endedAt < 1000;
+  }
+
+  /** For plugins. Like a script, it may be anywhere on a host in scope. */
+  async request(text: string, options: RequestOptions = {}): Promise<Reply> {
+    const url = createResolver(text)(text);
+    if (url === null) return { ok: false, cause: { reason: 'malformed', detail: text } };
+    if (!/^https?:/.test(url)) return { ok: false, cause: { reason: 'protocol', detail: url.slice(0, 40) } };
+    const { skip } = this.parts.judge.filter(url, 'script', false);
+    return skip ? { ok: false, cause: skip } : this.send(url, options, false);
+  }
+
+  async readRobots(origin: string): Promise<RobotsReply> {
+    let url: string | null = `${origin}/robots.txt`;
+    let status = 0;
+    let rules: Uint8Array = new Uint8Array();
+    // A chain that is too long or leads nowhere counts as no file (RFC 9309, section 2.3.1.2).
+    for (let hops = 0; url !== null && /^https?:/.test(url) && hops <= ROBOTS_HOPS; hops++) {
+      const reply = await this.send(url, {}, true);
+      if (!reply.ok) return { cause: reply.cause, retryAfterMs: null };
+      const { headers, truncated } = reply.exchange;
+      status = reply.exchange.status;
+      if (isPassing(status)) return { cause: httpCause(status), retryAfterMs: retryAfterMs(headers, Date.now()) };
+      if (status >= 200 && status < 300) {
+        const isCut = truncated !== null && reply.body.length < ROBOTS_BYTES && truncated !== 'length';
+        if (isCut) return { cause: { reason: 'truncated', detail: 'the file was cut short' }, retryAfterMs: null };
+        rules = reply.body.subarray(0, ROBOTS_BYTES);
+      }
+      const location = isRedirect(status) ? locationOf(headers) : null;
+      url = location === null ? null : createResolver(url)(location);
+    }
+    const record = { origin, fetchedAt: Date.now(), status, body: Buffer.from(rules).toString('base64') };
+    this.parts.batcher.batch.robots.push(record);
+    this.noteSitemaps(origin, parseRobots(rules, []).sitemaps);
+    return { record };
+  }
+
+  noteSitemaps(origin: string, named: readonly string[]): void {
+    const { settings, judge, batcher, recorded } = this.parts;
+    const resolve = createResolver(`${origin}/`);
+    const wanted = settings.sitemaps ?? settings.maxDepth === undefined;
+    for (const [i, href] of wanted ? ['/sitemap.xml', ...named].entries() : []) {
+      const absolute = resolve(href);
+      if (absolute === null) continue;
+      const { url, fingerprint, skip } = judge.judge(absolute, 'sitemap', false);
+      const discovery: Discovery = {
+        url,
+        fingerprint,
+        kind: 'sitemap',
+        depth: 0,
+        referrerId: null,
+        via: 'robots.txt',
+        skip,
+      };
+      if (i > 0) batcher.batch.postponed.push(discovery);
+      else if (!skip) batcher.batch.postponed.push({ ...discovery, via: 'probe', guess: true });
+    }
+    recorded();
+  }
+
+  async send(url: string, options: RequestOptions, forRobots: boolean): Promise<Reply> {
+    const { coordinator, fetcher, batcher, settings, recorded } = this.parts;
+    this.pending++;
+    try {
+      const permit = await coordinator.permit(url, forRobots);
+      if ('cause' in permit) return { ok: false, cause: permit.cause };
+      const fetched = await fetcher.fetch(url, permit, options);
+      if (!fetched.ok) return fetched;
+      const { exchange } = fetched;
+      if (options.store !== false) batcher.record(null, { exchange });
+      recorded();
+      const decoded = decodeBody(exchange, Math.max(settings.maxBytes, ROBOTS_BYTES));
+      if ('error' in decoded) return { ok: false, cause: { reason: 'encoding', detail: decoded.error } };
+      return { ok: true, exchange, body: decoded.body };
+    } finally {
+      this.pending--;
+      this.endedAt = performance.now();
+    }
+  }
+}
