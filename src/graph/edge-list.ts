@@ -1,33 +1,65 @@
-/** Collects edges, and hands them back by target in ascending order, which is how a B-tree takes them quickest. */
+const FIRST_SLOTS = 1 << 10;
+
+function doubled(list: Uint32Array): Uint32Array {
+  const larger = new Uint32Array(list.length * 2);
+  larger.set(list);
+  return larger;
+}
+
+/**
+ * Collects edges, and hands them back by target in ascending order, which is how a B-tree takes them quickest.
+ * Each target heads a chain of its edges, from an open-addressed table: a Map would box every fingerprint.
+ */
 export class EdgeList {
-  private readonly slotOf = new Map<number, number>();
-  private readonly counts: number[] = [];
-  private readonly slots: number[] = [];
-  private readonly sources: number[] = [];
+  private targets = new Float64Array(FIRST_SLOTS);
+  /** The latest edge of the target in each slot. Edges count from 1, so 0 is a free slot. */
+  private heads = new Uint32Array(FIRST_SLOTS);
+  private targetCount = 0;
+  private sources: Uint32Array = new Uint32Array(FIRST_SLOTS);
+  private earlier: Uint32Array = new Uint32Array(FIRST_SLOTS);
+  private edgeCount = 0;
 
   add(target: number, source: number): void {
-    let slot = this.slotOf.get(target);
-    if (slot === undefined) {
-      slot = this.counts.push(0) - 1;
-      this.slotOf.set(target, slot);
-    }
-    (this.counts[slot] as number)++;
-    this.slots.push(slot);
-    this.sources.push(source);
+    const edge = ++this.edgeCount;
+    if (edge === this.sources.length) [this.sources, this.earlier] = [doubled(this.sources), doubled(this.earlier)];
+    const slot = this.slotOf(target);
+    const head = this.heads[slot] as number;
+    this.sources[edge] = source;
+    this.earlier[edge] = head;
+    this.heads[slot] = edge;
+    this.targets[slot] = target;
+    if (head === 0 && ++this.targetCount * 2 > this.heads.length) this.growTable();
   }
 
-  /** The sources of a target keep the order in which they were added. */
+  /** The sources of a target keep the order in which they were added, and are valid only during the call. */
   forEachTarget(visit: (target: number, sources: Uint32Array) => void): void {
-    const { counts, slots, sources } = this;
-    const ends = new Uint32Array(counts.length);
-    for (let slot = 1; slot < ends.length; slot++)
-      ends[slot] = (ends[slot - 1] as number) + (counts[slot - 1] as number);
-    const grouped = new Uint32Array(sources.length);
-    for (let i = 0; i < slots.length; i++) grouped[(ends[slots[i] as number] as number)++] = sources[i] as number;
-    for (const target of Float64Array.from(this.slotOf.keys()).sort()) {
-      const slot = this.slotOf.get(target) as number;
-      const end = ends[slot] as number;
-      visit(target, grouped.subarray(end - (counts[slot] as number), end));
+    const { heads, earlier, sources } = this;
+    const chain = new Uint32Array(this.edgeCount);
+    for (const target of this.targets.filter((_, slot) => heads[slot] !== 0).sort()) {
+      let start = chain.length;
+      for (let edge = heads[this.slotOf(target)] as number; edge !== 0; edge = earlier[edge] as number) {
+        chain[--start] = sources[edge] as number;
+      }
+      visit(target, chain.subarray(start));
     }
+  }
+
+  private slotOf(target: number): number {
+    const mask = this.heads.length - 1;
+    let slot = target & mask;
+    while (this.heads[slot] !== 0 && this.targets[slot] !== target) slot = (slot + 1) & mask;
+    return slot;
+  }
+
+  private growTable(): void {
+    const { targets, heads } = this;
+    this.targets = new Float64Array(heads.length * 2);
+    this.heads = new Uint32Array(heads.length * 2);
+    targets.forEach((target, old) => {
+      if (heads[old] === 0) return;
+      const slot = this.slotOf(target);
+      this.targets[slot] = target;
+      this.heads[slot] = heads[old] as number;
+    });
   }
 }

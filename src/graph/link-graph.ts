@@ -34,8 +34,8 @@ const LAYOUT = {
     CREATE TABLE source (url_id INTEGER PRIMARY KEY, targets BLOB NOT NULL)`,
 };
 const ROWS_PER_READ = 500;
-const EDGES_PER_TRANSACTION = 1_000_000;
-const SOURCES_PER_TRANSACTION = 50_000;
+const EDGES_PER_TRANSACTION = 4_000_000;
+const SOURCES_PER_TRANSACTION = 100_000;
 const ID_BYTES = 4;
 
 const unpackIds = (bytes: Uint8Array | undefined): Uint32Array => new Uint32Array(new Uint8Array(bytes ?? []).buffer);

@@ -16,9 +16,20 @@ const SHORT_TYPES = new Map([
   [`${OPEN_DOCUMENT}presentation`, 'odp'],
 ]);
 const MAX_PATH_SEGMENTS = 8;
+/** Unicode's box-drawing characters stand in for ASCII punctuation. */
+const SYMBOLS = 0x2500;
 
 function facet(kind: string, value: string): string {
-  return `§${kind}${value.toLowerCase().replace(/[^a-z0-9]/g, (character) => `§${character.charCodeAt(0)}§`)}`;
+  let word = `§${kind}`;
+  let copied = 0;
+  // The tokenizer ignores case, and splits at any other ASCII character.
+  for (let i = 0; i < value.length; i++) {
+    const code = value.charCodeAt(i);
+    if (code > 0x7f || (code >= 0x30 && code <= 0x39) || ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a)) continue;
+    word += value.slice(copied, i) + String.fromCharCode(SYMBOLS + code);
+    copied = i + 1;
+  }
+  return (word + value.slice(copied)).toLowerCase();
 }
 
 /** Every page has this word. Those of its path follow it. */

@@ -11,7 +11,8 @@ const LAYOUT = {
   // A batch fits the hash table, so it becomes one segment. Merging 16 at a time rewrites each entry less often.
   schema: `CREATE VIRTUAL TABLE page USING fts5(title, headings, body, facets,
       content = '', contentless_delete = 1, tokenize = 'ascii');
-    INSERT INTO page (page, rank) VALUES ('hashsize', 33554432), ('automerge', 16), ('crisismerge', 48)`,
+    INSERT INTO page (page, rank) VALUES ('hashsize', 33554432), ('automerge', 16), ('crisismerge', 48),
+      ('pgsz', 16300)`,
 };
 const SCORED = 'SELECT rowid AS urlId, -bm25(page, 12, 4, 1, 0) AS score FROM page WHERE page MATCH ?';
 const BEST_FIRST = 'ORDER BY score DESC, rowid LIMIT ?';

@@ -16,7 +16,8 @@ export interface Progress {
 }
 
 const CACHE_KIB = 16 * 1024;
-const CHECKPOINT_PAGES = 4000;
+const PAGE_BYTES = 16 * 1024;
+const CHECKPOINT_PAGES = 1000;
 
 /** The file was damaged and has been removed, so whatever was being done has to start again. */
 export class CacheLostError extends Error {
@@ -97,6 +98,7 @@ export class CacheFile {
       connection.pragma(`cache_size = -${CACHE_KIB}`);
       connection.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
       if (version() === 0) {
+        connection.pragma(`page_size = ${PAGE_BYTES}`);
         enterWalMode(connection);
         connection.transaction(() => version() === 0 && this.create(connection)).immediate();
       }

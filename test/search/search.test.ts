@@ -59,7 +59,7 @@ describe('queries', () => {
       '/docs/a': { text: 'word 1' },
       '/docs/b.pdf': { text: 'word 2', contentType: 'application/pdf' },
       'https://blog.example.com/old/docs/': { text: 'word 3' },
-      'https://notexample.com/': { text: 'word 4 §sexample§46§com' },
+      'https://notexample.com/': { text: 'word 4 §sexample\u252ecom' },
     };
     const { paths } = await storedCrawl(pages, { index: { subcollections } });
     expect(await paths('word site:example.com')).toHaveLength(3);
