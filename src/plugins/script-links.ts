@@ -13,8 +13,6 @@ type LinkHooks = Pick<Plugin, 'extractLinks' | 'document'>;
 const NAME = 'script-links';
 const SCRIPT_PATH = /^[^?#]*\.js(?:[?#]|$)/i;
 const SCRIPT_OR_DATA_PATH = /^[^?#]*\.(?:m?js|json)(?:[?#]|$)/i;
-/** A pattern has to give up before the watchdog ends the whole parse, or the links found so far would be lost. */
-const SHARE_OF_PARSE_TIMEOUT = 0.8;
 
 /** Parses script files, and finds links in them and in the scripts of pages, as `settings.scripts` says. */
 export function scriptLinksPlugin(context: PluginContext): Plugin {
@@ -45,11 +43,12 @@ function embeddedScripts(page: Page): readonly EmbeddedScript[] {
 }
 
 function linkHooks(context: PluginContext): LinkHooks {
-  const { scripts, parseTimeout } = context.settings;
+  const { scripts } = context.settings;
   const { mode } = scripts;
   if (mode === 'off') return {};
-  const timeLimitSeconds = Math.min(scripts.timeLimit, parseTimeout * SHARE_OF_PARSE_TIMEOUT);
-  const search = searchOfMode({ ...scripts, mode, timeLimitSeconds }, (message) => context.warn(message));
+  const search = searchOfMode({ ...scripts, mode, timeLimitSeconds: scripts.timeLimit }, (message) =>
+    context.warn(message),
+  );
   return search === null ? autoHooks(context) : patternHooks(context, search);
 }
 
