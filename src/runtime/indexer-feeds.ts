@@ -23,7 +23,7 @@ async function openSinkFeeds(storage: Storage, settings: Settings, warn: Warn): 
   const hasAnchors = index.anchors !== 'none' && index.maxAnchors > 0;
   const anchors = hasAnchors ? new AnchorIndex(join(storage.cacheFolder, 'anchors.db'), storage, index) : null;
   const pages = new PageReader(storage, index, anchors);
-  const sinks = await openSinks(storage, settings, warn);
+  const sinks = await openSinks(settings, warn);
   return {
     feeds: sinks.targets.map((target) => new SinkFeed(storage, target, pages, warn)),
     async close() {

@@ -1,11 +1,15 @@
 // The sinks that the settings name: search servers, and those of plugins.
 import type { Settings } from '../config/schema.js';
+import type { Plugin } from '../contracts/plugin.js';
+import type { Sink } from '../contracts/sink.js';
+import { EMBEDDED } from '../indexing/search-feed.js';
 import type { SinkTarget } from '../indexing/sink-feed.js';
+import { DraglineError, UsageError } from '../model/errors.js';
 import { fieldMapper } from '../sinks/field-mapping.js';
 import { OpenSearchSink } from '../sinks/opensearch.js';
 import { REMOTE_SINKS, type RemoteName, type RemoteSettings, Server } from '../sinks/server.js';
 import { SolrSink } from '../sinks/solr.js';
-import type { Storage } from './storage.js';
+import { loadUserPlugins, offlineContext } from './plugins.js';
 
 type Warn = (message: string) => void;
 
@@ -13,6 +17,8 @@ export interface Sinks {
   targets: SinkTarget[];
   close(): Promise<void>;
 }
+
+const PLUGIN_BATCH_SIZE = 250;
 
 function remoteTarget(name: RemoteName, remote: RemoteSettings, settings: Settings, warn: Warn): SinkTarget {
   const secret = (key: 'username' | 'password' | 'authorization'): string | undefined =>
@@ -35,9 +41,37 @@ function remoteTarget(name: RemoteName, remote: RemoteSettings, settings: Settin
   };
 }
 
-export async function openSinks(_storage: Storage, settings: Settings, warn: Warn): Promise<Sinks> {
-  const targets = REMOTE_SINKS.flatMap((name) =>
+/** Opens the sink at its first batch, so that one which cannot connect yet is tried again like any other. */
+function pluginTarget(plugin: Plugin): SinkTarget {
+  let opened: Sink | undefined;
+  const open = async (): Promise<Sink> => {
+    opened ??= await plugin.sink?.();
+    if (typeof opened?.write === 'function') return opened;
+    throw new DraglineError('the plugin\'s "sink" must return an object with a "write" function');
+  };
+  const sink: Sink = {
+    write: async (batch) => (await open()).write(batch),
+    commit: async () => (await open()).commit?.(),
+    close: async () => opened?.close?.(),
+  };
+  return { name: plugin.name, sink, batchSize: PLUGIN_BATCH_SIZE, identity: null };
+}
+
+export async function openSinks(settings: Settings, warn: Warn): Promise<Sinks> {
+  const plugins = await loadUserPlugins(settings, offlineContext(settings, warn));
+  const ofPlugins = plugins.filter((plugin) => plugin.sink).map(pluginTarget);
+  const taken = new Set<string>([EMBEDDED, ...REMOTE_SINKS]);
+  for (const { name } of ofPlugins) {
+    if (taken.has(name)) throw new UsageError(`the sink "${name}" needs a plugin name that no other index has.`);
+    taken.add(name);
+  }
+  const remote = REMOTE_SINKS.flatMap((name) =>
     settings[name] ? remoteTarget(name, settings[name], settings, warn) : [],
   );
-  return { targets, close: async () => {} };
+  return {
+    targets: [...remote, ...ofPlugins],
+    async close() {
+      for (const plugin of plugins) await plugin.close?.();
+    },
+  };
 }

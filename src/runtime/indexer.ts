@@ -2,6 +2,7 @@
 import { Worker } from 'node:worker_threads';
 import type { Settings } from '../config/schema.js';
 import { messageOf } from '../model/errors.js';
+import { checkServerUrls } from '../sinks/server.js';
 import type { Location } from './storage.js';
 
 export interface IndexerOptions {
@@ -26,6 +27,7 @@ const STOP_PATIENCE_MS = 700;
 const NOTIFY_EVERY_MS = 100;
 
 export function startIndexer({ location, settings, warn }: IndexerOptions): Indexer {
+  checkServerUrls(settings);
   if (!settings.index.embedded && !settings.solr && !settings.opensearch && settings.plugins.length === 0) {
     return { notify: () => {}, finish: async () => {}, stop: async () => {} };
   }

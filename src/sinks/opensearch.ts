@@ -30,8 +30,7 @@ function flatten({ properties = {} }: Mapping, prefix = ''): [name: string, type
 }
 
 export class OpenSearchSink implements RemoteSink {
-  /** The type of each field in the index. */
-  private types: Map<string, string> | undefined;
+  private readonly undeclarable = new Set<string>();
 
   constructor(
     private readonly server: Server,
@@ -39,7 +38,7 @@ export class OpenSearchSink implements RemoteSink {
   ) {}
 
   async holds(ids: readonly string[]): Promise<boolean> {
-    this.types = await this.openIndex();
+    await this.openIndex();
     if (ids.length === 0) return true;
     const body = { ids: ids.map(keyOf) };
     const answer = await this.server.call<{ docs: { found?: boolean; error?: Fault }[] }>('/_mget?_source=false', {
@@ -94,7 +93,7 @@ export class OpenSearchSink implements RemoteSink {
     return items;
   }
 
-  /** Creates the index if need be, and reads its fields. */
+  /** Creates the index if need be, and reads the type of each field. */
   private async openIndex(): Promise<Map<string, string>> {
     const read = (): Promise<Record<string, { mappings?: Mapping }>> => this.server.call('/_mapping');
     const indexes = await read().catch(async (error: unknown) => {
@@ -109,17 +108,19 @@ export class OpenSearchSink implements RemoteSink {
 
   /** Left to itself, the server would take a field whose first value looks like a date for a date field. */
   private async declare(kinds: ReadonlyMap<string, FieldKind>): Promise<Map<string, string>> {
-    this.types ??= await this.openIndex();
-    const { types } = this;
+    // Afresh each time, since the index may have been made anew.
+    const types = await this.openIndex();
     for (const [name, kind] of kinds) {
       if (types.has(name)) continue;
       const type = TYPE_NAMES[kind.type];
+      types.set(name, type);
+      if (this.undeclarable.has(name)) continue;
       const body = { properties: { [name]: { type } } };
       // One at a time, so that a name that the server will not have costs only the documents that use it.
       await this.server.call('/_mapping', { method: 'PUT', body, slow: true }).catch((error: unknown) => {
         if (!hasStatus(error, 400, 403)) throw error;
+        this.undeclarable.add(name);
       });
-      types.set(name, type);
     }
     return types;
   }

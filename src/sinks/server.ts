@@ -75,6 +75,10 @@ export function serverUrl(name: RemoteName, written: string): string {
   return url.origin + url.pathname.replace(/\/+$/, '');
 }
 
+export function checkServerUrls(settings: Settings): void {
+  for (const name of REMOTE_SINKS) if (settings[name]) serverUrl(name, settings[name].url);
+}
+
 export class Server {
   readonly url: string;
   private readonly credentials: Record<string, string>;

@@ -31,23 +31,20 @@ const MAX_TRIES = 3;
 const matches = (pattern: string, name: string): boolean =>
   pattern.startsWith('*') ? name.endsWith(pattern.slice(1)) : name.startsWith(pattern.slice(0, -1));
 
-async function readSchema(server: Server): Promise<Schema> {
-  const { schema } = await server.call<{ schema?: Schema }>('/schema?wt=json');
-  if (!schema?.fields) throw new ServerError(server.url, 200, 'the reply has no schema, so this is no Solr core');
-  return schema;
-}
-
 export class SolrSchema {
   private readonly undeclarable = new Set<string>();
+  private schema: Schema = { fields: [], fieldTypes: [] };
 
-  private constructor(
+  constructor(
     private readonly server: Server,
-    private schema: Schema,
     private readonly warn: (message: string) => void,
   ) {}
 
-  static async read(server: Server, warn: (message: string) => void): Promise<SolrSchema> {
-    return new SolrSchema(server, await readSchema(server), warn);
+  async read(): Promise<void> {
+    const { schema } = await this.server.call<{ schema?: Schema }>('/schema?wt=json');
+    if (!schema?.fields)
+      throw new ServerError(this.server.url, 200, 'the reply has no schema, so this is no Solr core');
+    this.schema = schema;
   }
 
   get uniqueKey(): string {
@@ -68,13 +65,15 @@ export class SolrSchema {
     const lacking = (): [string, FieldKind][] =>
       [...kinds].filter(([name]) => !this.shapeOf(name) && !this.undeclarable.has(name));
     let reason = '';
+    // Afresh each time, since the core may have been made anew.
+    await this.read();
     // The request fails as a whole if another writer has just added one of the fields.
     for (let tries = 0; tries < MAX_TRIES && lacking().length > 0; tries++) {
       await this.server.call('/schema?wt=json', { body: this.commands(lacking()), slow: true }).catch((error) => {
         if (!(error instanceof ServerError) || ![400, 403, 405].includes(error.status)) throw error;
         reason = error.reason;
       });
-      this.schema = await readSchema(this.server);
+      await this.read();
     }
     const names = lacking().map(([name]) => name);
     for (const name of names) this.undeclarable.add(name);

@@ -8,16 +8,18 @@ import { SolrSchema } from './solr-schema.js';
 const keyOf = (url: string): string => documentKey(url, MAX_TERM_BYTES);
 
 export class SolrSink implements RemoteSink {
-  private schema: SolrSchema | undefined;
+  private readonly schema: SolrSchema;
 
   constructor(
     private readonly server: Server,
     private readonly map: FieldMapper,
-    private readonly warn: (message: string) => void,
-  ) {}
+    warn: (message: string) => void,
+  ) {
+    this.schema = new SolrSchema(server, warn);
+  }
 
   async holds(ids: readonly string[]): Promise<boolean> {
-    this.schema = await SolrSchema.read(this.server, this.warn);
+    await this.schema.read();
     if (ids.length === 0) return true;
     // Real-time get sees what is not committed yet. It splits `ids` at commas, and a backslash escapes those.
     const list = ids.map((id) => keyOf(id).replace(/[\\,]/g, '\\$&')).join();
@@ -27,7 +29,6 @@ export class SolrSink implements RemoteSink {
   }
 
   async write({ upserts, deletes }: SinkBatch): Promise<Refusal[]> {
-    this.schema ??= await SolrSchema.read(this.server, this.warn);
     const { schema } = this;
     const mapped = new Map(upserts.map((document) => [document, this.map(document)]));
     const kinds = kindsOf(mapped.values());

@@ -150,3 +150,11 @@ test('the command prints hits, and no escape code from a page', async () => {
   const { stdout } = await dragline('search', 'word', '--dir', dir);
   expect(stdout).toBe('1. Red[31m\n   https://example.com/\n   a word]0;x\n\n1 page matches.\n');
 });
+
+test('the command tells an excluded word from a mistyped option', async () => {
+  const { dir } = await storedCrawl({ '/a': { text: 'red fox' }, '/b': { text: 'fox --limt' } });
+  const search = (...args) => dragline('search', '--dir', dir, ...args);
+  expect((await search('fox', '-red', '--limit', 5)).stdout).toMatch(/\/b\n.*1 page matches/s);
+  expect(await search('fox', '--limt', 5)).toMatchObject({ code: 2, stderr: expect.stringContaining("'--limt'") });
+  expect((await search('--', '--limt')).stdout).toContain('1 page matches');
+});

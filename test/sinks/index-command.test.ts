@@ -3,8 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { storedCrawl, urlOf } from '../indexing/stored-crawl.js';
-import { dragline, start } from '../support/cli.js';
+import { crawl, dragline, start } from '../support/cli.js';
 import { describeWith } from '../support/services.js';
+import { serveSite } from '../support/site.js';
 import { describeWithEachServer, newSolrCore, proxyTo } from './servers.js';
 
 const numbered = (count: number) =>
@@ -165,4 +166,7 @@ test('a URL that names no core is wrong usage', async () => {
     const { code, stderr } = await dragline('index', '--solr', url, '--dir', dir);
     expect([code, stderr]).toEqual([2, expect.stringContaining('must name a core')]);
   }
+  const site = await serveSite({ '/': 'Front' });
+  const { code, stderr } = await crawl(site.origin, '--opensearch', site.origin);
+  expect([code, stderr, site.log]).toEqual([2, expect.stringContaining('must name an index'), []]);
 });

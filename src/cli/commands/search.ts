@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UsageError } from '../../model/errors.js';
 import type { SearchOptions } from '../../runtime/search.js';
 import type { SearchHit } from '../../search/hits.js';
 import { type CrawlOptions, countOption, withCrawlOptions, withStorage } from '../options.js';
@@ -21,6 +22,8 @@ function formatHit(hit: SearchHit, place: number): string {
 }
 
 async function run(words: string[], options: CrawlOptions & SearchOptions): Promise<void> {
+  const mistyped = !process.argv.includes('--') && words.find((word) => /^--[a-z][\w-]*(=|$)/.test(word));
+  if (mistyped) throw new UsageError(`unknown option '${mistyped}'. To search for it, put -- before the query.`);
   const [{ closeSearch, searchCrawl }, { currentSettings }] = await Promise.all([
     import('../../runtime/search.js'),
     import('../../runtime/settings.js'),
@@ -49,6 +52,8 @@ export function define(command: Command): void {
     .option('--site <host>', 'only pages on this host or domain, and below a path if it has one')
     .option('--type <type>', 'only this media type, such as text/html or pdf')
     .option('--subcollection <name>', 'only pages in this subcollection')
-    .addHelpText('after', '\nPut -- before a query that starts with a dash.')
+    .addHelpText('after', '\nPut -- before a query that starts with two dashes.')
+    // So that `search fox -red` needs no quotes.
+    .allowUnknownOption()
     .action(run);
 }
