@@ -14,6 +14,7 @@ import { closeSearch, type SearchOptions, searchCrawl } from './search.js';
 import { currentSettings, readSettingsFiles, storedSettings } from './settings.js';
 import { type CrawlStatus, crawlStatus } from './status.js';
 import { openStorage, type Storage } from './storage.js';
+import { closeWhy, explainUrl, type Story } from './why.js';
 
 /** Any setting of the config file, and where the crawl is kept. */
 export type OpenCrawlOptions = SettingsInput & {
@@ -34,6 +35,8 @@ export interface Crawl {
   pages(): AsyncGenerator<CrawledPage, void>;
   search(query: string, options?: SearchOptions): Promise<SearchResult>;
   status(): Promise<CrawlStatus>;
+  /** Why a URL was, or was not, crawled and indexed. */
+  why(url: string): Promise<Story>;
   /** Stops a run that is under way, and closes the crawl. */
   close(): Promise<void>;
 }
@@ -94,10 +97,15 @@ class OpenCrawl implements Crawl {
     return crawlStatus(this.storage, await currentSettings(this.open(), this.given));
   }
 
+  async why(url: string): Promise<Story> {
+    return explainUrl(this.storage, await currentSettings(this.open(), this.given), url);
+  }
+
   close(): Promise<void> {
     this.closing ??= (async () => {
       this.current?.stop();
       await Promise.allSettled([this.current?.done]);
+      await closeWhy(this.storage);
       await closeSearch(this.storage);
       await closeGraph(this.storage);
       await this.storage.close();

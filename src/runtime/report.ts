@@ -1,0 +1,97 @@
+import { UsageError } from '../model/errors.js';
+import { brokenLinks } from '../reports/broken.js';
+import { duplicates } from '../reports/duplicates.js';
+import { REPORT_KINDS, type ReportKind, type ReportRows } from '../reports/kinds.js';
+import { changes, redirects, skipped, traps } from '../reports/listings.js';
+import { orphans } from '../reports/orphans.js';
+import type { ReportSource, SliceReader } from '../reports/source.js';
+import { linkGraph } from './graph.js';
+import type { Storage } from './storage.js';
+
+export { REPORT_KINDS, type ReportKind };
+
+/** `id` is the URL's number. */
+export type ReportRow<Kind extends ReportKind = ReportKind> = ReportRows[Kind] & { id: number };
+
+export interface ReportOptions {
+  /** The `next` of the page before. */
+  after?: number | undefined;
+  /** 50 by default, and 1,000 at most. */
+  limit?: number | undefined;
+  /** For `skipped`: only URLs with this reason. */
+  reason?: string | undefined;
+}
+
+export interface ReportPage<Kind extends ReportKind = ReportKind> {
+  rows: ReportRow<Kind>[];
+  /** Null on the last page. */
+  next: number | null;
+}
+
+const MAX_ROWS = 1000;
+/** Each anchor costs the reading of a stored page, so a page of rows has few. */
+const BRIEF = { maxReferrers: 20, maxAnchors: 3 };
+const FULL = { maxReferrers: 1000, maxAnchors: 1000, limit: 200 };
+
+const READERS: { [Kind in ReportKind]: SliceReader<ReportRows[Kind]> } = {
+  broken: brokenLinks,
+  redirects,
+  duplicates,
+  skipped,
+  traps,
+  orphans,
+  changes,
+};
+
+export function reportSource(storage: Storage): ReportSource {
+  const { database, reader, segments } = storage;
+  let updated: Promise<void> | undefined;
+  const graph: ReportSource['graph'] = async () => {
+    updated ??= linkGraph(storage).update();
+    await updated;
+    return linkGraph(storage);
+  };
+  return { database, reader, segments, graph };
+}
+
+function readerOf<Kind extends ReportKind>(kind: Kind): SliceReader<ReportRows[Kind]> {
+  if (REPORT_KINDS.includes(kind)) return READERS[kind];
+  throw new UsageError(`there is no report ${JSON.stringify(kind)}; choose from ${REPORT_KINDS.join(', ')}.`);
+}
+
+/** One page of a report, in order of discovery. Call `closeGraph` before closing the storage. */
+export async function reportRows<Kind extends ReportKind>(
+  storage: Storage,
+  kind: Kind,
+  { after = -1, limit = 50, reason }: ReportOptions = {},
+): Promise<ReportPage<Kind>> {
+  const read = readerOf(kind);
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_ROWS) {
+    throw new UsageError(`the limit must be a whole number from 1 to ${MAX_ROWS}.`);
+  }
+  if (!Number.isSafeInteger(after)) throw new UsageError('"after" must be the "next" of an earlier page.');
+  const source = reportSource(storage);
+  const rows: ReportRow<Kind>[] = [];
+  // One row more than is wanted tells whether there is a next page.
+  for (let afterId: number | null = after; afterId !== null && rows.length <= limit; ) {
+    const slice = await read(source, { ...BRIEF, afterId, limit: limit + 1, reason });
+    rows.push(...slice.rows);
+    afterId = slice.lastId;
+  }
+  return { rows: rows.slice(0, limit), next: rows.length > limit ? (rows[limit - 1]?.id ?? null) : null };
+}
+
+/** A whole report, a slice at a time. */
+export async function* streamReport<Kind extends ReportKind>(
+  storage: Storage,
+  kind: Kind,
+  { reason }: Pick<ReportOptions, 'reason'> = {},
+): AsyncGenerator<ReportRow<Kind>[]> {
+  const read = readerOf(kind);
+  const source = reportSource(storage);
+  for (let afterId: number | null = -1; afterId !== null; ) {
+    const slice = await read(source, { ...FULL, afterId, reason });
+    if (slice.rows.length > 0) yield slice.rows;
+    afterId = slice.lastId;
+  }
+}

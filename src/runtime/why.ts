@@ -1,0 +1,119 @@
+// Why a URL was, or was not, crawled.
+import type { Settings } from '../config/schema.js';
+import { withoutUserInfo } from '../config/secrets.js';
+import { UsageError } from '../model/errors.js';
+import type { UrlRecord } from '../model/records.js';
+import { type Story, tellStory } from '../reports/sentences.js';
+import { type StoryFacts, storedFacts, unknownFacts } from '../reports/story.js';
+import { parseRobots, type RobotsVerdict } from '../robots/robots.js';
+import { originOf } from '../url/fingerprint.js';
+import { tryParseSeedUrl } from '../url/seed-url.js';
+import type { Pipeline } from '../worker/pipeline.js';
+import type { UrlJudge } from '../worker/url-judge.js';
+import { offlinePipeline } from './pipeline.js';
+import { reportSource } from './report.js';
+import { closeSearch, sinkStates } from './search.js';
+import type { Storage } from './storage.js';
+
+export type { Story };
+
+interface Rules {
+  /** The settings that it was built from, as JSON. */
+  key: string;
+  pipeline: Promise<Pipeline>;
+  /** How many of the crawl's seeds its scope has. */
+  seeds: number;
+}
+
+const openRules = new WeakMap<Storage, Rules>();
+
+async function closeRules(rules: Rules | undefined): Promise<void> {
+  await (await rules?.pipeline.catch(() => undefined))?.hooks.close();
+}
+
+async function judgeOf(storage: Storage, settings: Settings): Promise<UrlJudge> {
+  const key = JSON.stringify(settings);
+  const earlier = openRules.get(storage);
+  const rules = earlier?.key === key ? earlier : { key, pipeline: offlinePipeline(settings, [], () => {}), seeds: 0 };
+  openRules.set(storage, rules);
+  const [{ judge }] = await Promise.all([rules.pipeline, rules !== earlier && closeRules(earlier)]);
+  const known = rules.seeds;
+  const seeds = await storage.reader.seeds(known);
+  for (const seed of seeds) judge.scope.add(seed);
+  rules.seeds = known + seeds.length;
+  return judge;
+}
+
+/** What pasted text may stand for, likeliest first. Without a scheme, either one may be meant. */
+async function readingsOf(storage: Storage, pasted: string): Promise<string[]> {
+  const text = pasted.trim().replace(/^<(.*)>$|^"(.*)"$|^'(.*)'$/s, '$1$2$3');
+  if (/^\/(?!\/)/.test(text)) {
+    const [seed] = await storage.database.all<{ url: string }>('SELECT url FROM seed ORDER BY position LIMIT 1');
+    if (seed) return readingsOf(storage, originOf(seed.url) + text);
+  }
+  const parsed = tryParseSeedUrl(text);
+  if (parsed === null) {
+    // Links such as mailto: ones are recorded too, and so are malformed ones.
+    const other = /^https?:/i.test(text) ? undefined : URL.parse(text)?.href;
+    if (other ?? (await storage.reader.lookUp([text])).length > 0) return [other ?? text];
+    throw new UsageError(`${JSON.stringify(text.replace(/:[^/:@]*@/, ':***@').slice(0, 200))} is not a URL.`);
+  }
+  const url = withoutUserInfo(new URL(parsed));
+  if (/^https?:/i.test(text)) return [url];
+  const plain = url.replace(/^https/, 'http');
+  return (await storage.reader.robots(originOf(plain))) && !(await storage.reader.robots(originOf(url)))
+    ? [plain, url]
+    : [url, plain];
+}
+
+async function firstKnown(storage: Storage, urls: readonly string[]): Promise<UrlRecord | undefined> {
+  const records = await storage.reader.lookUp(urls);
+  return urls.flatMap((url) => records.filter((record) => record.url === url))[0];
+}
+
+async function similarTo(storage: Storage, url: string): Promise<string[]> {
+  const [, host, path, query = ''] = /^https?:\/\/(?:www\.)?([^/]*)([^?]*)(\?.*)?/.exec(url) ?? [];
+  if (path === undefined) return [];
+  const stem = path.replace(/\/(?:index\.html?)?$/, '');
+  const origins = ['https://', 'https://www.', 'http://', 'http://www.'].map((start) => start + host);
+  const paths = [stem, `${stem}/`, `${stem}/index.html`].flatMap((variant) => [variant, variant + query]);
+  const records = await storage.reader.lookUp(origins.flatMap((origin) => paths.map((rest) => origin + rest)));
+  return records.map((record) => record.url);
+}
+
+async function robotsVerdict(storage: Storage, settings: Settings, url: string): Promise<RobotsVerdict | null> {
+  const record = settings.robots && /^https?:\/\//.test(url) && (await storage.reader.robots(originOf(url)));
+  if (!record) return null;
+  return parseRobots(Buffer.from(record.body, 'base64'), [settings.agentName, ...settings.robotsAgents]).decide(url);
+}
+
+/** `text` is a URL as a user would paste it: with or without scheme and fragment, or a path on the first seed's site. */
+export async function explainUrl(storage: Storage, settings: Settings, text: string): Promise<Story> {
+  const readings = await readingsOf(storage, text);
+  const judge = await judgeOf(storage, settings);
+  const [asked = text] = readings;
+  const target = judge.judge(asked, 'page', false);
+  const spellings = readings.flatMap((url) => [url, judge.judge(url, 'page', false).url]);
+  const record = await firstKnown(storage, spellings);
+  const facts: StoryFacts = record ? await storedFacts(reportSource(storage), record) : unknownFacts(target.url);
+  const robots = await robotsVerdict(storage, settings, facts.url);
+  if (!readings.includes(facts.url) && !facts.normalizedFrom.includes(asked)) facts.normalizedFrom.unshift(asked);
+  if (record) {
+    const rule = target.isWeb ? judge.judge(record.url, record.kind, record.seed === 1).skip : target.skip;
+    return tellStory({ ...facts, rule, robots, indexes: await sinkStates(storage, settings, record.id) });
+  }
+  const barred = robots?.allowed === false && {
+    reason: 'robots',
+    detail: `robots.txt line ${robots.line}: ${robots.rule}`,
+  };
+  const similar = await similarTo(storage, facts.url);
+  return tellStory({ ...facts, ...(target.skip ?? barred), rule: target.skip, robots, similar });
+}
+
+/** Closes what `explainUrl` keeps open, the search index included. Call it before closing the storage. */
+export async function closeWhy(storage: Storage): Promise<void> {
+  const rules = openRules.get(storage);
+  openRules.delete(storage);
+  await closeRules(rules);
+  await closeSearch(storage);
+}
