@@ -1,5 +1,7 @@
 // The library. Whatever is exported here is kept working in every later release.
+import type { MimeCounts } from './commoncrawl/report.js';
 import type { Crawl, OpenCrawlOptions } from './runtime/crawl.js';
+import type { DumpCommonCrawlOptions } from './runtime/dump.js';
 
 export type { SettingsInput as CrawlSettings } from './config/schema.js';
 export type { FoundLink, Page, Plugin, PluginContext, PluginFactory } from './contracts/plugin.js';
@@ -25,4 +27,11 @@ export type { Crawl, OpenCrawlOptions };
 /** Opens a crawl, or creates it. The engine and SQLite are loaded only now. */
 export async function openCrawl(options?: OpenCrawlOptions): Promise<Crawl> {
   return (await import('./runtime/crawl.js')).openCrawl(options);
+}
+
+export type { DumpCommonCrawlOptions, MimeCounts };
+
+/** Writes the Common Crawl dump of a crawl, of WARC files or of Nutch segments, and resolves to the counts by type. */
+export async function dumpCommonCrawl(options: DumpCommonCrawlOptions): Promise<MimeCounts> {
+  return (await import('./runtime/dump.js')).dumpCommonCrawl(options);
 }

@@ -17,7 +17,7 @@ const PAGES_HEADER = { format: 'json-pages-1.0', id: 'pages', title: 'All Pages'
 export interface WaczOptions {
   path: string;
   title?: string | undefined;
-  /** The page that a replay opens first. */
+  /** The page that a replay opens first; by default the first that is added. */
   mainPageUrl?: string | undefined;
 }
 
@@ -45,6 +45,7 @@ export class WaczWriter {
   /** Beside the output, since the system's temporary folder may be held in memory. */
   readonly #scratch: string;
   #warcBytes = 0;
+  #firstPageUrl: string | undefined;
 
   constructor(options: WaczOptions) {
     this.#options = options;
@@ -64,6 +65,7 @@ export class WaczWriter {
       this.#index.add(cdxjLine({ ...facts, fileName: WARC_NAME, offset: this.#warcBytes, length: response.length }));
       if (page) {
         const { url, fetchedAt } = facts;
+        this.#firstPageUrl ??= url;
         this.#appendPage({
           id: String(this.#warcBytes),
           url,
@@ -85,7 +87,7 @@ export class WaczWriter {
         profile: 'data-package',
         wacz_version: '1.1.1',
         title: this.#options.title,
-        mainPageUrl: this.#options.mainPageUrl,
+        mainPageUrl: this.#options.mainPageUrl ?? this.#firstPageUrl,
         created: warcDate(Date.now()),
         software: `${PRODUCT_NAME}/${PRODUCT_VERSION}`,
         resources: [this.#warc, index, pages].map((resource) => resource.describe()),

@@ -8,7 +8,7 @@ import type { DumpOptions } from './options.js';
 
 /** Tag 55799, which marks a file as CBOR (RFC 8949, section 3.4.6). */
 const SELF_DESCRIBE = Uint8Array.of(0xd9, 0xd9, 0xf7);
-const MAX_INLINKS = 5000;
+export const MAX_INLINKS = 5000;
 /** cborg sorts keys unless told that all are equal, and the schema fixes their order. */
 const IN_GIVEN_ORDER = { mapSorter: (): number => 0 };
 

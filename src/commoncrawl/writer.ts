@@ -1,4 +1,3 @@
-import { mkdirSync } from 'node:fs';
 import { decodeText, detectCharset } from '../media/charset.js';
 import { decodeContent } from '../media/content-coding.js';
 import { isHtmlType, isTextType, isXmlType, mediaTypeOf, resolveMediaType } from '../media/media-type.js';
@@ -6,6 +5,7 @@ import { DraglineError, messageOf } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
 import { headerValue, headerValues } from '../model/headers.js';
 import { gzipMember } from '../warc/gzip.js';
+import { makeFolder } from '../warc/staged-file.js';
 import { dumpNames } from './names.js';
 import { checkDumpOptions, type DumpOptions } from './options.js';
 import { folderOutput, type Output, tarOutput, warcOutput } from './outputs.js';
@@ -65,7 +65,7 @@ export function createDumpWriter(options: DumpOptions): DumpWriter {
 }
 
 function openOutput({ outputDir, warc, warcSize, tarGz }: DumpOptions, importedAt: number): Output {
-  mkdirSync(outputDir, { recursive: true });
+  makeFolder(outputDir);
   if (warc) return warcOutput(outputDir, importedAt, warcSize ?? DEFAULT_WARC_BYTES);
   return tarGz ? tarOutput(outputDir, importedAt) : folderOutput(outputDir);
 }

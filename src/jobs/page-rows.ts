@@ -1,7 +1,7 @@
 // Pages as the library and the JSON lines export give them.
 import type { SegmentStore } from '../contracts/segment-store.js';
-import type { Fields, Outlink } from '../model/document.js';
-import type { UrlRecord, UrlState } from '../model/records.js';
+import type { Fields, Outlink, ParsedDocument } from '../model/document.js';
+import type { Capture, UrlRecord, UrlState, Visit } from '../model/records.js';
 import { readDocument } from '../segments/captures.js';
 import type { CrawlReader, KnownUrl } from '../store/reader.js';
 
@@ -42,33 +42,56 @@ export function isPage({ state, kind }: UrlRecord): boolean {
   return state === 'fetched' && kind !== 'script' && kind !== 'sitemap';
 }
 
-export async function readPage(segments: SegmentStore, known: KnownUrl): Promise<CrawledPage | null> {
-  const { record, visit, capture, referrer } = known;
-  if (!isPage(record) || !visit || !capture) return null;
-  const { contentType, title, description, keywords, language, text, links, metadata, fields } = await readDocument(
-    segments,
-    capture,
-  );
-  const { id, url, state, depth, representative, reason, detail } = record;
+/** A page, with where its document is stored. */
+export interface StoredPage extends KnownUrl {
+  visit: Visit;
+  capture: Capture;
+}
+
+export function isStoredPage(known: KnownUrl): known is StoredPage {
+  return isPage(known.record) && known.visit !== null && known.capture !== null;
+}
+
+export function confirmedAt({ visit, capture }: StoredPage): number {
+  return visit.fetchedAt ?? capture.fetchedAt;
+}
+
+export function pageRow(page: StoredPage, document: ParsedDocument): CrawledPage {
+  const { record, visit, capture } = page;
   return {
-    ...{
-      id,
-      url,
-      state,
-      status: capture.status,
-      contentType,
-      title,
-      description,
-      keywords,
-      language,
-      text,
-      links,
-      depth,
-      referrer,
-    },
-    fetchedAt: new Date(visit.fetchedAt ?? capture.fetchedAt).toISOString(),
-    ...{ digest: capture.digest, metadata, fields, representative, canonical: visit.canonical, reason, detail },
+    id: record.id,
+    url: record.url,
+    state: record.state,
+    status: capture.status,
+    contentType: document.contentType,
+    title: document.title,
+    description: document.description,
+    keywords: document.keywords,
+    language: document.language,
+    text: document.text,
+    links: document.links,
+    depth: record.depth,
+    referrer: page.referrer,
+    fetchedAt: new Date(confirmedAt(page)).toISOString(),
+    digest: capture.digest,
+    metadata: document.metadata,
+    fields: document.fields,
+    representative: record.representative,
+    canonical: visit.canonical,
+    reason: record.reason,
+    detail: record.detail,
   };
+}
+
+/** What `export --all` says of a URL that is no page. */
+export function urlRow({ record, visit, referrer }: KnownUrl) {
+  const { id, url, kind, state, reason, detail, depth, representative } = record;
+  const { status = null, redirectTo = null } = visit ?? {};
+  return { id, url, kind, state, reason, detail, depth, status, redirectTo, representative, referrer };
+}
+
+export async function readPage(segments: SegmentStore, known: KnownUrl): Promise<CrawledPage | null> {
+  return isStoredPage(known) ? pageRow(known, await readDocument(segments, known.capture)) : null;
 }
 
 export async function* readPages(

@@ -4,13 +4,31 @@ import {
   existsSync,
   fdatasyncSync,
   linkSync,
+  mkdirSync,
   openSync,
   renameSync,
   rmSync,
+  statSync,
   unlinkSync,
   writeSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { codeOf, DraglineError } from '../model/errors.js';
+
+/** Makes a folder and its parents. Node's recursive mkdir spins for ever where, as in /proc, ENOENT means no. */
+export function makeFolder(path: string): void {
+  if (isFolder(path)) return;
+  if (dirname(path) !== path && !existsSync(dirname(path))) makeFolder(dirname(path));
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    // Another thread may have been quicker.
+    if (codeOf(error) !== 'EEXIST') throw error;
+    if (!isFolder(path)) throw new DraglineError(`${path} is not a folder`);
+  }
+}
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 /** An output file that takes its name only when it is whole. Until then it is a hidden `.partial` file beside it. */
 export class StagedFile {

@@ -1,0 +1,73 @@
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import { Channel, packError, unpackError } from '../contracts/channel.js';
+import type { Crew } from '../jobs/export/batches.js';
+import type { Location } from './storage.js';
+import { threadArguments } from './threads.js';
+
+export interface CrewThreadData {
+  job: 'export' | 'dump';
+  location: Location;
+}
+
+interface Member<Work extends object> {
+  thread: Worker;
+  channel: Channel<Work>;
+  calls: number;
+}
+
+/** A job of a few batches is over before a thread has loaded its code. */
+const CALLS_WITHOUT_THREADS = 2;
+/** Past this, the one thread that selects rows and writes them sets the pace, and more only cost memory. */
+const MOST_THREADS = { light: 4, heavy: 16 };
+/** V8 would let this grow to 48 MB in each thread. */
+const YOUNG_HEAP_MB = 16;
+
+export function crewSize(work: keyof typeof MOST_THREADS): number {
+  return Math.min(availableParallelism(), MOST_THREADS[work]);
+}
+
+/** Starts threads as the work calls for them. With a size of 1, `local` does it all. */
+export class ThreadCrew<Work extends object> implements Crew<Work> {
+  readonly width: number;
+  private readonly members: Member<Work>[] = [];
+  private calls = 0;
+
+  constructor(
+    private readonly local: Work,
+    private readonly data: CrewThreadData,
+    private readonly size: number,
+  ) {
+    this.width = size > 1 ? 3 * size : 1;
+  }
+
+  async call<Value>(task: (work: Work) => Promise<Value>): Promise<Value> {
+    if (this.size <= 1 || ++this.calls <= CALLS_WITHOUT_THREADS) return task(this.local);
+    const member = this.leastBusy();
+    member.calls++;
+    return task(member.channel.remote).finally(() => member.calls--);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.members.map(({ thread }) => thread.terminate()));
+  }
+
+  private leastBusy(): Member<Work> {
+    const [member] = this.members.sort((a, b) => a.calls - b.calls);
+    return member && (member.calls === 0 || this.members.length >= this.size) ? member : this.start();
+  }
+
+  private start(): Member<Work> {
+    const thread = new Worker(new URL('./export-thread.js', import.meta.url), {
+      workerData: this.data,
+      execArgv: threadArguments(),
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+    });
+    const channel = new Channel<Work>(thread, {});
+    thread.once('error', (error) => channel.close(unpackError(packError(error))));
+    thread.once('exit', () => channel.close(new Error(`a thread of the ${this.data.job} has ended`)));
+    const member = { thread, channel, calls: 0 };
+    this.members.push(member);
+    return member;
+  }
+}

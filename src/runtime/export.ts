@@ -1,0 +1,50 @@
+import { dirname, join, resolve } from 'node:path';
+import type { Settings } from '../config/schema.js';
+import type { Watcher } from '../jobs/export/batches.js';
+import { Export, type ExportRequest } from '../jobs/export/export.js';
+import { takesMainContent } from '../jobs/export/formats.js';
+import { SiteTemplates, TEMPLATE_TABLES } from '../jobs/export/templates.js';
+import { ExportWork } from '../jobs/export/work.js';
+import { UsageError } from '../model/errors.js';
+import type { Capture } from '../model/records.js';
+import { crewSize, ThreadCrew } from './export-crew.js';
+import { openScratch } from './export-scratch.js';
+import type { Storage } from './storage.js';
+
+function protectCrawl({ location }: Storage, { destination }: ExportRequest): void {
+  if (location.type !== 'folder' || !('path' in destination)) return;
+  const path = resolve(destination.path);
+  if (path.startsWith(join(location.dir, 'crawl.db')) || dirname(path) === join(location.dir, 'segments')) {
+    throw new UsageError(`${path} is among the crawl's own files. Choose another --out.`);
+  }
+}
+
+async function checkSelectors({ keep, drop }: Settings['content']): Promise<void> {
+  if (keep.length + drop.length === 0) return;
+  const { compileSelector } = await import('../dom/selector.js');
+  for (const selector of [...keep, ...drop]) compileSelector(selector);
+}
+
+/** Resolves to the number of pages, URLs or responses written. */
+export async function exportCrawl(
+  storage: Storage,
+  settings: Settings,
+  request: ExportRequest & { threads?: number | undefined },
+  watcher: Watcher,
+): Promise<number> {
+  const { reader, segments, location } = storage;
+  const needsDom = takesMainContent(request.format);
+  protectCrawl(storage, request);
+  if (needsDom) await checkSelectors(settings.content);
+  const size = request.threads ?? crewSize(needsDom ? 'heavy' : 'light');
+  const crew = new ThreadCrew(new ExportWork(segments), { job: 'export', location }, size);
+  const scratch = needsDom && settings.content.main ? openScratch(TEMPLATE_TABLES) : null;
+  const learn = (sample: Capture[]) => crew.call((work) => work.template(sample, settings.maxBytes));
+  const templates = scratch && new SiteTemplates(reader, scratch, learn);
+  try {
+    return await new Export(request, { reader, settings, crew, templates }, watcher).run();
+  } finally {
+    await crew.close();
+    await scratch?.close();
+  }
+}
