@@ -24,6 +24,7 @@ export class WorkerHandle {
   waitingBodies = 0;
   heldBytes = 0;
   isGone = false;
+  hasStalled = false;
   fault: Error | undefined;
   lastBeats = -1;
   silentChecks = 0;
@@ -48,7 +49,7 @@ export interface PoolParts {
 const CHECK_MS = 250;
 const MAX_WAITING_BODIES = 32;
 const MAX_HELD_BYTES = 48 << 20;
-const MAX_DEATHS_IN_A_ROW = 5;
+const MAX_DEATHS_IN_A_ROW = 20;
 const STOP_GRACE_MS = 1200;
 
 const loadOf = (worker: WorkerHandle): number => worker.slots.size + worker.waitingBodies;
@@ -62,7 +63,7 @@ export class WorkerPool {
   private deaths = 0;
   private turns = 0;
   private isStopping = false;
-  private readonly blamed = new Set<number>();
+  private readonly strikes = new Map<number, number>();
   private readonly watchdog = setInterval(() => this.checkPulses(), CHECK_MS);
 
   constructor(private readonly parts: PoolParts) {}
@@ -158,6 +159,7 @@ export class WorkerPool {
       worker.lastBeats = beats;
       if (worker.silentChecks * CHECK_MS <= this.parts.stallMs || worker.fault) continue;
       worker.fault = new Error(`no answer in ${this.parts.stallMs / 1000} s`);
+      worker.hasStalled = true;
       void worker.thread.terminate();
     }
   }
@@ -171,9 +173,11 @@ export class WorkerPool {
     const ticketId = worker.pulse[PULSE.ticketId] ?? -1;
     const plugin = worker.plugins?.[worker.pulse[PULSE.plugin] ?? -1] ?? 'none';
     const cause = { reason: 'plugin', detail: `the plugin ${plugin} stopped its worker: ${why}` };
-    // A death that sets a new page aside is progress; any other may well repeat for ever.
-    const isExplained = worker.tickets.has(ticketId) && !this.blamed.has(ticketId);
-    if (isExplained) this.blamed.add(ticketId);
+    // A hang is the page's doing. A crash may have come from anywhere, so a page is blamed only for its second.
+    const strikes = worker.tickets.has(ticketId) ? (this.strikes.get(ticketId) ?? 0) + (worker.hasStalled ? 2 : 1) : 0;
+    if (strikes > 0) this.strikes.set(ticketId, strikes);
+    const isExplained = strikes === 2 || strikes === 3;
+    if (isExplained) this.deaths = 0;
     if (!worker.plugins || (!isExplained && ++this.deaths >= MAX_DEATHS_IN_A_ROW)) {
       this.parts.fail(
         new DraglineError(`Workers keep dying (${why}). Nothing is lost: the same command goes on from here.`),

@@ -102,11 +102,20 @@ export class Collector {
     if (style !== EMPTY) this.found.styles.push(style);
   }
 
+  /** A tag's handlers are noted before its link, but scripts are reported in document order. */
+  private handlersAfterHref(): number {
+    if (!this.tag.has(ATTRIBUTE['on*'])) return 0;
+    const { handlers } = this.tag;
+    const hrefStart = this.tag.valueStart(ATTRIBUTE.href);
+    return handlers.filter((start, i) => i % 2 === 0 && start > hrefStart && start !== handlers[i + 1]).length;
+  }
+
   private addLink(attribute: Attribute): PooledLink | null {
     if (!this.tag.has(attribute)) return null;
     const href = this.value(attribute);
     if (attribute === ATTRIBUTE.href && this.pool.lastHadScriptScheme) {
-      this.found.scripts.push({ place: 'href', code: href, type: EMPTY });
+      const { scripts } = this.found;
+      scripts.splice(scripts.length - this.handlersAfterHref(), 0, { place: 'href', code: href, type: EMPTY });
     }
     const link: PooledLink = {
       href,

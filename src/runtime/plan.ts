@@ -5,6 +5,7 @@ import { userInfoOf, withoutUserInfo, withSecrets } from '../config/secrets.js';
 import { readSeedList } from '../config/seed-list.js';
 import type { HttpClientOptions } from '../http/client.js';
 import type { Seed } from '../model/seed.js';
+import { checkServerUrls } from '../sinks/server.js';
 import { parseSeedUrl } from '../url/seed-url.js';
 import type { Pipeline } from '../worker/pipeline.js';
 import { offlinePipeline } from './pipeline.js';
@@ -55,6 +56,7 @@ export async function planCrawl(
   const fromSeeds = takeCredentials(seeds);
   if (fromSeeds.length > 0) input.credentials = [...(input.credentials ?? []), ...fromSeeds];
   const settings = withSecrets(resolveSettings(input), process.env);
+  checkServerUrls(settings);
   const http = httpOptions(settings);
   return { input, settings, seeds, http, pipeline: await offlinePipeline(settings, [], warn) };
 }

@@ -16,8 +16,17 @@ export function scratch() {
   return folder;
 }
 
-export function start(args: (string | number)[], options: { cwd?: string; env?: Record<string, string> } = {}) {
-  const child = spawn(process.execPath, [EXECUTABLE, ...args.map(String)], {
+interface StartOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+  /** Arguments for the shell's `ulimit`. */
+  ulimit?: string;
+}
+
+export function start(args: (string | number)[], options: StartOptions = {}) {
+  const limited = options.ulimit ? ['bash', '-c', `ulimit ${options.ulimit} && exec "$@"`, 'bash'] : [];
+  const [program, ...rest] = [...limited, process.execPath, EXECUTABLE, ...args.map(String)];
+  const child = spawn(program, rest, {
     cwd: options.cwd ?? tmpdir(),
     env: { ...process.env, ...options.env },
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,0 +1,26 @@
+// Makes a fresh clone ready, so that `npm start` and `npm test` need no step before them.
+import { spawnSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** Its output goes to stderr, which keeps stdout for the product's results. */
+function npm(...args) {
+  const options = { cwd: root, stdio: ['ignore', 2, 2], shell: process.platform === 'win32' };
+  const { status } = spawnSync('npm', args, options);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+export function setUp() {
+  if (changedAt('node_modules/typescript/package.json') === 0) {
+    console.error('Installing. On Node 20 this may compile SQLite, which takes a minute or two.');
+    npm('ci', '--include=dev', '--no-audit', '--no-fund');
+  }
+  const builtAt = changedAt('dist/cli/main.js');
+  const sources = readdirSync(join(root, 'src'), { recursive: true });
+  if (sources.some((name) => changedAt(join('src', name)) > builtAt)) npm('run', '--silent', 'build');
+}

@@ -1,0 +1,17 @@
+// `npm test [FILTER…]`. With --fuzz, only the property tests, a hundred times as long and from a new seed.
+import { spawnSync } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { join } from 'node:path';
+import { root, setUp } from './setup.mjs';
+
+setUp();
+let args = process.argv.slice(2);
+let { env } = process;
+if (args[0] === '--fuzz') {
+  env = { FUZZ_SCALE: '100', FUZZ_SEED: String(randomInt(2 ** 31)), ...env };
+  args = ['--testTimeout=3600000', ...(args.length > 1 ? args.slice(1) : ['.property.'])];
+  console.error(`FUZZ_SEED=${env.FUZZ_SEED} FUZZ_SCALE=${env.FUZZ_SCALE}`);
+}
+const vitest = join(root, 'node_modules/vitest/vitest.mjs');
+process.exitCode =
+  spawnSync(process.execPath, [vitest, 'run', ...args], { cwd: root, env, stdio: 'inherit' }).status ?? 1;
