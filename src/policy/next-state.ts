@@ -17,6 +17,11 @@ interface Step {
   captureId: number | null;
 }
 
+/** An outcome that no request stands behind: its response came from an archive, or from the crawl's own segments. */
+export interface OfflineOutcome extends Outcome {
+  offline: { job: 'import' | 'reparse'; now: number };
+}
+
 const DAY_MS = 86_400_000;
 /** A run that lasts this long gives its failed URLs another go. */
 const FAILED_REST_MS = 3_600_000;
@@ -182,7 +187,44 @@ function ruled({ record, visit }: UrlHistory, cause: Cause | null, policy: State
   };
 }
 
-export function nextState(prior: UrlHistory, { result, at }: Outcome, step: Step): UrlHistory {
+/** For a page whose capture is lost. With no validators left, the next crawl fetches it in full. */
+export function withoutDocument({ record, visit }: UrlHistory, policy: StatePolicy): UrlHistory {
+  const { captureId, fetchedAt, contentType, title, digest, signature, etag, lastModified, canonical, exclusion } =
+    firstVisit(record.id);
+  const blank = { captureId, fetchedAt, contentType, title, digest, signature, etag, lastModified, canonical };
+  return {
+    record:
+      record.state === 'fetched' ? queued({ ...record, ...NO_CAUSE, state: 'queued', attempts: 0 }, policy) : record,
+    visit: visit && { ...visit, ...blank, exclusion },
+  };
+}
+
+/** A new reading of the same response. The site has said nothing new, so fetch times and the schedule stay. */
+function reparsed({ record, visit }: UrlHistory, { result, offline }: OfflineOutcome, step: Step): UrlHistory {
+  if (result.type !== 'document' || !visit) return { record, visit };
+  const { kind, contentType, title, signature, canonical, exclusion, problem } = result;
+  const wasParseProblem = record.reason === visit.exclusion || record.reason === 'link-limit';
+  const cause = problem ?? (wasParseProblem ? NO_CAUSE : null);
+  const change = { change: 'changed', changeRun: step.run, changedAt: offline.now } as const;
+  return {
+    record: { ...record, ...cause, kind, counted: isCounted(kind) ? 1 : 0 },
+    visit: { ...visit, ...change, contentType, title, signature, canonical, exclusion, captureId: step.captureId },
+  };
+}
+
+/** The wait counts from the import, or the next crawl would at once request all of an old archive. */
+function imported(prior: UrlHistory, outcome: OfflineOutcome, step: Step): UrlHistory {
+  const { record, visit } = afterOutcome(prior, outcome, step);
+  const dueAt = record.dueAt === null ? null : record.dueAt + outcome.offline.now - outcome.at;
+  return { record: { ...record, dueAt }, visit };
+}
+
+export function nextState(prior: UrlHistory, outcome: Outcome | OfflineOutcome, step: Step): UrlHistory {
+  if (!('offline' in outcome)) return afterOutcome(prior, outcome, step);
+  return (outcome.offline.job === 'import' ? imported : reparsed)(prior, outcome, step);
+}
+
+function afterOutcome(prior: UrlHistory, { result, at }: Outcome, step: Step): UrlHistory {
   const { record, visit } = prior;
   switch (result.type) {
     case 'ruling':

@@ -1,0 +1,37 @@
+// Takes what cannot be read out of a crawl, and queues its pages again. The caller holds the lock.
+import type { StatePolicy } from '../contracts/crawl-store.js';
+import type { Capture } from '../model/records.js';
+import { dropCaptures, lacksCapture, ORPHAN_REVISIT, requeueLost } from '../store/capture-upkeep.js';
+import { mendCounts } from '../store/recount.js';
+import { type StoredCrawl, type VerifyTotals, type VerifyWatcher, verifyCrawl } from './verify.js';
+
+const SLICE = 500;
+
+/** Afterwards no row refers to damage. The damaged bytes go when the segments are rewritten. */
+export async function dropDamage(
+  crawl: StoredCrawl,
+  policy: StatePolicy,
+  watcher: VerifyWatcher,
+): Promise<VerifyTotals & { queuedPages: number }> {
+  const { database, reader } = crawl;
+  const context = { policy, run: (await reader.latestRun())?.id ?? 0 };
+  let queuedPages = 0;
+  const drop = async (captures: Capture[], urlIds = captures.flatMap(({ urlId }) => urlId ?? [])): Promise<void> => {
+    queuedPages += await database.write(async (statements) => {
+      await dropCaptures(statements, captures);
+      return requeueLost(statements, urlIds, context);
+    });
+  };
+  const totals = await verifyCrawl(crawl, { ...watcher, lost: drop });
+  for await (const orphans of reader.scan<Capture>('capture', ORPHAN_REVISIT)) await drop(orphans);
+  for (const table of ['visit', 'outbox'] as const) {
+    const sql = `SELECT url_id FROM ${table} WHERE url_id > ? AND ${lacksCapture(table)} ORDER BY url_id LIMIT ${SLICE}`;
+    for (let last: number | undefined = -1; last !== undefined; ) {
+      const urlIds: number[] = (await database.all<{ urlId: number }>(sql, [last])).map(({ urlId }) => urlId);
+      if (urlIds.length > 0) await drop([], urlIds);
+      last = urlIds.at(-1);
+    }
+  }
+  await database.write(mendCounts);
+  return { ...totals, queuedPages };
+}
