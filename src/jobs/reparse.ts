@@ -1,0 +1,178 @@
+// Runs today's rules over the stored pages, and stores those that read differently.
+import { setImmediate } from 'node:timers/promises';
+import type { Settings } from '../config/schema.js';
+import type { SegmentStore } from '../contracts/segment-store.js';
+import type { Discovery, Outcome } from '../model/batch.js';
+import type { Damage } from '../model/damage.js';
+import type { ParsedDocument } from '../model/document.js';
+import { DraglineError } from '../model/errors.js';
+import type { Exchange } from '../model/exchange.js';
+import type { Capture, UrlRecord } from '../model/records.js';
+import { notesOf, type OfflineOutcome } from '../policy/next-state.js';
+import { captureBytes } from '../segments/captures.js';
+import type { CrawlReader, KnownUrl } from '../store/reader.js';
+import { decodeDocument, decodeExchange, decodeRecord } from '../warc/read.js';
+import type { Batcher } from '../worker/batcher.js';
+import type { Pipeline } from '../worker/pipeline.js';
+import { decodeBody } from '../worker/responses.js';
+import { changeOf, plainChange, type UrlChange } from './reparse-diff.js';
+import { keepNavigations, type ProbeReplay } from './reparse-replay.js';
+
+export type ReparseTotals = Record<UrlChange['change'] | 'pages' | 'linksAdded' | 'linksRemoved', number>;
+
+export interface ReparseParts {
+  reader: CrawlReader;
+  segments: SegmentStore;
+  settings: Settings;
+  pipeline: Pipeline;
+  replay: ProbeReplay;
+  signal: AbortSignal;
+  change(change: UrlChange): Promise<void>;
+  damage(damage: Damage & { url: string }): void;
+  progress(totals: ReparseTotals): void;
+}
+
+interface StoredPage {
+  exchange: Exchange;
+  document: ParsedDocument;
+  rendering: string | null;
+}
+
+const BATCH_BYTES = 16 << 20;
+/** A dry run stores nothing, so it has to remember. Past this many changes it may tell of a URL twice. */
+const MAX_REMEMBERED = 1_000_000;
+
+async function readStored(segments: SegmentStore, capture: Capture): Promise<StoredPage> {
+  const bytes = await segments.read(capture.segmentId, capture.start, captureBytes(capture));
+  let end = 0;
+  const next = (length: number): Uint8Array => {
+    end += length;
+    return bytes.subarray(end - length, end);
+  };
+  const request = next(capture.requestBytes);
+  return {
+    exchange: decodeExchange(next(capture.responseBytes), request),
+    document: decodeDocument(next(capture.documentBytes)),
+    rendering: capture.renderingBytes > 0 ? decodeRecord(next(capture.renderingBytes)).block.toString() : null,
+  };
+}
+
+/** It hung or killed a worker, and here there is no watchdog. */
+const isSetAside = ({ reason, detail }: UrlRecord): boolean =>
+  reason === 'plugin' && Boolean(detail?.includes('stopped its worker'));
+
+export class Reparser {
+  readonly totals: ReparseTotals = {
+    ...{ pages: 0, changed: 0, appears: 0, vanishes: 0 },
+    ...{ linksAdded: 0, linksRemoved: 0, queued: 0, skipped: 0 },
+  };
+  /** Fingerprints of the URLs that have been ruled on or queued. */
+  private readonly told = new Set<number>();
+
+  constructor(private readonly parts: ReparseParts) {}
+
+  /** Tells what the URL filters now make of known URLs. Call it before these outcomes are committed. */
+  async noteRulings(outcomes: readonly Outcome[]): Promise<void> {
+    const { reader, settings } = this.parts;
+    const causes = new Map(
+      outcomes.flatMap(({ urlId, result }) => (result.type === 'ruling' ? [[urlId, result.cause]] : [])),
+    );
+    for (const record of await reader.records([...causes.keys()])) {
+      const { url, state, reason } = record;
+      const cause = causes.get(record.id);
+      // These are queued only for the gates to bar them again.
+      const isBarred =
+        (reason === 'robots' && settings.robots) || (reason === 'private-address' && !settings.allowPrivate);
+      if (cause ? state === 'skipped' : isBarred) continue;
+      this.remember(record.fingerprint);
+      const change = cause ? (state === 'fetched' ? 'vanishes' : 'skipped') : 'queued';
+      await this.tell(plainChange(url, change, cause?.reason));
+    }
+  }
+
+  /** With no batcher, nothing is stored. */
+  async run(batcher: Batcher | null): Promise<void> {
+    const { reader, signal, progress } = this.parts;
+    for await (const records of reader.scan<UrlRecord>('url', "state = 'fetched'")) {
+      const sightings: Discovery[] = [];
+      for (const known of await reader.describe(records)) {
+        if (signal.aborted) break;
+        for (const discovery of await this.reparse(known, batcher)) if (!discovery.skip) sightings.push(discovery);
+        if (batcher && batcher.bytes >= BATCH_BYTES) await this.flush(sightings.splice(0), batcher);
+        progress(this.totals);
+        // Nothing else here waits for the event loop, and signals come through it.
+        await setImmediate();
+      }
+      await this.flush(sightings, batcher);
+      if (signal.aborted) return;
+    }
+  }
+
+  private async flush(sightings: readonly Discovery[], batcher: Batcher | null): Promise<void> {
+    const records = await this.parts.reader.lookUp(sightings.map(({ url }) => url));
+    const settled = new Set(records.filter(({ state, wait }) => state !== 'skipped' || wait).map(({ url }) => url));
+    for (const { url, fingerprint } of sightings) {
+      if (settled.has(url) || this.told.has(fingerprint)) continue;
+      this.remember(fingerprint);
+      await this.tell(plainChange(url, 'queued'));
+    }
+    await batcher?.flush();
+  }
+
+  /** Returns the sightings of the links that are new to the page. */
+  private async reparse({ record, visit, capture, referrer }: KnownUrl, batcher: Batcher | null): Promise<Discovery[]> {
+    const { pipeline, replay, settings } = this.parts;
+    if (!visit || !capture || isSetAside(record) || this.told.has(record.fingerprint)) return [];
+    const stored = await this.read(capture);
+    const decoded = stored && decodeBody(stored.exchange, settings.maxBytes);
+    if (!decoded || 'error' in decoded) return [];
+    const { exchange, document, rendering } = stored;
+    replay.expect(record.kind === 'script' ? document.links : [], (url) => pipeline.judge.cached(url, 'page').url);
+    const origin = { ...record, seed: record.seed === 1, referrer, notes: notesOf(record) };
+    const reading = await pipeline.read(exchange, decoded.body, origin, { rendering });
+    keepNavigations(document.links, reading);
+    this.totals.pages++;
+    const change = changeOf({ record, visit, document }, reading);
+    if (!change) return [];
+    await this.tell(change);
+    // The crawl has judged and scored the other links, and doing so twice would count them twice.
+    const followed = new Set(document.links.filter(({ nofollow }) => !nofollow).map(({ url }) => url));
+    const discoveries = reading.discoveries.filter(({ url }) => !followed.has(url));
+    if (!batcher) return discoveries;
+    const { digest, status } = capture;
+    const { etag, lastModified } = visit;
+    const outcome: OfflineOutcome = {
+      urlId: record.id,
+      at: exchange.fetchedAt,
+      result: { type: 'document', ...reading.facts, status, digest, etag, lastModified, changed: true },
+      capture: batcher.record(record.id, { exchange, digest, document: reading.document, rendering }),
+      offline: { job: 'reparse', now: Date.now() },
+    };
+    batcher.settle(outcome, discoveries);
+    return discoveries;
+  }
+
+  private async read(capture: Capture): Promise<StoredPage | null> {
+    const { segments, damage } = this.parts;
+    try {
+      return await readStored(segments, capture);
+    } catch (error) {
+      if (!(error instanceof DraglineError)) throw error;
+      const file = segments.locate(capture.segmentId);
+      damage({ file, offset: capture.start, url: capture.url, message: error.message.replace(file, 'the file') });
+      return null;
+    }
+  }
+
+  private remember(fingerprint: number): void {
+    if (this.told.size >= MAX_REMEMBERED) this.told.clear();
+    this.told.add(fingerprint);
+  }
+
+  private tell(change: UrlChange): Promise<void> {
+    this.totals[change.change]++;
+    this.totals.linksAdded += change.linksAdded.length;
+    this.totals.linksRemoved += change.linksRemoved.length;
+    return this.parts.change(change);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Guard } from '../engine/router.js';
+import { classifyAddress } from '../http/address-class.js';
+import type { DumpSource } from '../jobs/dump/sources.js';
+import { Importer, type ImportParts, type ImportTotals } from '../jobs/import.js';
+import type { ArchiveItem } from '../model/damage.js';
+import { DraglineError } from '../model/errors.js';
+import type { Capture, HostRecord } from '../model/records.js';
+import { readExchange } from '../segments/captures.js';
+import { writeMeta } from '../store/reader.js';
+import { SqlCrawlStore } from '../store/sql-crawl-store.js';
+import { ResponseJudge } from '../worker/responses.js';
+import { inOfflineRun, type OfflineOptions, planOffline } from './offline-run.js';
+import { offlinePipeline } from './pipeline.js';
+import { openStorage, type Storage } from './storage.js';
+
+/** Through its database, so that only committed captures are read. */
+async function* readCrawl(dir: string, segmentId: number | null): AsyncGenerator<ArchiveItem> {
+  const source = await openStorage({ type: 'folder', dir });
+  try {
+    for await (const captures of source.reader.scan<Capture>('capture', 'url_id IS NOT NULL AND revisit = 0')) {
+      for (const capture of captures.filter((capture) => capture.segmentId === (segmentId ?? capture.segmentId))) {
+        yield await readExchange(source.segments, capture).then(
+          (exchange) => ({ exchange }),
+          (error: unknown) => {
+            if (!(error instanceof DraglineError)) throw error;
+            const file = source.segments.locate(capture.segmentId);
+            return { damage: { file, offset: capture.start, message: `cannot read the capture of ${capture.url}` } };
+          },
+        );
+      }
+    }
+  } finally {
+    await source.close();
+  }
+}
+
+/**
+ * With no seeds to go by, the address guard would keep a refresh from an intranet's own pages. An archive is not
+ * trusted as seeds are: only if every host in it is a loopback or private address is it an intranet crawl.
+ */
+async function settleGuard({ database, reader }: Storage): Promise<void> {
+  if ((await database.all('SELECT position FROM seed WHERE named = 1 LIMIT 1')).length > 0) return;
+  const found = new Set<string>();
+  for await (const hosts of reader.scan<HostRecord>('host', 'fetched > 0')) {
+    for (const { name } of hosts)
+      found.add(name === 'localhost' ? 'loopback' : classifyAddress(name.replace(/^\[|\]$/g, '')));
+  }
+  const inside = (['loopback', 'private'] as const).filter((name) => found.has(name));
+  const guard: Guard = { classes: inside.length === found.size ? inside : [], hosts: [] };
+  await writeMeta(database, 'guard', { ...guard, seedHosts: 0 });
+}
+
+export async function importArchives(
+  storage: Storage,
+  sources: readonly DumpSource[],
+  options: OfflineOptions & Pick<ImportParts, 'damage' | 'progress'>,
+): Promise<ImportTotals> {
+  const { reader, segments } = storage;
+  const { warn, signal, damage, progress } = options;
+  const lock = await storage.lock();
+  try {
+    const store = new SqlCrawlStore(storage.database);
+    const plan = await planOffline(storage, options);
+    const everything = await offlinePipeline({ ...plan.settings, scope: 'any', assets: true }, [], () => undefined);
+    const responses = new ResponseJudge(plan.pipeline, segments, plan.settings, warn);
+    return await inOfflineRun({ storage, store, plan }, options, async (batcher) => {
+      const admission = everything.judge;
+      const importer = new Importer({ reader, store, batcher, responses, admission, signal, damage, progress });
+      for (const source of sources) {
+        await importer.read('items' in source ? source.items : readCrawl(source.crawlDir, source.segmentId));
+      }
+      await settleGuard(storage);
+      return importer.totals;
+    }).finally(() => Promise.all([plan.pipeline.hooks.close(), everything.hooks.close()]));
+  } finally {
+    await lock.release();
+  }
+}

@@ -1,0 +1,81 @@
+// What import and reparse share with a crawl: its rules, its recovery, its batches and its indexes.
+import { mergeSettings, resolveSettings } from '../config/resolve.js';
+import type { Settings, SettingsInput } from '../config/schema.js';
+import { withSecrets } from '../config/secrets.js';
+import type { CrawlStore } from '../contracts/crawl-store.js';
+import type { PluginContext } from '../contracts/plugin.js';
+import { PULSE } from '../contracts/wire.js';
+import { sealSegments } from '../engine/recovery.js';
+import { checkServerUrls } from '../sinks/server.js';
+import { Batcher } from '../worker/batcher.js';
+import { startIndexer } from './indexer.js';
+import { createPipeline } from './pipeline.js';
+import type { CrawlPlan } from './plan.js';
+import { offlineContext } from './plugins.js';
+import { admit } from './run-setup.js';
+import { storedSettings, storeSettings } from './settings.js';
+import type { Storage } from './storage.js';
+import { httpOptions } from './threads.js';
+
+export interface OfflineOptions {
+  /** Goes on top of the stored settings. Its seeds are left out. */
+  given: SettingsInput;
+  signal: AbortSignal;
+  acceptDeletions?: boolean | undefined;
+  warn(message: string): void;
+}
+
+/** The caller closes `plan.pipeline.hooks`. Plugins can ask what the crawl knows, but can request nothing. */
+export async function planOffline(
+  storage: Storage,
+  { given, warn }: OfflineOptions,
+  wrapLookUp = (lookUp: PluginContext['lookUp']): PluginContext['lookUp'] => lookUp,
+): Promise<CrawlPlan> {
+  const { seeds: _, seedFile: __, ...input } = mergeSettings(await storedSettings(storage), given);
+  const settings = resolveSettings(input);
+  checkServerUrls(settings);
+  const lookUp = wrapLookUp(async (urls) =>
+    (await storage.reader.lookUp(urls)).map(({ url, state, guess }) => ({ url, state, guess: guess === 1 })),
+  );
+  const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
+  const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch);
+  for (const seed of await storage.reader.seeds()) pipeline.judge.scope.add(seed);
+  return { input, settings, seeds: [], http: httpOptions({ ...settings, proxy: undefined, caFiles: [] }), pipeline };
+}
+
+/** Runs `work` as one run of the crawl, under the plan's rules, and brings the indexes up to date. It needs the lock. */
+export async function inOfflineRun<Value>(
+  { storage, store, plan }: { storage: Storage; store: CrawlStore; plan: CrawlPlan },
+  options: OfflineOptions,
+  work: (batcher: Batcher) => Promise<Value>,
+): Promise<Value> {
+  const { signal, warn } = options;
+  const { order, schedule } = plan.settings;
+  await sealSegments(store, storage.segments);
+  await storeSettings(storage, plan.input);
+  await store.beginRun({ order, schedule, rounds: false }, Date.now(), false);
+  await admit({ storage, store, plan, warn }, []);
+  const indexer = startIndexer({ location: storage.location, settings: withSinkSecrets(plan.settings), warn });
+  const batcher = new Batcher(storage.segments, {
+    openSegment: () => store.openSegment(),
+    deliver: async (packed) => {
+      await store.commit([packed]);
+      indexer.notify();
+    },
+  });
+  try {
+    const value = await work(batcher).finally(() => batcher.close());
+    await sealSegments(store, storage.segments);
+    if (!signal.aborted) await store.endRun(Date.now(), options.acceptDeletions === true);
+    await indexer.finish(signal);
+    return value;
+  } finally {
+    await indexer.stop();
+  }
+}
+
+/** The secrets of sites are not needed, so they need not be in the environment. */
+function withSinkSecrets(settings: Settings): Settings {
+  const { solr, opensearch, plugins } = settings;
+  return { ...settings, ...withSecrets({ solr, opensearch, plugins }, process.env) };
+}

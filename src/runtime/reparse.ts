@@ -1,0 +1,52 @@
+import { type PackedBatch, type Receipt, unpackBatch } from '../contracts/crawl-store.js';
+import { applyRules, filterDigest } from '../engine/admission.js';
+import { type ReparseParts, Reparser, type ReparseTotals } from '../jobs/reparse.js';
+import { ProbeReplay } from '../jobs/reparse-replay.js';
+import { SqlCrawlStore } from '../store/sql-crawl-store.js';
+import { inOfflineRun, type OfflineOptions, planOffline } from './offline-run.js';
+import type { Storage } from './storage.js';
+
+export interface ReparseOptions extends OfflineOptions, Pick<ReparseParts, 'change' | 'damage' | 'progress'> {
+  dryRun: boolean;
+}
+
+/** Shows the crawl's own rulings on known URLs to the reparser, and in a dry run commits none of them. */
+class WatchedStore extends SqlCrawlStore {
+  constructor(
+    storage: Storage,
+    private readonly reparser: Reparser,
+    private readonly dryRun: boolean,
+  ) {
+    super(storage.database);
+  }
+
+  override async commit(packed: readonly PackedBatch[]): Promise<Receipt> {
+    await this.reparser.noteRulings(packed.flatMap((batch) => unpackBatch(batch).outcomes));
+    return this.dryRun ? { counters: {}, hosts: [], nextRetryAt: null } : super.commit(packed);
+  }
+}
+
+async function reparse(storage: Storage, options: ReparseOptions): Promise<ReparseTotals> {
+  const { reader, segments } = storage;
+  const replay = new ProbeReplay();
+  const plan = await planOffline(storage, options, replay.around);
+  const { settings, pipeline } = plan;
+  try {
+    const reparser = new Reparser({ ...options, reader, segments, settings, pipeline, replay });
+    const store = new WatchedStore(storage, reparser, options.dryRun);
+    if (options.dryRun) {
+      const rules = await reader.meta<{ filters: string }>('rules');
+      if (rules?.filters !== filterDigest(settings)) await applyRules(store, reader, pipeline.judge, settings);
+      await reparser.run(null);
+    } else await inOfflineRun({ storage, store, plan }, options, (batcher) => reparser.run(batcher));
+    return reparser.totals;
+  } finally {
+    await pipeline.hooks.close();
+  }
+}
+
+/** A dry run writes nothing, so it works during a crawl. */
+export async function reparseCrawl(storage: Storage, options: ReparseOptions): Promise<ReparseTotals> {
+  const lock = options.dryRun ? null : await storage.lock();
+  return reparse(storage, options).finally(() => lock?.release());
+}

@@ -1,0 +1,116 @@
+import { appendFileSync, rmSync, truncateSync } from 'node:fs';
+import { describe, expect, test, vi } from 'vitest';
+import { repairCrawl } from '../../src/runtime/compaction.js';
+import { crawl, scratch, start } from '../support/cli.js';
+import { anchors, page, serveSite } from '../support/site.js';
+import { flipByte, folder, orchard } from './crawl-folder.js';
+
+async function crawled() {
+  const site = await serveSite(orchard());
+  return { site, store: folder((await crawl(site.origin, '--threads', 1)).dir) };
+}
+
+/** Repairs and crawls, and returns the paths that were fetched again. */
+async function repairAndCrawl({ site, store }) {
+  const [{ id: newestBefore }] = await store.rows('SELECT max(id) AS id FROM capture');
+  expect((await store.run('verify', '--repair')).code).toBe(0);
+  await store.expectSound();
+  const [{ id: newest }] = await store.rows('SELECT max(id) AS id FROM capture');
+  if (newest !== null) expect(newest).toBeGreaterThanOrEqual(newestBefore);
+  site.log.length = 0;
+  expect((await store.run('crawl')).code).toBe(0);
+  expect(site.log.filter(({ headers }) => headers['if-none-match'])).toEqual([]);
+  expect(await store.hits('tree')).toEqual(['/apple', '/birch', '/cedar']);
+  await store.expectSound();
+  return site.paths().sort();
+}
+
+describe('a damaged segment', () => {
+  test('with a flipped byte is reported by file and offset, and costs one page', async () => {
+    const { site, store } = await crawled();
+    await store.expectSound();
+    const { file, start, requestBytes, responseBytes } = await store.capture('/birch');
+    const offset = start + requestBytes;
+    flipByte(file, offset + responseBytes - 30);
+    const result = await store.json('verify');
+    expect(result).toMatchObject({ code: 1, lostCaptures: 1, faults: [{ file, offset, url: `${site.origin}/birch` }] });
+    expect(result.stderr).toContain(`${file} at byte ${offset}`);
+    expect(await repairAndCrawl({ site, store })).toEqual(['/birch']);
+    expect(store.files()).not.toContain(file);
+  });
+
+  test('that is cut while open stops the crawl until it is repaired', async () => {
+    const { site, store } = await crawled();
+    const { file, start } = await store.capture('/birch');
+    truncateSync(file, start + 10);
+    await store.write('UPDATE segment SET sealed = 0');
+    expect(await store.run('crawl')).toMatchObject({ code: 1, stderr: expect.stringContaining('verify --repair') });
+    expect(await store.json('verify')).toMatchObject({ code: 1, faults: [{ file, offset: start + 10 }] });
+    expect(await repairAndCrawl({ site, store })).toEqual(['/birch', '/cedar']);
+  });
+
+  test('that is missing takes the revisits of its pages with it', async () => {
+    const { site, store } = await crawled();
+    const [first] = store.files();
+    await store.run('crawl', '--refresh');
+    rmSync(first);
+    expect(await store.json('verify')).toMatchObject({ code: 1, faults: [{ message: 'the file is missing' }] });
+    expect((await store.run('compact')).code).toBe(1);
+    expect(await repairAndCrawl({ site, store })).toEqual(['/', '/apple', '/birch', '/cedar']);
+  });
+
+  test('that was the only one leaves a crawl that starts over', async () => {
+    const { site, store } = await crawled();
+    for (const file of store.files()) rmSync(file);
+    expect(await repairAndCrawl({ site, store })).toHaveLength(4);
+  });
+
+  test('with a spoilt warcinfo record and extra bytes costs no page', async () => {
+    const { site, store } = await crawled();
+    const [file] = store.files();
+    flipByte(file, 40);
+    appendFileSync(file, 'junk');
+    expect(await store.json('verify')).toMatchObject({ code: 1, faultCount: 2, lostCaptures: 0 });
+    expect(await repairAndCrawl({ site, store })).toEqual([]);
+  });
+});
+
+test('faults of the database are found and mended', async () => {
+  const { site, store } = await crawled();
+  await store.write("UPDATE counter SET value = 9 WHERE name = 'documents'");
+  await store.write('UPDATE host SET queued = -1');
+  await store.write("DELETE FROM capture WHERE url LIKE '%/apple'");
+  await store.write("UPDATE capture SET digest = 'sha1:OTHER' WHERE url LIKE '%/birch'");
+  const { code, stderr } = await store.run('verify');
+  expect(code).toBe(1);
+  expect(stderr).toContain('the counter documents is 9, and a recount gives 4');
+  expect(stderr).toContain('the counts of the host 127.0.0.1 are wrong');
+  expect(stderr).toContain(`capture is not in the database (${site.origin}/apple)`);
+  expect(stderr).toContain(`the payload has another digest (${site.origin}/birch)`);
+  expect(await repairAndCrawl({ site, store })).toEqual(['/apple', '/birch']);
+});
+
+test('a repair drops nothing when reading fails', async () => {
+  const { store } = await crawled();
+  await store.open(async (storage) => {
+    const read = storage.segments.read.bind(storage.segments);
+    storage.segments.read = (id, at, length) => (at === 0 ? read(id, at, length) : Promise.reject(new Error('outage')));
+    const ignore = () => undefined;
+    await expect(repairCrawl(storage, { fault: ignore, progress: ignore }, ignore)).rejects.toThrow('outage');
+  });
+  expect(await store.pages()).toHaveLength(4);
+});
+
+test('a running crawl can be verified, but not repaired', async () => {
+  const chain = ({ path }) => ({ delayMs: 5, body: page(path, anchors(`/${Number(path.slice(1)) + 1}`)) });
+  const site = await serveSite({ '*': chain });
+  const store = folder(scratch());
+  const running = start(['crawl', `${site.origin}/1`, '--fast', '--no-traps', '--no-robots', '--dir', store.dir]);
+  await vi.waitUntil(() => site.log.length > 5, { timeout: 60_000 });
+  await store.expectSound();
+  expect(await store.run('verify', '--repair')).toMatchObject({ code: 1, stderr: expect.stringContaining('locked') });
+  expect(running.child.exitCode).toBeNull();
+  running.child.kill('SIGKILL');
+  await running.done;
+  await store.expectSound();
+});
