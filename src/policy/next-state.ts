@@ -216,6 +216,8 @@ function reparsed({ record, visit }: UrlHistory, { result, offline }: OfflineOut
 function imported(prior: UrlHistory, outcome: OfflineOutcome, step: Step): UrlHistory {
   const { record, visit } = afterOutcome(prior, outcome, step);
   const dueAt = record.dueAt === null ? null : record.dueAt + outcome.offline.now - outcome.at;
+  // A document may be older than a failed try, which stays the latest.
+  if (visit && record.state === 'fetched') visit.triedAt = Math.max(visit.triedAt, prior.visit?.triedAt ?? 0);
   return { record: { ...record, dueAt }, visit };
 }
 
