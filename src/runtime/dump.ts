@@ -9,7 +9,7 @@ import { DumpWork } from '../jobs/dump/work.js';
 import type { Watcher } from '../jobs/export/batches.js';
 import { type Damage, describeDamage } from '../model/damage.js';
 import { DraglineError, UsageError } from '../model/errors.js';
-import { crewSize, ThreadCrew } from './export-crew.js';
+import { ThreadCrew } from './export-crew.js';
 import { openScratch } from './export-scratch.js';
 import { closeGraph, linkGraph } from './graph.js';
 import { currentSettings } from './settings.js';
@@ -76,7 +76,7 @@ async function clientOf(storage: Storage | null, given: SettingsInput): Promise<
 }
 
 export async function runDump(request: DumpRequest, context: DumpContext): Promise<DumpReport> {
-  const { segment, linkdb, threads = crewSize('light'), ...chosen } = request;
+  const { segment, linkdb, threads, ...chosen } = request;
   checkDumpOptions(chosen);
   const source = segment === undefined ? null : findDumpSource(segment, context.warn);
   const closers: Closers = [];
@@ -89,7 +89,7 @@ export async function runDump(request: DumpRequest, context: DumpContext): Promi
     if (source && 'items' in source) return await dumpArchive(source.items, await jobFor(null));
     const storage = await openCrawlAt(source ? { type: 'folder', dir: source.crawlDir } : context.location, closers);
     const { reader, segments, location } = storage;
-    const crew = new ThreadCrew(new DumpWork(segments), { job: 'dump', location }, threads);
+    const crew = new ThreadCrew(new DumpWork(segments), { job: 'dump', location }, { load: 'light', threads });
     closers.push(() => crew.close());
     return await dumpCrawl({ reader, segments, segmentId: source?.segmentId ?? null }, crew, await jobFor(storage));
   } finally {

@@ -18,27 +18,33 @@ interface Member<Work extends object> {
 
 /** A job of a few batches is over before a thread has loaded its code. */
 const CALLS_WITHOUT_THREADS = 2;
-/** Past this, the one thread that selects rows and writes them sets the pace, and more only cost memory. */
-const MOST_THREADS = { light: 4, heavy: 16 };
-/** V8 would let this grow to 48 MB in each thread. */
-const YOUNG_HEAP_MB = 16;
+const LOADS = {
+  // Past four, the thread that selects rows and writes them sets the pace. Little outlives one record.
+  light: { mostThreads: 4, youngHeapMb: 16 },
+  // A DOM should die young, which takes room.
+  heavy: { mostThreads: 16, youngHeapMb: 96 },
+};
 
-export function crewSize(work: keyof typeof MOST_THREADS): number {
-  return Math.min(availableParallelism(), MOST_THREADS[work]);
+export interface CrewOptions {
+  load: keyof typeof LOADS;
+  /** Follows the cores by default. */
+  threads: number | undefined;
 }
 
-/** Starts threads as the work calls for them. With a size of 1, `local` does it all. */
+/** Starts threads as the work calls for them. With one thread, `local` does it all. */
 export class ThreadCrew<Work extends object> implements Crew<Work> {
   readonly width: number;
   private readonly members: Member<Work>[] = [];
+  private readonly size: number;
   private calls = 0;
 
   constructor(
     private readonly local: Work,
     private readonly data: CrewThreadData,
-    private readonly size: number,
+    private readonly options: CrewOptions,
   ) {
-    this.width = size > 1 ? 3 * size : 1;
+    this.size = options.threads ?? Math.min(availableParallelism(), LOADS[options.load].mostThreads);
+    this.width = this.size > 1 ? 3 * this.size : 1;
   }
 
   async call<Value>(task: (work: Work) => Promise<Value>): Promise<Value> {
@@ -61,7 +67,7 @@ export class ThreadCrew<Work extends object> implements Crew<Work> {
     const thread = new Worker(new URL('./export-thread.js', import.meta.url), {
       workerData: this.data,
       execArgv: threadArguments(),
-      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+      resourceLimits: { maxYoungGenerationSizeMb: LOADS[this.options.load].youngHeapMb },
     });
     const channel = new Channel<Work>(thread, {});
     thread.once('error', (error) => channel.close(unpackError(packError(error))));

@@ -7,7 +7,7 @@ import { SiteTemplates, TEMPLATE_TABLES } from '../jobs/export/templates.js';
 import { ExportWork } from '../jobs/export/work.js';
 import { UsageError } from '../model/errors.js';
 import type { Capture } from '../model/records.js';
-import { crewSize, ThreadCrew } from './export-crew.js';
+import { ThreadCrew } from './export-crew.js';
 import { openScratch } from './export-scratch.js';
 import type { Storage } from './storage.js';
 
@@ -36,8 +36,8 @@ export async function exportCrawl(
   const needsDom = takesMainContent(request.format);
   protectCrawl(storage, request);
   if (needsDom) await checkSelectors(settings.content);
-  const size = request.threads ?? crewSize(needsDom ? 'heavy' : 'light');
-  const crew = new ThreadCrew(new ExportWork(segments), { job: 'export', location }, size);
+  const crewOptions = { load: needsDom ? 'heavy' : 'light', threads: request.threads } as const;
+  const crew = new ThreadCrew(new ExportWork(segments), { job: 'export', location }, crewOptions);
   const scratch = needsDom && settings.content.main ? openScratch(TEMPLATE_TABLES) : null;
   const learn = (sample: Capture[]) => crew.call((work) => work.template(sample, settings.maxBytes));
   const templates = scratch && new SiteTemplates(reader, scratch, learn);

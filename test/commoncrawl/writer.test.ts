@@ -213,5 +213,5 @@ it('names the cause of bad options and of a folder that cannot be made', () => {
   for (const options of [{ extension: '../x' }, { warcSize: 0 }, { warc: true, tarGz: true }, { outputDir: '' }]) {
     expect(() => dump([], options)).toThrow(UsageError);
   }
-  expect(() => dump([], { outputDir: scratch.file('', []) })).toThrow(/^Cannot write the dump to .*EEXIST/);
+  expect(() => dump([], { outputDir: scratch.file('', []) })).toThrow(/^Cannot write the dump to .* is not a folder/);
 });

@@ -4,7 +4,8 @@ import type { Damage } from '../../model/damage.js';
 import type { Capture } from '../../model/records.js';
 import { captureBytes } from '../../segments/captures.js';
 
-const BATCH_BYTES = 1 << 20;
+/** As stored. Building a DOM is slow, and Ctrl-C waits for the batches under way. */
+export const BATCH_BYTES = { plain: 1 << 20, dom: 128 << 10 };
 const BATCH_ITEMS = 250;
 /** Roughly how much smaller a page is in a segment. */
 const COMPRESSION = 4;
@@ -32,6 +33,7 @@ export interface Crew<Work> {
 /** Cuts slices of rows into batches by the size of what they store. */
 export async function* batchesOf<Item extends { capture: Capture | null }>(
   slices: AsyncIterable<Item[]>,
+  maxBytes = BATCH_BYTES.plain,
 ): AsyncGenerator<Item[]> {
   let batch: Item[] = [];
   let bytes = 0;
@@ -39,7 +41,7 @@ export async function* batchesOf<Item extends { capture: Capture | null }>(
     for (const item of items) {
       batch.push(item);
       if (item.capture) bytes += Math.max(captureBytes(item.capture), item.capture.payloadBytes / COMPRESSION);
-      if (bytes < BATCH_BYTES && batch.length < BATCH_ITEMS) continue;
+      if (bytes < maxBytes && batch.length < BATCH_ITEMS) continue;
       yield batch;
       [batch, bytes] = [[], 0];
     }

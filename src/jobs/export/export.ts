@@ -7,10 +7,10 @@ import type { Capture } from '../../model/records.js';
 import type { CrawlReader, KnownUrl } from '../../store/reader.js';
 import { encodeWarcinfo } from '../../warc/write.js';
 import { isStoredPage, type StoredPage } from '../page-rows.js';
-import { batchesOf, type Crew, inOrder, type Watcher } from './batches.js';
+import { BATCH_BYTES, batchesOf, type Crew, inOrder, type Watcher } from './batches.js';
 import type { ContentRules } from './content.js';
 import type { Filter } from './filter.js';
-import { type Format, isGzipped, isWarcFormat } from './formats.js';
+import { type Format, isGzipped, isWarcFormat, takesMainContent } from './formats.js';
 import { fileOutput, type Output, prepareFile, prepareFolder } from './output.js';
 import { csvHeader } from './rows.js';
 import { type Selected, selectCaptures, selectUrls, shareOfCrawl } from './selection.js';
@@ -124,7 +124,8 @@ export class Export {
   ): AsyncGenerator<Result> {
     const { signal, onDamage, onProgress } = this.watcher;
     const shareAt = await shareOfCrawl(this.means.reader);
-    for await (const [batch, result] of inOrder(batchesOf(slices), { width: this.means.crew.width, signal }, work)) {
+    const batches = batchesOf(slices, BATCH_BYTES[takesMainContent(this.request.format) ? 'dom' : 'plain']);
+    for await (const [batch, result] of inOrder(batches, { width: this.means.crew.width, signal }, work)) {
       for (const damage of result.damage) onDamage(damage);
       yield result;
       this.records += result.records;
