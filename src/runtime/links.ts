@@ -1,0 +1,150 @@
+// What the configured extractors and filters make of one document.
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, extname } from 'node:path';
+import { mergeSettings, resolveSettings } from '../config/resolve.js';
+import type { SettingsInput } from '../config/schema.js';
+import { unreadableError } from '../config/text-file.js';
+import type { Reply, RequestOptions } from '../contracts/plugin.js';
+import { PULSE } from '../contracts/wire.js';
+import { typeOfExtension } from '../media/media-type.js';
+import { DraglineError, UsageError } from '../model/errors.js';
+import type { Exchange } from '../model/exchange.js';
+import type { Cause, UrlKind } from '../model/records.js';
+import { createResolver } from '../url/resolve.js';
+import { parseSeedUrl, tryParseSeedUrl } from '../url/seed-url.js';
+import { HookError } from '../worker/hooks.js';
+import type { Pipeline } from '../worker/pipeline.js';
+import { LinksClient } from './links-client.js';
+import { createPipeline } from './pipeline.js';
+import { type CrawlPlan, planCrawl, seedsOf } from './plan.js';
+
+export interface LinkVerdict {
+  url: string;
+  /** As the document has it. */
+  href: string;
+  text: string;
+  /** The element or extractor that found it. */
+  via: string;
+  kind: UrlKind;
+  guess: boolean;
+  followed: boolean;
+  /** Why it is not followed. */
+  reason: string | null;
+  detail: string | null;
+  metadata: Record<string, string>;
+}
+
+export interface DocumentLinks {
+  /** After redirects. */
+  url: string;
+  contentType: string;
+  title: string;
+  /** Why it could not be read, or not all of it. */
+  problem: Cause | null;
+  links: LinkVerdict[];
+}
+
+export interface LinksOptions {
+  /** For a file: the URL that it stands for, and its Content-Type. */
+  base?: string | undefined;
+  type?: string | undefined;
+  warn(message: string): void;
+}
+
+/** A file has to be somewhere for its links to resolve. This name is reserved for no site at all (RFC 2606). */
+const NOWHERE = 'https://site.invalid/';
+
+/** `example.com/a` is a URL, but `page.html` is a file, even one that is missing. */
+function isUrl(source: string): boolean {
+  if (/^[a-z]+:\/\//i.test(source)) return true;
+  const [host = ''] = source.split('/');
+  return !existsSync(source) && /[.:]/.test(host) && !typeOfExtension(extname(host)) && !!tryParseSeedUrl(source);
+}
+
+function fileExchange(path: string, url: string, type: string | undefined, maxBytes: number): Exchange {
+  let payload: Buffer;
+  try {
+    if (statSync(path).size > maxBytes) throw new Error('it is larger than --max-bytes');
+    payload = readFileSync(path);
+  } catch (error) {
+    throw unreadableError(path, 'the file', error);
+  }
+  const contentType = type === undefined || !type.includes('/') ? typeOfExtension(type ?? extname(path)) : type;
+  if (type !== undefined && !contentType) throw new UsageError('--type takes a media type, such as text/html.');
+  const headers: Exchange['headers'] = contentType ? [['Content-Type', contentType]] : [];
+  const request = { url, method: 'GET', fetchedAt: Date.now(), address: null, requestHeaders: [] };
+  return { ...request, protocol: 'HTTP/1.1', status: 200, statusText: 'OK', headers, payload, truncated: null };
+}
+
+async function readLinks(
+  pipeline: Pipeline,
+  { exchange, body }: { exchange: Exchange; body: Uint8Array },
+  client?: LinksClient,
+): Promise<DocumentLinks> {
+  pipeline.judge.scope.add(exchange.url);
+  const origin = { id: 0, kind: 'page', depth: 0, score: 1, seed: false, referrer: null, notes: {} } as const;
+  const { document, facts, links } = await pipeline.read(exchange, body, origin);
+  const verdicts = links.map(({ found, target: { url, kind }, skip, outlink }) => {
+    const { reason = null, detail = null } = skip ?? client?.barring(url) ?? {};
+    const { href, via = 'plugin', guess = false, metadata = {} } = found;
+    const text = outlink?.text ?? found.text ?? '';
+    return { url, href, text, via, kind, guess, followed: reason === null, reason, detail, metadata };
+  });
+  const { contentType, title } = document;
+  return { url: exchange.url, contentType, title, problem: facts.problem, links: verdicts };
+}
+
+async function fetchLinks(plan: CrawlPlan, url: string, warn: LinksOptions['warn']): Promise<DocumentLinks> {
+  let client: LinksClient | undefined;
+  const request = async (wanted: string, options?: RequestOptions): Promise<Reply> => {
+    if (!client) throw new Error('requests cannot be made from a factory; use the start hook');
+    const url = createResolver(wanted)(wanted);
+    if (url === null || !/^https?:/.test(url)) return { ok: false, cause: { reason: 'malformed', detail: wanted } };
+    const { skip } = pipeline.judge.filter(url, 'script', false);
+    return skip ? { ok: false, cause: skip } : client.request(url, options);
+  };
+  const pipeline = await createPipeline(
+    { settings: plan.settings, online: true, warn, request, lookUp: async () => [] },
+    { pulse: new Float64Array(PULSE.length), isWaitingOnHost: () => client?.isActive ?? false },
+  );
+  const { hooks, judge } = pipeline;
+  client = new LinksClient(plan, hooks, url);
+  try {
+    for (const seed of plan.seeds) judge.scope.add(seed.url);
+    for (const plugin of hooks.having('start')) await hooks.call(plugin, 'start', () => plugin.start());
+    const reply = await client.get(url);
+    if (reply.ok && reply.exchange.status < 300) return await readLinks(pipeline, reply, client);
+    const fault = reply.ok ? `HTTP ${reply.exchange.status}` : (reply.cause.detail ?? reply.cause.reason);
+    throw new DraglineError(`Cannot fetch ${url}: ${fault}.`);
+  } catch (error) {
+    if (!(error instanceof HookError)) throw error;
+    throw error.cause instanceof DraglineError ? error.cause : new DraglineError(error.message);
+  } finally {
+    client.close();
+    await hooks.close();
+  }
+}
+
+/** The document counts as one more seed, beside those of the settings. */
+export async function linksOf(source: string, given: SettingsInput, options: LinksOptions): Promise<DocumentLinks> {
+  const { base, type, warn } = options;
+  const isFetched = isUrl(source);
+  if (isFetched && (base ?? type) !== undefined) throw new UsageError('--base and --type are for files.');
+  const named = isFetched ? source : base;
+  const site = named ?? seedsOf(resolveSettings(given))[0]?.url ?? NOWHERE;
+  const own = named === undefined ? new URL(encodeURIComponent(basename(source)), site).href : parseSeedUrl(named);
+  const plan = await planCrawl(mergeSettings(given, { seeds: [own, ...(given.seeds ?? [])] }), undefined, warn);
+  const { pipeline, settings, seeds } = plan;
+  // The plan has taken any password out of it.
+  const url = seeds[0]?.url ?? own;
+  try {
+    if (isFetched) return await fetchLinks(plan, url, warn);
+    const exchange = fileExchange(source, url, type, settings.maxBytes);
+    if (named === undefined) warn(`Reading it as ${url}. --base gives its real URL.`);
+    if (settings.render !== 'never') warn('A file is not rendered. Give its URL for that.');
+    for (const seed of seeds) pipeline.judge.scope.add(seed.url);
+    return await readLinks(pipeline, { exchange, body: exchange.payload });
+  } finally {
+    await pipeline.hooks.close();
+  }
+}

@@ -1,0 +1,48 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { dragline, scratch, start } from '../support/cli.js';
+import { anchors, page, redirect, serveSite, typed } from '../support/site.js';
+
+test('a URL is fetched politely, each link gets a verdict, and nothing is stored', async () => {
+  const site = await serveSite({
+    '/robots.txt': typed('text/plain', 'User-agent: *\nDisallow: /docs/private'),
+    '/docs': redirect(301, '/docs/'),
+    '/docs/': page('Home', `${anchors('a', 'private', 'draft', 'https://example.com/')}<iframe src="b"></iframe>`),
+  });
+  const cwd = scratch();
+  const flags = ['--exclude', 'draft', '--delay', 0.2, '--user-agent', 'Tester'];
+  const { stdout } = await start(['links', `${site.origin}/docs`, '--json', ...flags], { cwd }).done;
+  expect(JSON.parse(stdout)).toMatchObject({
+    url: `${site.origin}/docs/`,
+    links: [
+      { url: `${site.origin}/docs/a`, via: 'a', followed: true },
+      { followed: false, reason: 'robots', detail: 'robots.txt line 2: Disallow: /docs/private' },
+      { reason: 'exclude' },
+      { reason: 'scope' },
+      { via: 'iframe', followed: true },
+    ],
+  });
+  expect(site.log.map(({ path }) => path)).toEqual(['/robots.txt', '/docs', '/docs/']);
+  expect(site.log[2].at - site.log[1].at).toBeGreaterThan(190);
+  expect(site.log[2].headers['user-agent']).toBe('Tester');
+  expect(readdirSync(cwd)).toEqual([]);
+
+  expect(await dragline('links', `${site.origin}/docs/private`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('line 2'),
+  });
+  expect(site.paths()).not.toContain('/docs/private');
+});
+
+test('a file is read against --base, as the type that --type gives', async () => {
+  const file = join(scratch(), 'menu');
+  writeFileSync(file, 'var items = ["guide/intro.html"];');
+  const { stdout } = await dragline('links', file, '--base', 'https://example.com/menu', '--type', 'text/javascript');
+  expect(stdout).toMatch(/try +script-auto +https:\/\/example\.com\/guide\/intro\.html/);
+  const missing = await dragline('links', 'missing.html');
+  expect(missing).toMatchObject({
+    code: 2,
+    stderr: 'dragline: cannot read the file missing.html: it does not exist\n',
+  });
+});
