@@ -1,3 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
+import { latestOutlinks } from '../graph/outlinks.js';
+import { LruMap } from '../http/lru-map.js';
 import { UsageError } from '../model/errors.js';
 import { brokenLinks } from '../reports/broken.js';
 import { duplicates } from '../reports/duplicates.js';
@@ -43,6 +46,10 @@ const READERS: { [Kind in ReportKind]: SliceReader<ReportRows[Kind]> } = {
   changes,
 };
 
+/** Finding orphans looks at every page in a sitemap, so an answer is kept until the crawl changes. */
+const orphanPages = new WeakMap<Storage, LruMap<string, ReportPage>>();
+const KEPT_PAGES = 8;
+
 export function reportSource(storage: Storage): ReportSource {
   const { database, reader, segments } = storage;
   let updated: Promise<void> | undefined;
@@ -70,10 +77,24 @@ export async function reportRows<Kind extends ReportKind>(
     throw new UsageError(`the limit must be a whole number from 1 to ${MAX_ROWS}.`);
   }
   if (!Number.isSafeInteger(after)) throw new UsageError('"after" must be the "next" of an earlier page.');
-  const source = reportSource(storage);
+  const readPage = (): Promise<ReportPage<Kind>> => collect(reportSource(storage), read, { after, limit, reason });
+  if (kind !== 'orphans') return readPage();
+  const key = JSON.stringify([after, limit, await latestOutlinks(storage.database), await storage.reader.counters()]);
+  const pages = orphanPages.get(storage) ?? new LruMap<string, ReportPage>(KEPT_PAGES);
+  orphanPages.set(storage, pages);
+  const page = (pages.get(key) as ReportPage<Kind> | undefined) ?? (await readPage());
+  pages.set(key, page);
+  return page;
+}
+
+async function collect<Kind extends ReportKind>(
+  source: ReportSource,
+  read: SliceReader<ReportRows[Kind]>,
+  { after, limit, reason }: ReportOptions & { after: number; limit: number },
+): Promise<ReportPage<Kind>> {
   const rows: ReportRow<Kind>[] = [];
   // One row more than is wanted tells whether there is a next page.
-  for (let afterId: number | null = after; afterId !== null && rows.length <= limit; ) {
+  for (let afterId: number | null = after; afterId !== null && rows.length <= limit; await setImmediate()) {
     const slice = await read(source, { ...BRIEF, afterId, limit: limit + 1, reason });
     rows.push(...slice.rows);
     afterId = slice.lastId;

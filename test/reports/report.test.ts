@@ -69,7 +69,9 @@ test('duplicates, skips and orphans; then changes, and a link that was mended', 
     '/target': page('Target', 'linked through a redirect'),
     '/lonely': page('Lonely', anchors('/lonely')),
   });
-  const { report, run } = await crawled(site);
+  const { report, run, dir } = await crawled(site);
+  const storage = await openStorage({ type: 'folder', dir });
+  expect((await reportRows(storage, 'orphans')).rows).toHaveLength(1);
   expect(await report('duplicates')).toMatchObject([
     { url: '/a-copy', original: '/a', reason: 'content' },
     { url: '/b', original: '/a', reason: 'canonical' },
@@ -90,6 +92,9 @@ test('duplicates, skips and orphans; then changes, and a link that was mended', 
   ]);
   expect(await report('broken')).toMatchObject([{ url: '/b' }]);
   expect(await report('orphans')).toMatchObject([{ url: '/a' }, { url: '/lonely' }]);
+  expect((await reportRows(storage, 'orphans')).rows).toHaveLength(2);
+  await closeGraph(storage);
+  await storage.close();
 });
 
 test('pages of a report hold each row once, and traps are grouped by pattern', async () => {
