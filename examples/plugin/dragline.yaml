@@ -1,0 +1,4 @@
+plugins:
+  - use: ./data-links.mjs
+    options:
+      names: [url, next]

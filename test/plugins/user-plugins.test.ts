@@ -1,0 +1,135 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { crawl, scratch } from '../support/cli.js';
+import { anchors, page, serveSite, typed } from '../support/site.js';
+
+const inRepository = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const textOf = (path: string) => readFileSync(inRepository(path), 'utf8');
+
+/** Writes a plugin with these hooks, and returns the flags that load it. `note` appends a line to its log. */
+function pluginWith(hooks: string, settings = {}) {
+  const folder = scratch();
+  const [config, log] = [join(folder, 'config.json'), join(folder, 'log')];
+  const code = `import { appendFileSync } from 'node:fs';
+    const note = (line) => appendFileSync(${JSON.stringify(log)}, line + '\\n');
+    export default (context) => ({ name: 'mine', ${hooks} });`;
+  writeFileSync(join(folder, 'mine.mjs'), code);
+  writeFileSync(config, JSON.stringify({ plugins: [{ use: './mine.mjs' }], threads: 1, retries: 0, ...settings }));
+  return { flags: ['--config', config], log: () => (existsSync(log) ? readFileSync(log, 'utf8').split('\n') : []) };
+}
+
+function storedText(dir: string) {
+  const folder = join(dir, 'segments');
+  return readdirSync(folder)
+    .map((name) => gunzipSync(readFileSync(join(folder, name))))
+    .join('');
+}
+
+test("the guide's example is short, is shown as it is, and finds its links", async () => {
+  const code = textOf('examples/plugin/data-links.mjs');
+  expect(code.split('\n').length).toBeLessThan(30);
+  expect(textOf('docs/plugins.md')).toContain(`\`\`\`js\n${code}\`\`\``);
+  expect(textOf('docs/plugins.md')).toContain(textOf('examples/plugin/dragline.yaml'));
+
+  const site = await serveSite({ '/': textOf('examples/plugin/page.html'), '*': ({ path }) => page(path) });
+  const { pages } = await crawl(site.origin, '--config', inRepository('examples/plugin/dragline.yaml'));
+  expect(site.paths()).toEqual(['/', '/about.html', '/items/1.html', '/?page=2&sort=name']);
+  expect(String((await pages())[2].metadata['crawler.referrer-link-attribute'])).toBe('url');
+});
+
+test('the guide names every hook of the contract', () => {
+  const contract = textOf('src/contracts/plugin.ts').split('export interface Plugin {')[1] ?? '';
+  const hooks = [...contract.matchAll(/^ {2}(\w+)\?\(/gm)].map(([, name]) => name);
+  expect(hooks).toContain('extractLinks');
+  expect(hooks.filter((name) => !textOf('docs/plugins.md').includes(`| \`${name}(`))).toEqual([]);
+});
+
+test('every hook has its effect', async () => {
+  const site = await serveSite({
+    '/': page('Home', anchors('/a?ref=1', '/filtered', '/virtual', '/captcha', '/notes.custom', '/favoured')),
+    '/a': page('A'),
+    '/captcha': { status: 200, headers: { 'x-captcha': '1' } },
+    '/notes.custom': typed('application/x-custom', '/from-custom'),
+    '/from-custom': page('From custom'),
+    '/favoured': page('Favoured'),
+    '/side': typed('text/plain', 'asked on the side'),
+  });
+  const { flags, log } = pluginWith(
+    `start: () => note('start'),
+    normalizeUrl: (url) => url.replace('?ref=1', ''),
+    filterUrl: ({ url }) => !url.endsWith('/filtered') || { reason: 'mine', detail: 'not wanted' },
+    score: (url, share) => (url.endsWith('/favoured') ? 100 : share),
+    beforeRequest({ headers, secretHeaders }) {
+      headers.push(['X-Open', 'open-value']);
+      secretHeaders.push(['X-Key', 'secret-value']);
+    },
+    protocol: ({ url, method }) => url.endsWith('/virtual') ? {
+      url, method, fetchedAt: Date.now(), address: null, requestHeaders: [], protocol: 'HTTP/1.1', status: 200,
+      statusText: 'OK', headers: [['Content-Type', 'text/html']], payload: Buffer.from('<title>Virtual</title>'),
+      truncated: null,
+    } : undefined,
+    response: ({ headers }) => headers.some(([name]) => name === 'x-captcha')
+      ? { reason: 'captcha', detail: null, retry: false } : undefined,
+    parse: (page) => page.mediaType === 'application/x-custom' && Boolean(page.document.title = 'Custom'),
+    extractLinks: (page) => page.document.title === 'Custom' ? [{ href: page.source(), notes: { mine: 7 } }] : [],
+    async document(page) {
+      if (!page.notes.mine) return;
+      const { body } = await context.request(new URL('/side', page.url).href);
+      const [known] = await context.lookUp([new URL('/', page.url).href]);
+      page.document.fields.extra = [[page.notes.mine, Buffer.from(body), known.state].join(', ')];
+    },
+    schedule: (page) => (page.document.title === 'A' ? 3600 : undefined),
+    sink: () => ({ write: async ({ upserts }) => upserts.forEach(({ fields }) => note('sink ' + fields.extra)) }),
+    close: () => note('close'),`,
+    { order: 'score' },
+  );
+  const { code, pages, run, dir } = await crawl(site.origin, ...flags);
+  expect(code).toBe(0);
+  expect(log().filter((line) => line === 'start')).toHaveLength(1);
+  expect(log()).toEqual(expect.arrayContaining(['close', 'sink 7, asked on the side, fetched']));
+  expect(site.paths().slice(0, 2)).toEqual(['/', '/favoured']);
+  expect(site.paths().filter((path) => /ref|filtered|virtual/.test(path))).toEqual([]);
+  expect((await pages()).map((row) => row.title)).toEqual([
+    'Home',
+    'A',
+    'Virtual',
+    'Custom',
+    'Favoured',
+    'From custom',
+  ]);
+  expect(site.log[0].headers).toMatchObject({ 'x-open': 'open-value', 'x-key': 'secret-value' });
+  expect(storedText(dir)).toContain('open-value');
+  expect(storedText(dir)).not.toContain('secret-value');
+
+  const why = async (path: string) => JSON.parse((await run('why', path, '--json')).stdout);
+  expect(await why('/filtered')).toMatchObject({ state: 'skipped', reason: 'mine', detail: 'not wanted' });
+  expect(await why('/captcha')).toMatchObject({ state: 'failed', reason: 'captcha' });
+  const { dueAt, triedAt, indexes } = await why('/a?ref=1');
+  expect((Date.parse(dueAt) - Date.parse(triedAt)) / 3_600_000).toBeCloseTo(1, 0);
+  expect(indexes).toContainEqual({ name: 'mine', state: 'taken', reason: null });
+});
+
+test.each([
+  ['throws', 'throw new Error("out of luck")', 'out of luck'],
+  ['hangs in a promise', 'return new Promise(() => {})', 'no answer in 2 s'],
+  ['spins for ever', 'for (;;);', 'no answer in'],
+  ['exits its thread', 'process.exit(3)', 'its thread exited'],
+])('a plugin that %s fails one document, whose bytes are kept', async (_, fault, message) => {
+  const site = await serveSite({
+    '/': page('Home', anchors('/before', '/bad', '/after')),
+    '/bad': page('Bad', 'bytes of the bad page'),
+    '/before': page('Before'),
+    '/after': page('After'),
+  });
+  const { flags } = pluginWith(`extractLinks({ url }) { if (url.endsWith('/bad')) { ${fault} } }`, { parseTimeout: 2 });
+  const { code, stdout, run, dir } = await crawl(site.origin, '--json', ...flags);
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ complete: true, indexed: 3, problems: { plugin: 1 } });
+  const { reason, detail } = JSON.parse((await run('why', '/bad', '--json')).stdout);
+  expect(reason).toBe('plugin');
+  expect(detail).toMatch(new RegExp(`mine.*${message}`));
+  expect(storedText(dir)).toContain('bytes of the bad page');
+});
