@@ -34,8 +34,9 @@ const TICK_MS = 100;
 /** A loaded page that never comes to rest, such as one with a clock, is taken as it is after this long. */
 const RESTLESS_MS = 3000;
 const MAX_REQUESTS = 300;
-/** More than this is polling. */
+/** More than these is polling. */
 const MAX_REPEATS = 3;
+const MAX_FOR_ONE_PATH = 30;
 const MAX_NAVIGATIONS = 100;
 /** It leaves the browser on the page that it is on. */
 const NO_CONTENT: Answer = { status: 204, headers: [], body: new Uint8Array() };
@@ -131,17 +132,23 @@ export class Tab {
     const body = parts && Buffer.concat(parts);
     const request: BrowserRequest = { url, method, type, headers: Object.entries(rest.headers), body };
     if (this.isOver || this.requests >= MAX_REQUESTS || !this.gateway.admits(request, this.source.url)) return null;
-    const key = `${method} ${url} ${body?.toString('latin1', 0, 4096)}`;
-    const repeats = this.repeats.get(key) ?? 0;
-    if (repeats >= MAX_REPEATS) return null;
-    this.repeats.set(key, repeats + 1);
+    const isPolling =
+      this.count(`${method} ${url} ${body?.toString('latin1', 0, 4096)}`) > MAX_REPEATS ||
+      this.count(url.split('?', 1)[0] ?? url) > MAX_FOR_ONE_PATH;
     this.requests++;
+    if (isPolling) return null;
     this.pending++;
     try {
       return await this.gateway.answer(request);
     } finally {
       this.pending--;
     }
+  }
+
+  private count(key: string): number {
+    const count = (this.repeats.get(key) ?? 0) + 1;
+    this.repeats.set(key, count);
+    return count;
   }
 
   private noteNavigation(url: string): void {
