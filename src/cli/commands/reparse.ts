@@ -40,7 +40,7 @@ function summaryOf({
       .map(([what, count]) => `${formatCount(count)} ${what}`)
       .join(', ');
   return (
-    `Read ${counted(pages, 'page')}: ${list({ changed, appeared: appears, vanished: vanishes })}. ` +
+    `Read ${counted(pages, 'document')}: ${list({ changed, appeared: appears, vanished: vanishes })}. ` +
     `Links: ${list({ added: linksAdded, removed: linksRemoved })}. URLs: ${list({ queued, skipped })}.`
   );
 }
