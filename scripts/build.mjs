@@ -17,7 +17,9 @@ function runTool(name, program, ...args) {
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 try {
   runTool('typescript', 'tsc');
-  if (existsSync(join(root, 'src/dashboard'))) runTool('vite', 'vite', 'build', 'src/dashboard', '--logLevel', 'warn');
+  for (const mode of ['production', 'search-box']) {
+    runTool('vite', 'vite', 'build', 'src/dashboard', '--mode', mode, '--logLevel', 'warn');
+  }
 } catch (error) {
   if (!error.status) throw error;
   process.exit(error.status);

@@ -1,4 +1,4 @@
-import { plain, tell } from './terminal.js';
+import { hasJsonLogs, plain, tell } from './terminal.js';
 
 const TERMINAL_EVERY_MS = 100;
 const LOG_EVERY_MS = 10_000;
@@ -7,16 +7,17 @@ const LOG_EVERY_MS = 10_000;
 export class ProgressLine {
   private shownAt = performance.now();
 
-  update(text: () => string): void {
-    const { isTTY, columns } = process.stderr;
+  update(text: () => string, fields?: () => object): void {
+    const { columns } = process.stderr;
+    const isTTY = process.stderr.isTTY && !hasJsonLogs();
     const now = performance.now();
     if (now - this.shownAt < (isTTY ? TERMINAL_EVERY_MS : LOG_EVERY_MS)) return;
     this.shownAt = now;
     if (isTTY) process.stderr.write(`\r${plain(text()).slice(0, (columns || 80) - 1)}\x1b[K`);
-    else tell(text());
+    else tell(text(), { event: 'progress', ...fields?.() });
   }
 
   clear(): void {
-    if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+    if (process.stderr.isTTY && !hasJsonLogs()) process.stderr.write('\r\x1b[K');
   }
 }

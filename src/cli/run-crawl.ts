@@ -6,15 +6,17 @@ import { CrawlRun, limitWarnings, type RunOptions, type RunSummary } from '../ru
 import { type CrawlPlan, namesSeeds, planCrawl } from '../runtime/plan.js';
 import { closeSearch } from '../runtime/search.js';
 import { readSettingsFiles, storedSettings } from '../runtime/settings.js';
-import { crawlStatus } from '../runtime/status.js';
+import { crawlStatus, totalsOf } from '../runtime/status.js';
 import { hasCrawl, openStorage, type Storage } from '../runtime/storage.js';
+import type { CrawlServer } from '../server/serve.js';
 import { closingLines, Meter } from './crawl-summary.js';
 import { locationFlags, locationOf } from './location.js';
 import type { CrawlOptions } from './options.js';
 import { ProgressLine } from './progress-line.js';
-import { counted, print, printJson, tell } from './terminal.js';
+import { type ServeOptions, serveCrawl, untilAborted } from './serve-flags.js';
+import { counted, logEvent, print, printJson, tell, tellWarning } from './terminal.js';
 
-export type CrawlCommandOptions = CrawlOptions & Omit<RunOptions, 'signal'>;
+export type CrawlCommandOptions = CrawlOptions & ServeOptions & Omit<RunOptions, 'signal'> & { serve?: boolean };
 
 const PROGRESS_EVERY_MS = 200;
 const LISTED_DELETIONS = 10;
@@ -44,6 +46,8 @@ async function conclude(
   const lines = closingLines({ summary, status, settings, seed: first?.url ?? 'URL', where });
   const isHeld = status.heldDeletions > 0 && summary.ending !== 'interrupted';
   if (isHeld) for (const line of await heldDeletionLines(storage, status.heldDeletions, where)) tell(line);
+  const { pages, queued, errors, bytes } = status;
+  logEvent('ended', { ending: summary.ending, seconds: summary.seconds, pages, queued, errors, bytes });
   if (options.json) printJson({ ending: summary.ending, seconds: summary.seconds, ...status });
   else print(lines.join('\n'));
 }
@@ -68,6 +72,7 @@ async function crawl(
   plan: CrawlPlan,
   options: CrawlCommandOptions & RunOptions,
   warn: (message: string) => void,
+  server: CrawlServer | undefined,
 ): Promise<void> {
   const progress = new ProgressLine();
   const meter = new Meter(plan.settings.maxPages);
@@ -84,7 +89,13 @@ async function crawl(
       );
     },
   });
-  const timer = setInterval(() => isResting || progress.update(() => meter.line(run.counters)), PROGRESS_EVERY_MS);
+  server?.control.adopt(run);
+  const showProgress = (): void =>
+    progress.update(
+      () => meter.line(run.counters),
+      () => totalsOf(run.counters),
+    );
+  const timer = setInterval(() => isResting || showProgress(), PROGRESS_EVERY_MS);
   const summary = await run.done.finally(() => {
     clearInterval(timer);
     progress.clear();
@@ -95,7 +106,15 @@ async function crawl(
 
 export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOptions & RunOptions): Promise<void> {
   if (options.top !== undefined && options.rounds === undefined) throw new UsageError('--top needs --rounds.');
-  const warn = limitWarnings(tell);
+  const { serve, port, host, allowHost, allowOrigin, searchOnly, signal } = options;
+  if (!serve && (port ?? host ?? allowHost ?? allowOrigin ?? searchOnly) !== undefined) {
+    throw new UsageError('--port, --host, --allow-host, --allow-origin and --search-only need --serve.');
+  }
+  let server: CrawlServer | undefined;
+  const warn = limitWarnings((message) => {
+    tellWarning(message);
+    server?.control.noteWarning(message);
+  });
   const flags = anchorPaths(mergeSettings(...layers), process.cwd());
   const given = mergeSettings(await readSettingsFiles(options, tell), flags);
   const location = locationOf(options);
@@ -105,8 +124,14 @@ export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOpt
     throw new UsageError('there is no crawl to resume here. Give a URL, or --seeds FILE.');
   const storage = await openStorage(location, { create: true });
   try {
-    await crawl(storage, fresh ?? (await planCrawl(given, await storedSettings(storage), warn)), options, warn);
+    if (serve) server = await serveCrawl(options, given);
+    await crawl(storage, fresh ?? (await planCrawl(given, await storedSettings(storage), warn)), options, warn, server);
+    if (server && signal && !signal.aborted) {
+      tell(`Still serving at ${server.url} until Ctrl-C.`);
+      await untilAborted(signal);
+    }
   } finally {
+    await server?.close();
     await closeSearch(storage);
     await storage.close();
   }

@@ -32,9 +32,31 @@ export async function writeOut(chunk: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
 }
 
-/** Progress or a warning, on stderr. */
-export function tell(text: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plain(text)}\n`);
+let logsAreJson = false;
+
+/** From now on, each line on stderr is a JSON object. */
+export function useJsonLogs(): void {
+  logsAreJson = true;
+}
+
+export function hasJsonLogs(): boolean {
+  return logsAreJson;
+}
+
+/** A line that only JSON logs have. */
+export function logEvent(event: string, fields: object): void {
+  if (logsAreJson) process.stderr.write(`${toJson({ time: new Date(), level: 'info', event, ...fields })}\n`);
+}
+
+export function tellWarning(text: string): void {
+  tell(text, { level: 'warn' });
+}
+
+/** Progress or a warning, on stderr; or, after `dragline: `, the fault that ends the command. `fields` go to JSON logs. */
+export function tell(text: string, fields?: object): void {
+  const message = text.replace(/^dragline: /, '');
+  if (logsAreJson) logEvent('message', { ...(message !== text && { level: 'error' }), message, ...fields });
+  else process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plain(text)}\n`);
 }
 
 export function formatCount(count: number): string {

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
 import { countOption, interruptSignal, withCrawlOptions } from '../options.js';
 import type { CrawlCommandOptions } from '../run-crawl.js';
+import { withServeFlags } from '../serve-flags.js';
 
 async function run(seeds: string[], options: CrawlCommandOptions, command: Command): Promise<void> {
   const signal = interruptSignal();
@@ -19,5 +20,7 @@ export function define(command: Command): void {
     .option('--accept-deletions', 'let held deletions reach the indexes')
     .option('--rounds <n>', 'crawl in rounds, as Nutch does', countOption)
     .option('--top <k>', 'the most URLs in one round', countOption)
-    .action(run);
+    .optionsGroup('Watching the crawl:')
+    .option('--serve', 'serve the dashboard during the crawl, and after it until Ctrl-C');
+  withServeFlags(command).action(run);
 }

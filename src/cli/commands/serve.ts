@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { type CrawlOptions, interruptSignal, withCrawlOptions } from '../options.js';
+import { type ServeOptions, serveCrawl, untilAborted, withServeFlags } from '../serve-flags.js';
+import { printJson, tell } from '../terminal.js';
+
+async function run(options: CrawlOptions & ServeOptions): Promise<void> {
+  const signal = interruptSignal();
+  const { readSettingsFiles } = await import('../../runtime/settings.js');
+  const server = await serveCrawl(options, await readSettingsFiles(options, tell));
+  if (options.json) printJson({ url: server.url });
+  await untilAborted(signal);
+  await server.close();
+}
+
+export function define(command: Command): void {
+  withServeFlags(withCrawlOptions(command)).description('serve the dashboard and the HTTP API').action(run);
+}

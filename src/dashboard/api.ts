@@ -1,0 +1,75 @@
+import { useEffect, useState } from 'preact/hooks';
+import { queryOf, type Values } from './route.js';
+
+export class ApiError extends Error {
+  constructor(
+    /** 0 when there was no answer. */
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface Paged<Row> {
+  rows: Row[];
+  next: number | null;
+}
+
+export interface Answer<Data> {
+  /** That of the request before, while `isStale`. */
+  data?: Data | undefined;
+  error?: ApiError | undefined;
+  isStale: boolean;
+  reload(): void;
+}
+
+const RETRY_MS = 3000;
+
+async function request<Data>(path: string, init: RequestInit): Promise<Data> {
+  const response = await fetch(`api/${path}`, init).catch(() => {
+    throw new ApiError(0, 'The server does not answer. Is "dragline serve" still running?');
+  });
+  const body = await response.json().catch(() => undefined);
+  if (response.ok && body) return body;
+  throw new ApiError(response.status, body?.error ?? `The server answered ${response.status}.`);
+}
+
+export function post<Data>(path: string, body: object = {}, headers: Record<string, string> = {}): Promise<Data> {
+  const init = { method: 'POST', body: JSON.stringify(body) };
+  return request(path, { ...init, headers: { 'content-type': 'application/json', ...headers } });
+}
+
+/** `againMs` says when to ask again. A hidden tab asks for nothing. */
+export function useApi<Data>(path: string, values: Values = {}, againMs?: (data: Data) => number): Answer<Data> {
+  const target = path + queryOf(values);
+  const [state, setState] = useState<{ target?: string; data?: Data | undefined; error?: ApiError }>({});
+  const [reloads, setReloads] = useState(0);
+  useEffect(() => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    let timer: number | undefined;
+    const later = (delayMs: number): void => {
+      const wait = (): void => document.addEventListener('visibilitychange', load, { once: true, signal });
+      timer = window.setTimeout(() => (document.hidden ? wait() : load()), delayMs);
+    };
+    async function load(): Promise<void> {
+      const outcome = await request<Data>(target, { signal }).then(
+        (data) => ({ data, error: undefined }),
+        (error: ApiError) => ({ data: undefined, error }),
+      );
+      if (signal.aborted) return;
+      const { data, error } = outcome;
+      const isPassing = error?.status === 0 || error?.status === 503;
+      setState((old) => ({ target, error, data: isPassing && old.target === target ? old.data : data }));
+      if (isPassing) later(RETRY_MS);
+      else if (data && againMs) later(againMs(data));
+    }
+    void load();
+    return () => {
+      controller.abort();
+      clearTimeout(timer);
+    };
+  }, [target, reloads]);
+  return { ...state, isStale: state.target !== target, reload: () => setReloads((count) => count + 1) };
+}

@@ -1,0 +1,152 @@
+// The boxes that views are made of.
+import type { ComponentChildren, VNode } from 'preact';
+import type { Answer } from '../api.js';
+import { type Route, vary } from '../route.js';
+
+type With<Props> = Props & { children?: ComponentChildren };
+
+export function Card({
+  title,
+  aside,
+  kind = '',
+  children,
+}: With<{ title: string; aside?: ComponentChildren; kind?: string }>): VNode {
+  return (
+    <section class={`card ${kind}`} aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Notice({ tone, children }: With<{ tone: string }>): VNode {
+  return (
+    <div class={`notice ${tone}`} role={tone === 'broken' ? 'alert' : 'note'}>
+      {children}
+    </div>
+  );
+}
+
+export function Empty({ title, children }: With<{ title: string }>): VNode {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+/** What came before stays in view, dimmed, until the answer is there. */
+export function Loaded<Data>({
+  answer,
+  children,
+}: {
+  answer: Answer<Data>;
+  children(data: Data): ComponentChildren;
+}): VNode {
+  const { data, error, isStale } = answer;
+  if (data)
+    return (
+      <div class="loaded" aria-busy={isStale}>
+        {children(data)}
+      </div>
+    );
+  return error && !isStale ? <Notice tone="broken">{error.message}</Notice> : <p class="loading">Loading…</p>;
+}
+
+export interface Choice {
+  label: ComponentChildren;
+  href: string;
+  isCurrent: boolean;
+}
+
+export function Choices({ label, kind, choices }: { label: string; kind: 'tabs' | 'chips'; choices: Choice[] }): VNode {
+  return (
+    <nav class={kind} aria-label={label}>
+      {choices.map(({ label, href, isCurrent }) => (
+        <a key={href} href={href} aria-current={isCurrent || undefined}>
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function Pager({ route, next }: { route: Route; next: number | null }): VNode | null {
+  const isFirst = route.values.cursor === undefined;
+  if (isFirst && next === null) return null;
+  return (
+    <nav class="pager" aria-label="Pages">
+      {!isFirst && (
+        <a class="button" href={vary(route, { cursor: null })}>
+          First page
+        </a>
+      )}
+      {next !== null && (
+        <a class="button" href={vary(route, { cursor: next })}>
+          Next page
+        </a>
+      )}
+    </nav>
+  );
+}
+
+export interface Column<Row> {
+  label: string;
+  cell(row: Row): ComponentChildren;
+  /** `figure` is set right, and `brief` is never wrapped. */
+  kind?: 'figure' | 'brief';
+  heading?: ComponentChildren;
+}
+
+/** At phone width each row becomes a block, unless the table is `compact`. */
+export function Table<Row>({
+  rows,
+  columns,
+  compact,
+}: {
+  rows: readonly Row[];
+  columns: Column<Row>[];
+  compact?: boolean;
+}): VNode {
+  return (
+    <table class={compact ? undefined : 'stacking'}>
+      <thead>
+        <tr>
+          {columns.map(({ label, heading, kind }) => (
+            <th key={label} scope="col" class={kind}>
+              {heading ?? label}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, i) => (
+          <tr key={i}>
+            {columns.map(({ label, cell, kind }) => (
+              <td key={label} class={kind} data-label={label}>
+                {cell(row)}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function Facts({ facts }: { facts: (readonly [string, ComponentChildren])[] }): VNode {
+  return (
+    <dl class="facts">
+      {facts.map(([name, value], i) => (
+        <div key={i}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

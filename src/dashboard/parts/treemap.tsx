@@ -1,0 +1,127 @@
+// A folder's contents, two levels deep. Area is the number of URLs, and colour their state.
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { type FolderSummary, GROUPS, type GroupCounts } from '../../reports/structure-tree.js';
+import { formatCount, sum } from '../format.js';
+import { type Box, layOut } from '../treemap-layout.js';
+import { Shares } from './charts.js';
+
+interface Tile {
+  label: string;
+  counts: GroupCounts;
+  total: number;
+  box: Box;
+  folder?: FolderSummary;
+}
+
+const CAPTION_PX = 24;
+const DIRECTIONS: Record<string, [number, number]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+export const totalOf = (counts: GroupCounts): number => sum(Object.values(counts));
+
+const describe = ({ label, counts }: Tile): string =>
+  `${label}: ${GROUPS.flatMap((group) => (counts[group] ? `${formatCount(counts[group])} ${group}` : [])).join(', ')}`;
+
+const inPixels = (box: Box): Record<string, string> =>
+  Object.fromEntries(Object.entries(box).map(([name, value]) => [name, `${value}px`]));
+
+function tilesOf({ path, folders, folderCount, counts, own }: FolderSummary, width: number, height: number): Tile[] {
+  const rest = { ...counts };
+  for (const group of GROUPS) rest[group] -= own[group] + sum(folders.map((folder) => folder.counts[group]));
+  const parts = [
+    ...folders.map((folder) => ({ label: path ? `${folder.name}/` : folder.name, counts: folder.counts, folder })),
+    { label: 'Directly here', counts: own },
+    { label: `${formatCount(folderCount - folders.length)} more`, counts: rest },
+  ]
+    .map((part) => ({ ...part, total: totalOf(part.counts) }))
+    .filter(({ total }) => total > 0)
+    .sort((a, b) => b.total - a.total);
+  const boxes = layOut(
+    parts.map(({ total }) => total),
+    width,
+    height,
+  );
+  return parts.map((part, i) => ({ ...part, box: boxes[i] as Box }));
+}
+
+function Filling({ tile: { folder, counts, box }, height }: { tile: Tile; height: number }): VNode {
+  if (!folder?.folders.length || box.width < 60 || height < 30) return <Shares counts={counts} kind="filling" />;
+  return (
+    <span class="inner">
+      {tilesOf(folder, box.width - 3, height - 3).map((tile) => (
+        <span key={tile.label} class="cell" style={inPixels(tile.box)} title={describe(tile)}>
+          <Shares counts={tile.counts} kind="filling" />
+          {tile.folder && tile.box.width > 56 && tile.box.height > 26 && <small>{tile.label}</small>}
+        </span>
+      ))}
+    </span>
+  );
+}
+
+/** Arrow keys go to the nearest tile that way. */
+function moveFocus(event: KeyboardEvent): void {
+  const [dx, dy] = DIRECTIONS[event.key] ?? [];
+  if (dx === undefined || dy === undefined || event.altKey) return;
+  event.preventDefault();
+  const tile = event.currentTarget as HTMLElement;
+  const from = tile.getBoundingClientRect();
+  const candidates = [...(tile.parentElement?.querySelectorAll<HTMLElement>('a[href]') ?? [])].map((other) => {
+    const to = other.getBoundingClientRect();
+    const gap =
+      dx > 0
+        ? to.left - from.right
+        : dx < 0
+          ? from.left - to.right
+          : dy > 0
+            ? to.top - from.bottom
+            : from.top - to.bottom;
+    return { other, gap, aside: Math.abs(dx ? to.top - from.top : to.left - from.left) };
+  });
+  const ahead = candidates.filter(({ other, gap }) => other !== tile && gap > -1);
+  ahead.sort((a, b) => 3 * a.gap + a.aside - (3 * b.gap + b.aside))[0]?.other.focus();
+}
+
+export function Treemap({ folder, linkOf }: { folder: FolderSummary; linkOf(path: string): string }): VNode {
+  const frame = useRef<HTMLElement>(null);
+  const [{ width, height }, setSize] = useState({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => entry && setSize(entry.contentRect));
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
+  // The tile that was opened is gone, and the focus must not go with it.
+  useLayoutEffect(() => {
+    if (width > 0 && document.activeElement === document.body) frame.current?.focus({ preventScroll: true });
+  }, [folder.path]);
+  return (
+    <nav class="treemap" aria-label="Folders by size" ref={frame} tabIndex={-1}>
+      {(width > 0 ? tilesOf(folder, width, height) : []).map((tile) => {
+        const hasCaption = tile.box.width > 44 && tile.box.height > CAPTION_PX + 12;
+        const href = tile.folder && linkOf(tile.folder.path);
+        return (
+          <a
+            key={href ?? tile.label}
+            href={href}
+            style={inPixels(tile.box)}
+            title={describe(tile)}
+            aria-label={describe(tile)}
+            onKeyDown={moveFocus}
+          >
+            {hasCaption && (
+              <span class="caption">
+                <b>{tile.label}</b>
+                {tile.box.width > 96 && formatCount(tile.total)}
+              </span>
+            )}
+            <Filling tile={tile} height={tile.box.height - (hasCaption ? CAPTION_PX : 0)} />
+          </a>
+        );
+      })}
+    </nav>
+  );
+}

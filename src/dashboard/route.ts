@@ -1,0 +1,35 @@
+// All that a view shows is named in the URL's fragment, such as #/search?q=install.
+import { useEffect, useState } from 'preact/hooks';
+
+export type Values = Record<string, string | number | null | undefined>;
+
+export interface Route {
+  view: string;
+  values: Record<string, string | undefined>;
+}
+
+export function queryOf(values: Values): string {
+  const given = Object.entries(values).flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]]));
+  return given.length > 0 ? `?${new URLSearchParams(given)}` : '';
+}
+
+export const linkTo = (view: string, values: Values = {}): string => `#/${view}${queryOf(values)}`;
+
+/** The same view with some values changed. */
+export const vary = ({ view, values }: Route, changes: Values): string => linkTo(view, { ...values, ...changes });
+
+function currentRoute(): Route {
+  const [, view = '', query = ''] = /^#\/([^?]*)\??(.*)/s.exec(location.hash) ?? [];
+  return { view, values: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(currentRoute);
+  useEffect(() => {
+    const follow = (): void => setRoute(currentRoute());
+    addEventListener('hashchange', follow);
+    follow();
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  return route;
+}

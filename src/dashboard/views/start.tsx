@@ -1,0 +1,140 @@
+// The forms that start a crawl and add seeds.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ControlState } from '../../server/control.js';
+import type { CrawlOverview } from '../../server/queries.js';
+import type { StartRequest } from '../../server/requests.js';
+import { post } from '../api.js';
+import { useAction } from '../parts/action.js';
+import { Notice } from '../parts/frames.js';
+
+type Settings = CrawlOverview['settings'];
+
+export const SCOPES = {
+  prefix: "At or below each seed's folder",
+  host: "Anywhere on the seeds' hosts",
+  domain: "Anywhere in the seeds' domains",
+  any: 'Wherever links lead',
+};
+const PACES: Record<string, StartRequest> = {
+  polite: { delay: 0.5, hostConcurrency: 1 },
+  fast: { delay: 0, hostConcurrency: 16 },
+};
+
+const linesOf = (text = ''): string[] => text.split(/\s+/).filter(Boolean);
+
+/** An empty limit lifts the one that the crawl had. A new crawl leaves what is not set to the config file. */
+function requestOf(fields: Record<string, string | undefined>, isNew: boolean): StartRequest {
+  const limit = (text?: string): number | null | undefined => (text ? Number(text) : isNew ? undefined : null);
+  return {
+    ...PACES[fields.pace ?? ''],
+    seeds: linesOf(fields.seeds),
+    scope: (fields.scope || undefined) as StartRequest['scope'],
+    maxPages: limit(fields.maxPages),
+    maxDepth: limit(fields.maxDepth),
+    refresh: fields.refresh !== undefined,
+  };
+}
+
+function SeedsField({ label, required }: { label: string; required: boolean }): VNode {
+  return (
+    <label class="wide">
+      {label}
+      <textarea name="seeds" rows={2} required={required} spellcheck={false} placeholder="https://example.com/docs/" />
+    </label>
+  );
+}
+
+function SettingFields({ settings }: { settings: Settings | undefined }): VNode {
+  const [scope, setScope] = useState<string>(settings?.scope ?? '');
+  return (
+    <>
+      <label>
+        Scope
+        <select name="scope" value={scope} onChange={(event) => setScope(event.currentTarget.value)}>
+          {!settings && <option value="">Default (the seed's folder)</option>}
+          {Object.entries(SCOPES).map(([name, label]) => (
+            <option key={name} value={name}>
+              {label}
+            </option>
+          ))}
+        </select>
+      </label>
+      <label>
+        Pace
+        <select name="pace">
+          <option value="">{settings ? 'As before' : 'Default (polite)'}</option>
+          {settings && <option value="polite">Polite</option>}
+          <option value="fast">Fast, for a site you own</option>
+        </select>
+      </label>
+      <label>
+        Page limit
+        <input name="maxPages" type="number" min={1} placeholder="None" defaultValue={settings?.maxPages ?? ''} />
+      </label>
+      <label>
+        Depth limit
+        <input name="maxDepth" type="number" min={0} placeholder="None" defaultValue={settings?.maxDepth ?? ''} />
+      </label>
+    </>
+  );
+}
+
+/** `settings` are those of the crawl that is there, if any. */
+export function StartForm({ settings, onDone }: { settings?: Settings; onDone(): void }): VNode {
+  const { submit, error, isBusy } = useAction(onDone);
+  return (
+    <form
+      class="card form"
+      aria-label="Start"
+      onSubmit={submit((fields) => post('crawl/start', requestOf(fields, !settings)))}
+    >
+      <SeedsField label={settings ? 'More seeds, if any, one a line' : 'Seeds, one a line'} required={!settings} />
+      <SettingFields settings={settings} />
+      {error && <Notice tone="broken">{error}</Notice>}
+      <footer>
+        <button type="submit" class="button primary" disabled={isBusy}>
+          Start crawl
+        </button>
+        {settings && (
+          <label class="check">
+            <input type="checkbox" name="refresh" /> Revisit every known page
+          </label>
+        )}
+      </footer>
+    </form>
+  );
+}
+
+export function SeedsForm({ onDone }: { onDone(): void }): VNode {
+  const { submit, error, isBusy } = useAction(onDone);
+  return (
+    <form
+      class="card form"
+      aria-label="Add seeds"
+      onSubmit={submit(({ seeds }) => post('crawl/seeds', { seeds: linesOf(seeds) }))}
+    >
+      <SeedsField label="Seeds, one a line" required />
+      {error && <Notice tone="broken">{error}</Notice>}
+      <footer>
+        <button type="submit" class="button primary" disabled={isBusy}>
+          Add to the crawl
+        </button>
+      </footer>
+    </form>
+  );
+}
+
+export function Welcome({ control, onDone }: { control: ControlState; onDone(): void }): VNode {
+  return (
+    <div class="narrow">
+      <h1>Start a crawl</h1>
+      <p class="muted">
+        Nothing has been crawled here yet. Give a URL, and Dragline stores and indexes the pages at or below it. To see
+        a crawl that is kept elsewhere, run <code>dragline serve --dir FOLDER</code>.
+      </p>
+      {control.error && <Notice tone="broken">{control.error}</Notice>}
+      <StartForm onDone={onDone} />
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+// Queries run on their own threads, so that none of them holds up the coordinator of a crawl in this process.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import type { SettingsInput } from '../config/schema.js';
+import { Channel, packError, unpackError } from '../contracts/channel.js';
+import { DraglineError } from '../model/errors.js';
+import { hasCrawl, type Location } from '../runtime/storage.js';
+import { threadArguments } from '../runtime/threads.js';
+import type { Queries } from './queries.js';
+import { Refusal } from './refusal.js';
+
+export interface QueryThreadData {
+  location: Location;
+  given: SettingsInput;
+}
+
+/** `deep` queries may first have to build the link graph, which the overview and search need not wait for. */
+export type Lane = 'quick' | 'deep';
+
+type Remote = Queries & { close(): Promise<void> };
+
+const CLOSE_PATIENCE_MS = 1000;
+
+export class QueryThreads {
+  private readonly threads = new Map<Lane, { worker: Worker; remote: Remote }>();
+  private exists = false;
+  private isClosed = false;
+
+  constructor(private readonly data: QueryThreadData) {}
+
+  /** Null while there is no crawl. */
+  async find(lane: Lane): Promise<Queries | null> {
+    this.exists ||= await hasCrawl(this.data.location);
+    if (this.isClosed) throw new DraglineError('The server is stopping.');
+    return this.exists ? (this.threads.get(lane)?.remote ?? this.spawn(lane)) : null;
+  }
+
+  async ask(lane: Lane): Promise<Queries> {
+    const queries = await this.find(lane);
+    if (!queries) throw new Refusal(404, 'There is no crawl here yet.');
+    return queries;
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    const endings = [...this.threads.values()].map(async ({ worker, remote }) => {
+      await Promise.race([Promise.allSettled([remote.close()]), sleep(CLOSE_PATIENCE_MS, undefined, { ref: false })]);
+      await worker.terminate();
+    });
+    await Promise.all(endings);
+  }
+
+  /** A thread that fails is replaced at the next request. */
+  private spawn(lane: Lane): Remote {
+    const entry = new URL('./query-thread.js', import.meta.url);
+    const worker = new Worker(entry, { workerData: this.data, execArgv: threadArguments() });
+    const channel = new Channel<Remote>(worker, {});
+    worker.once('error', (error) => channel.close(unpackError(packError(error))));
+    worker.once('exit', () => {
+      channel.close(new DraglineError('The query was cut short.'));
+      this.threads.delete(lane);
+    });
+    this.threads.set(lane, { worker, remote: channel.remote });
+    return channel.remote;
+  }
+}
