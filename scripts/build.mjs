@@ -4,6 +4,7 @@ import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { bundleThreads } from './bundle-threads.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const require = createRequire(import.meta.url);
@@ -24,5 +25,6 @@ try {
   if (!error.status) throw error;
   process.exit(error.status);
 }
+await bundleThreads();
 const executable = join(root, 'dist/cli/main.js');
 if (existsSync(executable)) chmodSync(executable, 0o755);

@@ -74,7 +74,8 @@ export class DocumentReader {
   }
 
   private async start(): Promise<ChildProcess> {
-    const child = fork(new URL('./parser-process.js', import.meta.url), [String(this.maxMemoryMb)], {
+    // The path holds from dist/runtime too, where this code is bundled into the page thread.
+    const child = fork(new URL('../documents/parser-process.js', import.meta.url), [String(this.maxMemoryMb)], {
       execArgv: ['--disallow-code-generation-from-strings'],
       env: { ...process.env, NODE_OPTIONS: '' },
       serialization: 'advanced',

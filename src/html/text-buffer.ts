@@ -1,3 +1,4 @@
+import { decodeUtf8 } from '../model/utf8.js';
 import * as ascii from './ascii.js';
 import { decodeReference, endOfReference } from './character-references.js';
 import { OutputBuffer } from './output-buffer.js';
@@ -54,7 +55,7 @@ export class TextBuffer extends OutputBuffer {
 
   override toString(): string {
     this.breakBlock();
-    return this.bytes.toString('utf8', 1, this.length - 1);
+    return decodeUtf8(this.bytes.subarray(1, this.length - 1));
   }
 
   /** Collapses white space by arithmetic: a branch would be mispredicted at the edge of every word. */

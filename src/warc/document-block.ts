@@ -8,6 +8,7 @@
 // know, so the version rises only for a change that would mislead an older reader.
 import type { Outlink, ParsedDocument } from '../model/document.js';
 import { DraglineError } from '../model/errors.js';
+import { encodeUtf8 } from '../model/utf8.js';
 
 export const DOCUMENT_MEDIA_TYPE = 'application/vnd.dragline.document';
 
@@ -18,7 +19,7 @@ const GUESS = 2;
 type StoredLink = [url: string, text: string, via: string, flags?: number, metadata?: Record<string, string>];
 export type DocumentText = Omit<ParsedDocument, 'links'>;
 
-export function encodeDocumentBlock(document: ParsedDocument): string[] {
+export function encodeDocumentBlock(document: ParsedDocument): Uint8Array[] {
   const { contentType, charset, title, description, keywords, language, headings, metadata, fields } = document;
   const facts = {
     version: VERSION,
@@ -32,7 +33,8 @@ export function encodeDocumentBlock(document: ParsedDocument): string[] {
     metadata,
     fields,
   };
-  return [JSON.stringify(facts), '\n', JSON.stringify(document.links.map(toStoredLink)), '\n', document.text];
+  const lines = `${JSON.stringify(facts)}\n${JSON.stringify(document.links.map(toStoredLink))}\n`;
+  return [Buffer.from(lines), encodeUtf8(document.text)];
 }
 
 function toStoredLink({ url, text, via, nofollow, guess, metadata }: Outlink): StoredLink {

@@ -4,6 +4,7 @@ import type { Discovery, DocumentFacts } from '../model/batch.js';
 import type { ParsedDocument } from '../model/document.js';
 import type { Exchange } from '../model/exchange.js';
 import type { Cause } from '../model/records.js';
+import { encodeUtf8 } from '../model/utf8.js';
 import { createResolver } from '../url/resolve.js';
 import type { Scope } from '../url/scope.js';
 import { appliesTo, HookError, type Hooks } from './hooks.js';
@@ -120,12 +121,12 @@ export class Pipeline {
     const { document, kind, canonical, exclusion, problem, rendering } = page;
     const followed = links.filter(({ outlink }) => outlink && !outlink.nofollow);
     // Scans and other documents without text are told apart by their bytes.
-    const content = document.text === '' ? page.body : `${document.title}\n${document.text}`;
+    const content = document.text === '' ? page.body : encodeUtf8(document.text);
     const facts = {
       kind,
       contentType: page.mediaType,
       title: document.title.slice(0, LISTED_TITLE_LENGTH),
-      signature: hash('sha1', content).slice(0, 20),
+      signature: hash('sha1', hash('sha1', content) + document.title).slice(0, 20),
       canonical,
       exclusion,
       outlinks: new Float64Array(followed.map(({ target }) => target.fingerprint)),
