@@ -6,7 +6,11 @@ export interface SegmentWriter {
 
 /** Where the WARC files of a crawl are kept. */
 export interface SegmentStore {
+  /** Appending costs as much as writing it all again, so a segment should get one large append. */
+  readonly isWriteOnce?: boolean;
   create(id: number): Promise<SegmentWriter>;
+  /** A write-once store's way to take a segment that is too large for memory. */
+  copyFrom?(source: SegmentStore, id: number, bytes: number): Promise<void>;
   /** Exactly `length` bytes, or an error that names the file. */
   read(id: number, start: number, length: number): Promise<Uint8Array>;
   /** Null when the segment is missing. */

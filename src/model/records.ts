@@ -143,6 +143,8 @@ export interface Capture extends CaptureFacts, CapturePosition {
 export interface HostRecord {
   id: number;
   name: string;
+  /** In a cluster, the hosts of one partition are crawled by one worker at a time. */
+  partitionId: number;
   /** URLs in all, in the queue, fetched, and failed or gone. */
   known: number;
   queued: number;

@@ -1,3 +1,4 @@
+import type { WorkerStatus } from '../cluster/roster.js';
 import type { Settings } from '../config/schema.js';
 import type { Counters, UrlState } from '../model/records.js';
 import { type SinkBacklog, sinkBacklogs } from './search.js';
@@ -9,6 +10,8 @@ export interface CrawlStatus {
   /** Nothing is queued, waiting for a retry or a round, or deferred. */
   complete: boolean;
   running: boolean;
+  /** In a cluster, those at work now. */
+  workers?: WorkerStatus[];
   /** Documents fetched; scripts and sitemaps are not among them. */
   pages: number;
   /** URLs that this run or the next will request, scheduled revisits apart. */
@@ -65,6 +68,7 @@ export async function crawlStatus(storage: Storage, settings: Settings): Promise
   return {
     complete: run !== null && totals.queued === 0 && !counters['state:deferred'],
     running: await storage.isRunning(),
+    ...(storage.workers && { workers: await storage.workers() }),
     ...totals,
     states: countsOf(counters, 'state'),
     statuses: countsOf(counters, 'status'),

@@ -1,17 +1,19 @@
 // The one place that names concrete back ends.
-import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { WorkerStatus } from '../cluster/roster.js';
 import type { Database } from '../contracts/database.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
-import { codeOf, DraglineError, messageOf } from '../model/errors.js';
+import { DraglineError } from '../model/errors.js';
 import { LocalSegments } from '../segments/local.js';
 import { SQLITE_TYPES, SqliteDatabase } from '../sqlite/database.js';
 import { isLocked, type Lock, tryLock } from '../sqlite/lock.js';
 import { CrawlReader } from '../store/reader.js';
 import { migrations } from '../store/schema.js';
+import { prepareFolder } from './folders.js';
+import type { Location } from './location.js';
 
-/** Where a crawl is kept. Plain data, so that each thread can open its own connections. */
-export type Location = { type: 'folder'; dir: string };
+export type { Location };
 
 export interface Storage {
   readonly location: Location;
@@ -23,42 +25,28 @@ export interface Storage {
   /** The right to crawl, import, reparse or compact. Throws when another process has it. */
   lock(): Promise<Lock>;
   isRunning(): Promise<boolean>;
+  /** Only a cluster has them. */
+  workers?(): Promise<WorkerStatus[]>;
   close(): Promise<void>;
 }
 
-const FOLDER_FAULTS: Record<string, string> = {
-  EACCES: 'permission denied',
-  EPERM: 'permission denied',
-  EROFS: 'the file system is read-only',
-  EEXIST: 'it is a file',
-  ENOTDIR: 'part of its path is a file',
-  ENOENT: 'it cannot be created there',
-  ENOSPC: 'the disk is full',
-};
-
-function prepareFolder(dir: string): void {
-  try {
-    // Node's recursive mkdir spins for ever in a file system, such as /proc, that refuses with ENOENT.
-    if (!existsSync(join(dir, '..'))) prepareFolder(join(dir, '..'));
-    if (!existsSync(join(dir, '/'))) mkdirSync(dir);
-    accessSync(dir, constants.W_OK);
-  } catch (error) {
-    if (error instanceof DraglineError) throw error;
-    throw new DraglineError(
-      `Cannot write to the folder ${dir}: ${FOLDER_FAULTS[codeOf(error) ?? ''] ?? messageOf(error)}.`,
-    );
-  }
-}
-
 export async function hasCrawl(location: Location): Promise<boolean> {
+  if (location.type === 'cluster') return (await import('./cluster-storage.js')).hasClusterCrawl(location);
   return existsSync(join(location.dir, 'crawl.db'));
 }
 
-export async function openSegments(location: Location): Promise<SegmentStore> {
-  return new LocalSegments(join(location.dir, 'segments'));
+/** For a thread. `location` is that of a storage that is open, and a server that is away is waited for. */
+export async function openSegments(location: Location, warn?: (message: string) => void): Promise<SegmentStore> {
+  if (location.type === 'folder') return new LocalSegments(join(location.dir, 'segments'));
+  const [{ openSegmentPlace }, { Patience }] = await Promise.all([
+    import('./cluster-segments.js'),
+    import('../model/patience.js'),
+  ]);
+  return (await openSegmentPlace(location.segments as string, new Patience().extend(warn))).segments;
 }
 
 export async function openStorage(location: Location, { create = false } = {}): Promise<Storage> {
+  if (location.type === 'cluster') return (await import('./cluster-storage.js')).openClusterStorage(location, create);
   const { dir } = location;
   if (create) prepareFolder(dir);
   else if (!(await hasCrawl(location))) {

@@ -7,13 +7,24 @@ const quoted = (words: readonly string[]): string => `"${words.join(' ')}"`;
 const allOf = (parts: readonly string[]): string => `(${parts.join(' AND ')})`;
 const anyOf = (parts: readonly string[]): string => `(${parts.join(' OR ')})`;
 
-function phraseOf({ text, prefix }: Term): string {
+/** Words of the index that follow each other. With `prefix`, the last may go on. */
+export interface Phrase {
+  words: string[];
+  prefix: boolean;
+}
+
+export function phraseOfTerm({ text, prefix }: Term): Phrase {
   const words = wordsOf(foldToPairs(text));
   const [before = '', last = ''] = [words.at(-2), words.at(-1)];
-  if (!isUnspaced(last)) return quoted(words) + (prefix ? '*' : '');
+  if (!isUnspaced(last)) return { words, prefix };
   // On the page the text may go on, so the last character may be the start of a pair there.
   const isInLastPair = isUnspaced(before) && before !== last && before.endsWith(last);
-  return isInLastPair ? quoted(words.slice(0, -1)) : `${quoted(words)}*`;
+  return isInLastPair ? { words: words.slice(0, -1), prefix: false } : { words, prefix: true };
+}
+
+function phraseOf(term: Term): string {
+  const { words, prefix } = phraseOfTerm(term);
+  return quoted(words) + (prefix ? '*' : '');
 }
 
 const filterOf = (filter: Filter): string => allOf(filterPhrases(filter).map(quoted));

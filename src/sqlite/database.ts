@@ -3,7 +3,7 @@ import { codeOf, DraglineError, messageOf } from '../model/errors.js';
 import { type Connection, connect } from './driver.js';
 import { SqliteStatements } from './statements.js';
 
-export const SQLITE_TYPES = { integer: 'INTEGER', real: 'REAL', bytes: 'BLOB' };
+export const SQLITE_TYPES = { integer: 'INTEGER', real: 'REAL', bytes: 'BLOB', text: 'TEXT', forLongKeys: '' };
 
 const CACHE_KIB = 48 * 1024;
 const CHECKPOINT_PAGES = 8000;

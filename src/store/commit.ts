@@ -114,11 +114,12 @@ async function settlePostponed(
   context: RunContext,
 ): Promise<HostRecord[]> {
   const rows = postponed.map((entry) => ({
+    fingerprint: entry.fingerprint,
     url: entry.url,
     host: hostNameOf(entry.url),
     discovery: JSON.stringify(entry),
   }));
-  await statements.insert('postponed', lastOfEach(rows, 'url'), 'url');
+  await statements.insert('postponed', lastOfEach(rows, 'fingerprint'), 'fingerprint');
   const names = [
     ...rows.map((row) => row.host),
     ...touched.filter((host) => host.queued === 0).map((host) => host.name),
@@ -130,7 +131,7 @@ async function settlePostponed(
     [names],
   );
   if (due.length === 0) return [];
-  await statements.run('DELETE FROM postponed WHERE url IN ?', [due.map((row) => row.url)]);
+  await statements.run('DELETE FROM postponed WHERE fingerprint IN ?', [due.map((row) => row.fingerprint)]);
   const set = new WorkingSet(statements);
   await applyDiscoveries(
     set,

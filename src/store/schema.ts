@@ -5,51 +5,61 @@ export interface ColumnTypes {
   integer: string;
   real: string;
   bytes: string;
+  /** Sorted by its bytes. */
+  text: string;
+  /** The method of an index on crawled text, which may be of any length. */
+  forLongKeys: string;
 }
 
 /** Step n takes a crawl from format n to format n + 1. A released step never changes: add another. */
-export function migrations({ integer, real, bytes }: ColumnTypes): string[] {
+export function migrations({ integer, real, bytes, text, forLongKeys }: ColumnTypes): string[] {
   return [
-    `CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE counter (name TEXT PRIMARY KEY, value ${integer} NOT NULL);
-    CREATE TABLE writer (name TEXT PRIMARY KEY, sequence ${integer} NOT NULL);
+    `CREATE TABLE meta (name ${text} PRIMARY KEY, value ${text} NOT NULL);
+    CREATE TABLE counter (name ${text} PRIMARY KEY, value ${integer} NOT NULL);
+    CREATE TABLE writer (name ${text} PRIMARY KEY, sequence ${integer} NOT NULL);
     CREATE TABLE run (id ${integer} PRIMARY KEY, started_at ${integer} NOT NULL, ended_at ${integer},
       refresh SMALLINT NOT NULL);
-    CREATE TABLE seed (position ${integer} PRIMARY KEY, url TEXT NOT NULL, named SMALLINT NOT NULL);
-    CREATE TABLE robots (origin TEXT PRIMARY KEY, fetched_at ${integer} NOT NULL, status SMALLINT NOT NULL,
-      body TEXT NOT NULL);
+    CREATE TABLE seed (position ${integer} PRIMARY KEY, url ${text} NOT NULL, named SMALLINT NOT NULL);
+    CREATE TABLE robots (origin ${text} PRIMARY KEY, fetched_at ${integer} NOT NULL, status SMALLINT NOT NULL,
+      body ${text} NOT NULL);
 
-    CREATE TABLE postponed (url TEXT PRIMARY KEY, host TEXT NOT NULL, discovery TEXT NOT NULL);
-    CREATE INDEX postponed_host ON postponed (host);
+    CREATE TABLE postponed (fingerprint ${integer} PRIMARY KEY, url ${text} NOT NULL, host ${text} NOT NULL,
+      discovery ${text} NOT NULL);
+    CREATE INDEX postponed_host ON postponed ${forLongKeys} (host);
 
-    CREATE TABLE host (id ${integer} PRIMARY KEY, name TEXT NOT NULL UNIQUE, known ${integer} NOT NULL,
-      queued ${integer} NOT NULL, fetched ${integer} NOT NULL, failed ${integer} NOT NULL,
+    CREATE TABLE host (id ${integer} PRIMARY KEY, name ${text} NOT NULL, partition_id SMALLINT NOT NULL,
+      known ${integer} NOT NULL, queued ${integer} NOT NULL, fetched ${integer} NOT NULL, failed ${integer} NOT NULL,
       guess_debt ${integer} NOT NULL, not_before ${integer} NOT NULL);
+    CREATE INDEX host_name ON host ${forLongKeys} (name);
     CREATE INDEX host_due ON host (id) WHERE queued > 0;
 
-    CREATE TABLE url (id ${integer} PRIMARY KEY, host_id ${integer} NOT NULL, url TEXT NOT NULL,
-      fingerprint ${integer} NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL, reason TEXT, detail TEXT,
-      depth INTEGER NOT NULL, score ${real} NOT NULL, band SMALLINT, wait TEXT, due_at ${integer},
-      attempts INTEGER NOT NULL, referrer_id ${integer}, via TEXT NOT NULL, guess SMALLINT NOT NULL,
-      seed SMALLINT NOT NULL, in_sitemap SMALLINT NOT NULL, counted SMALLINT NOT NULL, representative TEXT, notes TEXT);
+    CREATE TABLE url (id ${integer} PRIMARY KEY, host_id ${integer} NOT NULL, url ${text} NOT NULL,
+      fingerprint ${integer} NOT NULL, kind ${text} NOT NULL, state ${text} NOT NULL, reason ${text}, detail ${text},
+      depth INTEGER NOT NULL, score ${real} NOT NULL, band SMALLINT, wait ${text}, due_at ${integer},
+      attempts INTEGER NOT NULL, referrer_id ${integer}, via ${text} NOT NULL, guess SMALLINT NOT NULL,
+      seed SMALLINT NOT NULL, in_sitemap SMALLINT NOT NULL, counted SMALLINT NOT NULL, representative ${text},
+      notes ${text});
     CREATE INDEX url_seen ON url (fingerprint);
     CREATE INDEX url_queue ON url (host_id, band, id) WHERE band IS NOT NULL;
     CREATE INDEX url_due ON url (wait, due_at) WHERE wait IS NOT NULL;
     CREATE INDEX url_missed ON url (id) WHERE state IN ('gone', 'failed');
 
-    CREATE TABLE visit (url_id ${integer} PRIMARY KEY, tried_at ${integer} NOT NULL, status SMALLINT, redirect_to TEXT,
-      capture_id ${integer}, fetched_at ${integer}, content_type TEXT, title TEXT, digest TEXT, signature TEXT,
-      etag TEXT, last_modified TEXT, canonical TEXT, exclusion TEXT, index_state TEXT NOT NULL,
-      indexed_run ${integer}, change TEXT, change_run ${integer}, changed_at ${integer}, interval_seconds ${real});
+    CREATE TABLE visit (url_id ${integer} PRIMARY KEY, tried_at ${integer} NOT NULL, status SMALLINT,
+      redirect_to ${text},
+      capture_id ${integer}, fetched_at ${integer}, content_type ${text}, title ${text}, digest ${text},
+      signature ${text},
+      etag ${text}, last_modified ${text}, canonical ${text}, exclusion ${text}, index_state ${text} NOT NULL,
+      indexed_run ${integer}, change ${text}, change_run ${integer}, changed_at ${integer}, interval_seconds ${real});
     CREATE INDEX visit_signature ON visit (signature, index_state) WHERE signature IS NOT NULL;
-    CREATE INDEX visit_canonical ON visit (canonical) WHERE canonical IS NOT NULL;
+    CREATE INDEX visit_canonical ON visit ${forLongKeys} (canonical) WHERE canonical IS NOT NULL;
     CREATE INDEX visit_leaving ON visit (url_id) WHERE index_state = 'leaving';
     CREATE INDEX visit_redirect ON visit (url_id) WHERE redirect_to IS NOT NULL;
 
-    CREATE TABLE segment (id ${integer} PRIMARY KEY, committed_bytes ${integer} NOT NULL, sealed SMALLINT NOT NULL);
+    CREATE TABLE segment (id ${integer} PRIMARY KEY, committed_bytes ${integer} NOT NULL, sealed SMALLINT NOT NULL,
+      worker ${text});
     CREATE INDEX segment_open ON segment (id) WHERE sealed = 0;
-    CREATE TABLE capture (id ${integer} PRIMARY KEY, run ${integer} NOT NULL, url_id ${integer}, url TEXT NOT NULL,
-      fetched_at ${integer} NOT NULL, status SMALLINT NOT NULL, content_type TEXT, digest TEXT NOT NULL,
+    CREATE TABLE capture (id ${integer} PRIMARY KEY, run ${integer} NOT NULL, url_id ${integer}, url ${text} NOT NULL,
+      fetched_at ${integer} NOT NULL, status SMALLINT NOT NULL, content_type ${text}, digest ${text} NOT NULL,
       payload_bytes ${integer} NOT NULL, revisit SMALLINT NOT NULL, segment_id ${integer} NOT NULL,
       start ${integer} NOT NULL, request_bytes INTEGER NOT NULL, response_bytes INTEGER NOT NULL,
       document_bytes INTEGER NOT NULL, rendering_bytes INTEGER NOT NULL);
@@ -59,8 +69,29 @@ export function migrations({ integer, real, bytes }: ColumnTypes): string[] {
     CREATE TABLE link_rank (url_id ${integer} PRIMARY KEY, score ${real} NOT NULL);
 
     CREATE TABLE outbox (position ${integer} PRIMARY KEY, url_id ${integer} NOT NULL UNIQUE, capture_id ${integer});
-    CREATE TABLE sink (name TEXT PRIMARY KEY, position ${integer} NOT NULL, error TEXT);
-    CREATE TABLE refusal (sink TEXT NOT NULL, url_id ${integer} NOT NULL, reason TEXT NOT NULL,
+    CREATE TABLE sink (name ${text} PRIMARY KEY, position ${integer} NOT NULL, error ${text});
+    CREATE TABLE refusal (sink ${text} NOT NULL, url_id ${integer} NOT NULL, reason ${text} NOT NULL,
       refused_at ${integer} NOT NULL, PRIMARY KEY (sink, url_id));`,
   ];
 }
+
+/** Every table, with the columns of its primary key. */
+export const TABLE_KEYS: Readonly<Record<string, readonly string[]>> = {
+  meta: ['name'],
+  counter: ['name'],
+  writer: ['name'],
+  run: ['id'],
+  seed: ['position'],
+  robots: ['origin'],
+  postponed: ['fingerprint'],
+  host: ['id'],
+  url: ['id'],
+  visit: ['url_id'],
+  segment: ['id'],
+  capture: ['id'],
+  outlinks: ['url_id'],
+  link_rank: ['url_id'],
+  outbox: ['position'],
+  sink: ['name'],
+  refusal: ['sink', 'url_id'],
+};

@@ -3,6 +3,8 @@ import type { Counters, HostRecord, UrlRecord, Visit } from '../model/records.js
 import { isCounted } from '../policy/next-state.js';
 
 const HOST_COUNTS = ['known', 'queued', 'fetched', 'failed', 'guessDebt'] as const;
+/** RFC 6838, section 4.2. A server may send more than PostgreSQL takes as a key. */
+const MAX_TYPE_LENGTH = 255;
 type HostCounts = Pick<HostRecord, (typeof HOST_COUNTS)[number]>;
 
 export async function readCounters(statements: Pick<Statements, 'all'>): Promise<Counters> {
@@ -73,7 +75,7 @@ export class Tally {
 
   private countVisit(visit: Visit, sign: 1 | -1): void {
     if (visit.status !== null) this.add(`status:${visit.status}`, sign);
-    if (visit.contentType !== null) this.add(`type:${visit.contentType}`, sign);
+    if (visit.contentType !== null) this.add(`type:${visit.contentType.slice(0, MAX_TYPE_LENGTH)}`, sign);
     if (visit.indexState !== 'out') this.add(`index:${visit.indexState}`, sign);
     if (visit.captureId !== null && visit.exclusion !== null) this.add(`excluded:${visit.exclusion}`, sign);
   }

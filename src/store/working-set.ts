@@ -1,7 +1,7 @@
 import type { Statements } from '../contracts/database.js';
 import type { HostRecord, UrlRecord, Visit } from '../model/records.js';
 import type { UrlHistory } from '../policy/next-state.js';
-import { fingerprintOf } from '../url/fingerprint.js';
+import { fingerprintOf, partitionOf } from '../url/fingerprint.js';
 import { Tally } from './tally.js';
 
 /** A URL's rows as they are now, and as the tables hold them. */
@@ -100,7 +100,9 @@ export class WorkingSet {
     if (missing.length === 0) return;
     const firstId = await nextId(this.statements, 'host', 'id', 1);
     const empty = { known: 0, queued: 0, fetched: 0, failed: 0, guessDebt: 0, notBefore: 0 };
-    const created = missing.map((name, i): HostRecord => ({ id: firstId + i, name, ...empty }));
+    const created = missing.map(
+      (name, i): HostRecord => ({ id: firstId + i, name, partitionId: partitionOf(name), ...empty }),
+    );
     await this.statements.insert('host', created);
     for (const host of created) this.hostsByName.set(host.name, host);
   }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { WorkerStatus } from '../../cluster/roster.js';
 import type { CrawlStatus } from '../../runtime/status.js';
 import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
 import { counted, formatBytes, formatCount, formatTable, print, printJson } from '../terminal.js';
@@ -20,6 +21,11 @@ function describeSink({ name, backlog, refused, error }: CrawlStatus['sinks'][nu
   return [`Index ${name}`, facts.filter(Boolean).join('; ')];
 }
 
+function describeWorker({ name, pagesPerSecond, partitions, steward }: WorkerStatus): string[] {
+  const facts = `${pagesPerSecond.toFixed(1)} pages/s, ${counted(partitions, 'partition')}`;
+  return [`Worker ${name}`, steward ? `${facts}, feeds the indexes` : facts];
+}
+
 async function run(options: CrawlOptions): Promise<void> {
   const [{ crawlStatus }, { closeSearch }, { currentSettings }, { listCounts }] = await Promise.all([
     import('../../runtime/status.js'),
@@ -38,6 +44,7 @@ async function run(options: CrawlOptions): Promise<void> {
       'Pages',
       `${formatCount(status.pages)} (${formatBytes(status.bytes)} received), ${formatCount(status.indexed)} indexed`,
     ],
+    ...(status.workers ?? []).map(describeWorker),
     ['Queued', formatCount(status.queued)],
     ['URLs', listCounts(status.states)],
     ['Statuses', statuses.join(', ')],

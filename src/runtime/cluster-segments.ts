@@ -1,0 +1,73 @@
+// Where a cluster keeps its segments. A marker there names the crawl, since two crawls would use the same file names.
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { SegmentStore } from '../contracts/segment-store.js';
+import { codeOf, DraglineError, messageOf } from '../model/errors.js';
+import type { Patience } from '../model/patience.js';
+import { LocalSegments } from '../segments/local.js';
+import { prepareFolder } from './folders.js';
+
+const MARKER = 'dragline-crawl.txt';
+
+export interface SegmentPlace {
+  /** As it is stored with the crawl. */
+  address: string;
+  shown: string;
+  segments: SegmentStore;
+  /** The id of the crawl that it belongs to. Fails at once if the place cannot be used. */
+  owner(): Promise<string | null>;
+  claim(id: string): Promise<void>;
+}
+
+function folderPlace(folder: string): SegmentPlace {
+  const path = join(folder, MARKER);
+  const explain = (error: unknown): never => {
+    throw new DraglineError(`Cannot use the folder ${folder}: ${messageOf(error)}.`);
+  };
+  return {
+    address: folder,
+    shown: folder,
+    segments: new LocalSegments(folder),
+    owner: () => readFile(path, 'utf8').catch((error) => (codeOf(error) === 'ENOENT' ? null : explain(error))),
+    async claim(id) {
+      prepareFolder(folder);
+      await writeFile(path, id, { flush: true }).catch(explain);
+    },
+  };
+}
+
+export async function openSegmentPlace(given: string, patience: Patience): Promise<SegmentPlace> {
+  if (!given.startsWith('s3://')) return folderPlace(given);
+  const [{ S3Bucket, completeS3Url }, { S3Segments }] = await Promise.all([
+    import('../segments/s3-bucket.js'),
+    import('../segments/s3.js'),
+  ]);
+  const address = completeS3Url(given, process.env);
+  const bucket = new S3Bucket(address, patience);
+  return {
+    address,
+    shown: bucket.locate(''),
+    segments: new S3Segments(bucket),
+    async owner() {
+      await bucket.check();
+      return (await bucket.get(MARKER))?.toString() ?? null;
+    },
+    claim: (id) => bucket.put(MARKER, Buffer.from(id)),
+  };
+}
+
+export function takenError({ shown }: SegmentPlace): DraglineError {
+  return new DraglineError(
+    `${shown} holds the segments of another crawl. Give this one its own place with --segments.`,
+  );
+}
+
+/** Whoever writes segments must see the place that the crawl's other machines see. */
+export async function requireOwnPlace(place: SegmentPlace, id: string): Promise<void> {
+  const owner = await place.owner();
+  if (owner === id) return;
+  if (owner !== null) throw takenError(place);
+  throw new DraglineError(
+    `${place.shown} does not hold this crawl's segments: it has no ${MARKER}. Mount them there, or name their place with --segments.`,
+  );
+}

@@ -1,0 +1,139 @@
+// A crawl on PostgreSQL. Only `storage.ts` and other cluster code load this, so the embedded mode needs no drivers.
+import { randomUUID } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { activeWorkers, takeAlone, type WorkerStatus } from '../cluster/roster.js';
+import { CLUSTER_MIGRATIONS } from '../cluster/tables.js';
+import type { SegmentStore } from '../contracts/segment-store.js';
+import { DraglineError, UsageError } from '../model/errors.js';
+import { shownUrl } from '../model/server-url.js';
+import { CrawlLock, lockHolders } from '../postgres/crawl-lock.js';
+import { PostgresDatabase } from '../postgres/database.js';
+import { hasTables, migrate, POSTGRES_TYPES } from '../postgres/migrate.js';
+import type { Lock } from '../sqlite/lock.js';
+import { CrawlReader } from '../store/reader.js';
+import { migrations } from '../store/schema.js';
+import { openSegmentPlace, requireOwnPlace, type SegmentPlace, takenError } from './cluster-segments.js';
+import type { ClusterLocation } from './location.js';
+import type { Storage } from './storage.js';
+
+/** What is stored under the name `cluster`. It holds no password. */
+export interface ClusterRecord {
+  id: string;
+  segments: string;
+  queue?: string | undefined;
+}
+
+const schemaOf = ({ name }: ClusterLocation): string => `dragline_${name}`;
+const describe = ({ name, store }: ClusterLocation): string => `named "${name}" at ${shownUrl(store)}`;
+
+export class ClusterStorage implements Storage {
+  readonly reader: CrawlReader;
+  readonly segments: SegmentStore;
+  private readonly locks: CrawlLock[] = [];
+
+  constructor(
+    readonly location: ClusterLocation & { id: string },
+    readonly database: PostgresDatabase,
+    private readonly place: SegmentPlace,
+  ) {
+    this.reader = new CrawlReader(database);
+    this.segments = place.segments;
+  }
+
+  get cacheFolder(): string {
+    const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'dragline', this.location.id);
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  }
+
+  checkSegments(): Promise<void> {
+    return requireOwnPlace(this.place, this.location.id);
+  }
+
+  async lock(): Promise<Lock> {
+    await this.checkSegments();
+    const lock = new CrawlLock(this.database, 'dragline');
+    this.locks.push(lock);
+    if (await takeAlone(this.database, lock)) return { release: () => void lock.release() };
+    await lock.release();
+    throw new DraglineError(`The crawl ${describe(this.location)} is already running, and so locked. Stop it first.`);
+  }
+
+  async isRunning(): Promise<boolean> {
+    return (await lockHolders(this.database)).length > 0;
+  }
+
+  workers(): Promise<WorkerStatus[]> {
+    return activeWorkers(this.database);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.locks.map((lock) => lock.release()));
+    await this.segments.close();
+    await this.database.close();
+  }
+}
+
+async function storedRecord(database: PostgresDatabase): Promise<ClusterRecord | undefined> {
+  await database.check();
+  return (await hasTables(database, database.schema)) ? new CrawlReader(database).meta('cluster') : undefined;
+}
+
+export async function hasClusterCrawl(location: ClusterLocation): Promise<boolean> {
+  const database = new PostgresDatabase(location.store, schemaOf(location));
+  return (await storedRecord(database).finally(() => database.close())) !== undefined;
+}
+
+function migrateAll(database: PostgresDatabase): Promise<void> {
+  return migrate(database, { crawl: migrations(POSTGRES_TYPES), cluster: CLUSTER_MIGRATIONS });
+}
+
+/** Until a crawl has a segment, it can still be given another place for them. */
+async function establish(database: PostgresDatabase, place: SegmentPlace): Promise<ClusterRecord> {
+  const owner = await place.owner();
+  if (owner !== null && owner !== (await storedRecord(database))?.id) throw takenError(place);
+  await migrateAll(database);
+  const isUsed = (await lockHolders(database)).length > 0;
+  const record = await database.write(async (statements) => {
+    const stored = await new CrawlReader(statements).meta<ClusterRecord>('cluster');
+    if (stored && (isUsed || (await statements.all('SELECT id FROM segment LIMIT 1')).length > 0)) return stored;
+    const made = { id: randomUUID(), ...stored, segments: place.address };
+    await statements.insert('meta', [{ name: 'cluster', value: JSON.stringify(made) }], 'name');
+    return made;
+  });
+  if (owner === null && record.segments === place.address) await place.claim(record.id);
+  return record;
+}
+
+async function attach(location: ClusterLocation, database: PostgresDatabase, create: boolean): Promise<ClusterStorage> {
+  let record = await storedRecord(database);
+  const address = location.segments ?? record?.segments;
+  if (!record && !create) {
+    throw new DraglineError(
+      `There is no crawl ${describe(location)}. Start one with "dragline crawl URL --store … --segments …", or choose another with --name.`,
+    );
+  }
+  if (address === undefined)
+    throw new UsageError('a new crawl on PostgreSQL needs --segments: s3://bucket/prefix, or a shared folder.');
+  const place = await openSegmentPlace(address, database.patience);
+  if (!record || (create && location.segments !== undefined)) record = await establish(database, place);
+  else await migrateAll(database);
+  return new ClusterStorage({ ...location, id: record.id, segments: place.address }, database, place);
+}
+
+export async function openClusterStorage(location: ClusterLocation, create: boolean): Promise<ClusterStorage> {
+  const { id, segments } = location;
+  const database = new PostgresDatabase(location.store, schemaOf(location));
+  if (id !== undefined && segments !== undefined) {
+    database.patience.extend();
+    return new ClusterStorage({ ...location, id }, database, await openSegmentPlace(segments, database.patience));
+  }
+  try {
+    return await attach(location, database, create);
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}

@@ -1,0 +1,124 @@
+// Pages are split into words here, not by PostgreSQL's parser, so that a query finds the same pages on either store.
+import type { SqlParameter, Statements } from '../contracts/database.js';
+import type { PostgresDatabase } from '../postgres/database.js';
+import { EVERY_PAGE, facetsOf, filterPhrases } from './facets.js';
+import { foldToPairs, wordsOf } from './fold.js';
+import { type Phrase, phraseOfTerm } from './fts-expression.js';
+import type { Filter, Query } from './query.js';
+import type { Matches, SearchBatch, SearchIndex, SearchPage } from './search-index.js';
+
+/** A tsvector holds 1 MB, and a word in it 2 KB. */
+const MAX_VECTOR_BYTES = 1_000_000;
+const MAX_WORD_LENGTH = 200;
+/** Positions only count occurrences, for the rank, which hardly grows after this many. */
+const RANKED_OCCURRENCES = 6;
+/** Of more matches than this, those nearest the seeds and those with the terms in the title are ranked. */
+const MAX_RANKED = 10_000;
+const RANK = "ts_rank('{0.08, 0, 0.33, 1}', words, ?::tsquery, 1)";
+
+/** Folded words hold no quote or backslash. */
+const lexeme = (word: string): string => `'${word.slice(0, MAX_WORD_LENGTH)}'`;
+
+function rowOf(page: SearchPage): [words: string, folded: string] {
+  const textOf = (text: string): string[] => wordsOf(foldToPairs(text));
+  const fields: [string, string[]][] = [
+    ['C', facetsOf(page.url, page.mediaType, page.subcollections)],
+    ['A', textOf(page.title)],
+    ['B', textOf(page.headings)],
+    ['', textOf(page.body)],
+  ];
+  const weightsOf = new Map<string, string[]>();
+  let room = MAX_VECTOR_BYTES;
+  for (const [weight, words] of fields) {
+    for (const word of words) {
+      const weights = weightsOf.get(word);
+      if (room < 0 || weights?.length === RANKED_OCCURRENCES) continue;
+      room -= weights ? 2 : Buffer.byteLength(word) + 10;
+      if (weights) weights.push(weight);
+      else weightsOf.set(word, [weight]);
+    }
+  }
+  const entries = Array.from(weightsOf, ([word, all]) => `${lexeme(word)}:${all.map((weight, i) => i + 1 + weight)}`);
+  return [entries.join(' '), fields.map(([, words]) => ` ${words.join(' ')} `).join('\n')];
+}
+
+function tsquery({ words, prefix }: Phrase, operator: string, weight = ''): string {
+  const marks = (i: number): string => (prefix && i === words.length - 1 ? '*' : '') + weight;
+  return words.map((word, i) => lexeme(word) + (marks(i) && `:${marks(i)}`)).join(operator);
+}
+
+/** PostgreSQL forgets positions past the 16,383rd word, so the order of a phrase's words is checked in the text. */
+function conditionOf(query: Query): { sql: string; parameters: SqlParameter[] } {
+  const parameters: SqlParameter[] = [];
+  const has = (phrase: Phrase): string => {
+    parameters.push(tsquery(phrase, '&'));
+    if (phrase.words.length === 1) return 'words @@ ?::tsquery';
+    parameters.push(` ${phrase.words.join(' ')}${phrase.prefix ? '' : ' '}`);
+    return '(words @@ ?::tsquery AND strpos(folded, ?) > 0)';
+  };
+  const hasWords = (words: string[]): string => has({ words, prefix: false });
+  const passes = (filter: Filter): string => `(${filterPhrases(filter).map(hasWords).join(' AND ')})`;
+  const passesAny = (name: string): string => {
+    const named = query.filters.filter((filter) => filter.name === name);
+    return `(${named.map(passes).join(' OR ')})`;
+  };
+  const parts = [
+    ...(query.terms.length > 0 ? query.terms.map(phraseOfTerm).map(has) : [hasWords([EVERY_PAGE])]),
+    ...[...new Set(query.filters.map(({ name }) => name))].map(passesAny),
+    ...query.excludedTerms.map((term) => `NOT ${has(phraseOfTerm(term))}`),
+    ...query.excludedFilters.map((filter) => `NOT ${passes(filter)}`),
+  ];
+  return { sql: parts.join(' AND '), parameters };
+}
+
+async function positionOf(statements: Pick<Statements, 'all'>, stamp: string): Promise<number> {
+  const sql = 'SELECT position FROM search_progress WHERE stamp = ?';
+  return (await statements.all<{ position: number }>(sql, [stamp]))[0]?.position ?? 0;
+}
+
+/** The built-in search of a crawl on PostgreSQL: a GIN index that every machine shares. */
+export class PostgresIndex implements SearchIndex {
+  constructor(private readonly database: PostgresDatabase) {}
+
+  position(stamp: string): Promise<number> {
+    return positionOf(this.database, stamp);
+  }
+
+  async write({ stamp, from, to, upserts, deletes }: SearchBatch): Promise<void> {
+    const rows = upserts.map(rowOf);
+    const ids = upserts.map(({ urlId }) => urlId);
+    await this.database.transaction('search', async (statements) => {
+      if ((await positionOf(statements, stamp)) !== from) return;
+      if (from === 0) await statements.run('DELETE FROM search_page');
+      await statements.run('DELETE FROM search_page WHERE url_id IN ?', [[...deletes, ...ids]]);
+      await statements.run(
+        `INSERT INTO search_page SELECT url_id, words::tsvector, folded
+          FROM unnest(?::int8[], ?::text[], ?::text[]) AS given(url_id, words, folded)`,
+        [ids, rows.map(([words]) => words), rows.map(([, folded]) => folded)],
+      );
+      await statements.run('DELETE FROM search_progress');
+      await statements.insert('search_progress', [{ stamp, position: to }]);
+    });
+  }
+
+  async find(query: Query, limit: number): Promise<Matches> {
+    const { sql, parameters } = conditionOf(query);
+    const phrases = query.terms.map(phraseOfTerm);
+    const anyTerm = phrases.map((phrase) => tsquery(phrase, '|')).join('|') || lexeme(EVERY_PAGE);
+    const inTitle = phrases.map((phrase) => tsquery(phrase, '&', 'A')).join('&') || lexeme(EVERY_PAGE);
+    const rows = await this.database.all<Matches['best'][number] & { total: number }>(
+      `SELECT url_id, count(*) OVER () AS total, CASE
+          WHEN row_number() OVER (ORDER BY url_id) <= ${MAX_RANKED} OR words @@ ?::tsquery THEN ${RANK} ELSE 0 END AS score
+        FROM (SELECT url_id, words FROM search_page WHERE ${sql} OFFSET 0) matched ORDER BY score DESC, url_id LIMIT ?`,
+      [inTitle, anyTerm, ...parameters, Math.max(1, limit)],
+    );
+    return { total: rows[0]?.total ?? 0, best: rows.slice(0, limit).map(({ urlId, score }) => ({ urlId, score })) };
+  }
+
+  clear(): Promise<void> {
+    return this.database.transaction('search', (statements) => statements.run('TRUNCATE search_page, search_progress'));
+  }
+
+  /** The connections are the crawl's. */
+  async close(): Promise<void> {}
+}

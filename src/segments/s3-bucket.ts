@@ -1,0 +1,121 @@
+import { S3mini, S3ServiceError } from 's3mini';
+import { codeOf, DraglineError, messageOf, UsageError } from '../model/errors.js';
+import type { Patience } from '../model/patience.js';
+import { shownUrl } from '../model/server-url.js';
+
+const REQUEST_TIMEOUT_MS = 120_000;
+
+/** `s3://bucket/prefix` with the endpoint and region of this environment, so that other machines need only keys. */
+export function completeS3Url(text: string, env: NodeJS.ProcessEnv): string {
+  const url = URL.parse(text);
+  if (!url?.hostname || url.port || text.includes('@')) {
+    throw new UsageError(
+      `--segments must have the form s3://bucket/prefix, with the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`,
+    );
+  }
+  const endpoint = url.searchParams.get('endpoint') ?? (env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL);
+  const region = url.searchParams.get('region') ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1');
+  if (endpoint && !(/^https?:\/\/[^@]+$/.test(endpoint) && URL.canParse(endpoint)))
+    throw new UsageError(`the S3 endpoint ${shownUrl(endpoint)} must be an http or https URL without credentials.`);
+  url.search = new URLSearchParams({ region, ...(endpoint && { endpoint }) }).toString();
+  return url.href;
+}
+
+const causeOf = (error: unknown): unknown => (error instanceof Error && error.cause ? causeOf(error.cause) : error);
+
+function statusOf(error: unknown): number | undefined {
+  const cause = causeOf(error);
+  return cause instanceof S3ServiceError ? cause.status : undefined;
+}
+
+function isOutage(error: unknown): boolean {
+  const status = statusOf(error);
+  return status === undefined || status >= 500 || status === 429 || status === 408;
+}
+
+/** The objects under one prefix. */
+export class S3Bucket {
+  private readonly url: URL;
+  private readonly endpoint: string;
+  private readonly prefix: string;
+  private connected: S3mini | undefined;
+
+  /** `url` comes from `completeS3Url`. */
+  constructor(
+    url: string,
+    private readonly patience: Patience,
+  ) {
+    this.url = new URL(url);
+    const { hostname, pathname, searchParams } = this.url;
+    const server = searchParams.get('endpoint') ?? `https://s3.${searchParams.get('region')}.amazonaws.com`;
+    this.endpoint = `${server.replace(/\/+$/, '')}/${hostname}`;
+    const path = new URLSearchParams(`p=${pathname.replace(/[+&]/g, encodeURIComponent)}`).get('p') ?? '';
+    this.prefix = `${path}/`.replace(/\/+/g, '/').slice(1);
+  }
+
+  locate(name: string): string {
+    return `s3://${this.url.hostname}/${this.prefix}${name}`;
+  }
+
+  /** Fails at once on a wrong endpoint, key or bucket, where a request would wait for the server. */
+  async check(): Promise<void> {
+    const client = this.client;
+    try {
+      if (await client.listObjects('/', this.prefix, 1)) return;
+    } catch (error) {
+      if (statusOf(error) !== 404) throw this.explain(error, '');
+    }
+    throw new DraglineError(`The bucket ${this.url.hostname} does not exist at ${new URL(this.endpoint).origin}.`);
+  }
+
+  /** Repeats `work` while the server is away. */
+  request<Value>(name: string, work: (client: S3mini, key: string) => Promise<Value>): Promise<Value> {
+    const { client } = this;
+    return this.patience
+      .outlast(`S3 at ${this.endpoint}`, isOutage, () => work(client, this.prefix + name))
+      .catch((error: unknown) => Promise.reject(this.explain(error, name)));
+  }
+
+  /** Null when the object is missing. A range ends where the object does. */
+  get(name: string, range?: { start: number; end: number }): Promise<Buffer | null> {
+    return this.request(name, async (client, key) => {
+      try {
+        return Buffer.from(await (await client.getObjectRaw(key, !range, range?.start, range?.end)).arrayBuffer());
+      } catch (error) {
+        if (statusOf(error) === 416) return Buffer.alloc(0);
+        return statusOf(error) === 404 ? null : Promise.reject(error);
+      }
+    });
+  }
+
+  size(name: string): Promise<number | null> {
+    return this.request(name, (client, key) =>
+      client.getContentLength(key).catch((error: unknown) => (statusOf(error) === 404 ? null : Promise.reject(error))),
+    );
+  }
+
+  async put(name: string, bytes: Uint8Array): Promise<void> {
+    await this.request(name, async (client, key) => (await client.putObject(key, bytes)).arrayBuffer());
+  }
+
+  private get client(): S3mini {
+    const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = process.env;
+    if (!accessKeyId || !secretAccessKey)
+      throw new UsageError(`${this.locate('')} needs the variables AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`);
+    this.connected ??= new S3mini({
+      accessKeyId,
+      secretAccessKey,
+      endpoint: this.endpoint,
+      region: this.url.searchParams.get('region') ?? 'auto',
+      requestAbortTimeout: REQUEST_TIMEOUT_MS,
+    });
+    return this.connected;
+  }
+
+  private explain(error: unknown, name: string): DraglineError {
+    const cause = causeOf(error);
+    const hint = statusOf(error) === 403 ? '. Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY' : '';
+    const where = `${this.locate(name)} at ${new URL(this.endpoint).origin}`;
+    return new DraglineError(`Cannot use ${where}: ${messageOf(cause) || codeOf(cause)}${hint}.`);
+  }
+}
