@@ -1,6 +1,7 @@
 // Takes the responses of an archive into a crawl, through the same judge and the same commits as fetched ones.
 import { randomUUID } from 'node:crypto';
 import { type CrawlStore, packBatch } from '../contracts/crawl-store.js';
+import type { SegmentStore } from '../contracts/segment-store.js';
 import { type Discovery, emptyBatch, type Ticket } from '../model/batch.js';
 import type { ArchiveItem, Damage } from '../model/damage.js';
 import type { Exchange } from '../model/exchange.js';
@@ -12,6 +13,7 @@ import type { Batcher } from '../worker/batcher.js';
 import { isRedirect } from '../worker/redirects.js';
 import type { ResponseJudge } from '../worker/responses.js';
 import type { UrlJudge } from '../worker/url-judge.js';
+import { flushBatch } from './flush-batch.js';
 
 export interface ImportTotals {
   /** Responses that were stored, and the documents among them. */
@@ -28,6 +30,7 @@ export interface ImportTotals {
 export interface ImportParts {
   reader: CrawlReader;
   store: CrawlStore;
+  segments: SegmentStore;
   batcher: Batcher;
   responses: ResponseJudge;
   /** Normalises and filters the archive's URLs. Its scope is everything, since the user named the archive. */
@@ -105,7 +108,7 @@ export class Importer {
 
   private async commitSlice(): Promise<void> {
     const { slice, totals } = this;
-    const { reader, batcher, progress } = this.parts;
+    const { reader, segments, batcher, progress } = this.parts;
     if (slice.size === 0) return;
     this.slice = new Map();
     this.sliceBytes = 0;
@@ -124,7 +127,7 @@ export class Importer {
       if (isWanted && (await this.settle(ticketOf(entry), exchange))) totals.imported++;
       else totals.known++;
     }
-    await batcher.flush();
+    await flushBatch(batcher, segments);
     progress(totals);
   }
 

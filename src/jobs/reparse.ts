@@ -15,6 +15,7 @@ import { decodeDocument, decodeExchange, decodeRecord } from '../warc/read.js';
 import type { Batcher } from '../worker/batcher.js';
 import type { Pipeline } from '../worker/pipeline.js';
 import { decodeBody } from '../worker/responses.js';
+import { flushBatch } from './flush-batch.js';
 import { changeOf, plainChange, type UrlChange } from './reparse-diff.js';
 import { keepNavigations, type ProbeReplay } from './reparse-replay.js';
 
@@ -116,7 +117,7 @@ export class Reparser {
       this.remember(fingerprint);
       await this.tell(plainChange(url, 'queued'));
     }
-    await batcher?.flush();
+    if (batcher) await flushBatch(batcher, this.parts.segments);
   }
 
   /** Returns the sightings of the links that are new to the page. */

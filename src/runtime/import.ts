@@ -9,6 +9,7 @@ import { readExchange } from '../segments/captures.js';
 import { writeMeta } from '../store/reader.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { ResponseJudge } from '../worker/responses.js';
+import { COPY_MARK, copyCrawl } from './copy-crawl.js';
 import { inOfflineRun, type OfflineOptions, planOffline } from './offline-run.js';
 import { offlinePipeline } from './pipeline.js';
 import { openStorage, type Storage } from './storage.js';
@@ -50,13 +51,26 @@ async function settleGuard({ database, reader }: Storage): Promise<void> {
   await writeMeta(database, 'guard', { ...guard, seedHosts: 0 });
 }
 
+/** Moves one crawl folder, whole, into a cluster's store that holds no crawl yet. Null when that is not the case. */
+export async function moveIntoStore(
+  storage: Storage,
+  [source, ...others]: readonly DumpSource[],
+): Promise<{ urls: number; segments: number } | null> {
+  const isWholeCrawl = source && others.length === 0 && 'crawlDir' in source && source.segmentId === null;
+  if (!isWholeCrawl || storage.location.type !== 'cluster') return null;
+  const [known] = await storage.database.all('SELECT id FROM url LIMIT 1');
+  if (known && !(await storage.reader.meta(COPY_MARK))) return null;
+  const from = await openStorage({ type: 'folder', dir: source.crawlDir });
+  return copyCrawl(from, storage).finally(() => from.close());
+}
+
 export async function importArchives(
   storage: Storage,
   sources: readonly DumpSource[],
   options: OfflineOptions & Pick<ImportParts, 'damage' | 'progress'>,
 ): Promise<ImportTotals> {
   const { reader, segments } = storage;
-  const { warn, signal, damage, progress } = options;
+  const { warn } = options;
   const lock = await storage.lock();
   try {
     const store = new SqlCrawlStore(storage.database);
@@ -65,7 +79,7 @@ export async function importArchives(
     const responses = new ResponseJudge(plan.pipeline, segments, plan.settings, warn);
     return await inOfflineRun({ storage, store, plan }, options, async (batcher) => {
       const admission = everything.judge;
-      const importer = new Importer({ reader, store, batcher, responses, admission, signal, damage, progress });
+      const importer = new Importer({ ...options, reader, store, segments, batcher, responses, admission });
       for (const source of sources) {
         await importer.read('items' in source ? source.items : readCrawl(source.crawlDir, source.segmentId));
       }

@@ -1,5 +1,8 @@
 import type { Command } from 'commander';
+import type { SettingsInput } from '../../config/schema.js';
+import type { DumpSource } from '../../jobs/dump/sources.js';
 import type { ImportTotals } from '../../jobs/import.js';
+import type { Storage } from '../../runtime/storage.js';
 import { FaultLog } from '../fault-log.js';
 import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
@@ -12,27 +15,35 @@ function describe({ imported, documents, known, filtered, ignored }: ImportTotal
   return rest.length > 0 ? `${stored} Left out: ${rest.join(', ')}.` : stored;
 }
 
-async function run(paths: string[], options: CrawlOptions): Promise<void> {
-  const signal = interruptSignal();
-  const [{ findDumpSource }, { importArchives }, { limitWarnings }] = await Promise.all([
-    import('../../jobs/dump/sources.js'),
+async function take(
+  storage: Storage,
+  sources: DumpSource[],
+  given: SettingsInput,
+  options: CrawlOptions,
+): Promise<void> {
+  const [{ importArchives, moveIntoStore }, { limitWarnings }] = await Promise.all([
     import('../../runtime/import.js'),
     import('../../runtime/crawl-run.js'),
   ]);
-  const warn = limitWarnings(tell);
-  // First, so that a wrong path leaves no folder behind.
-  const sources = paths.map((path) => findDumpSource(path, warn));
+  const copied = await moveIntoStore(storage, sources);
+  if (copied && options.json) return printJson({ copied });
+  if (copied) return print(`Copied the crawl: ${counted(copied.urls, 'URL')}, ${counted(copied.segments, 'segment')}.`);
   const [log, line] = [new FaultLog(), new ProgressLine()];
-  const watcher = { signal, warn, damage: log.add, progress: (now: ImportTotals) => line.update(() => describe(now)) };
-  const totals = await withStorage(
-    options,
-    (storage, given) => importArchives(storage, sources, { ...watcher, given }),
-    { create: true },
-  ).finally(() => line.clear());
+  const totals = await importArchives(storage, sources, {
+    ...{ given, signal: interruptSignal(), warn: limitWarnings(tell), damage: log.add },
+    progress: (now) => line.update(() => describe(now)),
+  }).finally(() => line.clear());
   log.setExitCode();
   if (options.json) return printJson({ ...totals, ...log.fields });
   print(describe(totals));
   if (log.faultCount > 0) tell(`${counted(log.faultCount, 'damaged place')} could not be read.`);
+}
+
+async function run(paths: string[], options: CrawlOptions): Promise<void> {
+  const { findDumpSource } = await import('../../jobs/dump/sources.js');
+  // First, so that a wrong path leaves no folder behind.
+  const sources = paths.map((path) => findDumpSource(path, tell));
+  await withStorage(options, (storage, given) => take(storage, sources, given, options), { create: true });
 }
 
 export function define(command: Command): void {
