@@ -1,0 +1,106 @@
+// Series that count on for ever: calendars, pagination and numbered pages.
+import type { Page } from '../contracts/plugin.js';
+import { gistOf, isNumber, saysEmpty, withoutDates, withoutEchoes, wordsOf } from '../policy/page-gist.js';
+import { type CalendarView, calendarViewOf, isPager, numbersOf, shapeOf, targetOf } from '../policy/url-shape.js';
+import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './trap-chain.js';
+
+/** How far a chain may go with nothing new. The less a series looks like a trap, the further. */
+const REACH = { calendarMonths: 30, saysEmpty: 25, pager: 60, copies: 100, other: 2000 };
+/** Stale pages in a row after which a page's many links to more of their kind are cut. */
+const BARREN_RUN = 40;
+const FRUITFUL_RUN = -3;
+const MONTH_MS = 2_629_746_000;
+
+const monthsFromNow = ({ months }: CalendarView): number =>
+  months === null ? 0 : months - (1970 * 12 + Date.now() / MONTH_MS);
+
+function monthsBetween(from: CalendarView, to: CalendarView): number {
+  if (from.months === null || to.months === null) return 1;
+  return Math.max(1, Math.abs(from.months - to.months) / (from.isWholeYear || to.isWholeYear ? 4 : 1));
+}
+
+/** Catches the calendar whose pages all differ, by a changing quotation or advertisement. */
+function isBeyondBelief(view: CalendarView, text: string): boolean {
+  const years = monthsFromNow(view) / 12;
+  return years > 25 || (Math.abs(years) > 2 && saysEmpty(text));
+}
+
+/** False if the page is no view of a calendar. */
+export function judgeCalendar(page: Page, links: readonly Step[], memory: TrapMemory): boolean {
+  const own = calendarViewOf(page.url);
+  if (!own) return false;
+  const steps = links.flatMap((step) => {
+    const view = calendarViewOf(step.url);
+    return view ? [{ ...step, view }] : [];
+  });
+  const text = textOf(page);
+  const chain = new Chain(page);
+  const numbers = [page.url, ...steps.map(({ url }) => url)].flatMap(numbersOf);
+  const gist = gistOf(withoutDates(text, numbers), otherHrefs(page, steps));
+  const isKnown = !memory.add(`gist ${own.stem} ${gist}`) || chain.has(gist) || isBeyondBelief(own, text);
+  memory.countRun(own.shape, isKnown);
+
+  const widths = new Map<string, number>();
+  for (const { view } of steps) widths.set(view.shape, (widths.get(view.shape) ?? 0) + 1);
+  // The months of an archive are bare grids of numbers, and its days have the content.
+  const leadsToContent = [...widths.keys()].some((shape) => memory.runOf(shape) <= FRUITFUL_RUN);
+  const isStale = isKnown && !(leadsToContent && monthsFromNow(own) <= 0);
+  for (const { link, view } of steps) {
+    const distance = (isStale ? chain.distance : 0) + monthsBetween(own, view);
+    const isBarren = (widths.get(view.shape) ?? 0) > WIDE && memory.runOf(view.shape) >= BARREN_RUN;
+    if (isStale && (distance > REACH.calendarMonths || isBarren)) cut(link, `calendar ${own.stem}*`);
+    else chain.extend(link, gist, distance);
+  }
+  return steps.length > 0;
+}
+
+/** Whether one number is one more or one less, and the others are the same. */
+function isNeighbour(numbers: readonly number[], url: string): boolean {
+  const others = numbersOf(url);
+  if (others.length !== numbers.length) return false;
+  return others.reduce((sum, number, i) => sum + Math.abs(number - (numbers[i] ?? 0)), 0) === 1;
+}
+
+function stepsInSeries(page: Page, links: readonly Step[], isCopy: boolean): Step[] {
+  // A series may go through a redirect, whose source is then the referrer.
+  const members = page.notes.hops && page.referrer ? [page.url, page.referrer] : [page.url];
+  return members.flatMap((member) => {
+    const numbers = numbersOf(member);
+    const takesAny = isCopy || isPager(member);
+    const near = takesAny ? links : links.filter(({ url }) => isNeighbour(numbers, url));
+    const shape = near.length > 0 ? shapeOf(member) : '';
+    return near.filter(({ url }) => shapeOf(url) === shape);
+  });
+}
+
+function reachOf(page: Page, isEmpty: boolean, isCopy: boolean): number {
+  const isPaged = isPager(page.url);
+  if ((isEmpty && isPaged) || /[=/]-\d/.test(targetOf(page.url))) return REACH.saysEmpty;
+  if (isEmpty || isCopy) return isPaged ? REACH.pager : REACH.copies;
+  return isPaged && page.document.text.length >= TINY_TEXT ? REACH.pager : REACH.other;
+}
+
+/** `isCopy` says that another page had the very same text. */
+export function judgeSeries(page: Page, links: readonly Step[], memory: TrapMemory, isCopy: boolean): void {
+  const steps = stepsInSeries(page, links, isCopy);
+  if (steps.length === 0) return;
+  const text = textOf(page);
+  const isEmpty = saysEmpty(text);
+  const numbers = [page.url, ...steps.map(({ url }) => url)].flatMap(numbersOf);
+  const words = wordsOf(text);
+  const isEmptyList = isEmpty && isPager(page.url) && text.length < 4 * TINY_TEXT;
+  const said = isEmptyList ? words.filter((word) => !isNumber(word)) : withoutEchoes(words, numbers);
+  const gist = gistOf(said, otherHrefs(page, steps));
+  const chain = new Chain(page);
+  const shape = shapeOf(page.url);
+  const isStale = chain.has(gist);
+  const reach = reachOf(page, isEmpty, isCopy);
+  const run = memory.countRun(shape, isStale);
+  const distance = isStale ? chain.distance + 1 : 0;
+  // Links to random numbers multiply, so a chain's length alone does not bound them.
+  const isBarren = (steps.length > WIDE || isCopy) && run >= Math.max(reach, BARREN_RUN);
+  for (const { link, url } of steps) {
+    if (isStale && (distance > reach || isBarren)) cut(link, `endless series ${shapeOf(url)}`);
+    else chain.extend(link, gist, distance);
+  }
+}

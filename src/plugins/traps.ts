@@ -1,0 +1,78 @@
+// Cuts off endless URL spaces, and keeps soft 404s out of the index. docs/traps.md has the rules.
+import type { Settings } from '../config/schema.js';
+import type { FoundLink, Page, Plugin } from '../contracts/plugin.js';
+import { isSoft404 } from '../policy/soft-404.js';
+import { targetOf } from '../policy/url-shape.js';
+import { originOf } from '../url/fingerprint.js';
+import { createResolver } from '../url/resolve.js';
+import { cut, type Step, TINY_TEXT, TrapMemory } from './trap-chain.js';
+import { judgeFacets, judgeGrowingQuery, judgeNesting } from './trap-growth.js';
+import { judgeCalendar, judgeSeries } from './trap-series.js';
+import { judgeSessions } from './trap-sessions.js';
+
+/** A URL that can vary without end has a number or a query. */
+const MAY_VARY = /^[^#]*?[\d?]/;
+/** Longer ones are left to `maxUrlLength`, so that no rule spends long on one link. */
+const LONGEST_JUDGED_URL = 2048;
+const TEXT_SAMPLE = 64;
+
+type Resolve = (href: string) => string | null;
+
+function localSteps(page: Page, links: readonly FoundLink[], resolve: Resolve): Step[] {
+  const root = `${originOf(page.url)}/`;
+  const steps: Step[] = [];
+  for (const link of links) {
+    const url = (link.kind ?? 'page') === 'page' ? resolve(link.href) : null;
+    if (url?.startsWith(root) && url !== page.url && url.length <= LONGEST_JUDGED_URL) steps.push({ link, url });
+  }
+  return steps;
+}
+
+/** Whether this thread has seen the same text on the origin. Only a short text is read whole. */
+function isCopy({ url, document: { title, text } }: Page, memory: TrapMemory): boolean {
+  if (text.length < TINY_TEXT) return false;
+  const middle = text.length >> 1;
+  const sample = `${title} ${text.length} ${text.slice(middle, middle + TEXT_SAMPLE)}`;
+  return !memory.add(`sample ${originOf(url)} ${sample}`) && !memory.add(`text ${originOf(url)} ${text}`);
+}
+
+/** Instant refreshes count as hops, like the redirects that they stand for. */
+function judgeRefresh(page: Page, maxRedirects: number): void {
+  const link = page.links.find(({ redirect }) => redirect);
+  if (!link) return;
+  const hops = (page.notes.hops ?? 0) + 1;
+  if (hops > maxRedirects) cut(link, `endless refreshes ${originOf(page.url)}/*`);
+  else link.notes = { ...link.notes, hops };
+}
+
+function judgeLinks(page: Page, memory: TrapMemory): void {
+  let resolver: Resolve | undefined;
+  const resolve: Resolve = (href) => {
+    resolver ??= createResolver(page.baseUrl, page.document.charset ?? undefined);
+    return resolver(href);
+  };
+  judgeNesting(page, resolve, () => localSteps(page, page.links, resolve), memory);
+  const varies = MAY_VARY.test(targetOf(page.url));
+  // On a page with a plain address, which is nearly every page, only links with a query are looked at.
+  const isCandidate = ({ href }: FoundLink): boolean => (varies ? MAY_VARY.test(href) : href.includes('?'));
+  const links = localSteps(page, page.links.filter(isCandidate), resolve);
+  if (!varies && links.length === 0) return;
+  judgeSessions(page, links, memory);
+  if (varies && judgeCalendar(page, links, memory)) return;
+  if (page.url.includes('?')) judgeGrowingQuery(page, links);
+  judgeFacets(page, links, memory);
+  if (varies) judgeSeries(page, links, memory, isCopy(page, memory));
+}
+
+export function trapPlugin({ maxRedirects }: Settings): Plugin {
+  const memory = new TrapMemory();
+  return {
+    name: 'traps',
+    document(page) {
+      if (page.kind !== 'page' || !page.html()) return;
+      if (isSoft404(page.url, page.document, page.links)) page.exclusion ??= 'soft-404';
+      if (page.exclusion === 'refresh') judgeRefresh(page, maxRedirects);
+      if (page.url.length <= LONGEST_JUDGED_URL) judgeLinks(page, memory);
+    },
+  };
+}

@@ -1,0 +1,47 @@
+// What a page says once the echoes of its own URL are taken out. Two pages with one gist bring the same.
+import { hash } from 'node:crypto';
+import { dateWordsOf, unwrapped } from './url-shape.js';
+
+const WORD = /\p{L}+|\d+(?:[.,]\d+(?![.,]?\d))?/gu;
+const CLOCK = /\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d[.,]\d+ ?(?:ms|s|sec|seconds)\b|\b1\d{9}(?:\d{3})?\b/g;
+const DOTTED_DATE = /\b\d\d?\.\d\d?\.\d{2,4}\b/g;
+const ORDINAL = /(?<=\d)(?:st|nd|rd|th)\b/g;
+const SAYS_EMPTY =
+  /\b(?:no|0) (?:more |matching |upcoming |further )?(?:events?|results?|items?|posts?|entries|products?|articles?|records?|matches)\b|\bnothing (?:was )?(?:found|here|scheduled|planned|to (?:show|see|display))|\bkeine (?:termine|ergebnisse|einträge|veranstaltungen|treffer)|\baucun (?:résultat|événement)|\bno hay (?:eventos|resultados)/i;
+
+export const saysEmpty = (text: string): boolean => SAYS_EMPTY.test(text);
+
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().replace(CLOCK, ' ').match(WORD) ?? [];
+}
+
+export const isNumber = (word: string): boolean => word.charCodeAt(0) <= 0x39;
+
+/** Short, since it is stored with queued URLs. A collision only makes one page of a chain count as stale. */
+export function gistOf(words: Iterable<string>, hrefs: readonly string[]): string {
+  return hash('sha1', `${[...words].join(' ')}\n${hrefs.join(' ')}`, 'base64url').slice(0, 6);
+}
+
+/** Without the numbers that a page takes from these, which may count from 0 or 1. */
+export function withoutEchoes(words: readonly string[], numbers: readonly number[]): string[] {
+  const echoes = new Set(numbers.flatMap((number) => [String(number), String(number + 1)]));
+  return words.filter((word) => !echoes.has(word));
+}
+
+/** Each word once, since months differ in length, and without whatever may be part of a date. */
+export function withoutDates(text: string, numbers: readonly number[]): string[] {
+  const { months, weekdays } = dateWordsOf();
+  const words = new Set(wordsOf(text.replace(DOTTED_DATE, ' ').replace(ORDINAL, '')));
+  const isDatePart = (word: string): boolean =>
+    isNumber(word) ? /^(?:[0-4]?\d|5[0-3]|(?:1[5-9]|2\d)\d\d)$/.test(word) : months.has(word) || weekdays.has(word);
+  return withoutEchoes([...words], numbers)
+    .filter((word) => !isDatePart(word))
+    .sort();
+}
+
+/** Each word once, without those of the URL, which breadcrumbs and search boxes repeat. */
+export function withoutUrlWords(text: string, url: string): string[] {
+  const words = new Set(wordsOf(unwrapped(text)));
+  for (const word of wordsOf(unwrapped(url))) words.delete(word);
+  return [...words].sort();
+}

@@ -1,0 +1,239 @@
+// Sites with and without an end. Each answers a path with the body of a page, or with nothing for 404.
+import { createHash } from 'node:crypto';
+import { type Reply, redirect } from '../support/site.js';
+import { links, range, words } from './kit.js';
+
+type Answer = (path: string) => string | Reply | undefined | false;
+export interface TrapSite {
+  start: string;
+  answer: Answer;
+  /** Paths that must be fetched. */
+  reaches: string[];
+  /** For an endless site: the most requests, and what its one pattern starts with. */
+  most?: number;
+  pattern?: string;
+}
+
+const TEMPLATE = words(0);
+const MONTHS = range(12, (month) => new Date(2001, month).toLocaleString('en', { month: 'long' }));
+const MONATE = range(12, (month) => new Date(2001, month).toLocaleString('de', { month: 'long' }));
+const NOW = new Date().getFullYear() * 12 + 5;
+const numberIn = (path: string) => Number(/-?\d+/.exec(path)?.[0]);
+const pad = (number: number) => String(number).padStart(2, '0');
+const yearOf = (months: number) => Math.floor(months / 12);
+const monthPath = (months: number) => `/events/${yearOf(months)}/${pad((months % 12) + 1)}/`;
+const day = (text: string, offset: number) => new Date(Date.parse(text) + offset * 864e5).toISOString().slice(0, 10);
+let tokens = 0;
+const token = () => createHash('md5').update(String(tokens++)).digest('hex');
+
+/** Month views with a link for each day, and for the months and years either side. */
+function calendar(dayText: (months: number, day: number) => string, exists = (_: number) => true): Answer {
+  return (path) => {
+    const [year = 0, month = 0, date] = (path.match(/\d+/g) ?? []).map(Number);
+    const months = year * 12 + month - 1;
+    if (!year || !exists(months)) return undefined;
+    if (date) return `<h1>${date} ${MONTHS[month - 1]}</h1>${dayText(months, date)} ${links(monthPath(months))}`;
+    const days = range(new Date(year, month, 0).getDate(), (i) => `<a href="${pad(i + 1)}/">${i + 1}</a>`);
+    const around = [-12, -1, 1, 12].map((step) => monthPath(months + step));
+    return `<h1>${MONTHS[month - 1]} ${year}</h1>${TEMPLATE} ${days.join(' ')} ${links(...around)}`;
+  };
+}
+
+/** Pages 0 to `length - 1`, each of which links to the next alone. */
+function series(prefix: string, length: number, body: (n: number) => string, step = 1): TrapSite {
+  const answer = (path: string) => {
+    const n = numberIn(path) / step;
+    if (!path.startsWith(prefix)) return path.startsWith('/photo') && words(n);
+    return `${body(n)} ${n + 1 < length ? links(prefix + (n + 1) * step) : ''}`;
+  };
+  return { start: `${prefix}0`, answer, reaches: Number.isFinite(length) ? [prefix + (length - 1) * step] : [] };
+}
+
+const FILTERS = ['colour', 'size', 'brand', 'fit', 'cloth'].flatMap((name) => [...'abc'].map((v) => `${name}=${v}`));
+
+function shop(path: string) {
+  if (path.startsWith('/item')) return words(numberIn(path));
+  const chosen = path.split('?')[1]?.split('&') ?? [];
+  const items = range(20, (i) => i).filter((i) => chosen.every((pair) => (i + FILTERS.indexOf(pair)) % 3 > 0));
+  const open = FILTERS.filter((pair) => !chosen.some((other) => other.startsWith(pair.slice(0, -1))));
+  const filters = links(...open.map((pair) => `/shop?${[...chosen, pair].join('&amp;')}`));
+  return `<h1>Shop: ${chosen.join(', ')}</h1>${items.length} items ${links(...items.map((i) => `/item/${i}`))} ${filters}`;
+}
+
+function sessions(spell: (page: string, id: string) => string, pages: number): TrapSite {
+  const answer = (path: string) => {
+    const n = Number(/page(\d+)/.exec(path)?.[1] ?? 0);
+    const id = token();
+    const targets = [0, 1, 2, n, (n + 1) % pages];
+    return `${words(n)} ${links(...targets.map((to) => spell(`page${to}`, id)))}`;
+  };
+  return { start: '/', answer, reaches: [`page${pages - 1}`], most: pages + 60, pattern: 'session id' };
+}
+
+const endless = (pattern: string, most: number, start: string, answer: Answer, ...reaches: string[]): TrapSite => ({
+  ...{ start, answer, reaches, most, pattern },
+});
+
+export const ENDLESS: Record<string, TrapSite> = {
+  'a calendar with days, months and years': endless(
+    'calendar',
+    260,
+    monthPath(NOW),
+    calendar(() => 'Free all day'),
+  ),
+  'a calendar by month name, with a clock': endless('calendar', 80, `/termine/may-${yearOf(NOW)}`, (path) => {
+    const month = MONTHS.findIndex((name) => path.includes(name.toLowerCase()));
+    const months = Math.abs(numberIn(path)) * 12 + month;
+    const at = (to: number) => `/termine/${MONTHS[to % 12]?.toLowerCase()}-${yearOf(to)}`;
+    return `${MONATE[month]} ${TEMPLATE} ${new Date().toISOString().slice(11)} ${links(at(months - 1), at(months + 1))}`;
+  }),
+  'a diary by day': endless('calendar', 80, '/diary?on=2024-02-27', (path) => {
+    const date = path.slice(-10);
+    const next = [-1, 1].map((step) => `?on=${day(date, step)}`);
+    return `${new Date(date).toDateString()} ${TEMPLATE} ${links(...next, `/enter?back=${encodeURIComponent(path)}`)}`;
+  }),
+  'a calendar with a changing quotation': endless('calendar', 150, `/c?year=${yearOf(NOW)}&month=6`, (path) => {
+    const [year = 0, month = 0] = (path.match(/\d+/g) ?? []).map(Number);
+    const at = (to: number) => `/c?year=${yearOf(to)}&amp;month=${(to % 12) + 1}`;
+    return `No events. ${words(tokens++)} ${links(at(year * 12 + month), at(year * 12 + month - 2))}`;
+  }),
+  'a calendar with events after two empty years': endless(
+    'calendar',
+    130,
+    '/cal?month=0',
+    (path) => {
+      const n = numberIn(path);
+      if (!path.startsWith('/cal')) return words(1);
+      const event = n === 24 || n === 48 ? links(`/concert-${n}`) : '';
+      return `Month ${n} ${TEMPLATE} ${event} ${links(`?month=${n - 1}`, `?month=${n + 1}`)}`;
+    },
+    '/concert-48',
+  ),
+  'a relative link that nests, with breadcrumbs': endless(
+    'nesting path',
+    15,
+    '/',
+    (path) => (path === '/contact' ? words(1) : `You are at ${path}. ${TEMPLATE} ${links('more/', '/contact')}`),
+    '/contact',
+  ),
+  'a folder that links to itself': endless(
+    'nesting path',
+    40,
+    '/',
+    (path) => `${words(path.split('/').at(-1)?.length ?? 0)} ${links('a.html', 'bb.html', 'ccc.html', 'loop/')}`,
+    '/ccc.html',
+  ),
+  'two folders that nest in turn': endless('nesting path', 15, '/a/', (path) =>
+    path.endsWith('a/') ? `${words(1)} ${links('b/')}` : `${words(2)} ${links('a/')}`,
+  ),
+  'a path that is appended to': endless(
+    'nesting path',
+    20,
+    '/x',
+    (path) => `Level ${path.length} ${links(`${path}/x`)}`,
+  ),
+  'one page for every path': endless('nesting path', 60, '/', () =>
+    [TEMPLATE, links('news/', 'shop/', 'help/faq.html', 'team/', 'jobs/', 'about.html')].join(' '),
+  ),
+  'one page with random links': endless('endless series', 450, '/', () =>
+    [TEMPLATE, links(...range(3, () => `/n/${token()}`))].join(' '),
+  ),
+  'a query that repeats itself': endless('growing query', 12, '/find?q=a', (path) =>
+    [`You asked for ${path}`, TEMPLATE, links(`${path}&amp;q=a`)].join(' '),
+  ),
+  'a return address that wraps itself': endless('growing query', 12, '/lang?back=home', (path) =>
+    [TEMPLATE, links(`/lang?back=${encodeURIComponent(path)}`)].join(' '),
+  ),
+  'a query that gains new parameters': endless('filter combinations', 12, '/v?a=1', (path) =>
+    [TEMPLATE, links(`${path}&amp;k${path.length}=1`)].join(' '),
+  ),
+  'filters in every combination and order': endless('filter combinations', 220, '/shop', shop, '/item/19'),
+  'a session id under an unknown name': sessions((page, id) => `/${page}?zq=${id}`, 40),
+  'a session id as a folder': sessions((page, id) => `/s/${id}/${page}`, 40),
+  'pagination that goes on past its last item': {
+    ...series('/list?page=', Infinity, (n) => (n < 30 ? words(n) : `Page ${n}. No results.`)),
+    ...{ reaches: ['/list?page=29'], most: 70, pattern: 'endless series' },
+  },
+  'offsets past the last item': {
+    ...series('/list?start=', Infinity, (n) => `${TEMPLATE} Items ${n * 20 + 1} to ${n * 20 + 20}`, 20),
+    ...{ most: 70, pattern: 'endless series' },
+  },
+  'refreshes without end': endless('endless refreshes', 25, '/go/a', (path) => {
+    return `<meta http-equiv="refresh" content="0; url=${path}a">`;
+  }),
+  'a series through redirects': endless('endless series', 230, '/next/1', (path) =>
+    path.startsWith('/next')
+      ? redirect(302, `/view/${numberIn(path)}`)
+      : TEMPLATE + links(`/next/${numberIn(path) + 1}`),
+  ),
+};
+
+const MIRRORS = ['/v1/', '/v2/', '/old/v1/', ...range(8, (i) => `/copy${i}/docs/`)];
+
+export const FINITE: Record<string, TrapSite> = {
+  'long pagination': series('/news?page=', 150, (n) => `${TEMPLATE} ${words(n + 1)}`),
+  'pagination of numeric rows': series(
+    '/log?page=',
+    150,
+    (n) => `${TEMPLATE} ${range(3, (i) => n * 3 + i + 500).join(' ')}`,
+  ),
+  'offsets of numbered rows': series(
+    '/rows?offset=',
+    150,
+    (n) => `${TEMPLATE} ${range(10, (i) => n * 10 + i + 1).join(' ')}`,
+    10,
+  ),
+  'a gallery without captions': series('/gallery?page=', 120, (n) => `${TEMPLATE} ${links(`/photo/${n}`)}`),
+  'products that differ in their number': series('/product/', 200, (n) => `<h1>Product ${n}</h1>${TEMPLATE}`),
+  'tiny numbered pages': series('/?page=', 200, (n) => `Page ${n}`),
+  'pages with nothing but a link': series('/step/', 150, () => ''),
+  'an archive whose months are bare grids': {
+    start: monthPath(NOW - 24),
+    answer: calendar(
+      (months, date) => words(months * 31 + date),
+      (months) => months <= NOW - 24 && months > NOW - 64,
+    ),
+    reaches: [`${monthPath(NOW - 63)}28/`],
+  },
+  'daily readings': {
+    start: '/weather/2021-01-01',
+    answer: (path) => {
+      const date = path.slice(-10);
+      return date < '2021-05' && `${date}: ${(Date.parse(date) / 864e6) % 30} mm ${links(day(date, 1))}`;
+    },
+    reaches: ['/weather/2021-04-30'],
+  },
+  'mirrored folders': {
+    start: '/',
+    answer: (path) => {
+      const rest = MIRRORS.find((mirror) => path.startsWith(mirror))?.length;
+      if (rest === undefined) return path === '/' && links(...MIRRORS);
+      const below = path.slice(rest);
+      const children = below === '' ? ['docs/'] : below === 'docs/' ? range(6, (i) => `part${i}/text.html`) : [];
+      return `${words(below.length)} ${links(...children)}`;
+    },
+    reaches: MIRRORS.map((mirror) => `${mirror}docs/part5/text.html`),
+  },
+  'deep folders of one name': {
+    start: '/',
+    answer: (path) => `${words(path.length)} ${path.length < 60 ? links('sub/') : ''}`,
+    reaches: [`/${'sub/'.repeat(15)}`],
+  },
+  'documents named by hashes': {
+    start: '/doc?id=a1b2c3d4e0',
+    answer: (path) => {
+      const n = Number(path.split('e').at(-1));
+      return `${words(n)} ${n < 60 ? links(...['doc', 'print'].map((view) => `/${view}?id=a1b2c3d4e${n + 1}`)) : ''}`;
+    },
+    reaches: ['/doc?id=a1b2c3d4e60', '/print?id=a1b2c3d4e60'],
+  },
+  'tables chosen by three parameters': {
+    start: '/table?a=0&b=0&c=0',
+    answer: (path) => {
+      const [a = 0, b = 0, c = 0] = (path.match(/\d/g) ?? []).map(Number);
+      const others = range(5, (i) => [`a=${i}&b=${b}&c=${c}`, `a=${a}&b=${i}&c=${c}`, `a=${a}&b=${b}&c=${i}`]).flat();
+      return `${TEMPLATE} Total ${1000 + a * 25 + b * 5 + c} ${links(...others.map((query) => `?${query}`))}`;
+    },
+    reaches: range(125, (i) => `/table?a=${i % 5}&b=${Math.floor(i / 5) % 5}&c=${Math.floor(i / 25)}`),
+  },
+};
