@@ -6,20 +6,50 @@ const strings = z.record(z.string(), z.string());
 const positive = z.number().positive();
 const DAY_SECONDS = 86_400;
 
-export const credential = z.strictObject({
-  origin: z.string().describe('The scheme, host and port that receive these credentials. No other does.'),
-  username: z.string().optional().describe('For Basic authentication.'),
-  password: z.string().optional().describe('For Basic authentication. A secret.'),
-  token: z.string().optional().describe('A bearer token. A secret.'),
-  headers: strings.optional().describe('Further request headers. Their values are secrets.'),
-  cookieFile: z.string().optional().describe('A cookies.txt file, as curl and browser extensions write it.'),
-  login: z
-    .strictObject({
-      url: z.string().describe('The page with the log-in form.'),
-      fields: strings.describe('What to type into the form, by field name. The values are secrets.'),
-    })
-    .optional(),
-});
+const isWebUrl = (text: string): boolean => /^https?:$/.test(URL.parse(text)?.protocol ?? '');
+
+function isOrigin(text: string): boolean {
+  return isWebUrl(text) && new URL(text).href === `${new URL(text).origin}/`;
+}
+
+const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/);
+
+export const credential = z
+  .strictObject({
+    origin: z
+      .string()
+      .refine(isOrigin, 'expected a scheme and host with no path, such as https://wiki.example.com')
+      .describe('The scheme, host and port that receive these credentials. No other does.'),
+    username: z
+      .string()
+      .refine((name) => !name.includes(':'), 'a Basic user name cannot hold a colon')
+      .optional()
+      .describe('For Basic authentication.'),
+    password: z.string().optional().describe('For Basic authentication. A secret.'),
+    token: z.string().optional().describe('A bearer token. A secret.'),
+    headers: z
+      .record(headerName, z.string(), {
+        error: (issue) => (issue.code === 'invalid_key' ? 'that is no header name' : undefined),
+      })
+      .optional()
+      .describe('Further request headers. Their values are secrets.'),
+    cookieFile: z.string().optional().describe('A cookies.txt file, as curl and browser extensions write it.'),
+    login: z
+      .strictObject({
+        url: z.string().refine(isWebUrl, 'expected an http or https URL').describe('The page with the log-in form.'),
+        fields: strings.describe('What to type into the form, by field name. The values are secrets.'),
+      })
+      .optional(),
+  })
+  .refine(({ username, password }) => password === undefined || username !== undefined, {
+    path: ['password'],
+    message: 'it needs a username',
+  })
+  .refine(({ username, token }) => username === undefined || token === undefined, {
+    path: ['token'],
+    message: 'give either a token or a username, since both go in the Authorization header',
+  })
+  .refine((entry) => Object.keys(entry).length > 1, 'it names an origin, but nothing to send to it');
 
 export const scripts = z.strictObject({
   mode: z.enum(['auto', 'ext-parse-js', 'parse-js', 'off']).default('auto').describe('How links are found in scripts.'),

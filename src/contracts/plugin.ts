@@ -78,6 +78,7 @@ export interface OutgoingRequest {
   readonly headers: [string, string][];
   /** Sent, but never stored. */
   readonly secretHeaders: [string, string][];
+  readonly isLogin?: boolean;
 }
 
 export interface RequestOptions {
@@ -85,8 +86,10 @@ export interface RequestOptions {
   headers?: HeaderList;
   /** Never stored. */
   body?: Uint8Array;
-  /** False keeps the exchange out of the segments, as for a log-in. */
+  /** False keeps the exchange out of the segments. */
   store?: boolean;
+  /** Part of a log-in: not stored, not held to scope, filters or robots.txt, and its cookies are the caller's to keep. */
+  isLogin?: boolean;
 }
 
 /** `body` is the payload after content decoding. */
@@ -140,6 +143,13 @@ export interface Plugin {
   beforeRequest?(request: OutgoingRequest): Awaitable<void>;
   /** Answers a request in place of the HTTP client. The first plugin that returns an exchange wins. */
   protocol?(request: OutgoingRequest): Awaitable<Exchange | undefined>;
+  /** Sees every response while the host's turn is still held. What it returns is read and stored in its place. */
+  received?(exchange: Exchange, request: OutgoingRequest): Exchange | undefined;
+  /**
+   * True sends the request again, 20 times at most, and this response is dropped. The host's turn is over, so it may
+   * call `request` first, as to renew a session.
+   */
+  resend?(exchange: Exchange, request: OutgoingRequest): Awaitable<boolean>;
   /** Rejects the response to a queued URL before it is read, as a failure that may be tried again. */
   response?(exchange: Exchange): Awaitable<(Cause & { retry: boolean }) | undefined>;
   /** Fills in `page.document`. The first plugin that returns true wins. */

@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
 import type * as ToughCookie from 'tough-cookie';
-import { UsageError } from '../model/errors.js';
 import { bareHost } from './ip-address.js';
 import { LruMap } from './lru-map.js';
 
@@ -10,7 +9,6 @@ const MAX_COOKIES_PER_DOMAIN = 150;
 const MAX_BYTES_PER_DOMAIN = 32 * 1024;
 const MAX_COOKIE_BYTES = 4096;
 const MAX_LINE_BYTES = 2 * MAX_COOKIE_BYTES;
-const LAST_HTTP_DATE_MS = Date.UTC(9999, 0);
 
 interface StoredCookie {
   name: string;
@@ -126,38 +124,4 @@ function isRegistrable(domain: string): boolean {
 
 function isTrustworthy(url: URL): boolean {
   return url.protocol === 'https:' || /^(?:127(?:\.\d+){3}|\[::1\]|(?:.+\.)?localhost)$/.test(url.hostname);
-}
-
-/** Reads a Netscape cookies.txt, as curl, wget and browser extensions write it, into arguments for `store`. */
-export function loadCookieFile(text: string, fileName: string): { url: string; line: string }[] {
-  return text.split(/\r\n|[\r\n]/).flatMap((fullRow, index) => {
-    const row = fullRow.trimStart().replace(/^#HttpOnly_/i, '');
-    if (row === '' || row.startsWith('#')) return [];
-    const entry = parseCookieRow(row);
-    if (typeof entry === 'string') throw new UsageError(`${fileName}, line ${index + 1}: ${entry}`);
-    return [entry];
-  });
-}
-
-/** An entry, or what is wrong with the row. */
-function parseCookieRow(row: string): { url: string; line: string } | string {
-  // Editors and terminals turn tabs into spaces.
-  const isTabbed = row.includes('\t');
-  const fields = isTabbed ? row.split('\t') : row.trimEnd().split(/ +/);
-  const [domain = '', subdomains = '', path = '', secure = '', expiry = '', name = '', ...rest] = fields;
-  if (fields.length < 6 || ![subdomains, secure].every((flag) => /^(true|false)$/i.test(flag))) {
-    return 'expected the cookies.txt fields: domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name, value';
-  }
-  const isSecure = /true/i.test(secure);
-  const url = URL.parse(`${isSecure ? 'https' : 'http'}://${domain.replace(/^\./, '')}/`);
-  if (url?.pathname !== '/' || url.username) return 'the first field is not a domain';
-  if (!/^(-?\d+(\.\d+)?)?$/.test(expiry)) return 'the expiry is not a number of seconds';
-  const pair = `${name}=${rest.join(' ').trim()}`;
-  if (`${pair}${path}`.includes(';')) return 'a cookie cannot hold a semicolon';
-  const parts = [Buffer.from(pair).toString('latin1'), `Path=${path || '/'}`];
-  if (/true/i.test(subdomains)) parts.push(`Domain=${url.hostname}`);
-  if (isSecure) parts.push('Secure');
-  const expiresAt = Math.min(Number(expiry) * 1000, LAST_HTTP_DATE_MS);
-  if (expiresAt > 0) parts.push(`Expires=${new Date(expiresAt).toUTCString()}`);
-  return { url: url.href, line: parts.join('; ') };
 }

@@ -3,8 +3,10 @@ import type { Scope } from '../url/scope.js';
 import { documentPlugin, plainTextPlugin } from './documents.js';
 import { cssPlugin, headerPlugin, htmlPlugin } from './html.js';
 import { listingPlugin } from './listings.js';
+import { loginWallPlugin } from './login-wall.js';
 import { robotsTagPlugin } from './robots-tags.js';
 import { scriptLinksPlugin } from './script-links.js';
+import { trapPlugin } from './traps.js';
 import { mediaPlugin, nutchRulesPlugin, patternPlugin, scopePlugin, sessionIdPlugin } from './url-rules.js';
 
 /** The built-in plugins that the settings call for, in running order. Rarely used ones are loaded only then. */
@@ -15,6 +17,7 @@ export async function builtInPlugins(context: PluginContext, scope: Scope): Prom
     !settings.assets && mediaPlugin(settings),
     scopePlugin(scope),
     patternPlugin(settings),
+    settings.credentials.length > 0 && (await import('./credentials.js')).credentialsPlugin(context),
     listingPlugin(settings),
     // Before the ordinary links, so that a URL's first sighting is the one with metadata.
     settings.domLinks.length > 0 && (await import('./dom-rules.js')).domLinkPlugin(context),
@@ -25,8 +28,11 @@ export async function builtInPlugins(context: PluginContext, scope: Scope): Prom
     documentPlugin(settings),
     plainTextPlugin(),
     settings.index.selectors.length > 0 && (await import('./dom-rules.js')).selectorFieldPlugin(context),
+    loginWallPlugin(context),
     robotsTagPlugin(settings),
     nutchRulesPlugin(settings),
+    // Last, so that it sees every link and knows which ones will be followed.
+    settings.traps && trapPlugin(settings),
   ];
   return plugins.filter((plugin) => plugin !== false);
 }

@@ -1,6 +1,6 @@
 import type { Settings } from '../config/schema.js';
 import type { OutgoingRequest, RequestOptions } from '../contracts/plugin.js';
-import type { Permit, Report } from '../contracts/wire.js';
+import type { CoordinatorCalls, Permit, Report } from '../contracts/wire.js';
 import type { HttpClient } from '../http/client.js';
 import { CookieJar } from '../http/cookies.js';
 import { retryAfterMs } from '../http/retry-after.js';
@@ -11,7 +11,10 @@ import type { Cause } from '../model/records.js';
 import { HookError, type Hooks } from './hooks.js';
 
 /** `setsCookie` is told apart because the exchange, which is stored, may not show it. */
-export type Fetched = { ok: true; exchange: Exchange; setsCookie: boolean } | { ok: false; cause: Cause };
+export type Fetched =
+  { ok: true; exchange: Exchange; request: OutgoingRequest; setsCookie: boolean } | { ok: false; cause: Cause };
+
+const MOST_RESENDS = 20;
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
 
@@ -24,6 +27,8 @@ export function userAgentOf({ userAgent, agentName, contact }: Settings): string
 /** Makes one request under a permit, and gives the permit back at the last byte. */
 export class Fetcher {
   readonly cookies = new CookieJar();
+  /** Where a request that is sent again gets its turn. */
+  permits: Pick<CoordinatorCalls, 'permit'> | undefined;
   private readonly userAgent: string;
 
   constructor(
@@ -35,7 +40,32 @@ export class Fetcher {
     this.userAgent = Buffer.from(userAgentOf(settings)).toString('latin1');
   }
 
-  async fetch(url: string, permit: Permit, options: RequestOptions = {}): Promise<Fetched> {
+  async fetch(url: string, permit: Permit, options: RequestOptions = {}, isExempt = false): Promise<Fetched> {
+    let fetched = await this.fetchOnce(url, permit, options);
+    // A log-in may be waiting for robots.txt, so neither can wait for a log-in.
+    if (isExempt || this.hooks.having('resend').length === 0) return fetched;
+    try {
+      for (let resends = 0; resends < MOST_RESENDS && (await this.wantsResend(fetched)); resends++) {
+        const next = await this.permits?.permit(url, false);
+        if (!next || 'cause' in next) break;
+        fetched = await this.fetchOnce(url, next, options);
+      }
+      return fetched;
+    } catch (error) {
+      if (!(error instanceof HookError)) throw error;
+      return { ok: false, cause: error.failure };
+    }
+  }
+
+  private async wantsResend(fetched: Fetched): Promise<boolean> {
+    if (!fetched.ok) return false;
+    for (const plugin of this.hooks.having('resend')) {
+      if (await this.hooks.call(plugin, 'resend', () => plugin.resend(fetched.exchange, fetched.request))) return true;
+    }
+    return false;
+  }
+
+  private async fetchOnce(url: string, permit: Permit, options: RequestOptions): Promise<Fetched> {
     const began = performance.now();
     let fetched: Fetched;
     try {
@@ -68,7 +98,7 @@ export class Fetcher {
     }
     for (const plugin of hooks.having('protocol')) {
       const exchange = await hooks.call(plugin, 'protocol', () => plugin.protocol(request));
-      if (exchange) return this.received({ ...exchange, url });
+      if (exchange) return this.received({ ...exchange, url }, request);
     }
     // With a delay in force, a second send has to wait its turn like any other request.
     const resendOnStale = this.settings.delay === 0 && request.method !== 'POST';
@@ -78,11 +108,11 @@ export class Fetcher {
       addresses,
       resendOnStale,
     });
-    if (result.ok) return this.received(result.exchange);
+    if (result.ok) return this.received(result.exchange, request);
     return { ok: false, cause: { reason: result.failure.code, detail: result.failure.message } };
   }
 
-  private prepare(url: string, { method = 'GET', headers: given = [] }: RequestOptions): OutgoingRequest {
+  private prepare(url: string, { method = 'GET', headers: given = [], isLogin }: RequestOptions): OutgoingRequest {
     const usual: [string, string][] = [
       ['User-Agent', this.userAgent],
       ['Accept', ACCEPT],
@@ -92,15 +122,20 @@ export class Fetcher {
       ([name]) => given.length === 0 || headerValue(given, name.toLowerCase()) === undefined,
     );
     for (const [name, value] of given) headers.push([name, value]);
+    if (isLogin) return { url, method, headers, secretHeaders: [], isLogin };
     const cookie = this.cookies.header(url);
     return { url, method, headers, secretHeaders: cookie ? [['Cookie', cookie]] : [] };
   }
 
-  private received(exchange: Exchange): Fetched {
-    const lines = headerValues(exchange.headers, 'set-cookie');
+  private received(given: Exchange, request: OutgoingRequest): Fetched {
+    let exchange = given;
+    for (const plugin of this.hooks.having('received')) {
+      exchange = this.hooks.callSync(plugin, 'received', () => plugin.received(exchange, request)) ?? exchange;
+    }
+    const lines = request.isLogin ? [] : headerValues(exchange.headers, 'set-cookie');
     // The other threads hear of the cookie before the permit comes back, and so before the host's next request.
     if (lines.length > 0 && this.cookies.store(exchange.url, lines))
       this.report({ type: 'cookies', url: exchange.url, lines });
-    return { ok: true, exchange, setsCookie: lines.length > 0 };
+    return { ok: true, exchange, request, setsCookie: headerValue(given.headers, 'set-cookie') !== undefined };
   }
 }

@@ -1,6 +1,7 @@
 import type { Settings } from '../config/schema.js';
 import type { Discovery, Result, Ticket } from '../model/batch.js';
 import type { Notes } from '../model/records.js';
+import { AT_LOGIN, loginWarning, redirectsToLogin } from '../policy/login-page.js';
 import { chooseRepr } from '../url/representative.js';
 import { createResolver } from '../url/resolve.js';
 import { type UrlJudge, unfetchable } from './url-judge.js';
@@ -46,6 +47,12 @@ export function followRedirect(
   if (discovery.seed && !judge.scope.contains(url))
     warn(`The seed ${ticket.url} redirects to ${url}, so that is crawled too.`);
   if (url !== ticket.url) discovery.share = ticket.score;
+  if (absolute && redirectsToLogin(ticket.url, absolute, !permanent)) {
+    warn(loginWarning(ticket.url, settings));
+    // It is still followed, since some sites only pass a visitor through their log-in page to set a cookie.
+    if (ticket.prior)
+      return { result: { type: 'failure', status, cause: AT_LOGIN, retryInMs: null, lasting: false }, discovery };
+  }
   // A page that sends the visitor back to itself has not moved.
   return { result: { type: 'redirect', status, target: url, permanent: permanent && url !== ticket.url }, discovery };
 }

@@ -32,7 +32,9 @@ export class SideRequests {
   private pending = 0;
   private endedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(private readonly parts: SideParts) {}
+  constructor(private readonly parts: SideParts) {
+    parts.fetcher.permits = parts.coordinator;
+  }
 
   /** Whether a request is under way, or ended so lately that its maker may be about to go on. */
   get isActive(): boolean {
@@ -44,6 +46,8 @@ export class SideRequests {
     const url = createResolver(text)(text);
     if (url === null) return { ok: false, cause: { reason: 'malformed', detail: text } };
     if (!/^https?:/.test(url)) return { ok: false, cause: { reason: 'protocol', detail: url.slice(0, 40) } };
+    // The user named the log-in page, which is often out of scope and barred by robots.txt.
+    if (options.isLogin) return this.send(url, { ...options, store: false }, true);
     const { skip } = this.parts.judge.filter(url, 'script', false);
     return skip ? { ok: false, cause: skip } : this.send(url, options, false);
   }
@@ -96,13 +100,14 @@ export class SideRequests {
     recorded();
   }
 
-  async send(url: string, options: RequestOptions, forRobots: boolean): Promise<Reply> {
+  /** `isExempt` requests are not subject to robots.txt. */
+  async send(url: string, options: RequestOptions, isExempt: boolean): Promise<Reply> {
     const { coordinator, fetcher, batcher, settings, recorded } = this.parts;
     this.pending++;
     try {
-      const permit = await coordinator.permit(url, forRobots);
+      const permit = await coordinator.permit(url, isExempt);
       if ('cause' in permit) return { ok: false, cause: permit.cause };
-      const fetched = await fetcher.fetch(url, permit, options);
+      const fetched = await fetcher.fetch(url, permit, options, isExempt);
       if (!fetched.ok) return fetched;
       const { exchange } = fetched;
       if (options.store !== false) batcher.record(null, { exchange });

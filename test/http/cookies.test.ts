@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { CookieJar, loadCookieFile } from '../../src/http/cookies.js';
+import { loadCookieFile } from '../../src/http/cookie-file.js';
+import { CookieJar } from '../../src/http/cookies.js';
 
 const SITE = 'https://www.example.com/';
 
