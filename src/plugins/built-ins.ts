@@ -4,6 +4,7 @@ import { documentPlugin, plainTextPlugin } from './documents.js';
 import { cssPlugin, headerPlugin, htmlPlugin } from './html.js';
 import { listingPlugin } from './listings.js';
 import { loginWallPlugin } from './login-wall.js';
+import { shellHintPlugin } from './render-hint.js';
 import { robotsTagPlugin } from './robots-tags.js';
 import { scriptLinksPlugin } from './script-links.js';
 import { trapPlugin } from './traps.js';
@@ -18,6 +19,8 @@ export async function builtInPlugins(context: PluginContext, scope: Scope): Prom
     scopePlugin(scope),
     patternPlugin(settings),
     settings.credentials.length > 0 && (await import('./credentials.js')).credentialsPlugin(context),
+    // First among the parsers, so that they all read what the browser made.
+    settings.render !== 'never' && context.online && (await import('./render.js')).renderPlugin(context),
     listingPlugin(settings),
     // Before the ordinary links, so that a URL's first sighting is the one with metadata.
     settings.domLinks.length > 0 && (await import('./dom-rules.js')).domLinkPlugin(context),
@@ -28,6 +31,7 @@ export async function builtInPlugins(context: PluginContext, scope: Scope): Prom
     documentPlugin(settings),
     plainTextPlugin(),
     settings.index.selectors.length > 0 && (await import('./dom-rules.js')).selectorFieldPlugin(context),
+    settings.render === 'never' && shellHintPlugin(context),
     loginWallPlugin(context),
     robotsTagPlugin(settings),
     nutchRulesPlugin(settings),

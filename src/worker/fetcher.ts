@@ -12,7 +12,7 @@ import { HookError, type Hooks } from './hooks.js';
 
 /** `setsCookie` is told apart because the exchange, which is stored, may not show it. */
 export type Fetched =
-  { ok: true; exchange: Exchange; request: OutgoingRequest; setsCookie: boolean } | { ok: false; cause: Cause };
+  { ok: true; exchange: Exchange; setsCookie: boolean; request?: OutgoingRequest } | { ok: false; cause: Cause };
 
 const MOST_RESENDS = 20;
 
@@ -58,9 +58,10 @@ export class Fetcher {
   }
 
   private async wantsResend(fetched: Fetched): Promise<boolean> {
-    if (!fetched.ok) return false;
+    if (!fetched.ok || !fetched.request) return false;
+    const { exchange, request } = fetched;
     for (const plugin of this.hooks.having('resend')) {
-      if (await this.hooks.call(plugin, 'resend', () => plugin.resend(fetched.exchange, fetched.request))) return true;
+      if (await this.hooks.call(plugin, 'resend', () => plugin.resend(exchange, request))) return true;
     }
     return false;
   }
