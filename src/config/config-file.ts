@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { UsageError } from '../model/errors.js';
+import type { YAMLError } from 'yaml';
+import { messageOf, UsageError } from '../model/errors.js';
+import { mendTypes } from './mend-types.js';
 import { resolveSettings } from './resolve.js';
 import type { SettingsInput } from './schema.js';
 import { readTextFile } from './text-file.js';
@@ -31,24 +33,63 @@ export function anchorPaths(input: SettingsInput, folder: string): SettingsInput
   return anchored;
 }
 
-/** A key with no value, as when its items are commented out, is as good as absent. */
+/** A key or item with no value, as when its content is commented out, is as good as absent. */
 function withoutEmptyKeys(key: unknown, value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => item !== undefined);
   return (value === null && key !== '') || key === '$schema' ? undefined : value;
+}
+
+const JSON_STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|(?<![:\w/])\/\/.*|(?<!\S)\/\*[\s\S]*?\*\//g;
+
+/** Mends what editors and word processors do to a file, and keeps each line in its place. */
+function tidy(text: string): string {
+  const spaced = text
+    .replace(/^[ \t\u00a0]+|(?<=^[ \t\u00a0-]*(?:"?[\w.$-]+"?:|-))\u00a0/gm, (gap) => gap.replaceAll('\u00a0', ' '))
+    .replace(/^[ \t]+$/gm, '');
+  const plain = spaced.replace(JSON_STRING_OR_COMMENT, (part) => (part[0] === '"' ? part : part.replace(/.+/g, '')));
+  // Tabs are white space in JSON, but YAML refuses them at the start of a line.
+  return plain.trimStart().startsWith('{') ? plain.replace(/^[ \t]+/gm, ' ') : spaced;
+}
+
+/** The parser's messages may quote the text, which may be a password. */
+function faultOf({ code, message }: YAMLError): string {
+  if (code === 'TAG_RESOLVE_FAILED') return 'a value that starts with ! needs quotes';
+  if (code === 'BAD_DQ_ESCAPE') return 'a backslash in double quotes must be doubled';
+  if (code === 'MULTIPLE_DOCS') return 'a second document starts here, but a config file holds one';
+  if (code === 'DUPLICATE_KEY') return 'this setting is given twice';
+  return message.replace(/(?:: "|: [|>]).*/s, '');
 }
 
 /** Reads and checks a YAML or JSON config file. Errors name the line. */
 export async function readConfigFile(path: string): Promise<SettingsInput> {
-  const text = readTextFile(path, 'config file');
-  const { isMap, isNode, isScalar, LineCounter, parseDocument } = await import('yaml');
+  const text = tidy(readTextFile(path, 'config file'));
+  const { isMap, isNode, isScalar, LineCounter, parseDocument, visit } = await import('yaml');
   const lineCounter = new LineCounter();
-  // Tabs are white space in JSON, but YAML refuses them at the start of a line.
-  const source = text.trimStart().startsWith('{') ? text.replace(/^\t+/gm, ' ') : text;
-  const document = parseDocument(source, { lineCounter, prettyErrors: false });
-  const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
-  const [fault] = document.errors;
-  if (fault) throw new UsageError(`${at(fault.pos[0])}: ${fault.message}.`);
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const at = (offset = 0): string => `${path}:${lineCounter.linePos(offset).line}`;
+  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (fault) throw new UsageError(`${at(fault.pos[0])}: ${faultOf(fault)}.`);
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document))
+        throw new UsageError(`${at(alias.range?.[0])}: a value that starts with * needs quotes.`);
+    },
+    Scalar(_, { type, source, range }) {
+      if (type !== 'PLAIN' || !/^[“„‘].*[”“’]$/.test(source ?? '')) return;
+      throw new UsageError(`${at(range?.[0])}: these are typographic quotes; use straight ones.`);
+    },
+  });
 
-  const input = document.toJS({ reviver: withoutEmptyKeys }) ?? {};
+  let input: SettingsInput;
+  try {
+    input = document.toJS({ reviver: withoutEmptyKeys }) ?? {};
+  } catch (error) {
+    throw new UsageError(`${path}: ${messageOf(error)}.`);
+  }
+  mendTypes(input, (keys) => {
+    const node = document.getIn(keys, true);
+    return isScalar(node) ? node.source : undefined;
+  });
   resolveSettings(input, (keys) => {
     const parent = document.getIn(keys.slice(0, -1), true);
     const pair = isMap(parent) ? parent.items.find(({ key }) => isScalar(key) && key.value === keys.at(-1)) : undefined;

@@ -50,7 +50,11 @@ export function withoutUserInfo(url: URL): string {
 
 /** The settings as they may be stored or shown. */
 export function withoutSecrets<Input extends SettingsInput>(input: Input): Input {
-  return rewriteSecrets(input, (value, _, variable) => (value.match(REFERENCE) || !value ? value : `\${${variable}}`));
+  return rewriteSecrets(input, (value, setting, variable) => {
+    // A proxy's password may be written out beside a reference to its host.
+    const isWrittenOut = setting === 'proxy' && /:(?!\/\/)[^@/]+@/.test(value.replace(REFERENCE, ''));
+    return (value.match(REFERENCE) && !isWrittenOut) || !value ? value : `\${${variable}}`;
+  });
 }
 
 /** The settings with every reference filled in from the environment. */
