@@ -12,9 +12,18 @@ export const MAX_INLINKS = 5000;
 /** cborg sorts keys unless told that all are equal, and the schema fixes their order. */
 const IN_GIVEN_ORDER = { mapSorter: (): number => 0 };
 
+/** CBOR's major types 2 and 3, in the first byte of a length. */
+const STRING_TYPES = { bytes: 0x40, text: 0x60 };
+
+/** Text is valid UTF-8. */
+export interface Body {
+  type: 'text' | 'bytes';
+  bytes: Uint8Array;
+}
+
 export interface RecordSource {
   exchange: Exchange;
-  body: string | Uint8Array;
+  body: Body;
   key: string;
   importedAt: number;
   inlinks: readonly string[] | undefined;
@@ -22,14 +31,28 @@ export interface RecordSource {
 
 /** The bytes of one record's file, in parts. */
 export function encodeDumpRecord(source: RecordSource, options: DumpOptions): Uint8Array[] {
-  const record = recordOf(source, options);
-  return [SELF_DESCRIBE, encode(options.jsonInCbor ? JSON.stringify(record, null, 2) : record, IN_GIVEN_ORDER)];
+  const { body, key, importedAt, inlinks } = source;
+  const tail = { key, imported: String(importedAt), ...(inlinks && { inlinks: inlinks.slice(0, MAX_INLINKS) }) };
+  if (options.jsonInCbor) {
+    return [SELF_DESCRIBE, encode(JSON.stringify({ ...headOf(source, jsonBody(body), options), ...tail }, null, 2))];
+  }
+  // The body is spliced in over an empty one, which saves decoding, encoding and copying nearly all of the bytes.
+  const frame = encode({ ...headOf(source, { body: '' }, options), ...tail }, IN_GIVEN_ORDER);
+  // The empty string takes one byte, as does the start of the tail's own map.
+  const bodyAt = frame.length - encode(tail).length;
+  const length = encode(body.bytes.length).map((byte, index) => (index === 0 ? byte | STRING_TYPES[body.type] : byte));
+  return [SELF_DESCRIBE, frame.subarray(0, bodyAt), length, body.bytes, frame.subarray(bodyAt + 1)];
 }
 
-function recordOf({ exchange, body, key, importedAt, inlinks }: RecordSource, options: DumpOptions): object {
+function jsonBody({ type, bytes }: Body): object {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  return type === 'text' ? { body: buffer.toString() } : { body: buffer.toString('base64'), bodyEncoding: 'base64' };
+}
+
+/** The fields up to the response's body, which comes last. */
+function headOf({ exchange }: RecordSource, bodyFields: object, options: DumpOptions): object {
   const { client = {} } = options;
   const responseHeaders = options.simpleDateFormat ? withEpochDate(exchange.headers) : exchange.headers;
-  const needsBase64 = options.jsonInCbor && typeof body !== 'string';
   return {
     url: exchange.url,
     timestamp: String(exchange.fetchedAt),
@@ -49,11 +72,8 @@ function recordOf({ exchange, body, key, importedAt, inlinks }: RecordSource, op
       status: String(exchange.status),
       server: { hostname: getHost(exchange.url) ?? '', address: exchange.address ?? '' },
       headers: headersOf(responseHeaders, options),
-      ...(needsBase64 ? { body: Buffer.from(body).toString('base64'), bodyEncoding: 'base64' } : { body }),
+      ...bodyFields,
     },
-    key,
-    imported: String(importedAt),
-    ...(inlinks && { inlinks: inlinks.slice(0, MAX_INLINKS) }),
   };
 }
 

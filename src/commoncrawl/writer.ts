@@ -1,4 +1,5 @@
-import { decodeText, detectCharset } from '../media/charset.js';
+import { isUtf8 } from 'node:buffer';
+import { decodeText, detectCharset, toUtf8 } from '../media/charset.js';
 import { decodeContent } from '../media/content-coding.js';
 import { isHtmlType, isTextType, isXmlType, mediaTypeOf, resolveMediaType } from '../media/media-type.js';
 import { DraglineError, messageOf } from '../model/errors.js';
@@ -9,7 +10,7 @@ import { makeFolder } from '../warc/staged-file.js';
 import { dumpNames } from './names.js';
 import { checkDumpOptions, type DumpOptions } from './options.js';
 import { folderOutput, type Output, tarOutput, warcOutput } from './outputs.js';
-import { encodeDumpRecord } from './record.js';
+import { type Body, encodeDumpRecord } from './record.js';
 import { type DumpReport, Tally } from './report.js';
 
 /** The size that the WARC standard recommends (annex C). */
@@ -49,7 +50,10 @@ export function createDumpWriter(options: DumpOptions): DumpWriter {
     const encode = (): Uint8Array => {
       const body = content.body();
       isUndecoded = body === null;
-      const parts = encodeDumpRecord({ exchange, body: body ?? exchange.payload, key, importedAt, inlinks }, options);
+      const parts = encodeDumpRecord(
+        { exchange, body: body ?? { type: 'bytes', bytes: exchange.payload }, key, importedAt, inlinks },
+        options,
+      );
       return options.gzip ? gzipMember(parts) : Buffer.concat(parts);
     };
     if (explained(options, output, () => output.put({ exchange, path, encode }))) tally.write(mediaType, isUndecoded);
@@ -94,11 +98,14 @@ class Content {
   }
 
   /** Text for a text type, else bytes. Null if the Content-Encoding cannot be undone. */
-  body(): string | Uint8Array | null {
+  body(): Body | null {
     const bytes = this.#unpack();
-    if (!bytes || !isTextType(this.mediaType)) return bytes;
+    if (!bytes || !isTextType(this.mediaType)) return bytes && { type: 'bytes', bytes };
     const markup = isHtmlType(this.mediaType) || isXmlType(this.mediaType);
-    return decodeText(bytes, detectCharset(bytes, this.#header, { markup }));
+    const charset = detectCharset(bytes, this.#header, { markup });
+    const text = toUtf8(bytes, charset);
+    // A page may claim UTF-8 and break it, which a CBOR text string must not.
+    return { type: 'text', bytes: isUtf8(text) ? text : Buffer.from(decodeText(bytes, charset)) };
   }
 
   #unpack(): Uint8Array | null {

@@ -18,11 +18,12 @@ interface Member<Work extends object> {
 
 /** A job of a few batches is over before a thread has loaded its code. */
 const CALLS_WITHOUT_THREADS = 2;
+/** Under an old-space limit of 2 GB, V8 collects when the heap has doubled and not when it has grown fourfold. */
 const LOADS = {
   // Past four, the thread that selects rows and writes them sets the pace. Little outlives one record.
-  light: { mostThreads: 4, youngHeapMb: 16 },
+  light: { mostThreads: 4, limits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024 } },
   // A DOM should die young, which takes room.
-  heavy: { mostThreads: 16, youngHeapMb: 96 },
+  heavy: { mostThreads: 16, limits: { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2000 } },
 };
 
 export interface CrewOptions {
@@ -67,7 +68,7 @@ export class ThreadCrew<Work extends object> implements Crew<Work> {
     const thread = new Worker(new URL('./export-thread.js', import.meta.url), {
       workerData: this.data,
       execArgv: threadArguments(),
-      resourceLimits: { maxYoungGenerationSizeMb: LOADS[this.options.load].youngHeapMb },
+      resourceLimits: LOADS[this.options.load].limits,
     });
     const channel = new Channel<Work>(thread, {});
     thread.once('error', (error) => channel.close(unpackError(packError(error))));

@@ -61,8 +61,10 @@ test.skipIf(lacksCbor2)("dumps Nutch's segments with Nutch's flags", async () =>
   const root = scratch();
   const [segments, linkdb, out] = ['segments', 'linkdb', 'out'].map((name) => join(root, name));
   const site = 'http://www.example.org';
+  const brokenUtf8 = Buffer.from('<p>Hi\xff', 'latin1');
+  const metadata = { 'Content-Type': 'text/html; charset=utf-8' };
   const logo = { url: `${site}/logo.png`, type: 'image/png', body: PNG };
-  writeSegment(join(segments, '1'), { content: contentFile([{ url: `${site}/`, body: '<p>Hi' }, logo]) });
+  writeSegment(join(segments, '1'), { content: contentFile([{ url: `${site}/`, body: brokenUtf8, metadata }, logo]) });
   writeSegment(join(segments, '2'), {
     content: contentFile([{ url: `${site}/a.txt`, type: 'text/plain', body: 'a' }]),
   });
@@ -83,6 +85,7 @@ test.skipIf(lacksCbor2)("dumps Nutch's segments with Nutch's flags", async () =>
   expect([code, stderr]).toEqual([0, expect.stringContaining(`${join(segments, '3')} has no stored content`)]);
   expect([JSON.parse(stdout).total.length, JSON.parse(stdout).filtered.length]).toEqual([3, 2]);
   expect(filesIn(out)).toEqual(Array(2).fill(expect.stringMatching(/^org\/example\/www\/\w{40}\/\d+\.cbor\.gz$/)));
+  expect(byPath(out)['/'].response.body).toBe('<p>Hi\ufffd');
   expect(byPath(out)['/logo.png']).toMatchObject({
     key: expect.stringMatching(/^p-org_example_www_/),
     response: { headers: [], body: { hex: PNG.toString('hex') } },

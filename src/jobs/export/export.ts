@@ -150,6 +150,7 @@ export class Export {
   private async contentRules(pages: readonly StoredPage[]): Promise<ContentRules> {
     const { content, maxBytes } = this.means.settings;
     const templates = await this.means.templates?.of(pages.map(({ record }) => record.hostId));
+    this.watcher.signal?.throwIfAborted();
     return { settings: content, maxBytes, templates: templates ?? new Map() };
   }
 }

@@ -5,7 +5,7 @@ import type { Template } from '../../markdown/template.js';
 import type { Damage } from '../../model/damage.js';
 import type { Capture } from '../../model/records.js';
 import type { KnownUrl } from '../../store/reader.js';
-import { gunzipMember, gzipMember } from '../../warc/gzip.js';
+import { byteLengthOf, gunzipMember, gzipMember } from '../../warc/gzip.js';
 import type { StoredPage } from '../page-rows.js';
 import { waczCapture, warcMembers, watMembers, wetMembers } from './archives.js';
 import { CaptureReader } from './capture-reader.js';
@@ -25,8 +25,11 @@ const MEMBER_ENCODERS = { warc: warcMembers, wet: wetMembers, wat: watMembers };
 
 export function packLines(lines: readonly string[], gzip: boolean): Uint8Array {
   // Joining first would widen every line to two bytes a character if one of them needed it.
-  const parts = lines.map((line) => Buffer.from(line));
-  return gzip ? gzipMember(parts) : Buffer.concat(parts);
+  if (gzip) return gzipMember(lines);
+  const bytes = Buffer.allocUnsafe(byteLengthOf(lines));
+  let end = 0;
+  for (const line of lines) end += bytes.write(line, end);
+  return bytes;
 }
 
 export function packMembers(members: readonly Uint8Array[], gzip: boolean): Uint8Array {
