@@ -40,6 +40,8 @@ export interface Receipt {
   hosts: HostRecord[];
   /** When the earliest retry is due. A run does not end before it. */
   nextRetryAt: number | null;
+  /** In a cluster with a page limit, how many of the pages this worker has committed. */
+  ownPages?: number;
 }
 
 /** What the engine needs of a store. Every call is a batch, and every write is atomic and durable. */

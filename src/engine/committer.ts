@@ -9,6 +9,7 @@ export class Committer {
   private waiting: { packed: PackedBatch; ticketIds: readonly number[] }[] = [];
   private ownBatch: CommitBatch | undefined;
   private running: Promise<void> | undefined;
+  private waiters: (() => void)[] = [];
   private hasFailed = false;
 
   constructor(
@@ -38,6 +39,11 @@ export class Committer {
     await this.running;
   }
 
+  /** Like `drain`, but it does not wait for batches that are added later. */
+  catchUp(): Promise<void> {
+    return new Promise((resolve) => (this.running ? this.waiters.push(resolve) : resolve()));
+  }
+
   private start(): void {
     if (!this.hasFailed) this.running ??= this.run();
   }
@@ -48,6 +54,7 @@ export class Committer {
     try {
       while (this.waiting.length > 0 || this.ownBatch) {
         const { waiting, ownBatch } = this;
+        const served = this.waiters.length;
         if (ownBatch)
           waiting.push({ packed: packBatch(ownBatch), ticketIds: ownBatch.outcomes.map(({ urlId }) => urlId) });
         this.waiting = [];
@@ -57,6 +64,7 @@ export class Committer {
           waiting.flatMap(({ ticketIds }) => ticketIds),
           receipt,
         );
+        for (const resolve of this.waiters.splice(0, served)) resolve();
       }
     } catch (error) {
       // Later batches leave out links that this one reported, so none of them may be committed.
@@ -64,6 +72,7 @@ export class Committer {
       this.fail(error);
     } finally {
       this.running = undefined;
+      for (const resolve of this.waiters.splice(0)) resolve();
     }
   }
 }

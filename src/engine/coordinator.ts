@@ -4,6 +4,7 @@ import type { SegmentStore } from '../contracts/segment-store.js';
 import type { CoordinatorCalls, Order, Report, RobotsReply } from '../contracts/wire.js';
 import { Frontier } from '../frontier/frontier.js';
 import type { Host, Slot } from '../frontier/host.js';
+import type { Territory } from '../frontier/host-table.js';
 import type { Ticket } from '../model/batch.js';
 import { messageOf } from '../model/errors.js';
 import type { Cause, Counters } from '../model/records.js';
@@ -15,6 +16,13 @@ import type { Router } from './router.js';
 import { SharedState } from './shared-state.js';
 import { type Thread, type WorkerHandle, WorkerPool } from './worker-pool.js';
 
+/** Makes a coordinator one of several. It then never finishes by itself, since only the cluster can tell. */
+export interface Peers {
+  territory: Territory;
+  /** When the run began, on whichever machine. */
+  startedAt: number;
+}
+
 export interface CoordinatorParts {
   store: CrawlStore;
   segments: SegmentStore;
@@ -23,6 +31,7 @@ export interface CoordinatorParts {
   threads: number;
   /** Whether an earlier run may have been talking to the hosts a moment ago. */
   isResumed: boolean;
+  peers?: Peers | undefined;
   spawnWorker(pulse: Float64Array): Thread;
   committed(counters: Counters): void;
   warn(message: string): void;
@@ -42,6 +51,7 @@ export class Coordinator {
   isPaused = false;
   /** Time in which nothing was in flight although URLs were ready. */
   politeMs = 0;
+  settledTickets = 0;
   private readonly pool: WorkerPool;
   private readonly committer: Committer;
   private readonly feeder: Feeder;
@@ -61,7 +71,7 @@ export class Coordinator {
 
   constructor(private readonly parts: CoordinatorParts) {
     const { store, settings, router, warn } = parts;
-    const startedAt = Date.now();
+    const startedAt = parts.peers?.startedAt ?? Date.now();
     const changed = (): void => this.planStep();
     const fail = (error: unknown): void => this.fail(error);
     this.frontier = new Frontier(settings, {
@@ -74,9 +84,16 @@ export class Coordinator {
     });
     if (parts.isResumed) this.frontier.hosts.quietSince = startedAt;
     const { frontier } = this;
+    frontier.hosts.territory = parts.peers?.territory;
+    // Pages wait longer for their commit when each thread gathers them into objects.
+    if (parts.segments.isWriteOnce) frontier.maxUnsettled *= parts.threads;
     const absorb = (ticketIds: number[], receipt: Receipt): Promise<void> => this.absorb(ticketIds, receipt);
     this.committer = new Committer(store, absorb, fail);
-    this.feeder = new Feeder({ store, frontier, startedAt, absorb: (receipt) => absorb([], receipt), changed, fail });
+    this.feeder = new Feeder({
+      ...{ store, frontier, startedAt, changed, fail },
+      absorb: (receipt) => absorb([], receipt),
+      shareSeeds: parts.peers && (() => this.shareSeeds()),
+    });
     this.gatekeeper = new Gatekeeper({
       ...{ frontier, router, settings, startedAt, changed, fail, warn },
       readRobots: (host, origin) => this.readRobots(host, origin),
@@ -121,6 +138,13 @@ export class Coordinator {
   lookAgain(): void {
     this.feeder.lookAgain();
     this.planStep();
+  }
+
+  /** Commits what the workers have finished so far, while they go on. False if that has failed. */
+  async commitAll(): Promise<boolean> {
+    await this.pool.flush();
+    await this.committer.catchUp();
+    return !this.failure;
   }
 
   /** Commits what the workers have finished, ends them, and seals their segments. */
@@ -175,7 +199,7 @@ export class Coordinator {
 
   /** Nothing is queued, in flight or uncommitted, and no retry is due within the run. */
   private get isFinished(): boolean {
-    return this.isStarted && this.frontier.isIdle && this.feeder.isIdle && this.committer.isIdle;
+    return !this.parts.peers && this.isStarted && this.frontier.isIdle && this.feeder.isIdle && this.committer.isIdle;
   }
 
   /** A worker may still hold a batch without tickets, such as the sitemaps that a robots.txt named. */
@@ -237,8 +261,10 @@ export class Coordinator {
     if (unshared.length > 0) this.share({ type: 'seeds', urls: unshared });
   }
 
-  private async absorb(ticketIds: number[], receipt: Receipt): Promise<void> {
+  /** Takes in a write, its own or another machine's. */
+  async absorb(ticketIds: number[], receipt: Receipt): Promise<void> {
     const { counters } = receipt;
+    this.settledTickets += ticketIds.length;
     this.feeder.noteRetry(receipt.nextRetryAt);
     // A seed's redirect widens the scope, and workers must know before they get its target.
     if ((counters.seeds ?? 0) > this.shared.seedCount) await this.shareSeeds();

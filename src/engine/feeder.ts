@@ -7,6 +7,8 @@ export interface FeederParts {
   /** Revisits that fall due after this wait for the next run, or a short interval would keep this one going. */
   startedAt: number;
   absorb(receipt: Receipt): Promise<void>;
+  /** Set where a seed may come from another machine: workers must know of it before they fetch it. */
+  shareSeeds: (() => Promise<void>) | undefined;
   changed(): void;
   fail(error: unknown): void;
 }
@@ -85,6 +87,8 @@ export class Feeder {
   private async refill(): Promise<void> {
     const { store, frontier } = this.parts;
     const requests = frontier.hosts.takeRefillRequests();
-    frontier.refilled(requests, await store.refill(requests, frontier.budget.isSpent), Date.now());
+    const refill = await store.refill(requests, frontier.budget.isSpent);
+    if (this.parts.shareSeeds && refill.tickets.some((ticket) => ticket.seed)) await this.parts.shareSeeds();
+    frontier.refilled(requests, refill, Date.now());
   }
 }

@@ -45,6 +45,7 @@ export class Frontier {
   readonly budget: PageBudget;
   /** Lowered when the process runs out of file descriptors. */
   connections: number;
+  maxUnsettled: number;
   private readonly runnable = new Set<Host>();
   private readonly withErrands = new Set<Host>();
   private readonly waiting = new TimeHeap<Host>();
@@ -53,7 +54,6 @@ export class Frontier {
   private readonly slots = new Map<number, Slot>();
   private readonly unsettled = new Map<number, { ticket: Ticket; host: Host; isReserved: boolean }>();
   private readonly gate: AddressGate;
-  private readonly maxUnsettled: number;
   private slotCount = 0;
 
   constructor(
@@ -154,7 +154,7 @@ export class Frontier {
       if (entry) touched.add(entry.host);
     }
     const wasSpent = this.budget.isSpent;
-    this.budget.update(receipt.counters.pages ?? 0);
+    this.budget.update(receipt.counters.pages ?? 0, receipt.ownPages);
     // From the page limit on only revisits are read, so what the windows hold no longer applies.
     if (wasSpent !== this.budget.isSpent) {
       this.hosts.hasOverflow = true;

@@ -14,6 +14,13 @@ const MAX_WINDOWED_TICKETS = 50_000;
 /** A reordered queue is of no use if its head was read long ago. */
 const SCORE_WINDOW = 2;
 
+/** The partitions that one worker of a cluster may crawl. After a change, review their hosts. */
+export interface Territory {
+  owns(partition: number): boolean;
+  /** The time up to which its last holder may have been fetching. */
+  quietSince(partition: number): number;
+}
+
 /** The hosts in memory and their windows: a bounded cache of the store's queues. */
 export class HostTable {
   private readonly hosts = new Map<string, Host>();
@@ -25,6 +32,8 @@ export class HostTable {
   hasOverflow = true;
   /** The time up to which another process may have been fetching from a host that is new in memory. */
   quietSince = Number.NEGATIVE_INFINITY;
+  /** Without one, every host is ours. */
+  territory: Territory | undefined;
 
   constructor(private readonly settings: Settings) {}
 
@@ -47,6 +56,7 @@ export class HostTable {
 
   /** Takes note of a host with queued URLs. Returns nothing if it has to wait for a place. */
   wake(record: HostRecord): Host | undefined {
+    if (this.territory?.owns(record.partitionId) === false) return undefined;
     const known = this.hosts.get(record.name);
     if (this.room === 0 && !(known && this.busy.has(known))) {
       this.hasOverflow = true;
@@ -55,6 +65,7 @@ export class HostTable {
     const host = this.named(record.name);
     if (!this.busy.has(host)) host.spent = 0;
     host.hasMore ||= record.queued > host.window.length + host.unsettled.size;
+    if (this.territory) host.pace.restedSince(this.territory.quietSince(host.partition));
     host.guessDebt = record.guessDebt;
     host.pace.pausedUntil = Math.max(host.pace.pausedUntil, record.notBefore);
     return host;
@@ -62,6 +73,7 @@ export class HostTable {
 
   /** Files a host as busy or idle, after any change to it. */
   file(host: Host, now: number): void {
+    if (this.territory?.owns(host.partition) === false) Object.assign(host, { window: [], hasMore: false });
     if (host.hasMore && this.room === 0 && host.spent >= TURN_TICKETS) {
       host.hasMore = false;
       this.hasOverflow = true;

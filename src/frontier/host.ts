@@ -1,6 +1,7 @@
 import type { Result, Ticket } from '../model/batch.js';
 import type { Cause, RobotsRecord } from '../model/records.js';
 import type { Robots } from '../robots/robots.js';
+import { partitionOf } from '../url/fingerprint.js';
 import type { Pace } from './pace.js';
 
 /** What is known about reaching one scheme, host and port. */
@@ -77,11 +78,14 @@ export class Host {
   wakeAt = Number.POSITIVE_INFINITY;
   /** The worker that holds its connection. */
   worker = -1;
+  readonly partition: number;
 
   constructor(
     readonly name: string,
     readonly pace: Pace,
-  ) {}
+  ) {
+    this.partition = partitionOf(name);
+  }
 
   /** A few seconds' worth of tickets. */
   get windowSize(): number {

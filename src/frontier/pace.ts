@@ -40,6 +40,11 @@ export class Pace {
     return Math.max(this.pausedUntil, delayMs > 0 ? this.lastAt + delayMs + CLOCK_STEP_MS : 0);
   }
 
+  /** Somebody else may have been talking to the host until this time. */
+  restedSince(time: number): void {
+    this.lastAt = Math.max(this.lastAt, time);
+  }
+
   started(now: number): void {
     this.lastAt = now;
   }

@@ -50,10 +50,18 @@ export class CrawlLock {
       .catch((error: unknown) => Promise.reject(explainPostgresError(error, url)));
   }
 
+  /** Lets go for now. */
+  async drop(): Promise<void> {
+    const { client } = this;
+    this.client = undefined;
+    this.mode = undefined;
+    await client?.end();
+  }
+
   async release(): Promise<void> {
     this.isReleased = true;
     clearTimeout(this.timer);
-    await this.client?.end();
+    await this.drop();
   }
 
   private async attempt(mode: LockMode): Promise<boolean> {

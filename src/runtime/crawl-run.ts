@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ClusterStore } from '../cluster/cluster-store.js';
 import type { CrawlStore } from '../contracts/crawl-store.js';
-import { Coordinator } from '../engine/coordinator.js';
+import { Coordinator, type CoordinatorParts } from '../engine/coordinator.js';
 import { sealSegments } from '../engine/recovery.js';
 import { Router } from '../engine/router.js';
 import { createResolver, type Resolve } from '../http/resolver.js';
 import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
+import type { ClusterStorage } from './cluster-storage.js';
 import { startIndexer } from './indexer.js';
 import type { CrawlPlan } from './plan.js';
-import { admit, guardOf, type RunParts } from './run-setup.js';
+import { admit, guardOf, type RunParts, requireWork } from './run-setup.js';
 import { storeSettings } from './settings.js';
 import type { Storage } from './storage.js';
 import { spawnPageThread, startStoreThread, threadCount } from './threads.js';
@@ -94,7 +96,7 @@ export class CrawlRun {
     const stop = (): void => this.stop();
     if (options.signal?.aborted) stop();
     options.signal?.addEventListener('abort', stop);
-    this.done = this.execute().finally(async () => {
+    this.done = (storage.location.type === 'cluster' ? this.executeInCluster() : this.execute()).finally(async () => {
       clearTimeout(timer);
       options.signal?.removeEventListener('abort', stop);
       await plan.pipeline.hooks.close();
@@ -131,9 +133,7 @@ export class CrawlRun {
     const { store, end } = startStoreThread(storage.location);
     const resolver = createResolver();
     try {
-      const [known] = await storage.database.all('SELECT id FROM url LIMIT 1');
-      if (!known && plan.seeds.length === 0)
-        throw new UsageError('there is nothing to crawl. Give a URL, or --seeds FILE.');
+      await requireWork(storage, plan);
       await storeSettings(storage, plan.input);
       const resolve = this.listeners.resolve ?? resolver.resolve;
       let summary = await this.pass(store, resolve, true);
@@ -148,6 +148,57 @@ export class CrawlRun {
       await end();
       lock.release();
     }
+  }
+
+  /** The session keeps the time limit, the rounds and the watch, since this process may die before the others. */
+  private async executeInCluster(): Promise<RunSummary> {
+    const { storage, plan, options, listeners } = this;
+    const { ClusterRun } = await import('./cluster-run.js');
+    const began = performance.now();
+    const before = await storage.reader.counters();
+    const { store, end } = startStoreThread(storage.location);
+    const resolver = createResolver();
+    const parts = { storage: storage as ClusterStorage, store: store as ClusterStore, plan, warn: listeners.warn };
+    try {
+      const isTimeUp = await new ClusterRun({
+        ...{ ...parts, options, resolve: listeners.resolve ?? resolver.resolve, signal: this.interruption.signal },
+        startCoordinator: (given, tenure) => {
+          this.parts = parts;
+          this.coordinator = this.newCoordinator({ ...given, store, isResumed: false }, () => undefined, tenure);
+          this.coordinator.isPaused = this.paused;
+          return this.coordinator;
+        },
+      }).work();
+      if (isTimeUp) this.stopping.abort('time-limit');
+      this.counters = await storage.reader.counters();
+      const seconds = (performance.now() - began) / 1000;
+      const politeSeconds = (this.coordinator?.politeMs ?? 0) / 1000;
+      return { ending: this.ending(), seconds, politeSeconds, before, after: this.counters };
+    } finally {
+      this.parts = undefined;
+      this.coordinator = undefined;
+      resolver.close();
+      await end();
+    }
+  }
+
+  private newCoordinator(
+    given: Pick<CoordinatorParts, 'store' | 'router' | 'isResumed' | 'peers'>,
+    committed: () => void,
+    tenure?: Float64Array,
+  ): Coordinator {
+    const { listeners } = this;
+    const { settings, http } = this.plan;
+    const { location, segments } = this.storage;
+    return new Coordinator({
+      ...{ ...given, segments, settings, threads: threadCount(settings), warn: listeners.warn },
+      spawnWorker: (pulse) => spawnPageThread({ location, settings, http, pulse, tenure }),
+      committed: (counters) => {
+        this.counters = counters;
+        committed();
+        listeners.committed?.(counters);
+      },
+    });
   }
 
   private async restUntilDue(summary: RunSummary): Promise<void> {
@@ -176,15 +227,7 @@ export class CrawlRun {
     this.parts = parts;
     const router = new Router(resolve, plan.http.proxies, await guardOf(parts, resolve));
     const indexer = startIndexer({ location, settings, warn: listeners.warn });
-    const coordinator = new Coordinator({
-      ...{ store, segments, router, settings, isResumed, threads: threadCount(settings), warn: listeners.warn },
-      spawnWorker: (pulse) => spawnPageThread({ location, settings, http: plan.http, pulse }),
-      committed: (counters) => {
-        this.counters = counters;
-        indexer.notify();
-        listeners.committed?.(counters);
-      },
-    });
+    const coordinator = this.newCoordinator({ store, router, isResumed }, indexer.notify);
     try {
       await this.crawl(coordinator, store);
       if (!this.interruption.signal.aborted) await store.endRun(Date.now(), options.acceptDeletions === true);

@@ -15,11 +15,13 @@ export interface PageThreadData {
   settings: Settings;
   http: HttpClientOptions;
   pulse: Float64Array;
+  /** In a cluster, the time until which requests may be sent. */
+  tenure?: Float64Array | undefined;
 }
 
 const BEAT_MS = 100;
 
-const { location, settings, http, pulse } = workerData as PageThreadData;
+const { location, settings, http, pulse, tenure } = workerData as PageThreadData;
 const warned = new Set<string>();
 let worker: PageWorker | undefined;
 
@@ -39,7 +41,8 @@ const context: SharedContext = {
   lookUp: (urls) => channel.remote.lookUp(urls),
 };
 const pipeline = await createPipeline(context, { pulse, isWaitingOnHost: () => worker?.side.isActive ?? false });
-const segments = await openSegments(location);
+const segments = await openSegments(location, context.warn);
+const client = tenure ? new (await import('./tenured-client.js')).TenuredClient(http, tenure) : new HttpClient(http);
 
 const calls: WorkerCalls = {
   start: () => started().start(),
@@ -51,6 +54,6 @@ const calls: WorkerCalls = {
 const channel: WorkerChannel = new Channel(parentPort as MessagePort, calls, (orders: Order[]) => {
   for (const order of orders) started().obey(order);
 });
-worker = new PageWorker({ channel, client: new HttpClient(http), pipeline, segments, settings });
+worker = new PageWorker({ channel, client, pipeline, segments, settings });
 setInterval(() => (pulse[PULSE.beats] = (pulse[PULSE.beats] ?? 0) + 1), BEAT_MS);
 worker.report({ type: 'ready', plugins: pipeline.hooks.plugins.map((plugin) => plugin.name) });

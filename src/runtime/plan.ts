@@ -20,6 +20,8 @@ export interface CrawlPlan {
   http: HttpClientOptions;
   /** For judging URLs on this thread. */
   pipeline: Pipeline;
+  /** It only takes part in a cluster's run, and never starts one. */
+  isJoining?: true;
 }
 
 export function namesSeeds({ seeds, seedFile }: SettingsInput): boolean {

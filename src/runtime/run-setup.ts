@@ -3,9 +3,11 @@ import type { CrawlStore } from '../contracts/crawl-store.js';
 import { addSeeds, applyRules, filterDigest, identityDigest } from '../engine/admission.js';
 import { type Guard, guardForSeeds, OPEN_GUARD } from '../engine/router.js';
 import type { Resolve } from '../http/resolver.js';
+import { DraglineError, UsageError } from '../model/errors.js';
 import type { Seed } from '../model/seed.js';
 import { writeMeta } from '../store/reader.js';
 import { hostNameOf } from '../url/fingerprint.js';
+import { COPY_MARK } from './copy-crawl.js';
 import type { CrawlPlan } from './plan.js';
 import type { Storage } from './storage.js';
 
@@ -19,6 +21,14 @@ export interface RunParts {
 interface RuleDigests {
   filters: string;
   identity: string;
+}
+
+export async function requireWork({ database, reader }: Storage, plan: CrawlPlan): Promise<void> {
+  if (await reader.meta(COPY_MARK))
+    throw new DraglineError('This crawl has been moved here only in part. Run the same "dragline import" again.');
+  const [known] = await database.all('SELECT id FROM url LIMIT 1');
+  if (!known && plan.seeds.length === 0)
+    throw new UsageError('there is nothing to crawl. Give a URL, or --seeds FILE.');
 }
 
 /** Adds seeds, and judges the known URLs again if the scope has grown or the rules have changed. */

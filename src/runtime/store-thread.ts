@@ -4,5 +4,6 @@ import { Channel } from '../contracts/channel.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { type Location, openStorage } from './storage.js';
 
-const { database } = await openStorage(workerData as Location);
-new Channel(parentPort as MessagePort, new SqlCrawlStore(database));
+const { database, location } = await openStorage(workerData as Location);
+const Store = location.type === 'cluster' ? (await import('../cluster/cluster-store.js')).ClusterStore : SqlCrawlStore;
+new Channel(parentPort as MessagePort, new Store(database));

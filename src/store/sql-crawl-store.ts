@@ -8,6 +8,7 @@ import {
   unpackBatch,
 } from '../contracts/crawl-store.js';
 import type { Database, Statements } from '../contracts/database.js';
+import type { CommitBatch } from '../model/batch.js';
 import type { HostRecord, RobotsRecord, RunRecord, SegmentRecord, UrlRecord } from '../model/records.js';
 import { FAILED_BAND } from '../policy/band.js';
 import { queued } from '../policy/next-state.js';
@@ -20,7 +21,7 @@ import { type Entry, nextId, WorkingSet } from './working-set.js';
 
 const ROUND_SLICE = 20_000;
 
-async function receipt(statements: Pick<Statements, 'all'>, touched: HostRecord[]): Promise<Receipt> {
+export async function readReceipt(statements: Pick<Statements, 'all'>, touched: HostRecord[]): Promise<Receipt> {
   const [retry] = await statements.all<{ dueAt: number }>(
     "SELECT due_at FROM url WHERE wait = 'retry' ORDER BY due_at LIMIT 1",
   );
@@ -85,7 +86,7 @@ export class SqlCrawlStore implements CrawlStore {
     }
     return this.database.write(async (statements) => {
       await statements.run('UPDATE run SET ended_at = ? WHERE id = ? AND ended_at IS NULL', [now, run]);
-      return receipt(statements, []);
+      return readReceipt(statements, []);
     });
   }
 
@@ -102,7 +103,7 @@ export class SqlCrawlStore implements CrawlStore {
         return set.byId.size;
       });
     }
-    return receipt(this.database, []);
+    return readReceipt(this.database, []);
   }
 
   dueHosts(afterId: number, limit: number): Promise<HostRecord[]> {
@@ -115,9 +116,7 @@ export class SqlCrawlStore implements CrawlStore {
 
   commit(packed: readonly PackedBatch[]): Promise<Receipt> {
     const batches = packed.map(unpackBatch);
-    return this.database.write(async (statements) =>
-      receipt(statements, await commitBatches(statements, batches, this.context)),
-    );
+    return this.database.write((statements) => this.record(statements, batches));
   }
 
   advance(now: number, horizon: number, limit: number): Promise<Receipt & { moved: number }> {
@@ -129,17 +128,17 @@ export class SqlCrawlStore implements CrawlStore {
         const condition = 'wait = ? AND due_at <= ? ORDER BY due_at LIMIT ?';
         for (const entry of await set.load(condition, [wait, until, limit - set.byId.size])) wake(entry, policy);
       }
-      return { ...(await receipt(statements, await set.save())), moved: set.byId.size };
+      return { ...(await readReceipt(statements, await set.save())), moved: set.byId.size };
     });
   }
 
-  openSegment(): Promise<number> {
+  openSegment(worker: string | null = null): Promise<number> {
     return this.database.write(async (statements) => {
       // The counter outlives compaction, so that no name is ever used for two files.
       const used = (await readCounters(statements))['segments:opened'] ?? 0;
       const id = Math.max(used + 1, await nextId(statements, 'segment', 'id', 1));
       await statements.insert('counter', [{ name: 'segments:opened', value: id }], 'name');
-      await statements.insert<SegmentRecord>('segment', [{ id, committedBytes: 0, sealed: 0 }]);
+      await statements.insert('segment', [{ id, committedBytes: 0, sealed: 0, worker }]);
       return id;
     });
   }
@@ -169,6 +168,10 @@ export class SqlCrawlStore implements CrawlStore {
 
   close(): Promise<void> {
     return this.database.close();
+  }
+
+  protected async record(statements: Statements, batches: readonly CommitBatch[]): Promise<Receipt> {
+    return readReceipt(statements, await commitBatches(statements, batches, this.context));
   }
 
   private async indexedBefore(run: number): Promise<number> {

@@ -29,7 +29,9 @@ export function fingerprintOf(url: string): number {
   return hostHashOf(hostNameOf(url)) * 2 ** 40 + Number.parseInt(hash('sha1', url).slice(0, 10), 16);
 }
 
-/** One of 256. A host and its www twin, which redirect to each other, share theirs. Part of the stored format. */
+export const PARTITIONS = 256;
+
+/** A host and its www twin, which redirect to each other, share theirs. Part of the stored format. */
 export function partitionOf(host: string): number {
-  return hostHashOf(host.startsWith('www.') ? host.slice(4) : host) & 0xff;
+  return hostHashOf(host.startsWith('www.') ? host.slice(4) : host) % PARTITIONS;
 }

@@ -29,6 +29,8 @@ function contentTypeOf(exchange: Exchange): string | null {
  */
 export class Batcher {
   private readonly writer = randomUUID();
+  private readonly linkWriter = randomUUID();
+  private linkBatches = 0;
   private parts: Uint8Array[] = [];
   private segment: { id: number; file: SegmentWriter; bytes: number } | undefined;
   private lastFlush: Promise<void> = Promise.resolve();
@@ -82,6 +84,24 @@ export class Batcher {
     for (const discovery of discoveries) this.batch.discoveries.push(discovery);
   }
 
+  /**
+   * Sends links and robots.txt ahead of their pages, whose bytes are not durable yet. An early link is harmless, but
+   * for that of a redirect, which acts on the state that its outcome leaves.
+   */
+  sendLinks(): void {
+    const { batch } = this;
+    const { postponed, robots } = batch;
+    const discoveries = batch.discoveries.filter(({ via }) => via !== 'redirect');
+    if (discoveries.length + postponed.length + robots.length === 0) return;
+    Object.assign(batch, {
+      discoveries: batch.discoveries.filter(({ via }) => via === 'redirect'),
+      postponed: [],
+      robots: [],
+    });
+    const links = { ...emptyBatch(this.linkWriter, this.linkBatches++), discoveries, postponed, robots };
+    void this.outlet.deliver(packBatch(links), []);
+  }
+
   /** Once a flush has failed, so does every later one: a failed sync is never tried again. */
   flush(): Promise<void> {
     if (this.isEmpty) return this.lastFlush;
@@ -119,7 +139,7 @@ export class Batcher {
       Object.assign(capture, { segmentId: segment.id, start: segment.bytes + capture.start });
     await segment.file.append(parts);
     segment.bytes += bytes;
-    const sealed = segment.bytes >= SEGMENT_BYTES;
+    const sealed = segment.bytes >= SEGMENT_BYTES || this.segments.isWriteOnce === true;
     batch.segments.push({ id: segment.id, committedBytes: segment.bytes, sealed });
     if (!sealed) return;
     this.segment = undefined;

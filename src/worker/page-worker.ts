@@ -12,6 +12,7 @@ import { type Fetched, Fetcher } from './fetcher.js';
 import type { Pipeline } from './pipeline.js';
 import { httpCause, ResponseJudge, type Verdict } from './responses.js';
 import { conditionalHeaders } from './revisit.js';
+import { SEAL_BYTES, SealTimer } from './seal-timer.js';
 import { SideRequests } from './side-requests.js';
 
 export type WorkerChannel = Channel<CoordinatorCalls, Report, Order>;
@@ -31,6 +32,7 @@ interface Arrival {
 }
 
 const BATCH_MS = 250;
+const SEAL_POLL_MS = 100;
 const BATCH_PAGES = 200;
 const BATCH_BYTES = 16 << 20;
 /** A page that waits on a browser or a parser costs about this much, whatever its size. */
@@ -50,6 +52,7 @@ export class PageWorker {
   readonly side: SideRequests;
   readonly fetcher: Fetcher;
   private readonly batcher: Batcher;
+  private readonly sealTimer: SealTimer | undefined;
   private readonly responses: ResponseJudge;
   private readonly arrivals: Arrival[] = [];
   private heldBytes = 0;
@@ -75,6 +78,7 @@ export class PageWorker {
       },
     });
     const { fetcher, batcher } = this;
+    this.sealTimer = segments.isWriteOnce ? new SealTimer(batcher) : undefined;
     const recorded = (): void => this.planTurn();
     this.side = new SideRequests({
       coordinator: channel.remote,
@@ -151,7 +155,10 @@ export class PageWorker {
     this.isTurnPlanned = false;
     if (this.isStopped) return;
     this.tellCoordinator();
-    this.flushIfDue();
+    if (this.sealTimer) this.sealIfDue(this.sealTimer);
+    else this.flushIfDue();
+    // While an upload hangs, bodies wait here, where the coordinator counts them.
+    if (this.sealTimer && this.isFlushing && this.batcher.bytes > 2 * SEAL_BYTES) return;
     const arrival = this.arrivals.shift();
     if (!arrival) return;
     this.watch(this.settle(arrival));
@@ -185,8 +192,22 @@ export class PageWorker {
     clearTimeout(this.batchTimer);
     this.batchTimer = undefined;
     this.isBatchOld = false;
+    this.startFlush();
+  }
+
+  private sealIfDue(timer: SealTimer): void {
+    if (this.batcher.isEmpty) return;
+    const isDue = timer.poll(this.isHungry && this.arrivals.length === 0, performance.now());
+    if (isDue && !this.isFlushing) this.startFlush();
+    this.batchTimer ??= setTimeout(() => {
+      this.batchTimer = undefined;
+      this.planTurn();
+    }, SEAL_POLL_MS);
+  }
+
+  private startFlush(): void {
     this.isFlushing = true;
-    const flushed = batcher.flush().then(() => {
+    const flushed = this.batcher.flush().then(() => {
       this.isFlushing = false;
       this.planTurn();
     });

@@ -1,0 +1,39 @@
+// What `dragline worker` needs before it can run: a crawl that has been started, and its settings.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readSession } from '../cluster/session.js';
+import type { SettingsInput } from '../config/schema.js';
+import { DraglineError } from '../model/errors.js';
+import { type CrawlPlan, planCrawl } from './plan.js';
+import { storedSettings } from './settings.js';
+import { hasCrawl, type Location, openStorage, type Storage } from './storage.js';
+
+/** Workers are often started together with the crawl. */
+const GRACE_MS = 8000;
+const LOOK_AGAIN_MS = 250;
+
+export async function openToJoin(location: Location, signal: AbortSignal): Promise<Storage> {
+  const giveUpAt = performance.now() + GRACE_MS;
+  const mayWait = (): boolean => performance.now() < giveUpAt && !signal.aborted;
+  while (!(await hasCrawl(location)) && mayWait()) await sleep(LOOK_AGAIN_MS);
+  const storage = await openStorage(location);
+  try {
+    while (!(await readSession(storage.database))) {
+      if (!mayWait() && (signal.aborted || !(await storage.isRunning())))
+        throw new DraglineError('This crawl has not been started. Run "dragline crawl" with the same --store first.');
+      await sleep(LOOK_AGAIN_MS);
+    }
+    return storage;
+  } catch (error) {
+    await storage.close();
+    throw error;
+  }
+}
+
+/** Fails, by name, on a plugin, file or secret that this machine lacks. */
+export async function planToJoin(
+  storage: Storage,
+  own: Pick<SettingsInput, 'threads' | 'concurrency'>,
+  warn: (message: string) => void,
+): Promise<CrawlPlan> {
+  return { ...(await planCrawl(own, await storedSettings(storage), warn)), isJoining: true };
+}

@@ -1,0 +1,164 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { copyCrawl } from '../../src/runtime/copy-crawl.js';
+import { locationOf } from '../../src/runtime/location.js';
+import { openStorage } from '../../src/runtime/storage.js';
+import { crawl, scratch, start } from '../support/cli.js';
+import { describeWith, serviceUrl } from '../support/services.js';
+import { anchors, page, redirect, serveSite, typed } from '../support/site.js';
+import { expectSuccess, newCluster, serveWeb, until } from './kit.js';
+import { s3Place } from './servers.js';
+
+const FILLER = Array.from({ length: 20_000 }, (_, i) => `f${i % 50}`).join(' ');
+const MIXED_SITE = {
+  '/': page('Home', anchors('/a', '/moved', '/copy', '/missing', '/barred', '/long', '/docs/x.txt', 'mailto:a@b.test')),
+  '/robots.txt': typed('text/plain', 'User-agent: *\nDisallow: /barred'),
+  '/sitemap.xml': ({ origin }: { origin: string }) =>
+    typed('text/xml', `<urlset><url><loc>${origin}/orphan</loc></url></urlset>`),
+  '/a': page('Café crawler', 'A quick brown fox. 全文検索エンジン'),
+  '/copy': page('Café crawler', 'A quick brown fox. 全文検索エンジン'),
+  '/moved': redirect(301, '/b'),
+  '/b': page('B', 'The brown quick crawler, with a \0 in it.'),
+  '/long': page('Long', `${FILLER} quick brown`),
+  '/docs/x.txt': typed('text/plain', 'crawling, quickly'),
+  '/orphan': page('Orphan', 'fox'),
+};
+const QUERIES = [
+  'cafe',
+  '"quick brown"',
+  'quick -fox',
+  'crawl*',
+  '検索',
+  'type:txt',
+  'site:127.0.0.1/docs',
+  "it's & ! (",
+  '-"brown quick"',
+];
+
+test('the embedded mode loads no driver of the cluster', async () => {
+  const site = await serveSite({ '/': page('Home') });
+  const folder = scratch();
+  const hooks = `export function resolve(name, context, next) {
+    if (/^(pg|bullmq|ioredis|s3mini)$/.test(name)) throw new Error('loaded ' + name);
+    return next(name, context);
+  }`;
+  writeFileSync(join(folder, 'hooks.mjs'), hooks);
+  writeFileSync(join(folder, 'watch.mjs'), "(await import('node:module')).register('./hooks.mjs', import.meta.url);");
+  const run = (...args: string[]) =>
+    start(args, { cwd: folder, env: { NODE_OPTIONS: `--import ${folder}/watch.mjs` } }).done;
+  for (const args of [['crawl', site.origin, '--fast'], ['search', 'home'], ['--help']])
+    expect(await run(...args)).toMatchObject({ code: 0, stderr: expect.not.stringContaining('loaded') });
+  expect((await run('status', '--store', 'postgres://127.0.0.1:1/x')).stderr).toContain('loaded pg');
+});
+
+describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
+  test('gives the export and the search results of an embedded one', async () => {
+    const site = await serveSite(MIXED_SITE);
+    const embedded = await crawl(site.origin, '--threads', 1);
+    const cluster = newCluster(await s3Place());
+    await expectSuccess(cluster.crawl(site.origin, '--delay', 0));
+    const timeless = (rows: Record<string, unknown>[]) => rows.map(({ fetchedAt: _, metadata: __, ...row }) => row);
+    expect(timeless(await cluster.pages('--all'))).toEqual(timeless(await embedded.pages('--all')));
+    expect(await cluster.pages()).toHaveLength(7);
+    const search = async ({ run }: Pick<typeof embedded, 'run'>, text: string) => {
+      const { total, hits } = JSON.parse((await run('search', '--json', ` ${text}`)).stdout);
+      return { total, urls: hits.map(({ url }: { url: string }) => url) };
+    };
+    for (const text of QUERIES) {
+      const [found, expected] = await Promise.all([search(cluster, text), search(embedded, text)]);
+      expect([found.total, found.urls.sort()], text).toEqual([expected.total, expected.urls.sort()]);
+    }
+    expect((await search(cluster, 'crawler')).urls).toEqual([`${site.origin}/a`, `${site.origin}/b`]);
+  });
+
+  test('follows a chain without waiting for its pages to reach S3', async () => {
+    const web = await serveWeb(1, 100);
+    const place = await s3Place();
+    const cluster = newCluster(place);
+    await expectSuccess(cluster.crawl(...web.seeds, '--delay', 0));
+    await cluster.expectStoredOnce(web.urls, await place.sizes());
+    expect(Object.keys(await place.sizes()).length).toBeLessThan(25);
+  });
+
+  test('is shared evenly, shows its workers, keeps other writers out, and outlives a worker that leaves', async () => {
+    const web = await serveWeb(30, 300);
+    const cluster = newCluster();
+    const [first, second, third] = await cluster.three(...web.seeds, '--delay', 0.5);
+    const isEven = async (workers: number) => {
+      const held = [...(await cluster.holdings()).values()];
+      return held.length === workers && Math.max(...held) - Math.min(...held) <= 4;
+    };
+    await until(() => isEven(3));
+    await until(async () => {
+      const { workers } = JSON.parse((await cluster.run('status', '--json')).stdout);
+      return workers.filter(({ pagesPerSecond }: { pagesPerSecond: number }) => pagesPerSecond > 0).length === 3;
+    });
+    expect((await cluster.run('status')).stdout.match(/feeds the indexes/g)).toHaveLength(1);
+    expect(await cluster.run('rank')).toMatchObject({ code: 1, stderr: expect.stringContaining('already running') });
+    expect(await cluster.crawl('--delay', 0).done).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('other settings'),
+    });
+    first.child.kill('SIGINT');
+    expect((await first.done).code).toBe(130);
+    await until(() => isEven(2));
+    for (const site of web.sites) for (const path of Object.keys(site.routes)) site.routes[path] = undefined;
+    await expectSuccess(second, third);
+    expect(await cluster.run('worker')).toMatchObject({ code: 0, stdout: expect.stringContaining('has ended') });
+    expect(await cluster.sql('SELECT id::int FROM @run WHERE ended_at IS NOT NULL')).toEqual([{ id: 1 }]);
+  });
+
+  test('keeps a page limit exactly across workers, and goes on under a higher one', async () => {
+    const web = await serveWeb(12, 300);
+    const cluster = newCluster();
+    const workers = await cluster.three(...web.seeds, '--delay', 0.3, '--max-pages', 401);
+    await until(async () => (await cluster.holdings()).size > 1);
+    await expectSuccess(...workers);
+    expect(web.requests()).toBe(401);
+    const { stdout } = await cluster.run('crawl', '--max-pages', 420, '--json');
+    expect(JSON.parse(stdout)).toMatchObject({ ending: 'page-limit', pages: 420 });
+    expect(web.requests()).toBe(420);
+  });
+
+  test('keeps to rounds and to a time limit, and watches', async () => {
+    const web = await serveWeb(1, 4);
+    const cluster = newCluster();
+    const endingOf = async (...flags: (string | number)[]) =>
+      JSON.parse((await cluster.crawl(...flags, '--json').done).stdout);
+    const config = join(scratch(), 'dragline.json');
+    writeFileSync(config, JSON.stringify({ schedule: { type: 'fixed', interval: 1 } }));
+    expect(await endingOf(...web.seeds, '--delay', 0, '--rounds', 2)).toMatchObject({
+      ending: 'round-limit',
+      pages: 2,
+    });
+    expect(await endingOf('--delay', 20, '--max-time', 1)).toMatchObject({ ending: 'time-limit', pages: 2 });
+    cluster.crawl(...web.seeds, '--delay', 0, '--watch', '--config', config);
+    await until(() => (web.sites[0]?.counts.get('/3') ?? 0) >= 3);
+  });
+
+  test('takes over an embedded crawl, and goes on from where it was', async () => {
+    const web = await serveWeb(2, 10);
+    const embedded = await crawl(web.seeds[0] as string, web.seeds[1] as string, '--max-pages', 7);
+    const place = await s3Place();
+    const cluster = newCluster(place);
+    for (const [name, value] of Object.entries(place.env)) vi.stubEnv(name, value);
+    const from = await openStorage(locationOf({ dir: embedded.dir }));
+    const to = await openStorage(
+      locationOf({ store: serviceUrl('postgres'), name: cluster.name, segments: place.segments }),
+      { create: true },
+    );
+    try {
+      await copyCrawl(from, to);
+      await until(async () => !(await to.isRunning()));
+      await expect(copyCrawl(from, to)).rejects.toThrow('holds URLs already');
+    } finally {
+      vi.unstubAllEnvs();
+      await Promise.all([from.close(), to.close()]);
+    }
+    expect(await cluster.pages('--all')).toEqual(await embedded.pages('--all'));
+    await expectSuccess(cluster.launch('crawl', '--max-pages', 100));
+    await cluster.expectStoredOnce(web.urls, await place.sizes());
+    expect(web.requests()).toBe(20);
+  });
+});
