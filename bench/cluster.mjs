@@ -20,12 +20,15 @@ const CPU = { hosts: 1, pagesEach: 10_000, latencyMs: 0, paragraphs: 60 };
 
 function pageOf(host, number, { pagesEach, paragraphs }) {
   const parts = [`<!doctype html><title>Page ${number} of ${host}</title>`];
-  for (let child = 8 * number + 1; child <= 8 * number + 8 && child < pagesEach; child++) parts.push(`<a href="/${child}">on</a>`);
+  for (let child = 8 * number + 1; child <= 8 * number + 8 && child < pagesEach; child++)
+    parts.push(`<a href="/${child}">on</a>`);
   let state = number + 1;
   const random = (below) => (state = (state * 48271) % 0x7fffffff) % below;
   for (let i = 0; i < paragraphs; i++) {
     const words = Array.from({ length: 30 }, () => `w${random(1 + random(1 + random(5000))).toString(36)}`);
-    parts.push(`<div class="section"><p>${words.join(' ')} <a class="reference" href="/${random(number + 1)}">see</a></p></div>`);
+    parts.push(
+      `<div class="section"><p>${words.join(' ')} <a class="reference" href="/${random(number + 1)}">see</a></p></div>`,
+    );
   }
   return Buffer.from(parts.join('\n'));
 }
@@ -89,11 +92,15 @@ async function compare(title, site, flags, sides) {
   const results = [];
   for (const [label, workers] of Object.entries(sides)) {
     const { rate, seconds } = await measure(site, workers, flags);
-    console.log(`  ${label.padEnd(14)} ${rate.toFixed(0).padStart(6)} pages/s   ${seconds.toFixed(1)} s from start to exit`);
+    console.log(
+      `  ${label.padEnd(14)} ${rate.toFixed(0).padStart(6)} pages/s   ${seconds.toFixed(1)} s from start to exit`,
+    );
     results.push({ rate, seconds });
   }
   const [base, other] = results;
-  console.log(`  ratio ${(other.rate / base.rate).toFixed(2)}; from start to exit ${(base.seconds / other.seconds).toFixed(2)}`);
+  console.log(
+    `  ratio ${(other.rate / base.rate).toFixed(2)}; from start to exit ${(base.seconds / other.seconds).toFixed(2)}`,
+  );
 }
 
 const BENCHMARKS = {

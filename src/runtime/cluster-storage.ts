@@ -32,6 +32,8 @@ export class ClusterStorage implements Storage {
   readonly reader: CrawlReader;
   readonly segments: SegmentStore;
   private readonly locks: CrawlLock[] = [];
+  /** `Lock.release` cannot wait for the server, so whatever comes next does. */
+  private released: Promise<void> | undefined;
 
   constructor(
     readonly location: ClusterLocation & { id: string },
@@ -53,15 +55,16 @@ export class ClusterStorage implements Storage {
   }
 
   async lock(): Promise<Lock> {
-    await this.checkSegments();
+    await Promise.all([this.released, this.checkSegments()]);
     const lock = new CrawlLock(this.database, 'dragline');
     this.locks.push(lock);
-    if (await takeAlone(this.database, lock)) return { release: () => void lock.release() };
+    if (await takeAlone(this.database, lock)) return { release: () => void (this.released = lock.release()) };
     await lock.release();
     throw new DraglineError(`The crawl ${describe(this.location)} is already running, and so locked. Stop it first.`);
   }
 
   async isRunning(): Promise<boolean> {
+    await this.released;
     return (await lockHolders(this.database)).length > 0;
   }
 
@@ -70,7 +73,7 @@ export class ClusterStorage implements Storage {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.locks.map((lock) => lock.release()));
+    await Promise.all([this.released, ...this.locks.map((lock) => lock.release())]);
     await this.segments.close();
     await this.database.close();
   }

@@ -150,7 +150,6 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     );
     try {
       await copyCrawl(from, to);
-      await until(async () => !(await to.isRunning()));
       await expect(copyCrawl(from, to)).rejects.toThrow('holds URLs already');
     } finally {
       vi.unstubAllEnvs();

@@ -38,7 +38,11 @@ describeWith(['postgres', 's3'], 'the start of a cluster', () => {
   test('names a server that is not there, a wrong password and a missing database', async () => {
     const { url, password } = await ownPostgres();
     const worker = (store: string) => dragline('worker', '--store', store);
-    await expectRefusal(worker(`postgres://me:hunter2@127.0.0.1:${await freePort()}/x`), 1, /PostgreSQL at .*ECONNREFUSED/);
+    await expectRefusal(
+      worker(`postgres://me:hunter2@127.0.0.1:${await freePort()}/x`),
+      1,
+      /PostgreSQL at .*ECONNREFUSED/,
+    );
     await expectRefusal(worker(url.replace(password, 'hunter2')), 1, 'password authentication failed');
     await expectRefusal(worker(`${url}x`), 1, '"postgresx" does not exist');
   });
@@ -46,11 +50,16 @@ describeWith(['postgres', 's3'], 'the start of a cluster', () => {
   test('names a missing bucket, wrong keys and a missing queue, and leaves no crawl behind', async () => {
     const { segments, env } = await s3Place();
     const { place, run } = newCluster();
-    const crawl = (given: object, ...flags: string[]) => start(['crawl', SEED, ...place, ...flags], { env: { ...env, ...given } }).done;
+    const crawl = (given: object, ...flags: string[]) =>
+      start(['crawl', SEED, ...place, ...flags], { env: { ...env, ...given } }).done;
     await expectRefusal(crawl({}), 2, 'needs --segments');
     await expectRefusal(crawl({}, '--segments', 's3://no-such-bucket/x'), 1, 'bucket no-such-bucket does not exist');
     await expectRefusal(crawl({}, '--segments', 's3://me:hunter2@bucket/x'), 2, 'must have the form');
-    await expectRefusal(crawl({ AWS_SECRET_ACCESS_KEY: 'hunter2' }, '--segments', segments), 1, /403.*AWS_SECRET_ACCESS_KEY/);
+    await expectRefusal(
+      crawl({ AWS_SECRET_ACCESS_KEY: 'hunter2' }, '--segments', segments),
+      1,
+      /403.*AWS_SECRET_ACCESS_KEY/,
+    );
     await expectRefusal(crawl({ AWS_ACCESS_KEY_ID: '' }, '--segments', segments), 2, 'AWS_ACCESS_KEY_ID');
     await expectRefusal(run('status'), 1, 'There is no crawl named');
     const queue = `redis://:hunter2@127.0.0.1:${await freePort()}`;

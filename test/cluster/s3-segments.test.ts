@@ -20,7 +20,12 @@ describeWith('s3', 'segments in S3', () => {
     await segments.copyFrom?.(local, 1, bytes.length).finally(() => local.close());
 
     expect(await place.sizes()).toEqual({ 'ü b/000001.warc.gz': bytes.length });
-    for (const [start, length] of [[0, 1], [(512 << 10) - 5, 10], [15 << 20, 2 << 20], [bytes.length - 3, 3]] as const)
+    for (const [start, length] of [
+      [0, 1],
+      [(512 << 10) - 5, 10],
+      [15 << 20, 2 << 20],
+      [bytes.length - 3, 3],
+    ] as const)
       expect(bytes.subarray(start, start + length).equals(await segments.read(1, start, length))).toBe(true);
     await segments.truncate(1, 100);
     expect(await segments.size(1)).toBe(100);
