@@ -23,7 +23,10 @@ function pageOf(host, number, { pagesEach, paragraphs }) {
   for (let child = 8 * number + 1; child <= 8 * number + 8 && child < pagesEach; child++)
     parts.push(`<a href="/${child}">on</a>`);
   let state = number + 1;
-  const random = (below) => (state = (state * 48271) % 0x7fffffff) % below;
+  const random = (below) => {
+    state = (state * 48271) % 0x7fffffff;
+    return state % below;
+  };
   for (let i = 0; i < paragraphs; i++) {
     const words = Array.from({ length: 30 }, () => `w${random(1 + random(1 + random(5000))).toString(36)}`);
     parts.push(

@@ -58,7 +58,10 @@ export class ClusterStorage implements Storage {
     await Promise.all([this.released, this.checkSegments()]);
     const lock = new CrawlLock(this.database, 'dragline');
     this.locks.push(lock);
-    if (await takeAlone(this.database, lock)) return { release: () => void (this.released = lock.release()) };
+    const release = (): void => {
+      this.released = lock.release();
+    };
+    if (await takeAlone(this.database, lock)) return { release };
     await lock.release();
     throw new DraglineError(`The crawl ${describe(this.location)} is already running, and so locked. Stop it first.`);
   }
