@@ -60,6 +60,12 @@ export class TrapMemory {
     return isNew;
   }
 
+  count(name: string): number {
+    const count = (this.get(name) ?? 0) + 1;
+    this.set(name, count);
+    return count;
+  }
+
   /** Counts the pages of a family in a row: stale ones upwards from 1, fresh ones downwards from -1. */
   countRun(family: string, isStale: boolean): number {
     const before = this.runOf(family);

@@ -1,7 +1,7 @@
 // URLs that grow: paths that nest, queries that swallow themselves, and filters that combine.
 import type { Page } from '../contracts/plugin.js';
 import { gistOf, isNumber, withoutUrlWords, wordsOf } from '../policy/page-gist.js';
-import { isPager, nameOf, queryPairsOf, targetOf, unwrapped, withoutQuery } from '../policy/url-shape.js';
+import { folderOf, isPager, nameOf, queryPairsOf, targetOf, unwrapped, withoutQuery } from '../policy/url-shape.js';
 import { originOf } from '../url/fingerprint.js';
 import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './trap-chain.js';
 
@@ -12,7 +12,6 @@ const BARREN_FILTERS = 6;
 /** Of one page's words and links, so that a huge page cannot flush the memory. */
 const MOST_FACTS = 3000;
 
-const folderOf = (url: string): string => url.slice(0, withoutQuery(url).lastIndexOf('/') + 1);
 const segmentsOf = (url: string): string[] => withoutQuery(targetOf(url)).split('/').slice(1);
 
 function repeatsIn(url: string): number {
@@ -146,4 +145,14 @@ function isReordering(path: string, pairs: readonly string[], memory: TrapMemory
   const spelling = `order ${path}?${pairs.join('&')}`;
   if (memory.add(`set ${path}?${pairs.toSorted().join('&')}`)) memory.add(spelling);
   return memory.get(spelling) === undefined;
+}
+
+/** Filters written as folders, on a page with the same text as another. */
+export function judgeFolderFacets(page: Page, links: readonly Step[], memory: TrapMemory): void {
+  const origin = originOf(page.url);
+  for (const { link, url } of links) {
+    if (!url.startsWith(page.url) || url.includes('?') || link.nofollow || link.skip) continue;
+    const segments = segmentsOf(url);
+    if (isReordering(origin, segments, memory)) cut(link, `filter combinations ${origin}/${segments[0]}/**`);
+  }
 }

@@ -1,13 +1,24 @@
 // Series that count on for ever: calendars, pagination and numbered pages.
 import type { Page } from '../contracts/plugin.js';
 import { gistOf, isNumber, saysEmpty, withoutDates, withoutEchoes, wordsOf } from '../policy/page-gist.js';
-import { type CalendarView, calendarViewOf, isPager, numbersOf, shapeOf, targetOf } from '../policy/url-shape.js';
+import {
+  type CalendarView,
+  calendarViewOf,
+  folderOf,
+  isPager,
+  numbersOf,
+  shapeOf,
+  targetOf,
+} from '../policy/url-shape.js';
 import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './trap-chain.js';
 
 /** How far a chain may go with nothing new. The less a series looks like a trap, the further. */
-const REACH = { calendarMonths: 30, saysEmpty: 25, pager: 60, copies: 100, other: 2000 };
+const REACH = { calendarMonths: 30, saysEmpty: 25, pager: 60, copies: 100, other: 200, catalogue: 2000 };
 /** Stale pages in a row after which a page's many links to more of their kind are cut. */
 const BARREN_RUN = 40;
+/** A mirror has a few copies of a page, and a session id makes any number. */
+const MANY_COPIES = 10;
+const CATALOGUE = /product|item|article|part|model|sku|catalog|record|photo|[?&]id=/i;
 const FRUITFUL_RUN = -3;
 const MONTH_MS = 2_629_746_000;
 
@@ -61,7 +72,13 @@ function isNeighbour(numbers: readonly number[], url: string): boolean {
   return others.reduce((sum, number, i) => sum + Math.abs(number - (numbers[i] ?? 0)), 0) === 1;
 }
 
+/** With no number to count by, the series is the whole folder. */
+const isWordy = (url: string): boolean => !/[\d?]/.test(targetOf(url));
+
 function stepsInSeries(page: Page, links: readonly Step[], isCopy: boolean): Step[] {
+  if (isWordy(page.url)) {
+    return links.filter(({ url }) => folderOf(url) === folderOf(page.url) && isWordy(url));
+  }
   // A series may go through a redirect, whose source is then the referrer.
   const members = page.notes.hops && page.referrer ? [page.url, page.referrer] : [page.url];
   return members.flatMap((member) => {
@@ -77,7 +94,10 @@ function reachOf(page: Page, isEmpty: boolean, isCopy: boolean): number {
   const isPaged = isPager(page.url);
   if ((isEmpty && isPaged) || /[=/]-\d/.test(targetOf(page.url))) return REACH.saysEmpty;
   if (isEmpty || isCopy) return isPaged ? REACH.pager : REACH.copies;
-  return isPaged && page.document.text.length >= TINY_TEXT ? REACH.pager : REACH.other;
+  const { title, text } = page.document;
+  if (text.length < TINY_TEXT) return isPaged && !/\d/.test(title + text) ? REACH.other : REACH.catalogue;
+  if (isPaged) return REACH.pager;
+  return CATALOGUE.test(`${targetOf(page.url)} ${title} ${text.slice(0, 40)}`) ? REACH.catalogue : REACH.other;
 }
 
 /** `isCopy` says that another page had the very same text. */
@@ -92,15 +112,18 @@ export function judgeSeries(page: Page, links: readonly Step[], memory: TrapMemo
   const said = isEmptyList ? words.filter((word) => !isNumber(word)) : withoutEchoes(words, numbers);
   const gist = gistOf(said, otherHrefs(page, steps));
   const chain = new Chain(page);
-  const shape = shapeOf(page.url);
-  const isStale = chain.has(gist);
+  const isNamed = isWordy(page.url);
+  const shape = isNamed ? `${folderOf(page.url)}*` : shapeOf(page.url);
+  const isCommon = isCopy && memory.count(`copies ${folderOf(page.url)} ${gist}`) > MANY_COPIES;
+  const isStale = isCommon || chain.has(gist);
   const reach = reachOf(page, isEmpty, isCopy);
   const run = memory.countRun(shape, isStale);
   const distance = isStale ? chain.distance + 1 : 0;
   // Links to random numbers multiply, so a chain's length alone does not bound them.
-  const isBarren = (steps.length > WIDE || isCopy) && run >= Math.max(reach, BARREN_RUN);
+  const isBarren =
+    (steps.length > WIDE || isCopy) && run >= Math.max(isCommon && steps.length > 2 ? 0 : reach, BARREN_RUN);
   for (const { link, url } of steps) {
-    if (isStale && (distance > reach || isBarren)) cut(link, `endless series ${shapeOf(url)}`);
+    if (isStale && (distance > reach || isBarren)) cut(link, `endless series ${isNamed ? shape : shapeOf(url)}`);
     else chain.extend(link, gist, distance);
   }
 }

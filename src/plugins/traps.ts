@@ -6,7 +6,7 @@ import { targetOf } from '../policy/url-shape.js';
 import { originOf } from '../url/fingerprint.js';
 import { createResolver } from '../url/resolve.js';
 import { cut, type Step, TINY_TEXT, TrapMemory } from './trap-chain.js';
-import { judgeFacets, judgeGrowingQuery, judgeNesting } from './trap-growth.js';
+import { judgeFacets, judgeFolderFacets, judgeGrowingQuery, judgeNesting } from './trap-growth.js';
 import { judgeCalendar, judgeSeries } from './trap-series.js';
 import { judgeSessions } from './trap-sessions.js';
 
@@ -28,12 +28,14 @@ function localSteps(page: Page, links: readonly FoundLink[], resolve: Resolve): 
   return steps;
 }
 
-/** Whether this thread has seen the same text on the origin. Only a short text is read whole. */
-function isCopy({ url, document: { title, text } }: Page, memory: TrapMemory): boolean {
+/** Whether this thread has seen the same text on the origin twice. It is read whole only once a sample has matched. */
+function isCopy({ url, links, document: { title, text } }: Page, memory: TrapMemory): boolean {
   if (text.length < TINY_TEXT) return false;
   const middle = text.length >> 1;
   const sample = `${title} ${text.length} ${text.slice(middle, middle + TEXT_SAMPLE)}`;
-  return !memory.add(`sample ${originOf(url)} ${sample}`) && !memory.add(`text ${originOf(url)} ${text}`);
+  if (memory.add(`sample ${originOf(url)} ${sample}`)) return false;
+  const ownLength = links.reduce((rest, link) => rest - (link.text?.length ?? 0) - 1, text.length);
+  return ownLength >= TINY_TEXT && !memory.add(`text ${originOf(url)} ${text}`);
 }
 
 /** Instant refreshes count as hops, like the redirects that they stand for. */
@@ -53,15 +55,17 @@ function judgeLinks(page: Page, memory: TrapMemory): void {
   };
   judgeNesting(page, resolve, () => localSteps(page, page.links, resolve), memory);
   const varies = MAY_VARY.test(targetOf(page.url));
+  const isRepeat = isCopy(page, memory);
   // On a page with a plain address, which is nearly every page, only links with a query are looked at.
-  const isCandidate = ({ href }: FoundLink): boolean => (varies ? MAY_VARY.test(href) : href.includes('?'));
+  const isCandidate = ({ href }: FoundLink): boolean => isRepeat || (varies ? MAY_VARY.test(href) : href.includes('?'));
   const links = localSteps(page, page.links.filter(isCandidate), resolve);
   if (!varies && links.length === 0) return;
   judgeSessions(page, links, memory);
   if (varies && judgeCalendar(page, links, memory)) return;
   if (page.url.includes('?')) judgeGrowingQuery(page, links);
   judgeFacets(page, links, memory);
-  if (varies) judgeSeries(page, links, memory, isCopy(page, memory));
+  if (isRepeat) judgeFolderFacets(page, links, memory);
+  if (varies || isRepeat) judgeSeries(page, links, memory, isRepeat);
 }
 
 export function trapPlugin({ maxRedirects }: Settings): Plugin {

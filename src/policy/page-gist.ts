@@ -7,7 +7,7 @@ const CLOCK = /\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d[.,]\d+ ?(?:ms|s|sec|seconds)\b|\b1
 const DOTTED_DATE = /\b\d\d?\.\d\d?\.\d{2,4}\b/g;
 const ORDINAL = /(?<=\d)(?:st|nd|rd|th)\b/g;
 const SAYS_EMPTY =
-  /\b(?:no|0) (?:more |matching |upcoming |further )?(?:events?|results?|items?|posts?|entries|products?|articles?|records?|matches)\b|\bnothing (?:was )?(?:found|here|scheduled|planned|to (?:show|see|display))|\bkeine (?:termine|ergebnisse|einträge|veranstaltungen|treffer)|\baucun (?:résultat|événement)|\bno hay (?:eventos|resultados)/i;
+  /\b(?:no|0) (?:more |matching |upcoming |further )?(?:events?|results?|items?|posts?|entries|products?|articles?|records?|matches)\b|\bnothing (?:was )?(?:found|here|scheduled|planned|to (?:show|see|display|list))|\bkeine (?:termine|ergebnisse|einträge|veranstaltungen|treffer)|\baucun (?:résultat|événement)|\bno hay (?:eventos|resultados)/i;
 
 export const saysEmpty = (text: string): boolean => SAYS_EMPTY.test(text);
 

@@ -8,7 +8,11 @@ const HAS_YEAR = new RegExp(`(?<!\\d)${YEAR}(?!\\d)`);
 const YEAR_FIRST = new RegExp(`(?<!\\d)(${YEAR})(?:[-/._]|&\\w+=|/month/)(${MONTH})(?!\\d)`);
 const YEAR_LAST = new RegExp(`(?<!\\d)(${MONTH})(?:[-/._]|&\\w+=)(${YEAR})(?!\\d)`);
 const COMPACT = new RegExp(`(?<![\\da-z])(${YEAR})(0[1-9]|1[0-2])(?:[0-3]\\d)?(?![\\da-z])`);
-const CALENDAR_WORD = /[ck]alend|agenda|\/(?:cal|month|week|day)\b|[?&][\w[\]-]*?(?:month|year|week|day|date)\]?=/;
+const CALENDAR_WORD =
+  /[ck]alend|agenda|\/schedule\?|archive?s?\/(?:19|20)\d\d\/?$|\/(?:cal|month|week|day)\b|[?&][\w[\]-]*?(?:month|year|week|day|date)\]?=/;
+/** WordPress's `m=202401`, and seconds since 1970 at a full half hour. */
+const SHORT_DATE = /[?&](?:y=\d{4}&|(?:y?m|d)=\d{6})/;
+const EPOCH = /(?<==)\d{8}00(?=&|$)/;
 const DATE_SEPARATOR = /\d[-/._]\d/;
 /** What may follow the date in the path of a calendar's view. Anything else is the name of an article. */
 const ENDS_IN_DATE = /\d\/?(?:(?:index|print|ical|feed|rss|list|day|week|month|add|new|export)\/?)?(?:\.\w{2,5})?$/;
@@ -56,6 +60,8 @@ export function withoutQuery(url: string): string {
   return at < 0 ? url : url.slice(0, at);
 }
 
+export const folderOf = (url: string): string => url.slice(0, withoutQuery(url).lastIndexOf('/') + 1);
+
 export function queryPairsOf(url: string): string[] {
   const at = url.indexOf('?');
   return at < 0 ? [] : url.slice(at + 1).split('&');
@@ -96,8 +102,12 @@ export interface CalendarView {
 
 /** In lower case, with numbers for the names of months. */
 function numericTarget(url: string): string {
-  const target = unwrapped(targetOf(url)).toLowerCase();
-  // Three letters of each language's names would do, but most URLs with a year hold no month at all.
+  const target = unwrapped(targetOf(url))
+    .toLowerCase()
+    .replace(EPOCH, (seconds) =>
+      Number(seconds) % 1800 === 0 ? new Date(Number(seconds) * 1000).toISOString().slice(0, 10) : seconds,
+    );
+  // Only a word next to a year is worth loading the names for.
   if (!/[a-z]{3}(?:[-/_]|&\w+=)(?:19|20)\d\d\b|\b(?:19|20)\d\d(?:[-/_]|&\w+=)[a-z]{3}/.test(target)) return target;
   return target.replace(/[a-z]{3,}(?![a-z=])/g, (word) => String(dateWordsOf().months.get(word) ?? word));
 }
@@ -118,7 +128,7 @@ export function calendarViewOf(url: string): CalendarView | null {
   const isNamed = CALENDAR_WORD.test(target);
   const isInQuery = /\d/.test(query) && (isNamed || (DATE_SEPARATOR.test(query) && dateIn(query) !== null));
   const isInPath = ENDS_IN_DATE.test(path) && (isNamed || (DATE_SEPARATOR.test(path) && dateIn(path) !== null));
-  const hasDateParts = /[?&]y=\d{4}/.test(query) && date !== null;
+  const hasDateParts = SHORT_DATE.test(query) && date !== null;
   if (!isInQuery && !isInPath && !hasDateParts) return null;
   const year = date?.year ?? Number(HAS_YEAR.exec(target)?.[0]);
   return {

@@ -158,6 +158,18 @@ export const ENDLESS: Record<string, TrapSite> = {
     ...series('/list?start=', Infinity, (n) => `${TEMPLATE} Items ${n * 20 + 1} to ${n * 20 + 20}`, 20),
     ...{ most: 70, pattern: 'endless series' },
   },
+  'an archive by year': endless('calendar', 30, '/archive/2020', (path) =>
+    [numberIn(path), TEMPLATE, links(...[-1, 1].map((step) => String(numberIn(path) + step)))].join(' '),
+  ),
+  'bookings by Unix time': endless('calendar', 70, '/book?t=1704067200', (path) => {
+    const around = [-86_400, 86_400].map((step) => `?t=${numberIn(path) + step}`);
+    return `${new Date(numberIn(path) * 1000).toUTCString()} ${TEMPLATE} ${links(...around)}`;
+  }),
+  'a name that grows': endless('endless series', 110, '/x', (path) => TEMPLATE + links(`${path}x`)),
+  'filters as folders': endless('filter combinations', 110, '/shop/', (path) => {
+    const open = ['red', 'blue', 'wool', 'large', 'cheap', 'new'].filter((name) => !path.includes(name));
+    return TEMPLATE + links(...open.map((name) => `${name}/`));
+  }),
   'refreshes without end': endless('endless refreshes', 25, '/go/a', (path) => {
     return `<meta http-equiv="refresh" content="0; url=${path}a">`;
   }),
