@@ -49,7 +49,9 @@ export function credentialsPlugin(context: PluginContext): Plugin {
     ...guard,
     keepsOwnTime: true,
     filterUrl: (candidate) =>
-      !candidate.seed && all.some((each) => each.isLoginPage(candidate.url)) ? LOGS_IN : guard.filterUrl?.(candidate),
+      !candidate.seed && candidate.kind === 'page' && all.some((each) => each.isLoginPage(candidate.url))
+        ? LOGS_IN
+        : guard.filterUrl?.(candidate),
     async start() {
       for (const each of all) await each.start();
     },

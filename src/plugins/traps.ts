@@ -14,6 +14,8 @@ import { judgeSessions } from './trap-sessions.js';
 const MAY_VARY = /^[^#]*?[\d?]/;
 /** Longer ones are left to `maxUrlLength`, so that no rule spends long on one link. */
 const LONGEST_JUDGED_URL = 2048;
+/** Traps have little to say, and the gist of a page as long as a book takes longer than parsing it. */
+const LONGEST_JUDGED_TEXT = 50_000;
 const TEXT_SAMPLE = 64;
 
 type Resolve = (href: string) => string | null;
@@ -76,7 +78,8 @@ export function trapPlugin({ maxRedirects }: Settings): Plugin {
       if (page.kind !== 'page' || !page.html()) return;
       if (isSoft404(page.url, page.document, page.links)) page.exclusion ??= 'soft-404';
       if (page.exclusion === 'refresh') judgeRefresh(page, maxRedirects);
-      if (page.url.length <= LONGEST_JUDGED_URL) judgeLinks(page, memory);
+      const isJudged = page.url.length <= LONGEST_JUDGED_URL && page.document.text.length <= LONGEST_JUDGED_TEXT;
+      if (isJudged) judgeLinks(page, memory);
     },
   };
 }
