@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { type Answer, useApi } from './api.js';
-import { type Overview, standingOf } from './overview-data.js';
+import { type Overview, refreshMs, standingOf } from './overview-data.js';
 import { Empty, Notice } from './parts/frames.js';
 import { Header, VIEWS } from './parts/header.js';
 import { linkTo, type Route, useRoute } from './route.js';
@@ -12,9 +12,6 @@ import { SearchView } from './views/search.js';
 import { SignIn } from './views/sign-in.js';
 import { Welcome } from './views/start.js';
 import { StructureView } from './views/structure.js';
-
-const BUSY_EVERY_MS = 1000;
-const IDLE_EVERY_MS = 3000;
 
 function Content({ route, answer }: { route: Route; answer: Answer<Overview> }): VNode | null {
   const { data, error, reload } = answer;
@@ -55,9 +52,7 @@ function focusSearch(event: KeyboardEvent): void {
 export function App(): VNode {
   const route = useRoute();
   const main = useRef<HTMLElement>(null);
-  const answer = useApi<Overview>('overview', {}, ({ control }) =>
-    control.phase === 'idle' ? IDLE_EVERY_MS : BUSY_EVERY_MS,
-  );
+  const answer = useApi<Overview>('overview', {}, ({ control }) => refreshMs(control.phase !== 'idle'));
   const { data, error } = answer;
   useEffect(() => {
     addEventListener('keydown', focusSearch);

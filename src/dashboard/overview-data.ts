@@ -12,6 +12,8 @@ export interface Standing {
   explanation: string;
 }
 
+export const refreshMs = (isLive: boolean): number => (isLive ? 1000 : 3000);
+
 const standing = (label: string, tone: string, explanation = ''): Standing => ({ label, tone, explanation });
 
 /** The state of the crawl in a word, and what to do about it. */
@@ -22,7 +24,7 @@ export function standingOf({ control: { phase, ending, error }, crawl }: Overvie
   if (phase === 'elsewhere') {
     const hint =
       'Another process holds this crawl, so it cannot be steered from here. Stop it in its own terminal, or start it with "dragline crawl --serve".';
-    return standing('Crawling elsewhere', 'live', hint);
+    return standing('Running elsewhere', 'live', hint);
   }
   if (error) return standing('Failed', 'broken', error);
   if (!crawl?.status.lastRun) return standing('No crawl yet', 'skipped');

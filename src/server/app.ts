@@ -1,7 +1,6 @@
 // The router: guards, the API and the dashboard's files.
 import { readFile } from 'node:fs/promises';
 import { type Context, Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { codeOf, DraglineError, UsageError } from '../model/errors.js';
 import { ENDPOINTS, type Endpoint, SEARCH, type Services } from './endpoints.js';
 import { readInput } from './input.js';
@@ -22,7 +21,6 @@ export interface AppOptions {
   served?(request: ServedRequest): void;
 }
 
-const MAX_BODY_BYTES = 1 << 20;
 const FILE_TYPES: Record<string, string> = {
   html: 'text/html; charset=utf-8',
   js: 'text/javascript; charset=utf-8',
@@ -76,10 +74,6 @@ export function createApp(services: Services, options: AppOptions): Hono {
     options.served?.({ method, path, status: context.res.status, ms: Math.round(performance.now() - began) });
   });
   app.use(services.access.guard);
-  const tooLarge = (): never => {
-    throw new Refusal(413, `The body is larger than ${MAX_BODY_BYTES} bytes.`);
-  };
-  app.post('*', bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }));
   for (const endpoint of endpoints) addEndpoint(app, endpoint, services);
   app.get('/api/openapi.json', (context) => context.json(openApiDocument(endpoints, services.access.needsToken)));
   app.get('/search-box.js', (context) =>

@@ -96,7 +96,7 @@ export class CrawlControl {
   }
 
   private async phase(): Promise<ControlState['phase']> {
-    const isLocked = !this.run && (await hasCrawl(this.location)) && (await (await this.open()).isRunning());
+    const isLocked = !this.run && (await this.exists()) && (await (await this.open()).isRunning());
     if (!this.run) return isLocked ? 'elsewhere' : 'idle';
     return this.isStopping ? 'stopping' : this.run.isPaused ? 'paused' : 'running';
   }
@@ -106,8 +106,12 @@ export class CrawlControl {
     throw new Refusal(409, (await this.phase()) === 'elsewhere' ? ELSEWHERE : 'No crawl is running.');
   }
 
-  private open(): Promise<Storage> {
-    this.storage ??= openStorage(this.location, { create: true }).catch((error: unknown) => {
+  private async exists(): Promise<boolean> {
+    return this.storage !== undefined || hasCrawl(this.location);
+  }
+
+  private open({ create = false } = {}): Promise<Storage> {
+    this.storage ??= openStorage(this.location, { create }).catch((error: unknown) => {
       this.storage = undefined;
       throw error;
     });
@@ -116,7 +120,7 @@ export class CrawlControl {
 
   private async launch({ refresh, seeds = [], maxPages, maxDepth, ...asked }: StartRequest): Promise<void> {
     if ((await this.phase()) === 'elsewhere') throw new Refusal(409, ELSEWHERE);
-    const exists = await hasCrawl(this.location);
+    const exists = await this.exists();
     const stored = exists ? await storedSettings(await this.open()) : undefined;
     const input = mergeSettings(stored, this.given, asked, seeds.length > 0 ? { seeds: seeds.map(checkedSeed) } : {});
     if (maxPages !== undefined) input.maxPages = maxPages ?? undefined;
@@ -129,7 +133,7 @@ export class CrawlControl {
     });
     // Planning first means that a mistake leaves no folder behind.
     const plan = await planCrawl(input, undefined, warn);
-    const run = new CrawlRun(await this.open(), plan, { refresh }, { warn });
+    const run = new CrawlRun(await this.open({ create: true }), plan, { refresh }, { warn });
     run.done.catch((error: unknown) => this.warn(`The crawl has stopped: ${messageOf(error)}`));
     this.adopt(run);
   }

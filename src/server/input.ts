@@ -6,10 +6,28 @@ import { messageOf } from '../model/errors.js';
 import type { Endpoint } from './endpoints.js';
 import { Refusal } from './refusal.js';
 
-async function jsonBody({ req }: Context): Promise<unknown> {
-  const text = await req.text();
+const MAX_BODY_BYTES = 1 << 20;
+
+/** Hono's bodyLimit works on chunked bodies only if the adapter replaces the global Request, which a crawl also uses. */
+async function bodyText({ req }: Context): Promise<string> {
+  const refuseOver = (bytes: number): void => {
+    if (bytes > MAX_BODY_BYTES) throw new Refusal(413, `The body is larger than ${MAX_BODY_BYTES} bytes.`);
+  };
+  refuseOver(Number(req.header('content-length')));
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of req.raw.body?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length;
+    refuseOver(bytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+async function jsonBody(context: Context): Promise<unknown> {
+  const text = await bodyText(context);
   if (text === '') return {};
-  if (!/^application\/json\s*(;|$)/i.test(req.header('content-type') ?? '')) {
+  if (!/^application\/json\s*(;|$)/i.test(context.req.header('content-type') ?? '')) {
     throw new Refusal(415, 'The body must have the Content-Type application/json.');
   }
   try {

@@ -15,10 +15,10 @@ const LEAST_COLUMNS = 16;
 /** A round number that halves well. */
 function ceilingOf(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
-  return unit * ([1, 2, 3, 4, 6, 8].find((factor) => factor * unit >= value) ?? 10);
+  return unit * ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((factor) => factor * unit >= value) ?? 10);
 }
 
-export function Legend({ entries }: { entries: readonly (readonly [label: string, tone: string])[] }): VNode {
+function Legend({ entries }: { entries: readonly (readonly [label: string, tone: string])[] }): VNode {
   return (
     <ul class="legend">
       {entries.map(([label, tone]) => (

@@ -15,6 +15,7 @@ interface Tile {
 }
 
 const CAPTION_PX = 24;
+const LEAST_SQUARE_PX = 7;
 const DIRECTIONS: Record<string, [number, number]> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -49,13 +50,34 @@ function tilesOf({ path, folders, folderCount, counts, own }: FolderSummary, wid
   return parts.map((part, i) => ({ ...part, box: boxes[i] as Box }));
 }
 
-function Filling({ tile: { folder, counts, box }, height }: { tile: Tile; height: number }): VNode {
-  if (!folder?.folders.length || box.width < 60 || height < 30) return <Shares counts={counts} kind="filling" />;
+/** A square for each URL where there is room, and else a band for each state. */
+function States({ counts, width, height }: { counts: GroupCounts; width: number; height: number }): VNode {
+  const total = totalOf(counts);
+  const side = Math.sqrt((width * height) / total);
+  if (!(side >= LEAST_SQUARE_PX)) return <Shares counts={counts} kind="filling" />;
+  const columns = Math.max(1, Math.min(total, Math.round(width / side)));
+  const rows = Math.ceil(total / columns);
+  let place = 0;
+  const square = (): string => `M${(place % columns) + 0.06} ${Math.floor(place++ / columns) + 0.06}h.88v.88h-.88z`;
   return (
     <span class="inner">
-      {tilesOf(folder, box.width - 3, height - 3).map((tile) => (
+      <svg viewBox={`0 0 ${columns} ${rows}`} preserveAspectRatio="none" aria-hidden="true">
+        {GROUPS.map((group) => (
+          <path key={group} class={group} d={Array.from({ length: counts[group] }, square).join('')} />
+        ))}
+      </svg>
+    </span>
+  );
+}
+
+function Filling({ tile: { folder, counts, box }, height }: { tile: Tile; height: number }): VNode {
+  const { width } = box;
+  if (!folder?.folders.length || width < 60 || height < 30) return <States {...{ counts, width, height }} />;
+  return (
+    <span class="inner">
+      {tilesOf(folder, width - 3, height - 3).map((tile) => (
         <span key={tile.label} class="cell" style={inPixels(tile.box)} title={describe(tile)}>
-          <Shares counts={tile.counts} kind="filling" />
+          <States counts={tile.counts} width={tile.box.width} height={tile.box.height} />
           {tile.folder && tile.box.width > 56 && tile.box.height > 26 && <small>{tile.label}</small>}
         </span>
       ))}

@@ -24,7 +24,7 @@ function Heading({ crawl: { seeds, seedCount, settings, status } }: { crawl: Cra
   return (
     <div>
       <h1>
-        {seed ? <a href={linkTo('page', { url: seed })}>{withoutScheme(seed)}</a> : 'The crawl'}
+        {seed ? <a href={linkTo('page', { url: seed })}>{withoutScheme(seed).replace(/\/$/, '')}</a> : 'The crawl'}
         {seedCount > 1 && <small title={seeds.slice(1).join('\n')}> and {formatCount(seedCount - 1)} more</small>}
       </h1>
       <p class="muted">{facts.filter(Boolean).join(' · ')}</p>

@@ -7,6 +7,7 @@ import type { ControlState } from '../../server/control.js';
 import type { CrawlOverview } from '../../server/queries.js';
 import { type Paged, useApi } from '../api.js';
 import { counted, formatBytes, formatCount, formatDuration, formatRate, formatTime, sum } from '../format.js';
+import { refreshMs } from '../overview-data.js';
 import { Bars, QueueChart, Shares, ThroughputChart } from '../parts/charts.js';
 import { Card, type Column, Empty, Loaded, Notice, Pager, Table } from '../parts/frames.js';
 import { toneOfStatus } from '../parts/urls.js';
@@ -14,7 +15,6 @@ import { linkTo, type Route, vary } from '../route.js';
 import { Controls } from './controls.js';
 
 const RATE_WINDOW_MS = 10_000;
-const HOSTS_EVERY_MS = 3000;
 
 /** Over the last few seconds while the crawl is going, else over the run. */
 function rateOf({ start, stepMs, steps }: Throughput, isLive: boolean): number {
@@ -106,7 +106,7 @@ function hostShares({ fetched, failed, queued, known }: HostRow): Record<string,
 
 function Hosts({ route, isLive }: { route: Route; isLive: boolean }): VNode {
   const { order = 'fetched', cursor } = route.values;
-  const answer = useApi<Paged<HostRow>>('hosts', { order, cursor, limit: 10 }, () => HOSTS_EVERY_MS);
+  const answer = useApi<Paged<HostRow>>('hosts', { order, cursor, limit: 10 }, () => refreshMs(isLive));
   useEffect(answer.reload, [isLive]);
   const figure = (field: Exclude<HostOrder, 'discovery'>, label: string): Column<HostRow> => ({
     label,

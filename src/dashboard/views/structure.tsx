@@ -16,7 +16,8 @@ const URL_COLUMNS: Column<ListedUrl>[] = [
   { label: 'URL', cell: ({ url }) => <UrlLink url={url} /> },
   {
     label: 'Title or cause',
-    cell: ({ title, reason, detail }) => (reason ? <span class="muted">{detail ?? reason}</span> : title),
+    cell: ({ title, reason, detail }) =>
+      reason ? <span class="muted">{detail ? `${reason}: ${detail}` : reason}</span> : title,
   },
 ];
 
@@ -90,7 +91,8 @@ export function StructureView({ route }: { route: Route }): VNode {
           <div class="card" data-group={group}>
             <Treemap folder={folder} linkOf={linkOf} />
             <small class="muted">
-              Area is the number of URLs. Open a folder by click, or by Tab, the arrow keys and Enter.
+              Area is the number of URLs, and a square is one. Open a folder by click, or by Tab, the arrow keys and
+              Enter.
               {covered < known && ` Showing the first ${formatCount(covered)} of ${counted(known, 'URL')}.`}
             </small>
           </div>

@@ -1,0 +1,183 @@
+// How quickly the dashboard's data comes on a large crawl, and what an open dashboard costs a running one.
+// Usage: node bench/serve.mjs [--pages 100000] [--dir FOLDER] [--requests 200] [--rounds 3] [--round-pages N]
+// A crawl in --dir is kept, and used again. --rounds 0 leaves out the second part. Run `npm run build` first.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+
+const EXECUTABLE = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const VOCABULARY = 30_000;
+const REPORTS = ['broken', 'redirects', 'duplicates', 'skipped', 'traps', 'orphans', 'changes'];
+const options = Object.fromEntries(
+  ['pages', 'dir', 'requests', 'rounds', 'round-pages'].map((name) => [name, { type: 'string' }]),
+);
+const {
+  pages = 100_000,
+  dir,
+  requests = 200,
+  rounds = 3,
+  'round-pages': roundPages = pages,
+} = parseArgs({ options }).values;
+
+function randomFrom(seed) {
+  let state = Math.imul(seed + 1, 0x9e3779b1) | 1;
+  return () => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 0) / 2 ** 32;
+  };
+}
+
+/** Zipf's law: the commonest words are on every page. */
+const wordFrom = (random) => `w${Math.floor(VOCABULARY ** random()).toString(36)}`;
+const wordsFrom = (random, length) => Array.from({ length }, () => wordFrom(random)).join(' ');
+const pathOf = (n) => (n === 0 ? '/' : `/part${n % 23}/topic${n % 997}/${n}.html`);
+
+/** 300 words and about 20 links. A few in a hundred also link to something broken, moved, copied or out of scope. */
+function pageOf(n, count) {
+  const random = randomFrom(n);
+  const children = Array.from({ length: 8 }, (_, i) => 8 * n + i + 1).filter((child) => child < count);
+  const others = Array.from({ length: 14 }, () => Math.floor(count * random()));
+  const odd = [`/gone/${n}`, `/moved/${n}`, `/copy/${n}`, `http://site${n % 2000}.invalid/${n}`][n % 50];
+  const targets = [...[0, 1, 2, 3, 4, ...children, ...others].map(pathOf), ...(odd ? [odd] : [])];
+  const links = targets.map((href) => `<a href="${href}">${wordsFrom(random, 2)}</a>`).join(' ');
+  return `<!doctype html><title>${wordsFrom(random, 4)}</title><p>${wordsFrom(random, 300)}</p>${links}`;
+}
+
+async function startSite(count) {
+  const server = createServer(({ url }, response) => {
+    const n = url === '/' ? 0 : Number(/(\d+)(\.html)?$/.exec(url)?.[1]);
+    const entryOf = (i) => `<url><loc>${origin}${pathOf(i < 20 ? count + i : i * 10)}</loc></url>`;
+    if (url === '/sitemap.xml') {
+      const entries = Array.from({ length: Math.min(count / 10, 50_000) }, (_, i) => entryOf(i));
+      response.writeHead(200, { 'content-type': 'application/xml' }).end(`<urlset>${entries.join('')}</urlset>`);
+    } else if (Number.isNaN(n) || url.startsWith('/gone/')) response.writeHead(404).end();
+    else if (url.startsWith('/moved/')) response.writeHead(301, { location: pathOf(n) }).end();
+    else response.writeHead(200, { 'content-type': 'text/html' }).end(pageOf(n, count));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  return { origin, close: () => server.close().closeAllConnections() };
+}
+
+/** `logged(event)` gives the first log line of that kind. */
+function dragline(...args) {
+  const child = spawn(process.execPath, [EXECUTABLE, ...args, '--log-format', 'json'], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const lines = createInterface(child.stderr);
+  const closed = once(child, 'close');
+  const logged = (event) =>
+    new Promise((resolve, reject) => {
+      lines.on('line', (line) => line.includes(`"event":"${event}"`) && resolve(JSON.parse(line)));
+      closed.then(([code]) => reject(new Error(`dragline ${args[0]} ended with code ${code}`)));
+    });
+  lines.on('line', (line) => line.includes('"level":"info"') || console.error(line));
+  return { logged, closed, stop: () => child.kill('SIGINT') && closed };
+}
+
+async function get(url, path) {
+  const response = await fetch(`${url}api/${path}`);
+  if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
+  return response.json();
+}
+
+/** Seconds from launch to the end of the run. `watch` makes the requests that an open overview makes. */
+async function timeCrawl(origin, folder, watch) {
+  const began = performance.now();
+  const crawl = dragline('crawl', origin, '--fast', '--dir', folder, ...(watch ? ['--serve', '--port', '0'] : []));
+  let seconds;
+  const ended = crawl.logged('ended').then(() => (seconds = (performance.now() - began) / 1000));
+  const { url } = watch ? await crawl.logged('listening') : {};
+  while (watch && seconds === undefined) {
+    await Promise.all([get(url, 'overview'), get(url, 'hosts?limit=10')]);
+    await Promise.race([sleep(1000), ended]);
+  }
+  await ended;
+  await (watch ? crawl.stop() : crawl.closed);
+  return seconds;
+}
+
+const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
+
+function viewsOf({ status, seeds }) {
+  const random = randomFrom(1);
+  const below = (bound) => Math.floor(bound * random());
+  const someId = () => below(status.pages);
+  const someFolder = () => `${new URL(seeds[0]).host}${random() < 0.3 ? '' : `/part${below(23)}`}`;
+  return {
+    search: () => `search?q=${wordsFrom(random, 1 + below(3))}`,
+    why: () => `why?url=${pathOf(someId())}`,
+    overview: () => 'overview',
+    hosts: () => 'hosts?limit=10',
+    page: () => `pages/${someId()}`,
+    'links in': () => `pages/${random() < 0.2 ? below(5) : someId()}/links?direction=in`,
+    'links out': () => `pages/${someId()}/links?direction=out`,
+    structure: () => `structure?path=${someFolder()}`,
+    'folder URLs': () => `structure/urls?limit=25&path=${someFolder()}&group=${random() < 0.5 ? 'broken' : 'fetched'}`,
+    ...Object.fromEntries(
+      REPORTS.map((kind) => [kind, () => `reports/${kind}?limit=25&cursor=${random() < 0.5 ? 0 : someId()}`]),
+    ),
+  };
+}
+
+async function timeViews(folder) {
+  const server = dragline('serve', '--dir', folder, '--port', '0');
+  try {
+    const { url } = await server.logged('listening');
+    const { crawl } = await get(url, 'overview');
+    console.log(
+      `${crawl.status.pages} pages, ${requests} requests a view; milliseconds. The first request builds caches.`,
+    );
+    console.log(['view'.padEnd(12), ...['first', 'p50', 'p95', 'max'].map((name) => name.padStart(8))].join(''));
+    for (const [view, pathFor] of Object.entries(viewsOf(crawl))) {
+      const times = [];
+      for (let i = 0; i < requests; i++) {
+        const began = performance.now();
+        await get(url, pathFor());
+        times.push(performance.now() - began);
+      }
+      const figures = [times[0], ...[0.5, 0.95, 1].map((share) => quantile(times, share))];
+      console.log([view.padEnd(12), ...figures.map((ms) => ms.toFixed(1).padStart(8))].join(''));
+    }
+  } finally {
+    await server.stop();
+  }
+}
+
+async function timeSlowdown(folder) {
+  const site = await startSite(Number(roundPages));
+  const [alone, watched] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    for (const watch of round % 2 ? [true, false] : [false, true]) {
+      (watch ? watched : alone).push(await timeCrawl(site.origin, folder, watch));
+      rmSync(folder, { recursive: true });
+    }
+  }
+  site.close();
+  const list = (times) => times.map((seconds) => seconds.toFixed(1)).join(', ');
+  const slowdown = 100 * (quantile(watched, 0.5) / quantile(alone, 0.5) - 1);
+  console.log(`\n${roundPages} pages alone: ${list(alone)} s. With an open overview: ${list(watched)} s.`);
+  console.log(`Slowdown of the median: ${slowdown.toFixed(1)}%. The browser's own work is not included.`);
+}
+
+const scratch = mkdtempSync(join(tmpdir(), 'dragline-bench-'));
+try {
+  const folder = dir ?? join(scratch, 'large');
+  if (!existsSync(join(folder, 'crawl.db'))) {
+    const site = await startSite(Number(pages));
+    console.log(`Crawled in ${(await timeCrawl(site.origin, folder, false).finally(site.close)).toFixed(1)} s.`);
+  }
+  await timeViews(folder);
+  if (rounds > 0) await timeSlowdown(join(scratch, 'round'));
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
