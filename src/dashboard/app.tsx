@@ -16,7 +16,7 @@ import { StructureView } from './views/structure.js';
 function Content({ route, answer }: { route: Route; answer: Answer<Overview> }): VNode | null {
   const { data, error, reload } = answer;
   if (error?.status === 401) return <SignIn onDone={reload} />;
-  if (!data) return null;
+  if (!data) return error ? null : <p class="loading">Loading…</p>;
   const { crawl, control } = data;
   if (!crawl || (!crawl.status.lastRun && control.phase === 'idle'))
     return <Welcome control={control} onDone={reload} />;

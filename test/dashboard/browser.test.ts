@@ -63,12 +63,13 @@ describe.skipIf(isSkipped)('in Chromium', () => {
     await follow('Story');
     await sees('Fetched and indexed.');
     await sees(`${origin}/markup (found by <a>)`);
-    await follow('Links out');
+    await follow('Reports');
+    await follow('Skipped');
     await follow('mailto:info@example.com');
     await sees('Skipped: it is no http or https URL');
     expect(await page.locator('a[href^="mailto"]').count()).toBe(0);
 
-    await page.getByLabel('URL').fill('/shed/key');
+    await page.getByRole('textbox', { name: 'URL' }).fill('/shed/key');
     await press('Explain');
     await sees(/robots.txt line 2.*Disallow: \/shed\//);
     await follow('Reports');

@@ -44,7 +44,7 @@ export function Metadata({ page: { document, depth, kind, id } }: Props): VNode 
     kind,
     depth,
     id,
-    headings: headings.slice(0, 30).join('\n'),
+    headings: headings.slice(0, 50).join(' · '),
   };
   const named = [...Object.entries(metadata), ...Object.entries(fields)].map(
     ([name, values]) => [name, values.join('\n')] as const,
@@ -58,8 +58,8 @@ export function Headers({ page: { headers } }: Props): VNode {
 
 const HISTORY_COLUMNS: Column<PageView['history'][number]>[] = [
   { label: 'Fetched', kind: 'brief', cell: ({ fetchedAt }) => formatTime(fetchedAt) },
-  { label: 'Run', kind: 'figure', cell: ({ run }) => run },
   { label: 'Status', cell: ({ status }) => <StatusBadge status={status} /> },
+  { label: 'Run', kind: 'figure', cell: ({ run }) => run },
   {
     label: 'Size',
     kind: 'figure',
