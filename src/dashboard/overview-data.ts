@@ -1,5 +1,4 @@
-import type { ControlState } from '../server/control.js';
-import type { CrawlOverview } from '../server/queries.js';
+import type { ControlState, CrawlOverview } from '../server/overview.js';
 
 export interface Overview {
   control: ControlState;

@@ -2,22 +2,14 @@
 import { mergeSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
 import { messageOf, UsageError } from '../model/errors.js';
-import { CrawlRun, type Ending, limitWarnings } from '../runtime/crawl-run.js';
+import { CrawlRun, limitWarnings } from '../runtime/crawl-run.js';
 import { namesSeeds, planCrawl } from '../runtime/plan.js';
 import { storedSettings } from '../runtime/settings.js';
 import { hasCrawl, type Location, openStorage, type Storage } from '../runtime/storage.js';
 import { parseSeedUrl } from '../url/seed-url.js';
+import type { ControlState } from './overview.js';
 import { Refusal } from './refusal.js';
 import type { StartRequest } from './requests.js';
-
-export interface ControlState {
-  /** `elsewhere`: another process holds the crawl. */
-  phase: 'idle' | 'running' | 'paused' | 'stopping' | 'elsewhere';
-  /** How this server's latest run ended, or the fault that ended it. */
-  ending: Ending | null;
-  error: string | null;
-  warnings: string[];
-}
 
 const KEPT_WARNINGS = 20;
 const ELSEWHERE = 'Another process is running this crawl, and only that process can steer it.';

@@ -2,8 +2,9 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
 import type { Access } from './access.js';
-import type { ControlState, CrawlControl } from './control.js';
+import type { CrawlControl } from './control.js';
 import { formatMetrics, METRICS_TYPE } from './metrics.js';
+import type { ControlState } from './overview.js';
 import type { QueryThreads } from './query-threads.js';
 import { Refusal } from './refusal.js';
 import * as requests from './requests.js';

@@ -21,17 +21,8 @@ import type { Storage } from '../runtime/storage.js';
 import { explainUrl, type Story } from '../runtime/why.js';
 import type { SearchResult } from '../search/hits.js';
 import type { KnownUrl } from '../store/reader.js';
-import { type QueueSample, QueueSeries, type Throughput, ThroughputSeries } from './activity.js';
-
-export interface CrawlOverview {
-  status: CrawlStatus;
-  seeds: string[];
-  seedCount: number;
-  /** Those of the latest run. */
-  settings: Pick<Settings, 'scope' | 'delay' | 'hostConcurrency'> & Record<'maxPages' | 'maxDepth', number | null>;
-  throughput: Throughput;
-  queue: QueueSample[];
-}
+import { QueueSeries, ThroughputSeries } from './activity.js';
+import type { CrawlOverview } from './overview.js';
 
 interface Paging {
   cursor: number;

@@ -1,8 +1,7 @@
 // The head of the overview: what is being crawled, and the buttons that steer it.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ControlState } from '../../server/control.js';
-import type { CrawlOverview } from '../../server/queries.js';
+import type { ControlState, CrawlOverview } from '../../server/overview.js';
 import { post } from '../api.js';
 import { counted, formatCount, formatDuration, formatTime, withoutScheme } from '../format.js';
 import { standingOf } from '../overview-data.js';

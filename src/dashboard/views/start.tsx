@@ -1,8 +1,7 @@
 // The forms that start a crawl and add seeds.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ControlState } from '../../server/control.js';
-import type { CrawlOverview } from '../../server/queries.js';
+import type { ControlState, CrawlOverview } from '../../server/overview.js';
 import type { StartRequest } from '../../server/requests.js';
 import { post } from '../api.js';
 import { useAction } from '../parts/action.js';
