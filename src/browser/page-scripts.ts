@@ -7,6 +7,7 @@ const AWAITED_TIMER_MS = 2000;
 export const PRELUDE = `(() => {
   for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport', 'SharedWorker']) delete window[name];
   delete Navigator.prototype.serviceWorker;
+  if (window === top && location.protocol !== 'about:') sessionStorage.clear(), (window.name = '');
   const state = { changes: 0, timers: new Set() };
   Object.defineProperty(window, '__dragline', { value: state });
   new MutationObserver(() => state.changes++).observe(document, { childList: true, characterData: true, subtree: true });

@@ -4,16 +4,16 @@ import type { PluginContext } from '../contracts/plugin.js';
 import { Limiter } from '../http/limiter.js';
 import { briefly, findChromium, launchChromium } from './chromium.js';
 import { Gateway } from './gateway.js';
-import { type PageSource, type Rendering, Tab } from './tab.js';
+import { PageLoad, type PageSource, type Rendering } from './page-load.js';
+import { Tab } from './tab.js';
 
 const MAX_TABS = 3;
-/** A browser that takes this long to open or close a tab is beyond help. */
-const STUCK_MS = 60_000;
 
 export class Renderer {
   private readonly gateway: Gateway;
   private readonly tabs = new Limiter(MAX_TABS, Number.POSITIVE_INFINITY);
   private browser: Promise<Browser> | undefined;
+  private idleTabs: Tab[] = [];
   private isClosed = false;
 
   constructor(private readonly context: PluginContext) {
@@ -59,19 +59,13 @@ export class Renderer {
     }
   }
 
-  /** Each page has a context of its own, so that none sees the storage of another or shares its fate. */
   private async renderIn(browser: Browser, source: PageSource): Promise<Rendering> {
     const { parseTimeout, maxBytes } = this.context.settings;
-    const watched = <Value>(step: Promise<Value>): Promise<Value> => {
-      const timer = setTimeout(() => void browser.close().catch(() => undefined), STUCK_MS);
-      return step.finally(() => clearTimeout(timer));
-    };
-    const context = await watched(browser.newContext({ acceptDownloads: false, serviceWorkers: 'block' }));
-    try {
-      const tab = new Tab(source, this.gateway, { timeoutMs: parseTimeout * 1000, maxLength: maxBytes });
-      return await tab.render(await watched(context.newPage()));
-    } finally {
-      await watched(context.close()).catch(() => undefined);
-    }
+    this.idleTabs = this.idleTabs.filter((tab) => tab.isReady);
+    const tab = this.idleTabs.pop() ?? (await Tab.open(browser));
+    const limits = { timeoutMs: parseTimeout * 1000, maxLength: maxBytes };
+    const rendering = await tab.render(new PageLoad(source, this.gateway, limits));
+    this.idleTabs.push(tab);
+    return rendering;
   }
 }
