@@ -42,6 +42,7 @@ const EXCLUSIONS: Record<string, string> = {
   rules: 'the rules now skip it',
   redirect: 'it has moved',
   gone: 'it is gone',
+  'soft-404': 'it reads as a "not found" page',
   script: 'it is a script',
   sitemap: 'it is a sitemap',
   feed: 'it is a feed',

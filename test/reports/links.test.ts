@@ -46,3 +46,13 @@ test('a file is read against --base, as the type that --type gives', async () =>
     stderr: 'dragline: cannot read the file missing.html: it does not exist\n',
   });
 });
+
+test('a URL is fetched with its credentials, which are not shown', async () => {
+  const basic = `Basic ${btoa('ada:lace')}`;
+  const site = await serveSite({
+    '/': ({ headers }) => (headers.authorization === basic ? anchors('a') : { status: 401 }),
+  });
+  const { stdout } = await dragline('links', site.origin.replace('//', '//ada:lace@'), '--delay', 0);
+  expect(stdout).toContain(`${site.origin}/a`);
+  expect(stdout).not.toContain('lace');
+});
