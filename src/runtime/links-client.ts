@@ -1,6 +1,7 @@
 // Requests for `dragline links`: one at a time, through the same gates as a crawl's, and stored nowhere.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply, RequestOptions } from '../contracts/plugin.js';
+import type { Permit } from '../contracts/wire.js';
 import { guardForSeeds, OPEN_GUARD, Router } from '../engine/router.js';
 import { HttpClient } from '../http/client.js';
 import { locationOf } from '../http/location.js';
@@ -38,9 +39,11 @@ export class LinksClient {
   private readonly dns = createDnsResolver();
   private readonly fetcher: Fetcher;
   private readonly robots = new Map<string, Robots | Cause>();
+  private readonly readings = new Map<string, Promise<void>>();
   private readonly endedAt = new Map<string, number>();
-  private router: Router | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
+  private router: Promise<Router> | undefined;
+  private lastTurn: Promise<void> = Promise.resolve();
+  private endTurn = (): void => undefined;
   private pending = 0;
 
   /** `seed` is the URL that the user named, which the address guard goes by. */
@@ -49,22 +52,28 @@ export class LinksClient {
     hooks: Hooks,
     private readonly seed: string,
   ) {
-    this.fetcher = new Fetcher(new HttpClient(plan.http), hooks, plan.settings, () => undefined);
+    this.fetcher = new Fetcher(new HttpClient(plan.http), hooks, plan.settings, ({ type }) => {
+      if (type === 'release') this.endTurn();
+    });
+    this.fetcher.permits = { permit: (url) => this.permit(url) };
   }
 
   get isActive(): boolean {
     return this.pending > 0;
   }
 
-  request(url: string, options?: RequestOptions): Promise<Reply> {
+  async request(url: string, options: RequestOptions = {}): Promise<Reply> {
     this.pending++;
-    const reply = this.queue.then(async (): Promise<Reply> => {
-      await this.readRobots(originOf(url));
+    try {
+      if (options.isLogin) return await this.send(url, options, true);
+      const origin = originOf(url);
+      if (!this.readings.has(origin)) this.readings.set(origin, this.readRobots(origin));
+      await this.readings.get(origin);
       const cause = this.barring(url);
-      return cause ? { ok: false, cause } : this.send(url, options);
-    });
-    this.queue = Promise.allSettled([reply]).then(() => this.pending--);
-    return reply;
+      return cause ? { ok: false, cause } : await this.send(url, options, false);
+    } finally {
+      this.pending--;
+    }
   }
 
   /** Follows redirects. */
@@ -87,8 +96,8 @@ export class LinksClient {
 
   private async readRobots(origin: string): Promise<void> {
     const { robots: isObeyed, agentName, robotsAgents, maxCrawlDelay } = this.plan.settings;
-    if (!isObeyed || this.robots.has(origin)) return;
-    const reply = await following(`${origin}/robots.txt`, ROBOTS_HOPS, (url) => this.send(url));
+    if (!isObeyed) return;
+    const reply = await following(`${origin}/robots.txt`, ROBOTS_HOPS, (url) => this.send(url, {}, true));
     const status = reply.ok ? reply.exchange.status : 0;
     const rules = parseRobots(reply.ok && status < 300 ? reply.body : '', [agentName, ...robotsAgents]);
     let cause = reply.ok || reply.cause.reason === 'redirect-limit' ? null : reply.cause;
@@ -99,18 +108,34 @@ export class LinksClient {
     this.robots.set(origin, cause ?? rules);
   }
 
-  private async send(url: string, options?: RequestOptions): Promise<Reply> {
-    this.router ??= await this.createRouter();
-    const route = await this.router.route(url);
-    if ('cause' in route) return { ok: false, cause: route.cause };
-    const { delay, maxBytes } = this.plan.settings;
+  /** Waits for the request before it to end, and then for the host's delay. */
+  private async permit(url: string): Promise<Permit | { cause: Cause }> {
+    this.router ??= this.createRouter();
+    const route = await (await this.router).route(url);
+    if ('cause' in route) return route;
+    const earlier = this.lastTurn;
+    let end = (): void => undefined;
+    this.lastTurn = new Promise((resolve) => (end = resolve));
+    await earlier;
     const robots = this.robots.get(originOf(url));
-    const delayMs = 1000 * Math.max(delay, (robots && 'decide' in robots && robots.crawlDelaySeconds) || 0);
-    await sleep(Math.max(0, (this.endedAt.get(hostNameOf(url)) ?? 0) + delayMs - Date.now()));
-    const fetched = await this.fetcher.fetch(url, { slot: 0, addresses: route.addresses }, options);
-    this.endedAt.set(hostNameOf(url), Date.now());
+    const asked = (robots && 'decide' in robots && robots.crawlDelaySeconds) || 0;
+    const host = hostNameOf(url);
+    const dueAt = (this.endedAt.get(host) ?? 0) + 1000 * Math.max(this.plan.settings.delay, asked);
+    await sleep(Math.max(0, dueAt - Date.now()));
+    this.endTurn = () => {
+      this.endedAt.set(host, Date.now());
+      end();
+    };
+    return { slot: 0, addresses: route.addresses };
+  }
+
+  /** Requests for robots.txt and for a log-in are exempt from being sent again. */
+  private async send(url: string, options: RequestOptions, isExempt: boolean): Promise<Reply> {
+    const permit = await this.permit(url);
+    if ('cause' in permit) return { ok: false, cause: permit.cause };
+    const fetched = await this.fetcher.fetch(url, permit, options, isExempt);
     if (!fetched.ok) return fetched;
-    const decoded = decodeBody(fetched.exchange, maxBytes);
+    const decoded = decodeBody(fetched.exchange, this.plan.settings.maxBytes);
     if ('error' in decoded) return refusal('encoding', decoded.error);
     return { ok: true, exchange: fetched.exchange, body: decoded.body };
   }

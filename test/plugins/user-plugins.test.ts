@@ -50,7 +50,7 @@ test('the guide names every hook of the contract', () => {
 test('every hook has its effect', async () => {
   const site = await serveSite({
     '/': page('Home', anchors('/a?ref=1', '/filtered', '/virtual', '/captcha', '/notes.custom', '/favoured')),
-    '/a': page('A'),
+    '/a': ({ count }) => (count > 1 ? page('A') : { status: 401 }),
     '/captcha': { status: 200, headers: { 'x-captcha': '1' } },
     '/notes.custom': typed('application/x-custom', '/from-custom'),
     '/from-custom': page('From custom'),
@@ -71,6 +71,9 @@ test('every hook has its effect', async () => {
       statusText: 'OK', headers: [['Content-Type', 'text/html']], payload: Buffer.from('<title>Virtual</title>'),
       truncated: null,
     } : undefined,
+    received: (exchange) => exchange.url.endsWith('/favoured')
+      ? { ...exchange, payload: Buffer.from('<title>Swapped') } : undefined,
+    resend: ({ status }) => status === 401,
     response: ({ headers }) => headers.some(([name]) => name === 'x-captcha')
       ? { reason: 'captcha', detail: null, retry: false } : undefined,
     parse: (page) => page.mediaType === 'application/x-custom' && Boolean(page.document.title = 'Custom'),
@@ -92,14 +95,7 @@ test('every hook has its effect', async () => {
   expect(log()).toEqual(expect.arrayContaining(['close', 'sink 7, asked on the side, fetched']));
   expect(site.paths().slice(0, 2)).toEqual(['/', '/favoured']);
   expect(site.paths().filter((path) => /ref|filtered|virtual/.test(path))).toEqual([]);
-  expect((await pages()).map((row) => row.title)).toEqual([
-    'Home',
-    'A',
-    'Virtual',
-    'Custom',
-    'Favoured',
-    'From custom',
-  ]);
+  expect((await pages()).map((row) => row.title)).toEqual(['Home', 'A', 'Virtual', 'Custom', 'Swapped', 'From custom']);
   expect(site.log[0].headers).toMatchObject({ 'x-open': 'open-value', 'x-key': 'secret-value' });
   expect(storedText(dir)).toContain('open-value');
   expect(storedText(dir)).not.toContain('secret-value');

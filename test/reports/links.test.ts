@@ -56,3 +56,16 @@ test('a URL is fetched with its credentials, which are not shown', async () => {
   expect(stdout).toContain(`${site.origin}/a`);
   expect(stdout).not.toContain('lace');
 });
+
+test('a form log-in comes first, though robots.txt bars its page', async () => {
+  const form = '<form method="post"><input name="user"><input type="password" name="pass"></form>';
+  const site = await serveSite({
+    '/robots.txt': typed('text/plain', 'User-agent: *\nDisallow: /login'),
+    '/login': ({ body }) => (body.includes('pass=lace') ? redirect(302, '/', { 'set-cookie': 'in=1' }) : form),
+    '/': ({ headers }) => (headers.cookie === 'in=1' ? page('Inside', anchors('a')) : redirect(302, '/login')),
+  });
+  const config = join(scratch(), 'config.json');
+  const login = { url: `${site.origin}/login`, fields: { user: 'ada', pass: 'lace' } };
+  writeFileSync(config, JSON.stringify({ delay: 0, credentials: [{ origin: site.origin, login }] }));
+  expect((await dragline('links', site.origin, '--config', config)).stdout).toContain(`${site.origin}/a`);
+});
