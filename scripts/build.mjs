@@ -1,6 +1,6 @@
 // Compiles src/ into dist/.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -26,5 +26,7 @@ try {
   process.exit(error.status);
 }
 await bundleThreads();
+const { jsonSchema } = await import('./settings-reference.mjs');
+writeFileSync(join(root, 'dist/settings.schema.json'), JSON.stringify(jsonSchema, null, 2));
 const executable = join(root, 'dist/cli/main.js');
-if (existsSync(executable)) chmodSync(executable, 0o755);
+chmodSync(executable, 0o755);

@@ -90,11 +90,13 @@ async function crawl(
     },
   });
   server?.control.adopt(run);
-  const showProgress = (): void =>
+  const showProgress = (): void => {
+    const line = meter.line(run.counters);
     progress.update(
-      () => meter.line(run.counters),
+      () => line,
       () => totalsOf(run.counters),
     );
+  };
   const timer = setInterval(() => isResting || showProgress(), PROGRESS_EVERY_MS);
   const summary = await run.done.finally(() => {
     clearInterval(timer);

@@ -1,5 +1,4 @@
 // The library's view of a crawl.
-import { resolve } from 'node:path';
 import { anchorPaths } from '../config/config-file.js';
 import { mergeSettings, resolveSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
@@ -9,6 +8,7 @@ import type { Capture, UrlRecord } from '../model/records.js';
 import type { SearchResult } from '../search/hits.js';
 import { CrawlRun, limitWarnings, type RunOptions } from './crawl-run.js';
 import { closeGraph } from './graph.js';
+import { type LocationOptions, locationOf } from './location.js';
 import { namesSeeds, planCrawl, seedsOf } from './plan.js';
 import { closeSearch, type SearchOptions, searchCrawl } from './search.js';
 import { currentSettings, readSettingsFiles, storedSettings } from './settings.js';
@@ -17,16 +17,15 @@ import { openStorage, type Storage } from './storage.js';
 import { closeWhy, explainUrl, type Story } from './why.js';
 
 /** Any setting of the config file, and where the crawl is kept. */
-export type OpenCrawlOptions = SettingsInput & {
-  /** The crawl folder, `./crawl` by default. It is created if there are seeds. */
-  dir?: string;
-  /** A YAML or JSON file of settings. Those given here win. */
-  config?: string;
-  /** Nutch's conf folder. */
-  nutchConf?: string;
-  /** Receives what the command line would print as a warning. By default nothing is printed. */
-  onWarning?: (message: string) => void;
-};
+export type OpenCrawlOptions = SettingsInput &
+  LocationOptions & {
+    /** A YAML or JSON file of settings. Those given here win. */
+    config?: string;
+    /** Nutch's conf folder. */
+    nutchConf?: string;
+    /** Receives what the command line would print as a warning. By default nothing is printed. */
+    onWarning?: (message: string) => void;
+  };
 
 export interface Crawl {
   /** Crawls, and yields each new or changed page once it is stored. Leaving the loop stops the run. */
@@ -120,12 +119,12 @@ class OpenCrawl implements Crawl {
 }
 
 export async function openCrawl(options: OpenCrawlOptions = {}): Promise<Crawl> {
-  const { dir = 'crawl', config, nutchConf, onWarning = () => undefined, ...input } = options;
+  const { dir, store, segments, queue, name, config, nutchConf, onWarning = () => undefined, ...input } = options;
   resolveSettings(input);
   const fromFiles = (config ?? nutchConf) ? await readSettingsFiles({ config, nutchConf }, onWarning) : undefined;
   const given = mergeSettings(fromFiles, anchorPaths(input, process.cwd()));
   // A bad seed should fail here, not in the first step of the loop.
   seedsOf({ seeds: resolveSettings(given).seeds });
-  const storage = await openStorage({ type: 'folder', dir: resolve(dir) }, { create: namesSeeds(given) });
+  const storage = await openStorage(locationOf({ dir, store, segments, queue, name }), { create: namesSeeds(given) });
   return new OpenCrawl(storage, given, onWarning);
 }

@@ -2,8 +2,8 @@ import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { Channel, packError, unpackError } from '../contracts/channel.js';
 import type { Crew } from '../jobs/export/batches.js';
+import { threadArguments } from './spawn-thread.js';
 import type { Location } from './storage.js';
-import { threadArguments } from './threads.js';
 
 export interface CrewThreadData {
   job: 'export' | 'dump';

@@ -4,7 +4,7 @@ import { mergeSettings, resolveSettings } from '../config/resolve.js';
 import type { Settings, SettingsInput } from '../config/schema.js';
 import { withoutSecrets, withSecrets } from '../config/secrets.js';
 import { Pump } from '../indexing/pump.js';
-import { REMOTE_SINKS, type RemoteName, serverUrl } from '../sinks/server.js';
+import { checkServerUrls, type RemoteName } from '../sinks/server.js';
 import { Outbox } from '../store/outbox.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { openFeeds } from './indexer-feeds.js';
@@ -25,16 +25,9 @@ export interface FillOptions {
 export async function adoptSinks(storage: Storage, given: SettingsInput, forget?: RemoteName): Promise<Settings> {
   const stored = (await storedSettings(storage)) ?? {};
   const { solr, opensearch, index } = withoutSecrets(given);
-  for (const name of REMOTE_SINKS) {
-    const [old, url] = [stored[name], given[name]?.url];
-    if (url === undefined) continue;
-    const isSameServer = new URL(serverUrl(name, url)).origin === URL.parse(old?.url ?? '')?.origin;
-    // One server's password must not go to another.
-    if (old && !isSameServer)
-      Object.assign(old, { username: undefined, password: undefined, authorization: undefined });
-  }
   const dropped = forget ? { [forget]: undefined } : {};
   const settings = resolveSettings({ ...mergeSettings(stored, given), ...dropped });
+  checkServerUrls(settings);
   await storeSettings(storage, { ...mergeSettings(stored, { solr, opensearch, index }), ...dropped });
   return settings;
 }

@@ -1,8 +1,8 @@
 // The crawl's handle on the index thread.
-import { Worker } from 'node:worker_threads';
 import type { Settings } from '../config/schema.js';
 import { messageOf } from '../model/errors.js';
 import { checkServerUrls } from '../sinks/server.js';
+import { spawnThread } from './spawn-thread.js';
 import type { Location } from './storage.js';
 
 export interface IndexerOptions {
@@ -31,7 +31,7 @@ export function startIndexer({ location, settings, warn }: IndexerOptions): Inde
   if (!settings.index.embedded && !settings.solr && !settings.opensearch && settings.plugins.length === 0) {
     return { notify: () => {}, finish: async () => {}, stop: async () => {} };
   }
-  const thread = new Worker(new URL('./index-thread.js', import.meta.url), { workerData: { location, settings } });
+  const thread = spawnThread('index-thread', { location, settings });
   const send = (command: IndexerCommand): void => thread.postMessage(command);
   const ended = new Promise<void>((resolve) => thread.once('exit', () => resolve()));
   thread.on('message', warn);

@@ -8,8 +8,9 @@ import type { Seed } from '../model/seed.js';
 import { checkServerUrls } from '../sinks/server.js';
 import { parseSeedUrl } from '../url/seed-url.js';
 import type { Pipeline } from '../worker/pipeline.js';
+import { socketAllowance } from './descriptors.js';
 import { offlinePipeline } from './pipeline.js';
-import { httpOptions } from './threads.js';
+import { httpOptions, threadCount } from './threads.js';
 
 export interface CrawlPlan {
   /** What the user set, for the store. */
@@ -59,6 +60,7 @@ export async function planCrawl(
   if (fromSeeds.length > 0) input.credentials = [...(input.credentials ?? []), ...fromSeeds];
   const settings = withSecrets(resolveSettings(input), process.env);
   checkServerUrls(settings);
+  settings.concurrency = Math.min(settings.concurrency, Math.floor(socketAllowance(threadCount(settings)) / 2));
   const http = httpOptions(settings);
   return { input, settings, seeds, http, pipeline: await offlinePipeline(settings, [], warn) };
 }

@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { Settings } from '../config/schema.js';
 import { readTextFile } from '../config/text-file.js';
 import { Channel, packError, unpackError } from '../contracts/channel.js';
@@ -7,13 +7,10 @@ import type { CrawlStore } from '../contracts/crawl-store.js';
 import type { HttpClientOptions } from '../http/client.js';
 import { proxyRules } from '../http/proxy-rules.js';
 import { UsageError } from '../model/errors.js';
+import { socketAllowance } from './descriptors.js';
 import type { PageThreadData } from './page-thread.js';
+import { spawnThread } from './spawn-thread.js';
 import type { Location } from './storage.js';
-
-/** Flags such as --input-type belong to the caller's entry point, and would stop a thread from loading its own. */
-export function threadArguments(): string[] | undefined {
-  return process.execArgv.some((flag) => /^(--input-type|--eval|-e$)/.test(flag)) ? [] : undefined;
-}
 
 /** On a large machine two cores are left for the store and the indexes. */
 export function threadCount({ threads }: Settings): number {
@@ -30,19 +27,18 @@ export function httpOptions(settings: Settings): HttpClientOptions {
   });
   const proxies = proxyRules({ proxy, noProxy }, process.env);
   // Hosts rest between requests, so many more connections are idle than in use.
-  const maxIdleConnections = Math.ceil((8 * settings.concurrency) / threadCount(settings));
+  const threads = threadCount(settings);
+  const idle = Math.min(8 * settings.concurrency, socketAllowance(threads) - settings.concurrency);
+  const maxIdleConnections = Math.max(1, Math.floor(idle / threads));
   return { timeoutMs: settings.timeout * 1000, maxBytes, maxIdleConnections, proxies, ca, insecure, http2 };
 }
 
 export function spawnPageThread(workerData: PageThreadData): Worker {
-  return new Worker(new URL('./page-thread.js', import.meta.url), { workerData, execArgv: threadArguments() });
+  return spawnThread('page-thread', workerData);
 }
 
 export function startStoreThread(location: Location): { store: CrawlStore; end(): Promise<void> } {
-  const thread = new Worker(new URL('./store-thread.js', import.meta.url), {
-    workerData: location,
-    execArgv: threadArguments(),
-  });
+  const thread = spawnThread('store-thread', location);
   const channel = new Channel<CrawlStore>(thread, {});
   thread.once('error', (error) => channel.close(unpackError(packError(error))));
   thread.once('exit', () => channel.close(new Error("the store's thread has ended")));

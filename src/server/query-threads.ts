@@ -4,8 +4,8 @@ import { Worker } from 'node:worker_threads';
 import type { SettingsInput } from '../config/schema.js';
 import { Channel, packError, unpackError } from '../contracts/channel.js';
 import { DraglineError } from '../model/errors.js';
+import { threadArguments } from '../runtime/spawn-thread.js';
 import { hasCrawl, type Location } from '../runtime/storage.js';
-import { threadArguments } from '../runtime/threads.js';
 import type { Queries } from './queries.js';
 import { Refusal } from './refusal.js';
 

@@ -5,7 +5,9 @@ import { SqliteStatements } from './statements.js';
 
 export const SQLITE_TYPES = { integer: 'INTEGER', real: 'REAL', bytes: 'BLOB', text: 'TEXT', forLongKeys: '' };
 
-const CACHE_KIB = 48 * 1024;
+/** A writer looks URLs up all over the file. A reader mostly scans, and gains nothing from a cache. */
+const WRITER_CACHE_KIB = 32 * 1024;
+const READER_CACHE_KIB = 2 * 1024;
 const CHECKPOINT_PAGES = 8000;
 
 /** Turns faults of the file or the disk into a line for the user. Anything else is a bug and stays as it is. */
@@ -41,6 +43,7 @@ function migrate(connection: Connection, path: string, steps: readonly string[])
 export class SqliteDatabase implements Database {
   private readonly connection: Connection;
   private readonly statements: SqliteStatements;
+  private hasWritten = false;
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -53,7 +56,7 @@ export class SqliteDatabase implements Database {
       migrate(connection, path, migrations);
       // Under NORMAL a power cut could undo a commit that a sink has already seen.
       connection.pragma('synchronous = FULL');
-      connection.pragma(`cache_size = -${CACHE_KIB}`);
+      connection.pragma(`cache_size = -${READER_CACHE_KIB}`);
       connection.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     } catch (error) {
       connection?.close();
@@ -73,6 +76,8 @@ export class SqliteDatabase implements Database {
 
   write<Value>(work: (statements: Statements) => Promise<Value>): Promise<Value> {
     return this.inTurn(async () => {
+      if (!this.hasWritten) this.connection.pragma(`cache_size = -${WRITER_CACHE_KIB}`);
+      this.hasWritten = true;
       await this.statements.run('BEGIN IMMEDIATE');
       try {
         const value = await work(this.statements);

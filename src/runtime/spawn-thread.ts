@@ -1,0 +1,18 @@
+import { Worker } from 'node:worker_threads';
+
+/** Node's default of 48 MB for each thread would be a third of a crawl's memory, and is no faster. */
+const YOUNG_GENERATION_MB = 12;
+
+/** Flags such as --input-type belong to the caller's entry point, and would stop a thread from loading its own. */
+export function threadArguments(): string[] | undefined {
+  return process.execArgv.some((flag) => /^(--input-type|--eval|-e$)/.test(flag)) ? [] : undefined;
+}
+
+export function spawnThread(entry: 'page-thread' | 'store-thread' | 'index-thread', workerData: unknown): Worker {
+  const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
+  return new Worker(new URL(`./${entry}.js`, import.meta.url), {
+    workerData,
+    resourceLimits,
+    execArgv: threadArguments(),
+  });
+}
