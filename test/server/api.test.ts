@@ -2,13 +2,13 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { newCluster } from '../cluster/kit.js';
 import { crawl, dragline, jsonLines, scratch, start } from '../support/cli.js';
+import { describeWith } from '../support/services.js';
 import { page, serveSite } from '../support/site.js';
-import { eventually, gardenSite, listening, MARKUP, serve, slowSite } from './served.js';
+import { type client, eventually, gardenSite, listening, MARKUP, serve, slowSite } from './served.js';
 
-test('every view of a finished crawl is served as the OpenAPI document says', async () => {
-  const { origin } = await gardenSite();
-  const server = await serve((await crawl(origin)).dir);
+async function expectEveryView(server: ReturnType<typeof client>, origin: string) {
   const { paths } = await server.get('/api/openapi.json');
   const unread = new Set(
     Object.keys(paths).filter((path) => paths[path].get?.responses[200].content['application/json']),
@@ -85,6 +85,22 @@ test('every view of a finished crawl is served as the OpenAPI document says', as
       json: { error: expect.stringContaining(cause) },
     });
   }
+}
+
+test('every view of a finished crawl is served as the OpenAPI document says', async () => {
+  const { origin } = await gardenSite();
+  await expectEveryView(await serve((await crawl(origin)).dir), origin);
+});
+
+describeWith('postgres', 'in PostgreSQL', () => {
+  test('a crawl that the API starts has the same views', async () => {
+    const { origin } = await gardenSite();
+    const { place, segments } = newCluster();
+    const server = await listening(['serve', ...place, '--segments', segments], { XDG_CACHE_HOME: scratch() });
+    expect((await server.post('/api/crawl/start', { seeds: [origin], delay: 0 })).status).toBe(200);
+    await server.reaches('idle');
+    await expectEveryView(server, origin);
+  });
 });
 
 test('a crawl is started, paused, given a seed, stopped and resumed', async () => {

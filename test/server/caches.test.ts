@@ -80,7 +80,7 @@ test('a URL is filed under its host and folders, and the largest folders are giv
 
 test('hosts are ranked, and all of them can be paged through', async () => {
   const { database, insert } = await tables();
-  const counts = { known: 1, queued: 0, failed: 0, guessDebt: 0, notBefore: 0 };
+  const counts = { known: 1, queued: 0, failed: 0, guessDebt: 0, notBefore: 0, partitionId: 0 };
   await insert(
     'host',
     range(1200).map((id) => ({ id, name: `h${id}.example`, fetched: id, ...counts })),
