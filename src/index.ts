@@ -14,6 +14,7 @@ export { DraglineError } from './model/errors.js';
 export { parseRobots } from './robots/robots.js';
 export type { RunOptions } from './runtime/crawl-run.js';
 export type { CrawlStatus } from './runtime/status.js';
+export type { Story } from './runtime/why.js';
 export { jsLinkExtractor } from './script/link-extractor.js';
 export type { SearchResult } from './search/hits.js';
 export { basicUrlNormalizer } from './url/basic-normalizer.js';

@@ -50,7 +50,9 @@ function exitCodeFor(error: unknown): number {
 }
 
 // A reader such as `head` may leave early.
-process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.ok : exitCodeFor(error)));
+process.stdout.on('error', (error) =>
+  process.exit(codeOf(error) === 'EPIPE' ? (process.exitCode ?? EXIT.ok) : exitCodeFor(error)),
+);
 process.stderr.on('error', () => undefined);
 
 try {

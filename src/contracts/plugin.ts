@@ -105,7 +105,7 @@ export interface PluginContext {
   readonly settings: Settings;
   /** The `options` of this plugin's entry in the settings. */
   readonly options: unknown;
-  /** False in `reparse` and `links`, where `request` fails with the reason `offline`. */
+  /** False in `import`, `reparse` and `links` on a file, where `request` fails with the reason `offline`. */
   readonly online: boolean;
   /** Tells the user, once for each distinct message. */
   warn(message: string): void;

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../config/schema.js';
 import type { SearchIndex, SearchPage } from '../search/search-index.js';
-import { readDocumentText } from '../segments/captures.js';
+import { readRawDocument } from '../segments/captures.js';
 import { withRebuild } from '../sqlite/cache-file.js';
 import { crawlStamp, Outbox, type PageChange } from '../store/outbox.js';
 import { type CatchUpOptions, type Feed, readSlice, type Source, subcollectionsOf } from './feed.js';
@@ -10,7 +10,7 @@ export const EMBEDDED = 'embedded';
 
 /** Each batch becomes one segment of the index, so larger ones mean less merging. */
 const BATCH_PAGES = 2000;
-const BATCH_CHARACTERS = 6_000_000;
+const BATCH_BYTES = 6_000_000;
 
 /** Feeds the built-in search. Any number of these may catch the same index up at once. */
 export class SearchFeed implements Feed {
@@ -66,7 +66,7 @@ export class SearchFeed implements Feed {
       from = 0;
     }
     const waiting = await this.outbox.after(from, BATCH_PAGES);
-    const slice = await readSlice(this.source.segments, waiting, BATCH_CHARACTERS, (row) => this.read(row));
+    const slice = await readSlice(this.source.segments, waiting, BATCH_BYTES, (row) => this.read(row));
     const { rows, pages, gone, unreadable } = slice;
     const to = rows.at(-1)?.position;
     if (to === undefined) return 0;
@@ -79,7 +79,7 @@ export class SearchFeed implements Feed {
   }
 
   private async read(row: PageChange): Promise<{ page: SearchPage; length: number }> {
-    const document = await readDocumentText(this.source.segments, row);
+    const { facts: document, utf8 } = await readRawDocument(this.source.segments, row);
     const page = {
       urlId: row.urlId,
       url: row.url,
@@ -87,7 +87,7 @@ export class SearchFeed implements Feed {
       subcollections: subcollectionsOf(row.url, this.settings).map(({ name }) => name),
       title: document.title,
       headings: [...document.headings, document.description, document.keywords].join('\n'),
-      body: document.text,
+      body: utf8,
     };
     return { page, length: page.body.length };
   }

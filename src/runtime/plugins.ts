@@ -10,7 +10,7 @@ import { messageOf, UsageError } from '../model/errors.js';
 export type SharedContext = Omit<PluginContext, 'options'>;
 
 const HOOKS: readonly string[] = [
-  ...['normalizeUrl', 'filterUrl', 'score', 'start', 'beforeRequest', 'protocol', 'response'],
+  ...['normalizeUrl', 'filterUrl', 'score', 'start', 'beforeRequest', 'protocol', 'received', 'resend', 'response'],
   ...['parse', 'extractLinks', 'document', 'schedule', 'sink', 'close'],
 ];
 

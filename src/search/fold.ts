@@ -1,5 +1,6 @@
 // Turns text into words that FTS5's `ascii` tokenizer can split. Its `unicode61` tokenizer folds Latin accents only,
 // and takes a sentence of Chinese for one word. ASCII is left as it is, so English costs one scan.
+import { isAscii } from 'node:buffer';
 
 const NON_ASCII = /[^\0-\x7f]+/g;
 const INVISIBLE = /\u00ad|\u200c|\u200d|\u2060|\p{Variation_Selector}|\u0640/gu;
@@ -10,7 +11,7 @@ const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø
 const SPECIAL_LETTERS = /[ßæœøłđıς]/g;
 /** Scripts that put no space between words, and Korean, which joins particles to them. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Hang}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}\p{sc=Mymr}]+/gu;
-const MAX_REMEMBERED_LENGTH = 24;
+const MAX_REMEMBERED_LENGTH = 32;
 const MAX_REMEMBERED = 20_000;
 
 function foldRun(run: string): string {
@@ -26,12 +27,13 @@ function foldRun(run: string): string {
     .replace(SEPARATORS, ' ');
 }
 
-function folder(split: (characters: string[]) => string[]): (text: string) => string {
+/** Applies `fold` to each run of characters beyond ASCII, and remembers the short ones. */
+function folder(fold: (run: string) => string): (text: string) => string {
   const remembered = new Map<string, string>();
   const replace = (run: string): string => {
     let folded = remembered.get(run);
     if (folded !== undefined) return folded;
-    folded = foldRun(run).replace(UNSPACED, (word) => ` ${split([...word]).join(' ')} `);
+    folded = fold(run);
     if (remembered.size >= MAX_REMEMBERED) remembered.clear();
     // A copy, since a slice would keep its whole page alive.
     if (run.length <= MAX_REMEMBERED_LENGTH) remembered.set([...run].join(''), structuredClone(folded));
@@ -40,13 +42,29 @@ function folder(split: (characters: string[]) => string[]): (text: string) => st
   return (text) => text.replace(NON_ASCII, replace);
 }
 
+function foldAndSplit(run: string, split: (characters: string[]) => string[]): string {
+  return foldRun(run).replace(UNSPACED, (word) => ` ${split([...word]).join(' ')} `);
+}
+
+const pairsOf = (characters: string[]): string[] => characters.map((first, i) => first + (characters[i + 1] ?? ''));
+
 /** For the index. Unspaced text becomes overlapping pairs, and its last character alone: ABC is AB BC C. */
-export const foldToPairs: (text: string) => string = folder((characters) =>
-  characters.map((character, i) => character + (characters[i + 1] ?? '')),
-);
+export const foldToPairs: (text: string) => string = folder((run) => foldAndSplit(run, pairsOf));
 
 /** For matching outside the index. Each character of unspaced text is a word. */
-export const foldToCharacters: (text: string) => string = folder((characters) => characters);
+export const foldToCharacters: (text: string) => string = folder((run) =>
+  foldAndSplit(run, (characters) => characters),
+);
+
+/** Each character of its strings is one byte of UTF-8. */
+const foldByteString = folder((run) =>
+  Buffer.from(foldAndSplit(Buffer.from(run, 'latin1').toString(), pairsOf)).toString('latin1'),
+);
+
+/** As `foldToPairs`, but only the runs beyond ASCII are decoded. */
+export function foldUtf8ToPairs(utf8: Buffer): Buffer {
+  return isAscii(utf8) ? utf8 : Buffer.from(foldByteString(utf8.toString('latin1')), 'latin1');
+}
 
 /** The words of folded text, as the tokenizer sees them. */
 export function wordsOf(folded: string): string[] {

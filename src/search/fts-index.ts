@@ -1,7 +1,7 @@
 import { CacheFile } from '../sqlite/cache-file.js';
 import type { Connection } from '../sqlite/driver.js';
 import { facetsOf } from './facets.js';
-import { foldToPairs } from './fold.js';
+import { foldToPairs, foldUtf8ToPairs } from './fold.js';
 import { ftsExpression } from './fts-expression.js';
 import type { Query } from './query.js';
 import type { Matches, SearchBatch, SearchIndex } from './search-index.js';
@@ -54,7 +54,13 @@ function apply(connection: Connection, { from, upserts, deletes }: SearchBatch):
   for (const urlId of deletes.toSorted((a, b) => a - b)) remove.run(BigInt(urlId));
   for (const page of upserts.toSorted((a, b) => a.urlId - b.urlId)) {
     const facets = facetsOf(page.url, page.mediaType, page.subcollections).join(' ');
-    put.run(BigInt(page.urlId), foldToPairs(page.title), foldToPairs(page.headings), foldToPairs(page.body), facets);
+    put.run(
+      BigInt(page.urlId),
+      foldToPairs(page.title),
+      foldToPairs(page.headings),
+      foldUtf8ToPairs(page.body),
+      facets,
+    );
   }
 }
 

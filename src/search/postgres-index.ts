@@ -25,7 +25,7 @@ function rowOf(page: SearchPage): [words: string, folded: string] {
     ['C', facetsOf(page.url, page.mediaType, page.subcollections)],
     ['A', textOf(page.title)],
     ['B', textOf(page.headings)],
-    ['', textOf(page.body)],
+    ['', textOf(page.body.toString())],
   ];
   const weightsOf = new Map<string, string[]>();
   let room = MAX_VECTOR_BYTES;

@@ -4,7 +4,8 @@ import type { ParsedDocument } from '../model/document.js';
 import { DraglineError, messageOf } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
 import type { CapturePosition } from '../model/records.js';
-import { decodeDocument, decodeDocumentText, decodeExchange } from '../warc/read.js';
+import type { RawDocument } from '../warc/document-block.js';
+import { decodeDocument, decodeDocumentText, decodeExchange, decodeRawDocument } from '../warc/read.js';
 
 async function readDecoded<Value>(
   segments: SegmentStore,
@@ -46,4 +47,8 @@ export function readDocumentText(
   position: CapturePosition,
 ): Promise<Omit<ParsedDocument, 'links'>> {
   return readDecoded(segments, position.segmentId, documentStart(position), position.documentBytes, decodeDocumentText);
+}
+
+export function readRawDocument(segments: SegmentStore, position: CapturePosition): Promise<RawDocument> {
+  return readDecoded(segments, position.segmentId, documentStart(position), position.documentBytes, decodeRawDocument);
 }

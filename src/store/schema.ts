@@ -42,6 +42,7 @@ export function migrations({ integer, real, bytes, text, forLongKeys }: ColumnTy
     CREATE INDEX url_seen ON url (fingerprint);
     CREATE INDEX url_queue ON url (host_id, band, id) WHERE band IS NOT NULL;
     CREATE INDEX url_due ON url (wait, due_at) WHERE wait IS NOT NULL;
+    CREATE INDEX url_skipped ON url (reason, id) WHERE state = 'skipped';
     CREATE INDEX url_missed ON url (id) WHERE state IN ('gone', 'failed');
 
     CREATE TABLE visit (url_id ${integer} PRIMARY KEY, tried_at ${integer} NOT NULL, status SMALLINT,
@@ -53,6 +54,7 @@ export function migrations({ integer, real, bytes, text, forLongKeys }: ColumnTy
     CREATE INDEX visit_signature ON visit (signature, index_state) WHERE signature IS NOT NULL;
     CREATE INDEX visit_canonical ON visit ${forLongKeys} (canonical) WHERE canonical IS NOT NULL;
     CREATE INDEX visit_leaving ON visit (url_id) WHERE index_state = 'leaving';
+    CREATE INDEX visit_redirect_target ON visit ${forLongKeys} (redirect_to) WHERE redirect_to IS NOT NULL;
     CREATE INDEX visit_redirect ON visit (url_id) WHERE redirect_to IS NOT NULL;
 
     CREATE TABLE segment (id ${integer} PRIMARY KEY, committed_bytes ${integer} NOT NULL, sealed SMALLINT NOT NULL,

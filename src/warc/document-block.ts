@@ -19,6 +19,12 @@ const GUESS = 2;
 type StoredLink = [url: string, text: string, via: string, flags?: number, metadata?: Record<string, string>];
 export type DocumentText = Omit<ParsedDocument, 'links'>;
 
+/** A document whose text is still bytes. */
+export interface RawDocument {
+  facts: Omit<DocumentText, 'text'>;
+  utf8: Buffer;
+}
+
 export function encodeDocumentBlock(document: ParsedDocument): Uint8Array[] {
   const { contentType, charset, title, description, keywords, language, headings, metadata, fields } = document;
   const facts = {
@@ -52,13 +58,17 @@ function toOutlink([url, text, via, flags = 0, metadata]: StoredLink): Outlink {
 }
 
 export function parseDocumentText(block: Buffer): DocumentText {
+  const { facts, utf8 } = parseRawDocument(block);
+  return Object.assign(facts, { text: utf8.toString() });
+}
+
+export function parseRawDocument(block: Buffer): RawDocument {
   const [factsEnd, linksEnd] = lineEnds(block);
-  const { version, ...facts } = (parseLine(block, 0, factsEnd) ?? {}) as DocumentText & { version: unknown };
+  const { version, ...facts } = (parseLine(block, 0, factsEnd) ?? {}) as RawDocument['facts'] & { version: unknown };
   if (version !== VERSION) {
     throw new DraglineError(`the stored document has version ${version}, and this release reads version ${VERSION}`);
   }
-  facts.text = block.toString('utf8', linksEnd + 1);
-  return facts;
+  return { facts, utf8: block.subarray(linksEnd + 1) };
 }
 
 export function parseDocumentLinks(block: Buffer): Outlink[] {

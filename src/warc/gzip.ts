@@ -63,6 +63,14 @@ export function gzipMember(parts: readonly Part[], totalBytes = byteLengthOf(par
   return gzipSync(input, { ...OPTIONS, chunkSize: MAX_REUSED_BYTES });
 }
 
+/** For parts that are compressed already. Deflate would spend longer on them than on text, and gain nothing. */
+export function uncompressedMember(parts: readonly Part[], totalBytes: number): Uint8Array {
+  if (totalBytes <= 0xffff) return storedMember(parts, totalBytes);
+  const input = Buffer.allocUnsafe(totalBytes);
+  writeParts(parts, input, 0);
+  return gzipSync(input, { level: 0, chunkSize: MAX_REUSED_BYTES });
+}
+
 export function byteLengthOf(parts: readonly Part[]): number {
   let bytes = 0;
   for (const part of parts) bytes += Buffer.byteLength(part);

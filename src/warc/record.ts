@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DraglineError } from '../model/errors.js';
-import { byteLengthOf, gzipMember } from './gzip.js';
+import { byteLengthOf, gzipMember, type uncompressedMember } from './gzip.js';
 
 export interface WarcRecord {
   /** WARC-Type, in lower case. */
@@ -40,7 +40,11 @@ export function targetUri(url: string): string {
 }
 
 /** One WARC 1.1 record as one gzip member. Strings in the block are written as UTF-8. */
-export function encodeRecord(fields: NamedFields, block: readonly (Uint8Array | string)[]): Uint8Array {
+export function encodeRecord(
+  fields: NamedFields,
+  block: readonly (Uint8Array | string)[],
+  pack: typeof uncompressedMember = gzipMember,
+): Uint8Array {
   let head = 'WARC/1.1\r\n';
   for (const name in fields) {
     const value = fields[name];
@@ -48,7 +52,7 @@ export function encodeRecord(fields: NamedFields, block: readonly (Uint8Array | 
   }
   const blockBytes = byteLengthOf(block);
   head += `Content-Length: ${blockBytes}\r\n\r\n`;
-  return gzipMember([head, ...block, RECORD_END], Buffer.byteLength(head) + blockBytes + RECORD_END.length);
+  return pack([head, ...block, RECORD_END], Buffer.byteLength(head) + blockBytes + RECORD_END.length);
 }
 
 /** The offset just after the first blank line, or -1. Sloppy writers end lines with a bare line feed. */

@@ -2,8 +2,10 @@
 import { hash } from 'node:crypto';
 import type { ParsedDocument } from '../model/document.js';
 import type { Exchange } from '../model/exchange.js';
+import { headerValue } from '../model/headers.js';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../model/product.js';
 import { DOCUMENT_MEDIA_TYPE, encodeDocumentBlock } from './document-block.js';
+import { gzipMember, uncompressedMember } from './gzip.js';
 import { encodeRequestHead, encodeResponseHead } from './http-message.js';
 import { encodeRecord, type NamedFields, newRecordId, targetUri, warcDate } from './record.js';
 
@@ -90,8 +92,13 @@ export function encodeCapture({ exchange, digest, document, revisitOf }: Capture
   const head = encodeResponseHead(exchange);
   const response = revisitOf
     ? encodeRecord({ ...fields, ...revisitFields(exchange, revisitOf) }, [head])
-    : encodeRecord(fields, [head, exchange.payload]);
+    : encodeRecord(fields, [head, exchange.payload], isCompressed(exchange) ? uncompressedMember : gzipMember);
   return { request, response, document: document ? documentRecord(url, date, document, responseId) : null };
+}
+
+/** A small payload is outweighed by its headers, which do shrink. */
+function isCompressed({ headers, payload }: Exchange): boolean {
+  return payload.length > 8192 && /gzip|br|deflate/i.test(headerValue(headers, 'content-encoding') ?? '');
 }
 
 function revisitFields(exchange: Exchange, target: RevisitTarget): NamedFields {

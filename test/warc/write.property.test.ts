@@ -44,3 +44,10 @@ it('reports a cut member, or one with a changed byte, as damage', () => {
     propertyRuns(200),
   );
 });
+
+it.each([9000, 65_000, 3_000_000])('keeps a compressed payload of %i bytes as it is', (bytes) => {
+  const payload = Buffer.alloc(bytes, 'abc');
+  const { response } = capture(sampleExchange({ headers: [['Content-Encoding', 'br']], payload }));
+  expect(response.length).toBeGreaterThan(bytes);
+  expect(payload.equals(decodeExchange(response).payload)).toBe(true);
+});

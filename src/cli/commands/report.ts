@@ -80,11 +80,11 @@ async function run(named: ReportKind | undefined, options: Options): Promise<voi
   ]);
   await withStorage(options, async (storage) => {
     try {
-      // The verdict comes first and is applied on exit, so it holds if a reader such as `head` leaves early.
+      // The verdict comes first, so it holds if a reader such as `head` leaves early.
       for (const guarded of new Set(failOn)) {
         if ((await reportRows(storage, guarded, { limit: 1, reason: options.reason })).rows.length === 0) continue;
         tell(`dragline: the crawl has ${REPORT_LAYOUTS[guarded].nouns[1]}.`);
-        process.once('exit', (code) => (process.exitCode = code || EXIT.fatal));
+        process.exitCode = EXIT.fatal;
       }
       await printReport(storage, kind, options);
     } finally {
