@@ -103,9 +103,8 @@ export class Shift {
     const workers = await activeWorkers(this.parts.database);
     const hosts = await this.wakes.next(turns.all('open').map(({ id }) => id));
     const wasIdle = frontier.hosts.busy.size === 0;
-    if (turns.review(survey, Math.max(1, workers.length), Date.now())) {
-      for (const host of [...frontier.hosts.busy]) frontier.review(host, Date.now());
-    }
+    const isClosing = turns.review(survey, Math.max(1, workers.length), Date.now());
+    if (isClosing) for (const host of [...frontier.hosts.busy]) frontier.review(host, Date.now());
     const hasTaken = await this.takeJobs(survey);
     if (turns.open(Date.now())) coordinator.lookAgain();
     const hasClaimed = await this.adjustQuota(survey, workers.filter(({ partitions }) => partitions > 0).length);
@@ -113,7 +112,7 @@ export class Shift {
     const hasClosed = await this.closeTurns(ended);
     if (Date.now() - this.sweptAt > SWEEP_MS) await this.sweep();
     const hasMovedOn = turns.owns(STEWARD) && (await this.steward.attend(survey, ended));
-    return hasTaken || hasClaimed || hasClosed || hasMovedOn || (wasIdle && hosts.length > 0);
+    return isClosing || hasTaken || hasClaimed || hasClosed || hasMovedOn || (wasIdle && hosts.length > 0);
   }
 
   private async takeJobs({ due, leased }: Survey): Promise<boolean> {
@@ -156,8 +155,14 @@ export class Shift {
 
   private async closeTurns(ended: AbortSignal): Promise<boolean> {
     const { turns, coordinator } = this;
-    if (turns.all('closing').length === 0) return false;
-    const busy = new Set(Array.from(coordinator.frontier.hosts.busy, (host) => host.partition));
+    const { frontier } = coordinator;
+    const closing = new Set(turns.all('closing').map(({ id }) => id));
+    if (closing.size === 0) return false;
+    for (const host of [...frontier.hosts.busy].filter(({ partition }) => closing.has(partition))) {
+      host.dropChecks();
+      frontier.review(host, Date.now());
+    }
+    const busy = new Set(Array.from(frontier.hosts.busy, (host) => host.partition));
     const done = turns.all('closing').filter(({ id }) => !busy.has(id));
     if (done.length === 0) return false;
     // A batch without tickets may still be on its way, such as one with a robots.txt.

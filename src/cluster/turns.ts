@@ -69,7 +69,7 @@ export class Turns implements Territory {
     return ready.length > 0;
   }
 
-  /** Starts to close the turns that have no work, have lasted long enough, or are beyond an even share. */
+  /** Starts to close the turns that have no work, have lasted long enough, or are beyond an even share. Says if any. */
   review({ due, leased, isSpent }: Pick<Survey, 'due' | 'leased' | 'isSpent'>, workers: number, now: number): boolean {
     this.weights = due;
     const jobs = new Set([STEWARD, ...due.keys(), ...leased]);

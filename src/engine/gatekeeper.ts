@@ -1,7 +1,7 @@
 import type { Settings } from '../config/schema.js';
 import type { Permit, RobotsReply } from '../contracts/wire.js';
 import { DEFERRAL_MS, type Frontier, SILENCES_BEFORE_CHECK } from '../frontier/frontier.js';
-import type { Host, Origin } from '../frontier/host.js';
+import { HANDED_OVER, type Host, type Origin } from '../frontier/host.js';
 import type { Cause } from '../model/records.js';
 import { retryDelayMs } from '../policy/retry.js';
 import { parseRobots } from '../robots/robots.js';
@@ -53,7 +53,10 @@ export class Gatekeeper {
     if (route && 'cause' in route) return route;
     const host = frontier.hosts.named(hostNameOf(url));
     const origin = host.origin(originOf(url));
-    if (!forRobots && origin.validUntil <= Date.now()) await this.check(host, origin);
+    if (!forRobots && origin.validUntil <= Date.now()) {
+      do await this.check(host, origin);
+      while (origin.wasCheckDropped);
+    }
     const refusal = forRobots ? null : origin.refusal(url);
     if (refusal) return { cause: refusal.cause };
     const { addresses } = route ?? origin;
@@ -70,6 +73,7 @@ export class Gatekeeper {
 
   private async open(host: Host, origin: Origin): Promise<void> {
     const { router, settings, sleep, warn } = this.parts;
+    origin.wasCheckDropped = false;
     for (let failures = 0; ; failures++) {
       const route = await router.route(origin.name);
       if ('cause' in route && route.cause.reason === 'private-address') {
@@ -79,7 +83,8 @@ export class Gatekeeper {
         return;
       }
       const fault = await this.tryToOpen(host, origin, route);
-      if (!fault) return;
+      origin.wasCheckDropped = fault?.cause.reason === HANDED_OVER.reason;
+      if (!fault || origin.wasCheckDropped) return;
       const waitMs = retryDelayMs(failures, fault.lasting ? 0 : settings.retries, fault.retryAfterMs ?? null);
       if (waitMs === null) {
         warn(`Cannot reach ${origin.name}: ${fault.cause.detail}. Its URLs wait for the next run.`);

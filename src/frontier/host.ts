@@ -10,6 +10,8 @@ export class Origin {
   validUntil = 0;
   /** Set while that check is under way. */
   checking: Promise<void> | null = null;
+  /** The latest check was dropped, since the host was being handed over. */
+  wasCheckDropped = false;
   addresses: readonly string[] = [];
   robots: Robots | null = null;
   /** The stored or last fetched robots.txt. */
@@ -54,6 +56,9 @@ export interface Errand {
   deny(cause: Cause): void;
 }
 
+/** Why an errand is denied when its host is going to another machine. */
+export const HANDED_OVER: Cause = { reason: 'handed-over', detail: null };
+
 const LARGEST_WINDOW = 512;
 const WINDOW_MS = 4000;
 
@@ -95,6 +100,14 @@ export class Host {
   get isBusy(): boolean {
     if (this.window.length + this.errands.length + this.unsettled.size + this.inFlight > 0) return true;
     return this.hasMore || this.isRefilling || [...this.origins.values()].some((origin) => origin.checking);
+  }
+
+  /** Spares a hand-over the wait for robots.txt, which the host's next holder has to read anyway. */
+  dropChecks(): void {
+    for (const errand of this.errands.splice(0)) {
+      if (errand.forRobots) errand.deny(HANDED_OVER);
+      else this.errands.push(errand);
+    }
   }
 
   origin(name: string): Origin {

@@ -1,14 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { copyCrawl } from '../../src/runtime/copy-crawl.js';
-import { locationOf } from '../../src/runtime/location.js';
+import { type LocationOptions, locationOf } from '../../src/runtime/location.js';
+import { closeSearch, searchCrawl } from '../../src/runtime/search.js';
+import { currentSettings } from '../../src/runtime/settings.js';
 import { openStorage } from '../../src/runtime/storage.js';
 import { crawl, scratch, start } from '../support/cli.js';
 import { describeWith, serviceUrl } from '../support/services.js';
 import { anchors, page, redirect, serveSite, typed } from '../support/site.js';
 import { expectSuccess, newCluster, serveWeb, until } from './kit.js';
-import { s3Place } from './servers.js';
+import { s3Place, stubEnvironment } from './servers.js';
 
 const FILLER = Array.from({ length: 20_000 }, (_, i) => `f${i % 50}`).join(' ');
 const MIXED_SITE = {
@@ -36,6 +38,16 @@ const QUERIES = [
   '-"brown quick"',
 ];
 
+async function searcher(options: LocationOptions) {
+  const storage = await openStorage(locationOf(options));
+  onTestFinished(() => closeSearch(storage).then(() => storage.close()));
+  return async (text: string) => {
+    const { total, hits } = await searchCrawl(storage, await currentSettings(storage), text);
+    expect(hits).toHaveLength(total);
+    return hits.map(({ url }) => url);
+  };
+}
+
 test('the embedded mode loads no driver of the cluster', async () => {
   const site = await serveSite({ '/': page('Home') });
   const folder = scratch();
@@ -56,20 +68,18 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
   test('gives the export and the search results of an embedded one', async () => {
     const site = await serveSite(MIXED_SITE);
     const embedded = await crawl(site.origin, '--threads', 1);
-    const cluster = newCluster(await s3Place());
+    const place = await s3Place();
+    const cluster = newCluster(place);
     await expectSuccess(cluster.crawl(site.origin, '--delay', 0));
     const timeless = (rows: Record<string, unknown>[]) => rows.map(({ fetchedAt: _, metadata: __, ...row }) => row);
     expect(timeless(await cluster.pages('--all'))).toEqual(timeless(await embedded.pages('--all')));
     expect(await cluster.pages()).toHaveLength(7);
-    const search = async ({ run }: Pick<typeof embedded, 'run'>, text: string) => {
-      const { total, hits } = JSON.parse((await run('search', '--json', ` ${text}`)).stdout);
-      return { total, urls: hits.map(({ url }: { url: string }) => url) };
-    };
-    for (const text of QUERIES) {
-      const [found, expected] = await Promise.all([search(cluster, text), search(embedded, text)]);
-      expect([found.total, found.urls.sort()], text).toEqual([expected.total, expected.urls.sort()]);
-    }
-    expect((await search(cluster, 'crawler')).urls).toEqual([`${site.origin}/a`, `${site.origin}/b`]);
+    stubEnvironment(place.env);
+    const options = [{ store: serviceUrl('postgres'), name: cluster.name }, { dir: embedded.dir }];
+    const [ours, theirs] = await Promise.all(options.map(searcher));
+    for (const text of QUERIES) expect((await ours?.(text))?.sort(), text).toEqual((await theirs?.(text))?.sort());
+    expect(await ours?.('crawler')).toEqual([`${site.origin}/a`, `${site.origin}/b`]);
+    expect((await ours?.('"quick brown"'))?.sort()).toEqual([`${site.origin}/a`, `${site.origin}/long`]);
   });
 
   test('follows a chain without waiting for its pages to reach S3', async () => {
@@ -142,7 +152,7 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     const embedded = await crawl(web.seeds[0] as string, web.seeds[1] as string, '--max-pages', 7);
     const place = await s3Place();
     const cluster = newCluster(place);
-    for (const [name, value] of Object.entries(place.env)) vi.stubEnv(name, value);
+    stubEnvironment(place.env);
     const from = await openStorage(locationOf({ dir: embedded.dir }));
     const to = await openStorage(
       locationOf({ store: serviceUrl('postgres'), name: cluster.name, segments: place.segments }),
@@ -152,7 +162,6 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
       await copyCrawl(from, to);
       await expect(copyCrawl(from, to)).rejects.toThrow('holds URLs already');
     } finally {
-      vi.unstubAllEnvs();
       await Promise.all([from.close(), to.close()]);
     }
     expect(await cluster.pages('--all')).toEqual(await embedded.pages('--all'));

@@ -4,13 +4,14 @@ import { describeWith, serviceUrl } from '../support/services.js';
 import { expectSuccess, gapsOf, newCluster, serveWeb, until } from './kit.js';
 import { ownPostgres, relay, s3Place } from './servers.js';
 
+const PAGES = 1000;
 const DELAY_MS = 250;
 const CRAWL_DELAY_MS = 500;
 const hasCrawlDelay = (host: number) => host % 3 === 0;
 
 /** Three workers, each with its share of the hosts. No host can be finished until `expectWhole` is called. */
 async function threeAtWork(options: Parameters<typeof newCluster>[0] = {}, ...flags: string[]) {
-  const web = await serveWeb(9, 300, (host) =>
+  const web = await serveWeb(9, PAGES, (host) =>
     hasCrawlDelay(host) ? `User-agent: *\nCrawl-delay: ${CRAWL_DELAY_MS / 1000}` : '',
   );
   const cluster = newCluster(options);
@@ -26,11 +27,13 @@ async function expectWhole(
   sizes?: () => Promise<Record<string, number>>,
 ) {
   // The chains end a little beyond where they have got to.
-  const length = 2 + Math.max(...web.sites.flatMap((site) => site.paths().map((path) => Number(path.slice(1)))));
-  for (const { routes } of web.sites) for (let i = length; i < 300; i++) routes[`/${i}`] = undefined;
+  const urls = web.sites.flatMap(({ origin, routes, paths }) => {
+    const length = 2 + Math.max(...paths().map((path) => Number(path.slice(1))));
+    for (let i = length; i < PAGES; i++) routes[`/${i}`] = undefined;
+    return Array.from({ length }, (_, i) => `${origin}/${i}`);
+  });
   await expectSuccess(...alive);
-  const urls = web.urls.filter((url) => Number(url.split('/').at(-1)) < length);
-  await cluster.expectStoredOnce(urls, await sizes?.());
+  await cluster.expectStoredOnce(urls.sort(), await sizes?.());
   expect(JSON.parse((await cluster.run('search', 'page', '--json')).stdout).total).toBe(urls.length);
   for (const [host, site] of web.sites.entries()) {
     expect(Math.min(...gapsOf(site)), site.origin).toBeGreaterThanOrEqual(

@@ -10,13 +10,13 @@ import { anchors, page, serveSite, typed } from '../support/site.js';
 export const until = <Value>(check: () => Value | Promise<Value>) =>
   vi.waitUntil(check, { timeout: 60_000, interval: 100 });
 
-/** Each host is a chain of pages, and each page also links to its twin on the next host. */
+/** Each host is a chain of pages, and each page also links to an earlier one on the next host. */
 export async function serveWeb(hosts: number, pages: number, robotsOf: (host: number) => string = () => '') {
   const origins: string[] = [];
   const sites = await Promise.all(
     Array.from({ length: hosts }, (_, host) => {
       const routes = Array.from({ length: pages }, (_, i) => {
-        const links = () => anchors(`/${(i + 1) % pages}`, `${origins[(host + 1) % hosts]}/${i}`);
+        const links = () => anchors(`/${(i + 1) % pages}`, `${origins[(host + 1) % hosts]}/${i >> 2}`);
         return [`/${i}`, () => page(`Page ${i} of host ${host}`, `<p>word${i}</p>${links()}`)];
       });
       return serveSite(

@@ -1,17 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { Patience } from '../../src/model/patience.js';
 import { openSegmentPlace } from '../../src/runtime/cluster-segments.js';
 import { LocalSegments } from '../../src/segments/local.js';
 import { scratch } from '../support/cli.js';
 import { describeWith } from '../support/services.js';
-import { s3Place } from './servers.js';
+import { s3Place, stubEnvironment } from './servers.js';
 
 describeWith('s3', 'segments in S3', () => {
   test('take a large file in parts, read any range of it, and say what is missing', async () => {
     const place = await s3Place();
-    for (const [name, value] of Object.entries(place.env)) vi.stubEnv(name, value);
-    onTestFinished(() => void vi.unstubAllEnvs());
+    stubEnvironment(place.env);
     const { segments } = await openSegmentPlace(`${place.segments}/ü b`, new Patience());
     const bytes = randomBytes(17 << 20);
     const local = new LocalSegments(scratch());

@@ -93,3 +93,8 @@ export async function s3Place(server = serviceUrl('s3')) {
     },
   };
 }
+
+export function stubEnvironment(env: Record<string, string>) {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
