@@ -4,6 +4,7 @@ import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { buildWasm } from './build-wasm.mjs';
 import { bundleThreads } from './bundle-threads.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -25,6 +26,7 @@ try {
   if (!error.status) throw error;
   process.exit(error.status);
 }
+await buildWasm();
 await bundleThreads();
 const { jsonSchema } = await import('./settings-reference.mjs');
 writeFileSync(join(root, 'dist/settings.schema.json'), JSON.stringify(jsonSchema, null, 2));

@@ -21,6 +21,7 @@ export function setUp() {
     npm('ci', '--include=dev', '--no-audit', '--no-fund');
   }
   const builtAt = changedAt('dist/cli/main.js');
-  const sources = readdirSync(join(root, 'src'), { recursive: true });
-  if (sources.some((name) => changedAt(join('src', name)) > builtAt)) npm('run', '--silent', 'build');
+  const isNewer = (folder) =>
+    readdirSync(join(root, folder), { recursive: true }).some((name) => changedAt(join(folder, name)) > builtAt);
+  if (isNewer('src') || isNewer('assembly')) npm('run', '--silent', 'build');
 }

@@ -1,74 +1,52 @@
-import { constants, crc32, createGzip, gunzipSync, gzipSync } from 'node:zlib';
+import { constants, crc32, gunzipSync, gzipSync } from 'node:zlib';
 import { DraglineError, messageOf } from '../model/errors.js';
+import { Deflater, MAX_DEFLATER_BYTES } from './deflate.js';
 
-/** On documentation pages level 2 costs no more than level 1 and is 3% smaller. libdeflate in WASM was slower. */
-const OPTIONS = { level: 2, memLevel: 8 };
-/** Deflating a request record takes 25 times as long as storing it, to save about 200 bytes. */
+/** Deflate's own header would take most of what it could save on a request record. */
 const MAX_STORED_BYTES = 768;
-const MAX_REUSED_BYTES = 1 << 20;
-/** A gzip header with no name or time, and the start of a final stored block (RFC 1952, RFC 1951 section 3.2.4). */
-const STORED_START = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff, 1];
+/** With no name or time (RFC 1952). */
+const GZIP_HEADER = Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff);
+/** Then the start of a final stored block (RFC 1951, section 3.2.4). */
+const STORED_START = Uint8Array.of(...GZIP_HEADER, 1);
 const MAX_DEFLATE_RATIO = 1032;
 
 type Part = Uint8Array | string;
 
-/** The parts of a zlib stream that `gzipSync` itself drives. They are not documented, so their absence is allowed for. */
-interface ZlibInternals {
-  _writeState?: Uint32Array;
-  _handle?: {
-    reset(): void;
-    writeSync?(
-      flush: number,
-      input: Buffer,
-      start: number,
-      length: number,
-      output: Buffer,
-      at: number,
-      room: number,
-    ): void;
-  };
+let deflater: Deflater | undefined;
+
+function deflatedMember(parts: readonly Part[]): Uint8Array {
+  deflater ??= new Deflater();
+  const input = deflater.input.subarray(0, writeParts(parts, deflater.input, 0));
+  const stream = deflater.deflate(input.length);
+  // Codes that were made for text can make an image larger.
+  if (stream.length > input.length) return uncompressedMember(parts, input.length);
+  const member = Buffer.allocUnsafe(GZIP_HEADER.length + stream.length + 8);
+  member.set(GZIP_HEADER);
+  member.set(stream, GZIP_HEADER.length);
+  return withTrailer(member, input);
 }
 
-/** One zlib state and two buffers for a thread's whole life, since `gzipSync` spends about 13 µs a call on set-up. */
-class ReusedGzip {
-  readonly #stream = createGzip(OPTIONS);
-  readonly #input = Buffer.allocUnsafeSlow(MAX_REUSED_BYTES);
-  /** Twice the input, which is far above deflate's worst case. */
-  readonly #output = Buffer.allocUnsafeSlow(2 * MAX_REUSED_BYTES);
-
-  compress(parts: readonly Part[]): Uint8Array {
-    const input = this.#input;
-    const output = this.#output;
-    const length = writeParts(parts, input, 0);
-    const { _handle: handle, _writeState: state } = this.#stream as ZlibInternals;
-    if (!handle?.writeSync || !state) return gzipSync(input.subarray(0, length), OPTIONS);
-    handle.reset();
-    handle.writeSync(constants.Z_FINISH, input, 0, length, output, 0, output.length);
-    const roomLeft = state[0] as number;
-    return Buffer.from(output.subarray(0, output.length - roomLeft));
-  }
+function withTrailer(member: Buffer, input: Uint8Array): Buffer {
+  member.writeUInt32LE(crc32(input), member.length - 8);
+  member.writeUInt32LE(input.length, member.length - 4);
+  return member;
 }
 
-let reused: ReusedGzip | undefined;
+function zlibMember(parts: readonly Part[], totalBytes: number, level: number): Uint8Array {
+  const input = Buffer.allocUnsafe(totalBytes);
+  writeParts(parts, input, 0);
+  return gzipSync(input, { level, chunkSize: 1 << 20 });
+}
 
 /** Joins the parts, strings as UTF-8, into one gzip member. `totalBytes` is their size, for callers that know it. */
 export function gzipMember(parts: readonly Part[], totalBytes = byteLengthOf(parts)): Uint8Array {
   if (totalBytes <= MAX_STORED_BYTES) return storedMember(parts, totalBytes);
-  if (totalBytes <= MAX_REUSED_BYTES) {
-    reused ??= new ReusedGzip();
-    return reused.compress(parts);
-  }
-  const input = Buffer.allocUnsafe(totalBytes);
-  writeParts(parts, input, 0);
-  return gzipSync(input, { ...OPTIONS, chunkSize: MAX_REUSED_BYTES });
+  return totalBytes <= MAX_DEFLATER_BYTES ? deflatedMember(parts) : zlibMember(parts, totalBytes, 1);
 }
 
 /** For parts that are compressed already. Deflate would spend longer on them than on text, and gain nothing. */
 export function uncompressedMember(parts: readonly Part[], totalBytes: number): Uint8Array {
-  if (totalBytes <= 0xffff) return storedMember(parts, totalBytes);
-  const input = Buffer.allocUnsafe(totalBytes);
-  writeParts(parts, input, 0);
-  return gzipSync(input, { level: 0, chunkSize: MAX_REUSED_BYTES });
+  return totalBytes <= 0xffff ? storedMember(parts, totalBytes) : zlibMember(parts, totalBytes, 0);
 }
 
 export function byteLengthOf(parts: readonly Part[]): number {
@@ -96,10 +74,7 @@ function storedMember(parts: readonly Part[], length: number): Uint8Array {
   member.set(STORED_START);
   member.writeUInt16LE(length, start - 4);
   member.writeUInt16LE(length ^ 0xffff, start - 2);
-  const end = writeParts(parts, member, start);
-  member.writeUInt32LE(crc32(member.subarray(start, end)), end);
-  member.writeUInt32LE(length, end + 4);
-  return member;
+  return withTrailer(member, member.subarray(start, writeParts(parts, member, start)));
 }
 
 export function gunzipMember(member: Uint8Array): Buffer {

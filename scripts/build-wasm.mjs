@@ -1,0 +1,19 @@
+// Compiles each assembly/NAME/index.ts into dist/wasm/NAME.wasm. The compiler checks their types too.
+import { readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import asc from 'assemblyscript/asc';
+
+const baseDir = fileURLToPath(new URL('..', import.meta.url));
+/** No garbage collector: these modules work on memory that their callers lay out. */
+const FLAGS = ['--baseDir', baseDir, '-O3', '--runtime', 'stub', '--enable', 'simd', '--use', 'abort=', '--noAssert'];
+
+export async function buildWasm() {
+  const folders = readdirSync(new URL('../assembly', import.meta.url), { withFileTypes: true });
+  for (const { name } of folders.filter((entry) => entry.isDirectory())) {
+    const files = [`assembly/${name}/index.ts`, '--outFile', `dist/wasm/${name}.wasm`];
+    const { error } = await asc.main([...files, ...FLAGS], { stderr: process.stderr });
+    if (error) throw error;
+  }
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await buildWasm();

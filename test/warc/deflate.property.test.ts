@@ -1,0 +1,70 @@
+import { gunzipSync, inflateRawSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { Deflater, MAX_DEFLATER_BYTES } from '../../src/warc/deflate.js';
+import { gzipMember } from '../../src/warc/gzip.js';
+import { propertyRuns } from '../support/property.js';
+
+function noise(length, seed) {
+  let state = seed | 1;
+  return Buffer.alloc(length).map(() => {
+    state = Math.imul(state, 1_664_525) + 1_013_904_223;
+    return state >>> 24;
+  });
+}
+
+function expectRoundTrip(deflater, input) {
+  deflater.input.set(input);
+  expect(inflateRawSync(deflater.deflate(input.length)).equals(input)).toBe(true);
+}
+
+const piece = fc.oneof(
+  fc.uint8Array({ maxLength: 12 }).map((bytes) => Buffer.from(bytes)),
+  fc.tuple(fc.nat(40_000), fc.nat(3)).map(([length, seed]) => noise(length, seed)),
+  fc.tuple(fc.nat(70_000), fc.string({ minLength: 1 })).map(([length, unit]) => Buffer.alloc(length, unit)),
+);
+
+it('writes what zlib reads, whatever came before and shaped its codes', () => {
+  const inputs = fc.array(
+    fc.array(piece, { maxLength: 5 }).map((pieces) => Buffer.concat(pieces)),
+    { maxLength: 6 },
+  );
+  fc.assert(
+    fc.property(inputs, (sequence) => {
+      const deflater = new Deflater();
+      for (const input of sequence) expectRoundTrip(deflater, input);
+    }),
+    propertyRuns(60),
+  );
+});
+
+it('writes every length, and distances at the edge of each symbol and of the window', () => {
+  const deflater = new Deflater();
+  for (let length = 0; length < 530; length++) expectRoundTrip(deflater, Buffer.alloc(length, 'a'));
+  for (let power = 1; power <= 65_536; power *= 2) {
+    for (const gap of [power - 1, power, power + 1, 1.5 * power, 1.5 * power + 1].map(Math.floor)) {
+      expectRoundTrip(
+        deflater,
+        Buffer.concat([Buffer.from('marker'), Buffer.alloc(Math.max(0, gap - 6)), Buffer.from('marker')]),
+      );
+    }
+  }
+});
+
+it('has room for the largest input under the worst codes', () => {
+  const deflater = new Deflater();
+  for (let i = 0; i < 2; i++) expectRoundTrip(deflater, Buffer.alloc(MAX_DEFLATER_BYTES));
+  expectRoundTrip(deflater, noise(MAX_DEFLATER_BYTES, 1));
+});
+
+it('shrinks text, and never lets a member grow by more than its framing', () => {
+  const text = Buffer.from(
+    Array.from({ length: 5000 }, (_, i) => `<li><a href="/item/${i}">Item ${i}</a></li>`).join(''),
+  );
+  expect(gzipMember([text]).length).toBeLessThan(text.length / 3);
+  for (const input of [noise(50_000, 1), noise(MAX_DEFLATER_BYTES + 1, 2)]) {
+    const member = gzipMember([input]);
+    expect(member.length).toBeLessThan(input.length * 1.001 + 30);
+    expect(gunzipSync(member).equals(input)).toBe(true);
+  }
+});
