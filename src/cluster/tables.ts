@@ -23,6 +23,8 @@ export const CLUSTER_MIGRATIONS = [
 
   CREATE TABLE search_page (url_id BIGINT PRIMARY KEY, words TSVECTOR NOT NULL, folded TEXT NOT NULL);
   ALTER TABLE search_page ALTER words SET STORAGE EXTERNAL;
-  CREATE INDEX search_words ON search_page USING gin (words);
+  DO $$ BEGIN ALTER TABLE search_page ALTER folded SET COMPRESSION lz4;
+    EXCEPTION WHEN feature_not_supported THEN NULL; END $$;
+  CREATE INDEX search_words ON search_page USING gin (words) WITH (gin_pending_list_limit = 16384);
   CREATE TABLE search_progress (stamp TEXT NOT NULL, position BIGINT NOT NULL);`,
 ];

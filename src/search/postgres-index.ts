@@ -1,5 +1,6 @@
 // Pages are split into words here, not by PostgreSQL's parser, so that a query finds the same pages on either store.
 import type { SqlParameter, Statements } from '../contracts/database.js';
+import { encodeArray } from '../postgres/arrays.js';
 import type { PostgresDatabase } from '../postgres/database.js';
 import { EVERY_PAGE, facetsOf, filterPhrases } from './facets.js';
 import { foldToPairs, wordsOf } from './fold.js';
@@ -19,27 +20,37 @@ const RANK = "ts_rank('{0.08, 0, 0.33, 1}', words, ?::tsquery, 1)";
 /** Folded words hold no quote or backslash. */
 const lexeme = (word: string): string => `'${word.slice(0, MAX_WORD_LENGTH)}'`;
 
-function rowOf(page: SearchPage): [words: string, folded: string] {
-  const textOf = (text: string): string[] => wordsOf(foldToPairs(text));
-  const fields: [string, string[]][] = [
-    ['C', facetsOf(page.url, page.mediaType, page.subcollections)],
-    ['A', textOf(page.title)],
-    ['B', textOf(page.headings)],
-    ['', textOf(page.body.toString())],
-  ];
-  const weightsOf = new Map<string, string[]>();
+/** A word's first occurrences are kept as one number, with a digit for each that stands for one of these weights. */
+const WEIGHTS = ['C', 'A', 'B', ''];
+const BASE = WEIGHTS.length + 1;
+const FULL = BASE ** (RANKED_OCCURRENCES - 1);
+const positionLists = new Map<number, string>();
+
+function positionsOf(occurrences: number): string {
+  let list = positionLists.get(occurrences);
+  if (list === undefined) {
+    list = Array.from(occurrences.toString(BASE), (digit, i) => `${i + 1}${WEIGHTS[Number(digit) - 1]}`).join();
+    positionLists.set(occurrences, list);
+  }
+  return list;
+}
+
+function rowOf(page: SearchPage): [vector: string, folded: string] {
+  const texts = [page.title, page.headings, page.body.toString()].map((text) => wordsOf(foldToPairs(text)));
+  const fields = [facetsOf(page.url, page.mediaType, page.subcollections), ...texts];
+  const found = new Map<string, number>();
   let room = MAX_VECTOR_BYTES;
-  for (const [weight, words] of fields) {
+  for (const [field, words] of fields.entries()) {
     for (const word of words) {
-      const weights = weightsOf.get(word);
-      if (room < 0 || weights?.length === RANKED_OCCURRENCES) continue;
-      room -= weights ? 2 : Buffer.byteLength(word) + 10;
-      if (weights) weights.push(weight);
-      else weightsOf.set(word, [weight]);
+      const occurrences = found.get(word) ?? 0;
+      if (room < 0 || occurrences >= FULL) continue;
+      room -= occurrences > 0 ? 2 : Buffer.byteLength(word) + 10;
+      found.set(word, occurrences * BASE + field + 1);
     }
   }
-  const entries = Array.from(weightsOf, ([word, all]) => `${lexeme(word)}:${all.map((weight, i) => i + 1 + weight)}`);
-  return [entries.join(' '), fields.map(([, words]) => ` ${words.join(' ')} `).join('\n')];
+  let vector = '';
+  for (const [word, occurrences] of found) vector += `${lexeme(word)}:${positionsOf(occurrences)} `;
+  return [vector, fields.map((words) => ` ${words.join(' ')} `).join('\n')];
 }
 
 function tsquery({ words, prefix }: Phrase, operator: string, weight = ''): string {
@@ -86,15 +97,23 @@ export class PostgresIndex implements SearchIndex {
 
   async write({ stamp, from, to, upserts, deletes }: SearchBatch): Promise<void> {
     const rows = upserts.map(rowOf);
+    const columns = [0, 1].map((column) =>
+      encodeArray(
+        'text',
+        rows.map((row) => row[column]),
+      ),
+    );
     const ids = upserts.map(({ urlId }) => urlId);
     await this.database.transaction('search', async (statements) => {
       if ((await positionOf(statements, stamp)) !== from) return;
+      // Enough to merge the index's list of pending entries in one pass.
+      await statements.run("SET LOCAL work_mem = '64MB'");
       if (from === 0) await statements.run('DELETE FROM search_page');
       await statements.run('DELETE FROM search_page WHERE url_id IN ?', [[...deletes, ...ids]]);
       await statements.run(
         `INSERT INTO search_page SELECT url_id, words::tsvector, folded
           FROM unnest(?::int8[], ?::text[], ?::text[]) AS given(url_id, words, folded)`,
-        [ids, rows.map(([words]) => words), rows.map(([, folded]) => folded)],
+        [ids, ...columns],
       );
       await statements.run('DELETE FROM search_progress');
       await statements.insert('search_progress', [{ stamp, position: to }]);
