@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { settingsSchema } from '../../src/config/schema.js';
 import { readNutchConf } from '../../src/nutch/conf/nutch-conf.js';
+import { regexUrlFilter } from '../../src/url/regex-filter.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'dragline-conf-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -268,5 +269,51 @@ describe('errors', () => {
   test('a folder that is missing or is not a conf folder', () => {
     expect(() => readNutchConf(join(scratch, 'none'))).toThrow(/it does not exist$/);
     expect(() => readNutchConf(scratch)).toThrow(/holds none of Nutch's files/);
+  });
+});
+
+describe('list filters', () => {
+  const withList = (kind, list, files = {}) =>
+    read({ 'plugin.includes': `urlfilter-(regex|${kind})` }, { [`${kind}-urlfilter.txt`]: list, ...files });
+
+  test.each([
+    [
+      'domain',
+      '# ours\r\nExample.com\r\nwww.example.org\r\ntest\r\nedu\r\n',
+      ['example.com/', 'a.b.example.com:8080/x', 'www.example.org/', 'test/', 'school.edu/'],
+      ['notexample.com/', 'example.com.example.net/', 'example.net/example.com/', 'a.www.example.org/', 'example.org/'],
+    ],
+    ['domaindenylist', 'example.com', ['example.org/a.example.com/'], ['example.com/', 'www.example.com/']],
+    [
+      'prefix',
+      'http://example.com/c++/',
+      ['example.com/c++/a'],
+      ['example.com/cc/', 'a.example/http://example.com/c++/'],
+    ],
+    ['suffix', '.html\n/', ['a.example/', 'a.example/b.html'], ['a.example/b.HTML', 'a.example/b.html?c']],
+    ['suffix', '+\n.gif', ['a.example/b.GIF', 'a.example/b.gif?c', 'a.example/gif'], ['a.example/b?c.gif']],
+    ['suffix', '+PI\n.gif', ['a.example/b?c.gif'], ['a.example/b.GIF', 'a.example/b.gif?c']],
+  ])('%s: %j', (kind, list, passing, rejected) => {
+    const { settings, why } = withList(kind, list);
+    const accepts = regexUrlFilter(settings.rules.filter);
+    expect([...passing, ...rejected].filter((url) => accepts(`http://${url}`))).toEqual(passing);
+    expect([settings.scope, why]).toEqual(['any', {}]);
+  });
+
+  test('a URL has to pass the regex filter too', () => {
+    const { settings } = withList('domain', 'example.com', { 'regex-urlfilter.txt': '-/private\n+.' });
+    const urls = ['http://example.com/', 'http://example.com/private', 'http://example.org/'];
+    expect(urls.map(regexUrlFilter(settings.rules.filter))).toEqual([true, false, false]);
+  });
+
+  test('a list that is empty or too long leaves the crawl below its seeds', () => {
+    for (const list of ['# none', Array.from({ length: 500 }, (_, n) => `site${n}.example`).join('\n')]) {
+      const { settings, why } = withList('domain', list);
+      expect([settings.scope, Object.keys(why).length]).toEqual(['prefix', 1]);
+    }
+  });
+
+  test('a bad entry names its file and line', () => {
+    expect(() => withList('domain', 'example.com\nhttp://example.org/')).toThrow(/domain-urlfilter.txt, line 2: /);
   });
 });

@@ -1,9 +1,9 @@
 import type { ConfFolder, IgnoredSetting } from './conf-folder.js';
 
-const FILTERS = ['automaton', 'domain', 'domainblacklist', 'domaindenylist', 'fast', 'prefix', 'suffix'];
+const FILTERS = ['automaton', 'fast'];
 
 const SUPPORTED_PLUGIN =
-  /^(?:protocol-(?:http|httpclient|okhttp)|urlfilter-(?:regex|validator)|urlnormalizer-(?:basic|regex|pass)|(?:ext-)?parse-js|parse-(?:html|tika|metatags)|feed|index-(?:basic|anchor|static|metadata)|subcollection|language-identifier|scoring-(?:opic|link)|indexer-(?:solr|elastic|opensearch-1x)|nutch-extensionpoints|lib-.*)$/;
+  /^(?:protocol-(?:http|httpclient|okhttp)|urlfilter-(?:regex|validator|prefix|suffix|domain(?:denylist|blacklist)?)|urlnormalizer-(?:basic|regex|pass)|(?:ext-)?parse-js|parse-(?:html|tika|metatags)|feed|index-(?:basic|anchor|static|metadata)|subcollection|language-identifier|scoring-(?:opic|link)|indexer-(?:solr|elastic|opensearch-1x)|nutch-extensionpoints|lib-.*)$/;
 
 /** Tried against patterns that cannot be spelt out, such as `index-.*`. */
 const OTHER_PLUGINS = [
@@ -17,6 +17,9 @@ const OTHER_PLUGINS = [
 const READERS: readonly (readonly [name: RegExp, pluginId: string])[] = [
   [/^ext\.js\./, 'ext-parse-js'],
   [/^urlfilter\.regex\.|^regex-urlfilter\.txt$/, 'urlfilter-regex'],
+  [/^urlfilter\.domain\.|^domain-urlfilter\.txt$/, 'urlfilter-domain'],
+  [/^urlfilter\.prefix\.|^prefix-urlfilter\.txt$/, 'urlfilter-prefix'],
+  [/^urlfilter\.suffix\.|^suffix-urlfilter\.txt$/, 'urlfilter-suffix'],
   [/^urlnormalizer\.regex\.|^regex-normalize\.xml$/, 'urlnormalizer-regex'],
   [/^urlnormalizer\.basic\./, 'urlnormalizer-basic'],
   [/^metatags\./, 'parse-metatags'],

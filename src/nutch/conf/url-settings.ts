@@ -3,6 +3,7 @@ import { compileFilterRules } from '../../url/regex-filter.js';
 import { compileRewriteRule } from '../../url/regex-normalizer.js';
 import type { ConfFolder } from './conf-folder.js';
 import { unsupportedFilters } from './leftovers.js';
+import { type ListFilters, listFilters } from './list-filters.js';
 import type { Properties } from './properties.js';
 import { childNamed, parseConfXml, rejectOtherChildren, requiredText } from './xml.js';
 
@@ -12,6 +13,7 @@ type Rules = NonNullable<SettingsInput['rules']>;
 export function urlSettings(folder: ConfFolder): SettingsInput & { rules: Rules } {
   const { properties } = folder;
   const filter = filterRules(folder);
+  const lists = listFilters(folder);
   const maxLinks = properties.limit('db.max.outlinks.per.page', 100);
   if (maxLinks && !properties.isUsers('db.max.outlinks.per.page')) {
     folder.notes.push(
@@ -25,12 +27,12 @@ export function urlSettings(folder: ConfFolder): SettingsInput & { rules: Rules 
   const mode = properties.choice('db.ignore.external.links.mode', ['byHost', 'byDomain'], 'byHost');
   const basicNormalizer = folder.isEnabled('urlnormalizer-basic');
   return {
-    ...reachSettings(folder, filter.filter !== undefined, followLinks === 'internal'),
+    ...reachSettings(folder, lists, filter.filter !== undefined, followLinks === 'internal'),
     sitemaps: false,
     maxLinks: maxLinks || undefined,
     maxUrlLength: properties.count('db.max.outlink.length', 4096, 1),
     rules: {
-      ...filter,
+      ...joinFilters(lists, filter),
       basicNormalizer,
       trimTrailingDot: basicNormalizer && properties.flag('urlnormalizer.basic.host.trim-trailing-dot', false),
       normalize: rewriteRules(folder),
@@ -47,8 +49,13 @@ export function internalLinksMeanAnchors(properties: Properties): boolean {
 }
 
 /** In Nutch the filters alone bound a crawl. Where one is lacking here, the crawl must not spill over the web. */
-function reachSettings(folder: ConfFolder, hasFilter: boolean, staysInternal: boolean): SettingsInput {
-  const lacking = unsupportedFilters(folder);
+function reachSettings(
+  folder: ConfFolder,
+  lists: ListFilters,
+  hasFilter: boolean,
+  staysInternal: boolean,
+): SettingsInput {
+  const lacking = [...unsupportedFilters(folder), ...lists.lacking];
   if (!hasFilter && folder.isEnabled('urlfilter-regex')) lacking.push('regex-urlfilter.txt');
   if (lacking.length === 0) return { scope: 'any', assets: true };
   if (staysInternal) return { scope: 'any' };
@@ -70,6 +77,14 @@ function filterRules(folder: ConfFolder): Rules {
     if (/^[+-].*[ \t]$/.test(line)) folder.notes.push(`${place}: as in Nutch, the final space is part of the pattern.`);
   }
   return { filter, filterName };
+}
+
+function joinFilters({ rules, sources }: ListFilters, regex: Rules): Rules {
+  if (rules.length === 0) return regex;
+  return {
+    filter: [...rules, regex.filter?.replace(/^\uFEFF/, '') ?? '+.'].join('\n'),
+    filterName: sources.concat(regex.filterName ?? []).join(' + '),
+  };
 }
 
 function rewriteRules(folder: ConfFolder): Rules['normalize'] {
