@@ -36,3 +36,14 @@ describeWith('solr', 'examples/nutch-help-site', () => {
     expect(await found('subcollection:setup')).toEqual(['/setup/mounting.html', '/setup/pairing.htm']);
   });
 });
+
+test('a crawl lists the Nutch settings that have no effect, and a search does not', async () => {
+  const site = await serveSite({ '*': fileAt });
+  const flags = ['--nutch-conf', `${EXAMPLE}/conf`, '-D', 'one=1', '-D', 'two=2', '--dir', scratch()];
+  const crawled = await dragline('crawl', `${site.origin}/`, ...flags);
+  expect(crawled.stderr).toContain('one, two: there is no such setting here');
+  expect(await dragline('search', 'funnel', ...flags)).toMatchObject({
+    stdout: expect.stringContaining('rain-gauge'),
+    stderr: '',
+  });
+});
