@@ -9,6 +9,7 @@ import { CacheFile, withRebuild } from '../sqlite/cache-file.js';
 import type { Connection } from '../sqlite/driver.js';
 import { crawlStamp, Outbox } from '../store/outbox.js';
 import { fingerprintOf, hostNameOf } from '../url/fingerprint.js';
+import { applyRedirects, LEADING_TO, latestCapture, noteChanges, readRedirects } from './anchor-redirects.js';
 import { storedLinks } from './link-graph.js';
 import { latestOutlinks, unpackTargets } from './outlinks.js';
 
@@ -25,10 +26,12 @@ interface SourceAnchors {
 }
 
 const LAYOUT = {
-  version: 1,
+  version: 2,
   schema: `CREATE TABLE anchor (target INTEGER, source INTEGER, text TEXT NOT NULL, PRIMARY KEY (target, source))
       WITHOUT ROWID;
     CREATE TABLE source (url_id INTEGER PRIMARY KEY, targets BLOB NOT NULL);
+    CREATE TABLE redirect (source INTEGER PRIMARY KEY, target INTEGER NOT NULL);
+    CREATE INDEX redirect_target ON redirect (target);
     CREATE TABLE change (target INTEGER PRIMARY KEY, revision INTEGER NOT NULL);
     CREATE INDEX change_revision ON change (revision)`,
 };
@@ -51,8 +54,7 @@ function apply(connection: Connection, sources: readonly SourceAnchors[], revisi
     for (const [target, text] of texts) if (put.run(target, urlId, text).changes > 0) changed.add(target);
     writeSource.run(urlId, new Uint8Array(Float64Array.from(texts.keys()).buffer));
   }
-  const note = connection.prepare('REPLACE INTO change VALUES (?, ?)');
-  for (const target of changed) note.run(target, revision);
+  noteChanges(connection, changed, revision);
 }
 
 export class AnchorIndex {
@@ -78,8 +80,9 @@ export class AnchorIndex {
     return updated;
   }
 
+  /** Those of links to the URL, and to the URLs that redirect to it. */
   textsOf(url: string): string[] {
-    const sql = 'SELECT text FROM anchor WHERE target = ? ORDER BY source LIMIT ?';
+    const sql = `SELECT text FROM anchor WHERE target IN (${LEADING_TO}) ORDER BY source, target LIMIT ?`;
     const texts = this.file.read((connection) =>
       connection.prepare<[number, number], string>(sql).pluck().all(fingerprintOf(url), this.settings.maxAnchors),
     );
@@ -104,7 +107,8 @@ export class AnchorIndex {
     const { database } = this.crawl;
     const stamp = JSON.stringify([await crawlStamp(database), this.settings.anchors, this.settings.maxAnchorLength]);
     const heads = { outlinks: await latestOutlinks(database), outbox: await new Outbox(database).head() };
-    const revision = heads.outlinks + heads.outbox;
+    const lastCapture = await latestCapture(database);
+    const revision = lastCapture + heads.outlinks + heads.outbox;
     if (this.file.position('outlinks', stamp) > heads.outlinks) this.file.remove();
     for (const name of ['outlinks', 'outbox'] as const) {
       for (let position = 0; ; await setImmediate()) {
@@ -120,7 +124,16 @@ export class AnchorIndex {
         });
       }
     }
-    return revision;
+    for (let position = 0; ; await setImmediate()) {
+      signal?.throwIfAborted();
+      position = this.file.position('redirects', stamp);
+      if (position >= lastCapture) return revision;
+      const answers = await readRedirects(database, [position, lastCapture]);
+      this.file.advance('redirects', { stamp, position }, answers.at(-1)?.position ?? lastCapture, (connection) => {
+        if (position === 0) connection.exec('DELETE FROM redirect');
+        applyRedirects(connection, answers, revision);
+      });
+    }
   }
 
   private async readPages(range: number[]): Promise<SourceAnchors[]> {

@@ -47,6 +47,22 @@ test('anchor text ends up right, and only pages whose anchors changed go again',
   expect([takeSent(), anchorsOf('/a')]).toEqual([['/', '/a'], ['FIRST']]);
 });
 
+test('a link gives its text to the page where its redirects land', async () => {
+  const front = (text) => ({ '/': { text, links: { '/old': text, '/loop': 'Round' } } });
+  const crawl = await storedCrawl({ ...front('Guide'), '/a': { text: 'a' }, '/b': { text: 'b' } });
+  const { open, anchorsOf } = memorySink(crawl);
+  const anchorsAfter = async (changes) => {
+    await crawl.put(changes);
+    await open().catchUp({ final: true });
+    return ['/a', '/b'].map((path) => anchorsOf(path) ?? []);
+  };
+  expect(await anchorsAfter({ '/old': { redirect: '/hop' }, '/loop': { redirect: '/loop' } })).toEqual([[], []]);
+  expect(await anchorsAfter({ '/hop': { redirect: '/a' } })).toEqual([['Guide'], []]);
+  expect(await anchorsAfter(front('Manual'))).toEqual([['Manual'], []]);
+  expect(await anchorsAfter({ '/hop': { redirect: '/b' } })).toEqual([[], ['Manual']]);
+  expect(await anchorsAfter({ '/old': { text: 'back' } })).toEqual([[], []]);
+});
+
 test('anchors that were owed at a kill are sent later, even without the cache', async () => {
   const crawl = await storedCrawl({ '/a': { text: 'a' } });
   const { open, anchorsOf } = memorySink(crawl);

@@ -94,7 +94,8 @@ export async function storedCrawl(pages = {}, input = {}, dir = scratch()) {
       if (page === 404) batch.outcomes.push({ ...outcome, result: { type: 'gone', status: 404 } });
       else if (page.redirect) {
         const result = { type: 'redirect', status: 301, target: urlOf(page.redirect), permanent: true };
-        batch.outcomes.push({ ...outcome, result });
+        const { row } = capture(url, outcome.urlId, {}, parts);
+        batch.outcomes.push({ ...outcome, capture: batch.captures.push({ ...row, status: 301 }) - 1, result });
       } else {
         const { document, row } = capture(url, outcome.urlId, page, parts);
         batch.outcomes.push({
