@@ -76,3 +76,26 @@ test('when no probe finds a page, it stops at six and leaves out what it knows t
 test('without a network the likeliest reading stands', async () => {
   expect(await siteWith('/js/', { offline: true }).chooser.choose(readingsOf())).toEqual(pagesIn('/page/'));
 });
+
+test('a script that mixes bases has each of its folders read in its own way', async () => {
+  const real = [...pagesIn('/page/guide/'), ...pagesIn('/js/topics/', 5), ...pagesIn('/legal/', 1)];
+  const { chooser, requests } = siteWith('/none/', { missing: (url) => ({ status: real.includes(url) ? 200 : 404 }) });
+  const readings = ['/page/', '/js/', '/'].map((base) => [
+    ...pagesIn(`${base}guide/`),
+    ...pagesIn(`${base}topics/`, 5),
+    ...pagesIn(`${base}legal/`, 1),
+  ]);
+  expect(await chooser.choose(readings)).toEqual(real);
+  expect(requests).toHaveLength(7);
+});
+
+test('a script with one base and many folders costs few requests', async () => {
+  const { chooser, requests } = siteWith('/none/', {
+    missing: (url) => ({ status: /page.f\d+.p/.test(url) ? 200 : 404 }),
+  });
+  const readings = ['/page/', '/js/'].map((base) =>
+    Array.from({ length: 200 }, (_, n) => `${SITE}${base}f${n}/p.html`),
+  );
+  expect(await chooser.choose(readings)).toEqual(readings[0]);
+  expect(requests).toHaveLength(8);
+});
