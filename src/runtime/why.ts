@@ -99,7 +99,9 @@ export async function explainUrl(storage: Storage, settings: Settings, text: str
   const robots = await robotsVerdict(storage, settings, facts.url);
   if (!readings.includes(facts.url) && !facts.normalizedFrom.includes(asked)) facts.normalizedFrom.unshift(asked);
   if (record) {
-    const rule = target.isWeb ? judge.judge(record.url, record.kind, record.seed === 1).skip : target.skip;
+    const skip = target.isWeb ? judge.judge(record.url, record.kind, record.seed === 1).skip : target.skip;
+    // Scope decides which URLs come in. One that was imported, or fetched under a wider scope, stays and is revisited.
+    const rule = skip?.reason === 'scope' && record.state !== 'skipped' && facts.triedAt !== null ? null : skip;
     return tellStory({ ...facts, rule, robots, indexes: await sinkStates(storage, settings, record.id) });
   }
   const barred = robots?.allowed === false && {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { openCrawl } from '../../dist/index.js';
 import { openStorage } from '../../src/runtime/storage.js';
-import { crawl } from '../support/cli.js';
+import { crawl, dragline, scratch } from '../support/cli.js';
 import { anchors, page, redirect, serveSite, typed } from '../support/site.js';
 
 const routes = () => ({
@@ -56,4 +56,14 @@ test('the command prints sentences, refuses what is no URL, and survives a ring 
   await storage.close();
   const { path } = JSON.parse((await run('why', `${origin}/docs/a`, '--json')).stdout);
   expect(path).toEqual([`${origin}/docs/`, `${origin}/docs/a`]);
+});
+
+test('an imported page is not called out of scope in a crawl without seeds', async () => {
+  const { origin } = await serveSite(routes());
+  const [source, dir] = [await crawl(`${origin}/docs/`), scratch()];
+  await dragline('import', `${source.dir}/segments`, '--dir', dir);
+  const opened = await openCrawl({ dir });
+  expect(await opened.why(`${origin}/docs/a`)).toMatchObject({ state: 'fetched', rule: null });
+  expect(await opened.why(`${origin}/outside`)).toMatchObject({ state: 'skipped', rule: { reason: 'scope' } });
+  await opened.close();
 });
