@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildWasm } from './build-wasm.mjs';
-import { bundleThreads } from './bundle-threads.mjs';
+import { bundle } from './bundle.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const require = createRequire(import.meta.url);
@@ -27,7 +27,7 @@ try {
   process.exit(error.status);
 }
 await buildWasm();
-await bundleThreads();
+await bundle();
 const { jsonSchema } = await import('./settings-reference.mjs');
 writeFileSync(join(root, 'dist/settings.schema.json'), JSON.stringify(jsonSchema, null, 2));
 const executable = join(root, 'dist/cli/main.js');
