@@ -41,7 +41,9 @@ export function ftsExpression(query: Query, { columns, withPhrase }: ExpressionO
   if (query.terms.length > 0) {
     const terms = allOf([...new Set(query.terms.map(phraseOf))]);
     const phrase = phraseOf({ text: query.terms.map(({ text }) => text).join(' '), prefix: false });
-    const wanted = withPhrase && query.terms.length > 1 ? allOf([terms, anyOf([terms, phrase])]) : terms;
+    // A cut word makes no phrase, and each mention of a prefix has FTS5 merge the lists of all its words again.
+    const mayBePhrase = query.terms.length > 1 && !query.terms.some(({ prefix }) => prefix);
+    const wanted = withPhrase && mayBePhrase ? allOf([terms, anyOf([terms, phrase])]) : terms;
     required.push(columns ? `({${columns}}: ${wanted})` : wanted);
   }
   for (const name of new Set(query.filters.map((filter) => filter.name))) {
