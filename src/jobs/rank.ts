@@ -111,6 +111,7 @@ export async function rankLinks(database: Database, settings: Settings['scoring'
 
 export function topRanked(database: Database, count: number): Promise<{ url: string; score: number }[]> {
   const sql = `SELECT u.url, r.score FROM link_rank r JOIN url u ON u.id = r.url_id
-    WHERE u.state <> 'redirected' AND u.kind <> 'script' ORDER BY r.score DESC, r.url_id LIMIT ?`;
+    WHERE u.state NOT IN ('redirected', 'gone', 'failed') AND u.kind <> 'script'
+    ORDER BY r.score DESC, r.url_id LIMIT ?`;
   return database.all(sql, [count]);
 }

@@ -35,6 +35,12 @@ test('counts a link for the page that it redirects to, once', async () => {
   await expectScores(graph, { damping: 0.5, iterations: 2 }, AFTER_TWO_ROUNDS);
 });
 
+test('a broken link that every page has is not listed as the best page', async () => {
+  const { storage, settings } = await storedCrawl(linking({ '/a': ['/lost', '/b'], '/b': ['/lost'], '/lost': 404 }));
+  await rankLinks(storage.database, settings.scoring);
+  expect((await topRanked(storage.database, 9)).map(({ url }) => url)).toEqual([urlOf('/b'), urlOf('/a')]);
+});
+
 test("applies Nutch's switches among outlinks and among inlinks", async () => {
   const [x1, x2, y1, y2] = ['https://x.org/1', 'https://www.x.org/2', 'https://y.org/p?1', 'https://y.org/p?2'];
   const graph = { [x1]: [x2, y1, y2], [x2]: [y1] };
