@@ -13,6 +13,8 @@ export interface RewriteParts extends StoredCrawl {
   /** The recovery that follows a crash, which removes these segments once they have no committed bytes. */
   sealSegments(ids: readonly number[]): Promise<void>;
   progress(copiedBytes: number, totalBytes: number): void;
+  /** Sees each segment that is to be deleted, before any is. */
+  beforeRewrite?: ((survey: SegmentSurvey) => Promise<void>) | undefined;
 }
 
 /** A new segment is held in memory and written at once, since S3 has no append. */
@@ -43,7 +45,10 @@ export async function dropSuperseded(
     progress(dropped);
     await setImmediate();
   };
-  for await (const captures of reader.scan<Capture>('capture', SUPERSEDED)) await drop(captures);
+  // Revisits go first, so that none is ever left without its original, even by a kill.
+  for (const condition of [`revisit = 1 AND ${SUPERSEDED}`, SUPERSEDED]) {
+    for await (const captures of reader.scan<Capture>('capture', condition)) await drop(captures);
+  }
   for (;;) {
     const captures = await database.all<Capture>(SUPERSEDED_ON_THE_SIDE);
     if (captures.length === 0) return dropped;
@@ -95,6 +100,7 @@ export async function rewriteSegments(parts: RewriteParts): Promise<number> {
   }
   const ids = new Set(wasteful.map(({ id }) => id));
   if (ids.size === 0) return 0;
+  for (const survey of wasteful) await parts.beforeRewrite?.(survey);
   const totalBytes = wasteful.reduce((sum, survey) => sum + survey.captureBytes, 0);
   let left = wasteful;
   let gathered: Capture[] = [];

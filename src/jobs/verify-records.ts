@@ -27,14 +27,19 @@ export interface Flaw {
 const MAX_HEAD_BYTES = 16_384;
 
 /** Sizes are read after the rows, so in a running crawl a sound file is never shorter than its row says. */
-export async function surveySegments(database: Database, segments: SegmentStore): Promise<SegmentSurvey[]> {
+export async function surveySegments(
+  database: Database,
+  segments: SegmentStore,
+  firstId = 0,
+): Promise<SegmentSurvey[]> {
   const surveys = await database.all<SegmentSurvey>(
     `SELECT s.id, s.committed_bytes, s.sealed, coalesce(c.bytes, 0) AS capture_bytes,
         coalesce(c.first_start, 0) AS first_start, coalesce(c.last_id, 0) AS last_capture_id
       FROM segment s LEFT JOIN (
         SELECT segment_id, sum(request_bytes + response_bytes + document_bytes + rendering_bytes) AS bytes,
           min(start) AS first_start, max(id) AS last_id FROM capture GROUP BY segment_id
-      ) c ON c.segment_id = s.id WHERE s.committed_bytes > 0 ORDER BY s.id`,
+      ) c ON c.segment_id = s.id WHERE s.committed_bytes > 0 AND s.id >= ? ORDER BY s.id`,
+    [firstId],
   );
   for (const survey of surveys) survey.size = await segments.size(survey.id);
   return surveys;

@@ -3,7 +3,7 @@ import type { StatePolicy } from '../contracts/crawl-store.js';
 import type { Capture } from '../model/records.js';
 import { dropCaptures, lacksCapture, ORPHAN_REVISIT, requeueLost } from '../store/capture-upkeep.js';
 import { mendCounts } from '../store/recount.js';
-import { type StoredCrawl, type VerifyTotals, type VerifyWatcher, verifyCrawl } from './verify.js';
+import { type StoredCrawl, type VerifyTotals, type VerifyWatcher, verifyCrawl, withoutRequest } from './verify.js';
 
 const SLICE = 500;
 
@@ -22,7 +22,11 @@ export async function dropDamage(
       return requeueLost(statements, urlIds, context);
     });
   };
-  const totals = await verifyCrawl(crawl, { ...watcher, lost: drop });
+  const lostRequest = (capture: Capture): Promise<void> =>
+    database.write((statements) =>
+      statements.update('capture', [withoutRequest(capture)], 'id', ['start', 'requestBytes']),
+    );
+  const totals = await verifyCrawl(crawl, { ...watcher, lost: drop, lostRequest });
   for await (const orphans of reader.scan<Capture>('capture', ORPHAN_REVISIT)) await drop(orphans);
   for (const table of ['visit', 'outbox'] as const) {
     const sql = `SELECT url_id FROM ${table} WHERE url_id > ? AND ${lacksCapture(table)} ORDER BY url_id LIMIT ${SLICE}`;

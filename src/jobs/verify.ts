@@ -28,6 +28,8 @@ export interface VerifyWatcher {
   progress(totals: VerifyTotals): void;
   /** Receives the captures that cannot be read, a slice at a time. */
   lost?(captures: Capture[]): Promise<void>;
+  /** Receives a page's capture of which only the request record cannot be read. */
+  lostRequest?(capture: Capture): Promise<void>;
 }
 
 export interface VerifyTotals {
@@ -60,6 +62,7 @@ async function checkDatabase(database: Database, watcher: VerifyWatcher): Promis
 class SegmentCheck {
   readonly totals: VerifyTotals = { segments: 0, captures: 0, bytes: 0, lostCaptures: 0 };
   private readonly surveys = new Map<number, SegmentSurvey>();
+  private newestSegmentId = 0;
 
   constructor(
     private readonly crawl: StoredCrawl,
@@ -70,16 +73,10 @@ class SegmentCheck {
     const { database, reader, segments } = this.crawl;
     // What a running crawl commits from here on is left for the next check.
     const [newest] = await database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture');
-    for (const survey of await surveySegments(database, segments)) {
-      this.surveys.set(survey.id, survey);
-      this.totals.segments++;
-      for (const flaw of [sizeFlaw(survey), await inspectHead(segments, survey)]) {
-        if (flaw && flaw !== true) this.report(survey.id, flaw, null);
-      }
-    }
+    for (const survey of await surveySegments(database, segments)) await this.checkFile(survey);
     for await (const captures of reader.scan<Capture>('capture', 'id <= ?', [newest?.id ?? 0])) {
       const lost: Capture[] = [];
-      for (const capture of captures) if (!(await this.isSound(capture))) lost.push(capture);
+      for (const capture of captures) if (await this.isLost(capture)) lost.push(capture);
       this.totals.captures += captures.length;
       this.totals.lostCaptures += lost.length;
       if (lost.length > 0) await this.watcher.lost?.(lost);
@@ -88,26 +85,69 @@ class SegmentCheck {
     }
   }
 
+  private async checkFile(survey: SegmentSurvey): Promise<void> {
+    this.newestSegmentId = survey.id;
+    const head = await inspectHead(this.crawl.segments, survey).catch(async (error: unknown) => {
+      if (await this.isInUse(survey.id)) throw error;
+      return false;
+    });
+    const flaws = [sizeFlaw(survey), head].filter((flaw) => typeof flaw === 'object' && flaw !== null);
+    if (flaws.length > 0 && !(await this.isInUse(survey.id))) return;
+    this.surveys.set(survey.id, survey);
+    this.totals.segments++;
+    for (const flaw of flaws) this.report(survey.id, flaw, null);
+  }
+
+  /** A compaction changes the rows before it deletes a file, so damage counts only if they still hold afterwards. */
+  private async isInUse(segmentId: number): Promise<boolean> {
+    const sql = 'SELECT id FROM segment WHERE id = ? AND committed_bytes > 0';
+    return (await this.crawl.database.all(sql, [segmentId])).length > 0;
+  }
+
   /** A read that fails, as in an outage, throws: it is no evidence of damage, and must not make a repair drop pages. */
-  private async isSound(capture: Capture): Promise<boolean> {
-    const { segmentId, start, url } = capture;
+  private async isLost(capture: Capture): Promise<boolean> {
+    const flaw = await this.flawOf(capture).catch((failure: unknown) => ({ failure }));
+    if (flaw === null) return false;
+    // A compaction may have dropped or moved it since its row was read.
+    const [current] = await this.crawl.reader.captures([capture.id]);
+    if (!current) return false;
+    if (current.segmentId !== capture.segmentId) return this.isLost(current);
+    if (flaw === 'cut') return true;
+    if ('failure' in flaw) throw flaw.failure;
+    this.report(capture.segmentId, flaw, capture.url);
+    // A request made on the side may be a HEAD, whose answer would pass for an empty page without it.
+    if (capture.urlId === null || (await this.flawOf(withoutRequest(capture))) !== null) return true;
+    await this.watcher.lostRequest?.(capture);
+    return false;
+  }
+
+  /** A cut or missing file has been reported once, for all its captures. */
+  private async flawOf(capture: Capture): Promise<Flaw | 'cut' | null> {
+    const { database, segments } = this.crawl;
+    const { segmentId, start } = capture;
+    if (segmentId > this.newestSegmentId) {
+      // A compaction has made it since the check began.
+      for (const survey of await surveySegments(database, segments, this.newestSegmentId + 1))
+        await this.checkFile(survey);
+    }
     const survey = this.surveys.get(segmentId);
     const end = start + captureBytes(capture);
     if (!survey || end > survey.committedBytes) {
-      this.report(segmentId, { offset: start, message: 'the capture lies outside every committed segment' }, url);
-      return false;
+      return { offset: start, message: 'the capture lies outside every committed segment' };
     }
-    // A cut or missing file has been reported once, for all its captures.
-    if (end > (survey.size ?? 0)) return false;
-    const flaw = await captureFlaw(this.crawl.segments, capture);
-    this.totals.bytes += end - start;
-    if (flaw) this.report(segmentId, flaw, url);
-    return flaw === null;
+    if (end > (survey.size ?? 0)) return 'cut';
+    const flaw = await captureFlaw(segments, capture);
+    if (!flaw) this.totals.bytes += end - start;
+    return flaw;
   }
 
   private report(segmentId: number, { offset, message }: Flaw, url: string | null): void {
     this.watcher.fault({ file: this.crawl.segments.locate(segmentId), offset, url, message });
   }
+}
+
+export function withoutRequest(capture: Capture): Capture {
+  return { ...capture, start: capture.start + capture.requestBytes, requestBytes: 0 };
 }
 
 export async function verifyCrawl(crawl: StoredCrawl, watcher: VerifyWatcher): Promise<VerifyTotals> {

@@ -1,12 +1,16 @@
 // Compaction and repair, which both end by rewriting segments.
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { segmentName } from '../contracts/segment-store.js';
 import { sealSegments } from '../engine/recovery.js';
-import { dropSuperseded, rewriteSegments } from '../jobs/compact.js';
+import { dropSuperseded, type RewriteParts, rewriteSegments } from '../jobs/compact.js';
 import type { VerifyTotals, VerifyWatcher } from '../jobs/verify.js';
-import { sizeFlaw, surveySegments } from '../jobs/verify-records.js';
+import { type SegmentSurvey, sizeFlaw, surveySegments } from '../jobs/verify-records.js';
 import { dropDamage } from '../jobs/verify-repair.js';
 import { describeDamage } from '../model/damage.js';
-import { DraglineError } from '../model/errors.js';
+import { DraglineError, messageOf } from '../model/errors.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
+import { makeFolder, StagedFile } from '../warc/staged-file.js';
 import { currentSettings } from './settings.js';
 import type { Storage } from './storage.js';
 
@@ -19,11 +23,17 @@ export interface CompactSummary {
   bytesAfter: number;
 }
 
-function rewrite(storage: Storage, progress: CopyProgress): Promise<number> {
+const COPY_CHUNK_BYTES = 8 << 20;
+
+function rewrite(
+  storage: Storage,
+  progress: CopyProgress,
+  beforeRewrite?: RewriteParts['beforeRewrite'],
+): Promise<number> {
   const { database, reader, segments } = storage;
   const store = new SqlCrawlStore(database);
   return rewriteSegments({
-    ...{ database, reader, segments, progress },
+    ...{ database, reader, segments, progress, beforeRewrite },
     openSegment: () => store.openSegment(),
     sealSegments: (ids) => sealSegments(store, segments, ids),
   });
@@ -58,18 +68,44 @@ export async function compactCrawl(
   }
 }
 
+/** Copies a damaged segment as it is, since other tools or `import` may get more out of it. Returns the copy's path. */
+async function setAside({ location, segments }: Storage, { id, size }: SegmentSurvey): Promise<string | null> {
+  if (!size) return null;
+  const folder = location.type === 'folder' ? join(location.dir, 'damaged') : resolve('damaged');
+  let path = join(folder, segmentName(id));
+  for (let serial = 2; existsSync(path); serial++) path = join(folder, `${serial}-${segmentName(id)}`);
+  let file: StagedFile | undefined;
+  try {
+    makeFolder(folder);
+    file = new StagedFile(path);
+    while (file.size < size)
+      file.append(await segments.read(id, file.size, Math.min(COPY_CHUNK_BYTES, size - file.size)));
+    file.sync();
+    file.replace();
+    return path;
+  } catch (error) {
+    file?.discard();
+    const cause = `Cannot copy ${segments.locate(id)} to ${folder}: ${messageOf(error)}`;
+    throw new DraglineError(`${cause}. Mend that, and run the repair again.`, { cause: error });
+  }
+}
+
 export async function repairCrawl(
   storage: Storage,
   watcher: VerifyWatcher,
   copied: CopyProgress,
-): Promise<VerifyTotals & { queuedPages: number; rewrittenSegments: number }> {
+): Promise<VerifyTotals & { queuedPages: number; rewrittenSegments: number; keptFiles: string[] }> {
   const { order, schedule } = await currentSettings(storage);
   const lock = await storage.lock();
   try {
     const totals = await dropDamage(storage, { order, schedule, rounds: false }, watcher);
-    const rewrittenSegments = await rewrite(storage, copied);
+    const keptFiles: string[] = [];
+    const rewrittenSegments = await rewrite(storage, copied, async (survey) => {
+      const path = await setAside(storage, survey);
+      if (path) keptFiles.push(path);
+    });
     await sealSegments(new SqlCrawlStore(storage.database), storage.segments);
-    return { ...totals, rewrittenSegments };
+    return { ...totals, rewrittenSegments, keptFiles };
   } finally {
     await lock.release();
   }

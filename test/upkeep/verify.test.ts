@@ -1,5 +1,6 @@
-import { appendFileSync, rmSync, truncateSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
+import { verifyCrawl } from '../../src/jobs/verify.js';
 import { repairCrawl } from '../../src/runtime/compaction.js';
 import { crawl, scratch, start } from '../support/cli.js';
 import { anchors, page, serveSite } from '../support/site.js';
@@ -37,6 +38,27 @@ describe('a damaged segment', () => {
     expect(result.stderr).toContain(`${file} at byte ${offset}`);
     expect(await repairAndCrawl({ site, store })).toEqual(['/birch']);
     expect(store.files()).not.toContain(file);
+  });
+
+  test('is kept aside, and importing it brings back a page whose response was whole', async () => {
+    const { store } = await crawled();
+    const { file, start, requestBytes, responseBytes } = await store.capture('/birch');
+    flipByte(file, start + requestBytes + responseBytes + 40);
+    const damaged = readFileSync(file);
+    const { keptFiles, queuedPages } = await store.json('verify', '--repair');
+    expect([keptFiles, queuedPages]).toEqual([[file.replace('segments', 'damaged')], 1]);
+    expect(readFileSync(keptFiles[0])).toEqual(damaged);
+    await store.run('import', keptFiles[0]);
+    expect(await store.hits('silver')).toEqual(['/birch']);
+  });
+
+  test('with a spoilt request record costs no page, in a dump or a repair', async () => {
+    const { site, store } = await crawled();
+    const { file, start } = await store.capture('/birch');
+    flipByte(file, start + 40);
+    expect(await store.json('dump', '--output-dir', scratch())).toMatchObject({ code: 1, total: [{ count: 4 }] });
+    expect(await store.json('verify')).toMatchObject({ code: 1, lostCaptures: 0, faults: [{ file, offset: start }] });
+    expect(await repairAndCrawl({ site, store })).toEqual([]);
   });
 
   test('that is cut while open stops the crawl until it is repaired', async () => {
@@ -99,6 +121,31 @@ test('a repair drops nothing when reading fails', async () => {
     await expect(repairCrawl(storage, { fault: ignore, progress: ignore }, ignore)).rejects.toThrow('outage');
   });
   expect(await store.pages()).toHaveLength(4);
+});
+
+test.each([
+  ['size', 1],
+  ['read', 1],
+  ['read', 3],
+])('a compaction just before %s number %i is not taken for damage', async (method, turn) => {
+  const { site, store } = await crawled();
+  site.routes['/apple'] = page('Apple', 'russet tree');
+  await store.run('crawl', '--refresh');
+  const [first] = store.files();
+  const faults = [];
+  await store.open(async (storage) => {
+    const original = storage.segments[method].bind(storage.segments);
+    let calls = 0;
+    storage.segments[method] = async (...values) => {
+      // Closing stands for a store with more segments than open files.
+      if (++calls === turn) await store.run('compact').then(() => storage.segments.close());
+      return original(...values);
+    };
+    const totals = await verifyCrawl(storage, { fault: (fault) => faults.push(fault), progress() {} });
+    expect(totals.bytes).toBeGreaterThan(0.8 * store.bytes());
+  });
+  expect(store.files()).not.toContain(first);
+  expect(faults).toEqual([]);
 });
 
 test('a running crawl can be verified, but not repaired', async () => {

@@ -45,6 +45,7 @@ async function repair(storage: Storage, options: Options): Promise<void> {
   if (options.json) return printJson({ ok: true, ...totals, ...log.fields });
   print(findings(totals, log));
   if (log.faultCount > 0) print('The crawl is whole again.');
+  for (const path of totals.keptFiles) print(`The old file is kept as ${path}.`);
   if (totals.queuedPages === 0) return;
   print(`To fetch ${counted(totals.queuedPages, 'lost page')} again: dragline crawl${locationFlags(options)}`);
 }
