@@ -10,6 +10,7 @@ import { notesOf, type OfflineOutcome } from '../policy/next-state.js';
 import type { CrawlReader, KnownUrl } from '../store/reader.js';
 import { fingerprintOf, originOf } from '../url/fingerprint.js';
 import type { Batcher } from '../worker/batcher.js';
+import { HookError } from '../worker/hooks.js';
 import { isRedirect } from '../worker/redirects.js';
 import type { ResponseJudge } from '../worker/responses.js';
 import type { UrlJudge } from '../worker/url-judge.js';
@@ -38,6 +39,7 @@ export interface ImportParts {
   signal: AbortSignal;
   damage(damage: Damage): void;
   progress(totals: ImportTotals): void;
+  warn(message: string): void;
 }
 
 const SLICE_RESPONSES = 200;
@@ -94,7 +96,7 @@ export class Importer {
 
   private async add(exchange: Exchange): Promise<void> {
     const absolute = URL.parse(exchange.url)?.href.replace(/#.*/, '');
-    const target = absolute && isPageAnswer(exchange) ? this.parts.admission.judge(absolute, 'page', false) : null;
+    const target = absolute && isPageAnswer(exchange) ? this.judge(absolute) : null;
     if (!target?.isWeb || target.url === `${originOf(target.url)}/robots.txt`) this.totals.ignored++;
     else if (target.skip) this.totals.filtered++;
     else {
@@ -103,6 +105,17 @@ export class Importer {
       this.slice.set(url, { ...exchange, url });
       this.sliceBytes += exchange.payload.length;
       if (this.slice.size >= SLICE_RESPONSES || this.sliceBytes >= SLICE_BYTES) await this.commitSlice();
+    }
+  }
+
+  /** A plugin that fails on one URL costs that URL, not the rest of the archive. */
+  private judge(url: string): Pick<ReturnType<UrlJudge['judge']>, 'url' | 'isWeb' | 'skip'> {
+    try {
+      return this.parts.admission.judge(url, 'page', false);
+    } catch (error) {
+      if (!(error instanceof HookError)) throw error;
+      this.parts.warn(`Left out ${url}: ${error.message}.`);
+      return { url, isWeb: true, skip: error.failure };
     }
   }
 

@@ -58,7 +58,7 @@ async function readStored(segments: SegmentStore, capture: Capture): Promise<Sto
   };
 }
 
-/** It hung or killed a worker, and here there is no watchdog. */
+/** It hung or killed a worker, and here there is no other thread to go on with. */
 const isSetAside = ({ reason, detail }: UrlRecord): boolean =>
   reason === 'plugin' && Boolean(detail?.includes('stopped its worker'));
 

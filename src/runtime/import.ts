@@ -10,6 +10,7 @@ import { writeMeta } from '../store/reader.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { ResponseJudge } from '../worker/responses.js';
 import { COPY_MARK, copyCrawl } from './copy-crawl.js';
+import { limitUserHooks } from './offline-hook-limit.js';
 import { inOfflineRun, type OfflineOptions, planOffline } from './offline-run.js';
 import { offlinePipeline } from './pipeline.js';
 import { openStorage, type Storage } from './storage.js';
@@ -76,6 +77,7 @@ export async function importArchives(
     const store = new SqlCrawlStore(storage.database);
     const plan = await planOffline(storage, options);
     const everything = await offlinePipeline({ ...plan.settings, scope: 'any', assets: true }, [], () => undefined);
+    limitUserHooks(everything.hooks, plan.settings);
     const responses = new ResponseJudge(plan.pipeline, segments, plan.settings, warn);
     return await inOfflineRun({ storage, store, plan }, options, async (batcher) => {
       const admission = everything.judge;

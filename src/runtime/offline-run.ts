@@ -9,6 +9,7 @@ import { sealSegments } from '../engine/recovery.js';
 import { checkServerUrls } from '../sinks/server.js';
 import { Batcher } from '../worker/batcher.js';
 import { startIndexer } from './indexer.js';
+import { limitUserHooks } from './offline-hook-limit.js';
 import { createPipeline } from './pipeline.js';
 import type { CrawlPlan } from './plan.js';
 import { offlineContext } from './plugins.js';
@@ -39,6 +40,7 @@ export async function planOffline(
   );
   const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
   const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch);
+  limitUserHooks(pipeline.hooks, settings);
   for (const seed of await storage.reader.seeds()) pipeline.judge.scope.add(seed);
   return { input, settings, seeds: [], http: httpOptions({ ...settings, proxy: undefined, caFiles: [] }), pipeline };
 }

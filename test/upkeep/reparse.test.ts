@@ -88,3 +88,20 @@ test('a damaged capture is reported, and the rest is read', async () => {
   flipByte(file, start + 40);
   expect(await store.json('reparse')).toMatchObject({ code: 1, pages: 3, faults: [{ file, offset: start }] });
 });
+
+test('a plugin that spins costs its page, in a reparse and in an import', async () => {
+  const store = folder((await crawl((await serveSite(orchard())).origin)).dir);
+  const config = (hooks: string) => {
+    const path = join(scratch(), 'dragline.json');
+    writeFileSync(path, JSON.stringify({ parseTimeout: 1, plugins: [{ use: plugin(hooks) }] }));
+    return ['--config', path];
+  };
+  const onBirch = "*extractLinks(page) { while (page.url.endsWith('/birch')); }";
+  const { changes } = await store.json('reparse', '--dry-run', ...config(onBirch));
+  expect(changes.map(({ url }) => new URL(url).pathname)).toEqual(['/birch']);
+
+  const onCedar = "filterUrl({ url }) { while (url.endsWith('/cedar')); }";
+  const imported = await folder(scratch()).json('import', store.dir, ...config(onCedar));
+  expect(imported).toMatchObject({ code: 0, documents: 3, filtered: 1 });
+  expect(imported.stderr).toContain('the plugin mine failed in filterUrl: no answer in 1 s');
+});
