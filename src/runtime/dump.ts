@@ -75,7 +75,7 @@ async function clientOf(storage: Storage | null, given: SettingsInput): Promise<
   return { ...machine, contactName: agentName, contactEmail: contact?.replace(/^mailto:/, '') };
 }
 
-export async function runDump(request: DumpRequest, context: DumpContext): Promise<DumpReport> {
+async function dumpSource(request: DumpRequest, context: DumpContext): Promise<DumpReport> {
   const { segment, linkdb, threads, ...chosen } = request;
   checkDumpOptions(chosen);
   const source = segment === undefined ? null : findDumpSource(segment, context.warn);
@@ -95,6 +95,14 @@ export async function runDump(request: DumpRequest, context: DumpContext): Promi
   } finally {
     for (const close of closers.reverse()) await close();
   }
+}
+
+export async function runDump(request: DumpRequest, context: DumpContext): Promise<DumpReport> {
+  const report = await dumpSource(request, context);
+  if (report.counts.total.length === 0) {
+    context.warn(`${request.segment ?? 'The crawl'} holds no readable response with content, so nothing was dumped.`);
+  }
+  return report;
 }
 
 export async function dumpCommonCrawl(options: DumpCommonCrawlOptions): Promise<MimeCounts> {

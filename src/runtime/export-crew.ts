@@ -8,6 +8,8 @@ import type { Location } from './storage.js';
 export interface CrewThreadData {
   job: 'export' | 'dump';
   location: Location;
+  /** In shared memory, since a busy thread reads no messages. Its one element turns 1 at Ctrl-C. */
+  stopped?: Int32Array;
 }
 
 interface Member<Work extends object> {

@@ -4,9 +4,15 @@ import { Channel } from '../contracts/channel.js';
 import type { CrewThreadData } from './export-crew.js';
 import { openSegments } from './storage.js';
 
-const { job, location } = workerData as CrewThreadData;
-const Work =
+const { job, location, stopped } = workerData as CrewThreadData;
+
+async function checkpoint(): Promise<void> {
+  if (stopped && Atomics.load(stopped, 0)) throw new Error('the export was stopped');
+}
+
+const segments = await openSegments(location);
+const work =
   job === 'dump'
-    ? (await import('../jobs/dump/work.js')).DumpWork
-    : (await import('../jobs/export/work.js')).ExportWork;
-new Channel(parentPort as MessagePort, new Work(await openSegments(location)));
+    ? new (await import('../jobs/dump/work.js')).DumpWork(segments)
+    : new (await import('../jobs/export/work.js')).ExportWork(segments, checkpoint);
+new Channel(parentPort as MessagePort, work);

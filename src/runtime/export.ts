@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../config/schema.js';
 import type { Watcher } from '../jobs/export/batches.js';
 import { Export, type ExportRequest } from '../jobs/export/export.js';
@@ -37,12 +38,20 @@ export async function exportCrawl(
   protectCrawl(storage, request);
   if (needsDom) await checkSelectors(settings.content);
   const crewOptions = { load: needsDom ? 'heavy' : 'light', threads: request.threads } as const;
-  const crew = new ThreadCrew(new ExportWork(segments), { job: 'export', location }, crewOptions);
+  const { signal } = watcher;
+  const stopped = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  signal?.addEventListener('abort', () => Atomics.store(stopped, 0, 1), { once: true });
+  const local = new ExportWork(segments, () => setImmediate().then(() => signal?.throwIfAborted()));
+  const crew = new ThreadCrew(local, { job: 'export', location, stopped }, crewOptions);
   const scratch = needsDom && settings.content.main ? openScratch(TEMPLATE_TABLES) : null;
   const learn = (sample: Capture[]) => crew.call((work) => work.template(sample, settings.maxBytes));
   const templates = scratch && new SiteTemplates(reader, scratch, learn);
   try {
     return await new Export(request, { reader, settings, crew, templates }, watcher).run();
+  } catch (error) {
+    // A thread that was stopped fails in words of its own.
+    signal?.throwIfAborted();
+    throw error;
   } finally {
     await crew.close();
     await scratch?.close();

@@ -58,11 +58,9 @@ function isDumped({ documentBytes, revisit, status }: Capture): boolean {
 async function* selectItems({ reader, segmentId }: StoredCrawl, options: DumpOptions): AsyncGenerator<DumpItem[]> {
   // Where a URL has one name, its latest fetch gets it.
   const keepsHistory = options.epochFilename || options.warc;
-  for await (const histories of captureHistories(reader)) {
+  for await (const histories of captureHistories(reader, segmentId)) {
     yield histories.flatMap((history) => {
-      const dumped = history.filter(
-        (capture) => isDumped(capture) && capture.segmentId === (segmentId ?? capture.segmentId),
-      );
+      const dumped = history.filter(isDumped);
       return dumped.slice(keepsHistory ? 0 : -1).map((capture) => ({ capture }));
     });
   }

@@ -3,12 +3,18 @@ import type { WaczCapture } from '../../archive/wacz.js';
 import { encodeWat } from '../../archive/wat.js';
 import { encodeWet } from '../../archive/wet.js';
 import { segmentName } from '../../contracts/segment-store.js';
+import { type HtmlScan, scanHtml } from '../../html/scan.js';
+import { detectCharset, toUtf8 } from '../../media/charset.js';
+import { decodeContent } from '../../media/content-coding.js';
 import { isHtmlType } from '../../media/media-type.js';
+import { headerValue, headerValues } from '../../model/headers.js';
 import type { Capture } from '../../model/records.js';
-import { parseRequest } from '../../warc/http-message.js';
-import { decodeDocument, decodeDocumentText, decodeRecord } from '../../warc/read.js';
+import { parseRequest, parseResponse } from '../../warc/http-message.js';
+import { decodeDocumentText, decodeRecord } from '../../warc/read.js';
 import type { WarcRecord } from '../../warc/record.js';
 import { type CaptureReader, type Part, placeOf } from './capture-reader.js';
+
+const MAX_HTML_BYTES = 32 << 20;
 
 interface Stored {
   part: Part;
@@ -16,16 +22,20 @@ interface Stored {
   record: WarcRecord;
 }
 
+const storedAs =
+  (part: Part) =>
+  (member: Uint8Array): Stored => ({ part, member, record: decodeRecord(member) });
+
 function readStored(reader: CaptureReader, capture: Capture, part: Part): Promise<Stored> {
-  return reader.read(capture, part, (member) => ({ part, member, record: decodeRecord(member) }));
+  return reader.read(capture, part, storedAs(part));
 }
 
 /** Null for a HEAD request, whose empty answer a replay would show in place of the page. */
 async function readPair(reader: CaptureReader, capture: Capture): Promise<[response: Stored, request?: Stored] | null> {
-  if (capture.requestBytes === 0) return [await readStored(reader, capture, 'response')];
-  const request = await readStored(reader, capture, 'request');
-  if (parseRequest(request.record.block).method === 'HEAD') return null;
-  return [await readStored(reader, capture, 'response'), request];
+  const response = await readStored(reader, capture, 'response');
+  const request = await reader.request(capture, storedAs('request'));
+  if (!request) return [response];
+  return parseRequest(request.record.block).method === 'HEAD' ? null : [response, request];
 }
 
 const inWireOrder = ([response, request]: [Stored, Stored?]): Stored[] => (request ? [request, response] : [response]);
@@ -37,13 +47,23 @@ export async function warcMembers(reader: CaptureReader, capture: Capture): Prom
   return [...inWireOrder(pair), ...rendering].map(({ member }) => member);
 }
 
+/** The stored document has only what the crawl's rules kept, and readers of WAT look for images and every meta tag. */
+function scanResponse({ record }: Stored, { contentType, revisit }: Capture): HtmlScan | null {
+  if (revisit || !isHtmlType(contentType ?? '')) return null;
+  const { payload, headers } = parseResponse(record.block);
+  const decoded = decodeContent(payload, headerValues(headers, 'content-encoding').join(), MAX_HTML_BYTES);
+  if ('error' in decoded) return null;
+  const charset = detectCharset(decoded.body, headerValue(headers, 'content-type'), { markup: true });
+  return scanHtml(toUtf8(decoded.body, charset), { assets: true, xhtml: contentType !== 'text/html' });
+}
+
 export async function watMembers(reader: CaptureReader, capture: Capture): Promise<Uint8Array[] | null> {
   const pair = await readPair(reader, capture);
   if (!pair) return null;
-  const document = capture.documentBytes > 0 ? await reader.read(capture, 'document', decodeDocument) : undefined;
+  const html = scanResponse(pair[0], capture);
   const fileName = segmentName(capture.segmentId);
-  return inWireOrder(pair).map(({ part, record }) =>
-    encodeWat({ record, document, container: { fileName, ...placeOf(capture, part) } }),
+  return inWireOrder(pair).map(({ part, member, record }) =>
+    encodeWat({ record, html, container: { fileName, offset: placeOf(capture, part).offset, member } }),
   );
 }
 

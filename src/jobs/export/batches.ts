@@ -4,7 +4,7 @@ import type { Damage } from '../../model/damage.js';
 import type { Capture } from '../../model/records.js';
 import { captureBytes } from '../../segments/captures.js';
 
-/** As stored. Building a DOM is slow, and Ctrl-C waits for the batches under way. */
+/** As stored. Building a DOM is slow, and smaller batches share it out more evenly. */
 export const BATCH_BYTES = { plain: 384 << 10, dom: 128 << 10 };
 const BATCH_ITEMS = 250;
 /** Roughly how much smaller a page is in a segment. */

@@ -2,9 +2,10 @@ import type { SegmentStore } from '../../contracts/segment-store.js';
 import { type Damage, describeDamage } from '../../model/damage.js';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
-import type { CapturePosition } from '../../model/records.js';
+import type { Capture, CapturePosition } from '../../model/records.js';
 import { captureBytes, documentStart } from '../../segments/captures.js';
-import { decodeRecord, exchangeOf } from '../../warc/read.js';
+import { parseRequest } from '../../warc/http-message.js';
+import { decodeExchange, decodeRecord } from '../../warc/read.js';
 
 export type Part = 'request' | 'response' | 'document' | 'rendering';
 
@@ -92,9 +93,19 @@ export class CaptureReader {
     }
   }
 
-  async exchange(capture: CapturePosition): Promise<Exchange> {
-    const request = capture.requestBytes > 0 ? await this.read(capture, 'request', decodeRecord) : undefined;
-    return this.read(capture, 'response', (member) => exchangeOf(decodeRecord(member), request));
+  /**
+   * Null if there is none. A page can do without a damaged one, which is noted. A request made on the side may be a
+   * HEAD, whose answer would then pass for an empty page.
+   */
+  async request<Value>(capture: Capture, decode: (member: Uint8Array) => Value): Promise<Value | null> {
+    if (capture.requestBytes === 0) return null;
+    const read = (): Promise<Value> => this.read(capture, 'request', decode);
+    return capture.urlId === null ? read() : ((await this.each([capture], read))[0] ?? null);
+  }
+
+  async exchange(capture: Capture): Promise<Exchange> {
+    const exchange = await this.read(capture, 'response', decodeExchange);
+    return { ...exchange, ...(await this.request(capture, (member) => parseRequest(decodeRecord(member).block))) };
   }
 
   private async member(capture: CapturePosition, offset: number, length: number): Promise<Uint8Array> {

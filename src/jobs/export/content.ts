@@ -38,9 +38,15 @@ async function readHtml(
   return 'error' in decoded ? null : decodeText(decoded.body, charset ?? 'utf-8');
 }
 
-export async function learnTemplate(reader: CaptureReader, sample: Capture[], maxBytes: number): Promise<Template> {
+export async function learnTemplate(
+  reader: CaptureReader,
+  sample: Capture[],
+  maxBytes: number,
+  checkpoint: () => Promise<void>,
+): Promise<Template> {
   const learner = new TemplateLearner();
   await reader.each(sample, async (capture) => {
+    await checkpoint();
     const html = await readHtml(reader, capture, await reader.read(capture, 'document', decodeDocumentText), maxBytes);
     if (html !== null) learner.add(html);
   });

@@ -29,10 +29,14 @@ export async function* selectUrls(reader: CrawlReader, filter: Filter, all: bool
   }
 }
 
-/** The captures of each URL that has any, oldest first. */
-export async function* captureHistories(reader: CrawlReader): AsyncGenerator<Capture[][]> {
-  const urlsSql = 'SELECT DISTINCT url_id FROM capture WHERE url_id > ? ORDER BY url_id LIMIT 200';
-  const capturesSql = 'SELECT * FROM capture WHERE url_id > ? AND url_id <= ? ORDER BY url_id, fetched_at, id';
+/** The captures of each URL that has any, oldest first: all of them, or those in one segment. */
+export async function* captureHistories(
+  reader: CrawlReader,
+  segmentId: number | null = null,
+): AsyncGenerator<Capture[][]> {
+  const from = `FROM capture WHERE ${segmentId === null ? '' : `segment_id = ${segmentId} AND `}url_id > ?`;
+  const urlsSql = `SELECT DISTINCT url_id ${from} ORDER BY url_id LIMIT 200`;
+  const capturesSql = `SELECT * ${from} AND url_id <= ? ORDER BY url_id, fetched_at, id`;
   for (let after = -1; ; ) {
     const last = (await reader.database.all<{ urlId: number }>(urlsSql, [after])).at(-1)?.urlId;
     if (last === undefined) return;

@@ -37,7 +37,11 @@ export function packMembers(members: readonly Uint8Array[], gzip: boolean): Uint
 }
 
 export class ExportWork {
-  constructor(private readonly segments: SegmentStore) {}
+  /** Building a DOM is slow, so `checkpoint` comes before each. It throws once the export has been stopped. */
+  constructor(
+    private readonly segments: SegmentStore,
+    private readonly checkpoint: () => Promise<void>,
+  ) {}
 
   rows(format: 'jsonl' | 'csv', urls: KnownUrl[], gzip: boolean): Promise<Encoded> {
     return this.lines(urls, gzip, format === 'csv' ? csvLine : jsonlRow);
@@ -49,20 +53,22 @@ export class ExportWork {
 
   async sections(pages: StoredPage[], rules: ContentRules, gzip: boolean): Promise<Encoded> {
     const { sectionLines } = await import('./content.js');
-    return this.lines(pages, gzip, (reader, page) => sectionLines(reader, page, rules));
+    return this.lines(pages, gzip, (reader, page) => this.checkpoint().then(() => sectionLines(reader, page, rules)));
   }
 
   async markdown(pages: StoredPage[], rules: ContentRules, folder: string): Promise<Done> {
     const { writeMarkdown } = await import('./content.js');
     const reader = this.readerFor(pages);
-    const paths = await reader.each(pages, (page) => writeMarkdown(reader, page, rules, folder));
+    const paths = await reader.each(pages, (page) =>
+      this.checkpoint().then(() => writeMarkdown(reader, page, rules, folder)),
+    );
     return { records: paths.length, damage: reader.damage };
   }
 
   /** Damage in the sample is reported when that page's own turn comes. */
   async template(sample: Capture[], maxBytes: number): Promise<Template> {
     const { learnTemplate } = await import('./content.js');
-    return learnTemplate(new CaptureReader(this.segments, []), sample, maxBytes);
+    return learnTemplate(new CaptureReader(this.segments, []), sample, maxBytes, this.checkpoint);
   }
 
   async members(format: keyof typeof MEMBER_ENCODERS, captures: Capture[], gzip: boolean): Promise<Encoded> {
