@@ -53,7 +53,7 @@ export async function withStorage<Value>(
     import('../runtime/settings.js'),
     import('../runtime/storage.js'),
   ]);
-  const given = await readSettingsFiles(options, tell);
+  const given = await readSettingsFiles({ quiet: true, ...options }, tell);
   const storage = await openStorage(locationOf(options), { create });
   try {
     return await work(storage, given);

@@ -32,7 +32,8 @@ const cut = (text: string, maxLength = Number.POSITIVE_INFINITY): string =>
 
 function basicFields({ row, document, ranks }: PageFacts, settings: Settings['index']): Record<string, FieldValue> {
   const { url, orig, host } = chooseIndexUrl(row.url, row.representative, (rival) => ranks.get(rival));
-  const boost = (ranks.get(url) ?? ranks.get(row.url) ?? row.score) ** settings.scorePower;
+  // A breadth-first crawl has no OPIC scores, and a boost of 0 would wipe out a score that it multiplies.
+  const boost = (ranks.get(url) ?? ranks.get(row.url) ?? (row.score || 1)) ** settings.scorePower;
   return {
     id: row.url,
     digest: hexDigest(row.digest),

@@ -47,7 +47,7 @@ describeWithEachServer('dragline index', (name, newIndex) => {
       host: 'www.example.com',
       domain: 'example.com',
       digest: hash('sha1', 'How to dig'),
-      boost: 0,
+      boost: 1,
       tstamp: expect.stringMatching(/^20.*Z$/),
       title: 'Guid',
       name: name === 'solr' ? ['Guid'] : 'Guid',

@@ -43,7 +43,9 @@ async function run(paths: string[], options: CrawlOptions): Promise<void> {
   const { findDumpSource } = await import('../../jobs/dump/sources.js');
   // First, so that a wrong path leaves no folder behind.
   const sources = paths.map((path) => findDumpSource(path, tell));
-  await withStorage(options, (storage, given) => take(storage, sources, given, options), { create: true });
+  await withStorage({ ...options, quiet: false }, (storage, given) => take(storage, sources, given, options), {
+    create: true,
+  });
 }
 
 export function define(command: Command): void {

@@ -76,7 +76,7 @@ function show({ sinks, held }: Outcome, flags: string): void {
 }
 
 async function run(options: Options): Promise<void> {
-  const outcome = await withStorage(options, async (storage, given) => {
+  const outcome = await withStorage({ ...options, quiet: false }, async (storage, given) => {
     const lock = await storage.lock();
     return fill(storage, given, options).finally(() => lock.release());
   });

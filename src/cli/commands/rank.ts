@@ -60,7 +60,7 @@ async function rank(storage: Storage, settings: Settings, options: Options): Pro
 }
 
 function run(options: Options): Promise<void> {
-  return withStorage({ ...options, quiet: true }, async (storage, given) => {
+  return withStorage(options, async (storage, given) => {
     const { currentSettings } = await import('../../runtime/settings.js');
     const settings = await currentSettings(storage, given);
     const lock = await storage.lock();

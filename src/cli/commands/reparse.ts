@@ -85,7 +85,9 @@ async function run(options: Options, command: Command): Promise<void> {
     import('../../config/resolve.js'),
   ]);
   const flags = anchorPaths(mergeSettings(...settingsOfFlags(command)), process.cwd());
-  await withStorage(options, (storage, given) => reparse(storage, mergeSettings(given, flags), options));
+  await withStorage({ ...options, quiet: false }, (storage, given) =>
+    reparse(storage, mergeSettings(given, flags), options),
+  );
 }
 
 export function define(command: Command): void {

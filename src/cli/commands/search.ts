@@ -29,7 +29,7 @@ async function run(words: string[], options: CrawlOptions & SearchOptions): Prom
     import('../../runtime/settings.js'),
   ]);
   const { limit, offset = 0, site, type, subcollection } = options;
-  const result = await withStorage({ ...options, quiet: true }, async (storage, given) => {
+  const result = await withStorage(options, async (storage, given) => {
     const settings = await currentSettings(storage, given);
     const searching = searchCrawl(storage, settings, words.join(' '), { limit, offset, site, type, subcollection });
     return searching.finally(() => closeSearch(storage));
