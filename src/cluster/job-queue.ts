@@ -15,7 +15,7 @@ export interface TakenJob {
 
 /** No crawl can have this schema, since a crawl's name starts with a letter or digit. */
 const QUEUE_SCHEMA = 'dragline__queue';
-const STALLED_CHECK_MS = 1000;
+const STALLED_CHECK_MS = 500;
 const CALL_TIMEOUT_MS = 5000;
 
 const ignore = (): void => undefined;
@@ -120,9 +120,12 @@ export class JobQueue {
     await Promise.allSettled(taken.map(({ job, token }) => inTime(job.moveToCompleted(null, token, false))));
   }
 
-  /** Starts BullMQ's search for dead workers' jobs. Some errors end that search, so call this now and then. */
-  watchForStalls(): Promise<void> {
-    return this.worker.startStalledCheckTimer();
+  /**
+   * Has BullMQ take back jobs whose locks have ended, which takes two calls. Its own timer for this is left off: on
+   * PostgreSQL the search rewrites every active job, and now and then deadlocks with a renewal for a second.
+   */
+  async reclaim(): Promise<void> {
+    await inTime(this.worker.getBackend().moveStalledJobsToWait());
   }
 
   /** Removes the session's traces from the server, if it is there. */

@@ -4,7 +4,7 @@ import type { Coordinator, Peers } from '../engine/coordinator.js';
 import { sealSegments } from '../engine/recovery.js';
 import { messageOf } from '../model/errors.js';
 import { FencedError } from './fence.js';
-import { activeWorkers, STEWARD } from './roster.js';
+import { activeWorkers, STEWARD, type WorkerStatus } from './roster.js';
 import type { Session } from './session.js';
 import { Steward, type StewardParts } from './steward.js';
 import { type Survey, takeSurvey, WakeReader } from './survey.js';
@@ -23,6 +23,7 @@ export interface ShiftParts extends Omit<TenureParts, 'turns' | 'completed'>, Om
 /** Between looks at the cluster: soon after a change, and ever more slowly while nothing happens. */
 const SHORTEST_PAUSE_MS = 20;
 const LONGEST_PAUSE_MS = 250;
+const RECLAIM_MS = 1500;
 const SWEEP_MS = 3000;
 /** A larger quota would only be lost for a while if its worker died. */
 const MAX_QUOTA = 20_000;
@@ -49,6 +50,7 @@ export class Shift {
   private readonly steward: Steward;
   private readonly coordinator: Coordinator;
   private sweptAt = 0;
+  private reclaimAt = Date.now() + RECLAIM_MS;
 
   /** The worker must have been enlisted. */
   constructor(private readonly parts: ShiftParts) {
@@ -105,6 +107,7 @@ export class Shift {
     const wasIdle = frontier.hosts.busy.size === 0;
     const isClosing = turns.review(survey, Math.max(1, workers.length), Date.now());
     if (isClosing) for (const host of [...frontier.hosts.busy]) frontier.review(host, Date.now());
+    await this.reclaimJobs(survey, workers);
     const hasTaken = await this.takeJobs(survey);
     if (turns.open(Date.now())) coordinator.lookAgain();
     const hasClaimed = await this.adjustQuota(survey, workers.filter(({ partitions }) => partitions > 0).length);
@@ -113,6 +116,17 @@ export class Shift {
     if (Date.now() - this.sweptAt > SWEEP_MS) await this.sweep();
     const hasMovedOn = turns.owns(STEWARD) && (await this.steward.attend(survey, ended));
     return isClosing || hasTaken || hasClaimed || hasClosed || hasMovedOn || (wasIdle && hosts.length > 0);
+  }
+
+  /** Acts only once some job has been without a live holder for a while. */
+  private async reclaimJobs({ due, leased }: Survey, workers: readonly WorkerStatus[]): Promise<void> {
+    const { jobs } = this.parts;
+    const held = workers.reduce((sum, { partitions, steward }) => sum + partitions + Number(steward), 0);
+    const areAllHeld = held >= new Set([STEWARD, ...due.keys(), ...leased]).size;
+    const isDue = !areAllHeld && Date.now() >= this.reclaimAt;
+    if (areAllHeld || isDue) this.reclaimAt = Date.now() + RECLAIM_MS;
+    // Redis may have lost a dead worker's jobs, whose leases would then never be released.
+    if (isDue) await Promise.allSettled([jobs.reclaim().then(() => jobs.offer([...leased]))]);
   }
 
   private async takeJobs({ due, leased }: Survey): Promise<boolean> {
@@ -174,13 +188,8 @@ export class Shift {
   }
 
   private async sweep(): Promise<void> {
-    const { database, jobs, store, segments, maxPages } = this.parts;
+    const { database, store, segments } = this.parts;
     this.sweptAt = Date.now();
-    await jobs.watchForStalls();
-    // Redis may have lost the jobs of a dead worker, whose leases would then never be released.
-    const { leased } = await takeSurvey(database, maxPages);
-    const own = new Set(this.turns.all().map(({ id }) => id));
-    await Promise.allSettled([jobs.offer([...leased].filter((id) => !own.has(id)))]);
     const orphans = await store.retireOthers((await activeWorkers(database)).map(({ name }) => name));
     if (orphans.length > 0) await sealSegments(store, segments, orphans);
   }
