@@ -35,6 +35,12 @@ function spellingsOf(secret: string): string[] {
 export const looksSecret = (name: string, value: string): boolean =>
   SECRET_NAME.test(name) || /^(?=.*\d)(?=.*[a-z])\S{8,}$/i.test(value);
 
+/** A password such as "secret" is also the name of folders and files, and links to those have to keep working. */
+function withoutSecret(text: string, secret: string): string {
+  if (!/^[a-z]{1,12}$/.test(secret) || !text.includes(secret)) return text.replaceAll(secret, MARK);
+  return text.replace(new RegExp(`(?<![/a-z-]|[a-z]\\.)${secret}(?![/a-z-]|\\.[a-z])`, 'g'), MARK);
+}
+
 export class Redactor {
   private readonly given = new Set<string>();
   private readonly learnt = new Set<string>();
@@ -47,7 +53,8 @@ export class Redactor {
   /** Only the latest cookies are remembered, as some sites renew theirs with every response. */
   addCookie(line: string): void {
     const [, name = '', value = ''] = /^\s*([^=;]*)="?([^;"]*)/.exec(line) ?? [];
-    const isSession = SECRET_NAME.test(name) || /;\s*httponly/i.test(line) || /^[\w%+=.]{16,}$/.test(value);
+    const isSession =
+      SECRET_NAME.test(name) || /;\s*httponly/i.test(line) || /^(?![a-z]+[_.][a-z_.]+$)[\w%+=.]{16,}$/.test(value);
     if (!isSession || value.length < 8 || (/^[a-z]+$/i.test(value.slice(0, 16)) && value.length < 16)) return;
     this.learnt.delete(value);
     this.learnt.add(value);
@@ -55,7 +62,7 @@ export class Redactor {
   }
 
   text(text: string): string {
-    return this.secrets().reduce((clean, secret) => clean.replaceAll(secret, MARK), text);
+    return this.secrets().reduce(withoutSecret, text);
   }
 
   /** A body that held a secret is stored unpacked. All others keep their bytes. */
@@ -67,6 +74,7 @@ export class Redactor {
     const body = Buffer.from(buffer, byteOffset, length);
     if (!this.secrets().some((secret) => body.includes(secret, 0, 'latin1'))) return clean;
     const payload = Buffer.from(this.text(body.toString('latin1')), 'latin1');
+    if (payload.equals(body)) return clean;
     const framing = /^(?:content-(?:encoding|length)|transfer-encoding)$/i;
     const rest = headers.filter(([name]) => !framing.test(name));
     const truncated = 'body' in decoded && decoded.capped ? 'length' : exchange.truncated;

@@ -1,13 +1,15 @@
 import type { Settings } from '../config/schema.js';
 import type { Page, Plugin } from '../contracts/plugin.js';
 import { headerValues } from '../model/headers.js';
+import { AT_LOGIN } from '../policy/login-page.js';
 
 /** Directives that take a value, so that their colon does not name a crawler. */
 const VALUED = /^(?:unavailable_after|max-[a-z-]+)$/;
 
 function obey(page: Page, directives: readonly string[], source: string): void {
   const has = (name: string): boolean => directives.includes(name);
-  if (has('noindex') || has('none')) page.exclusion = 'noindex';
+  // Most log-in forms say noindex, which is not meant for the page that they stand in for.
+  if ((has('noindex') || has('none')) && page.exclusion !== AT_LOGIN.reason) page.exclusion = 'noindex';
   if (has('nofollow') || has('none')) page.nofollow ??= { reason: 'nofollow', detail: source };
   if (has('noarchive')) page.document.fields.cache = ['content'];
 }

@@ -13,7 +13,7 @@ const LOGOUT_PATH =
   /[/=:?&](?:[a-z]+[-_.])?(?:user|do)?(?:log[-_]?(?:out|off)|sign[-_]?(?:out|off)|abmelden|d[eé]connexion)(?:\.(?!html?\b)\w+)?(?:$|[/?&;=])/i;
 const LOGOUT_TEXT = /^\W*(?:log ?(?:out|off)|sign ?(?:out|off)|abmelden|(?:se )?déconne\w+|cerrar sesión)(?:\W*$| \()/i;
 const LOGIN_WORDS =
-  /\b(?:log[- ]?[io]n|sign[- ]?[io]n|anmeld|connexion|iniciar sesi|authenticat|session (?:has )?expired)/i;
+  /\b(?:(?:log|sign)[- ]?[io]n\b|anmeld|connexion|iniciar sesi|authenticat|session (?:has )?expired)/i;
 const PASSWORD_INPUT = /<input\s[^<>]{0,500}?\btype\s*=\s*["']?password/gi;
 /** Characters of text: a form and little else, or a form in a site's template. */
 const BARE = 120;
@@ -43,7 +43,9 @@ export function isLoginPage(page: { title: string; headings: string[]; text: str
   if (text.length > BRIEF) return false;
   const name = headings.length === 1 && text.length <= BARE ? `${title} ${headings[0]}` : title;
   const isBare = text.length <= BARE && (title === '' || /\bplease (?:log|sign)/i.test(text));
-  const leads = LOGIN_WORDS.test(headings[0] ?? '') && text.startsWith(headings[0] ?? '') && text.length <= 3 * BARE;
+  const [first = '', ...later] = headings;
+  const hasOwnHeading = later.some((heading) => heading !== '' && title.includes(heading));
+  const leads = LOGIN_WORDS.test(first) && text.startsWith(first) && text.length <= 3 * BARE && !hasOwnHeading;
   return (isBare || leads || LOGIN_WORDS.test(name)) && asksForPassword(markup());
 }
 

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { isLoginPage } from '../../src/policy/login-page.js';
 import { scratch } from '../support/cli.js';
 import { type Asked, page, type Reply, type Route, redirect, serveSite, typed } from '../support/site.js';
 import { configuredCrawl, everyByte, links, range, words } from './kit.js';
@@ -173,6 +174,25 @@ test('credentials reach their origin alone, and no file or output', async () => 
   const everything = elsewhere + everyByte(crawl.dir) + stdout + stderr;
   expect(everything).toContain('Bearer REDACTED');
   for (const secret of [...Object.values(secrets), encoded]) expect(everything).not.toContain(secret);
+});
+
+test('a password that is also the name of a folder breaks no link', async () => {
+  const site = await serveSite({
+    '/': page('Home', `Your password is secret. ${links('/secret/plans', 'secret.html', '/top-secret')}`),
+  });
+  const credentials = [{ origin: site.origin, username: 'ada', password: 'secret' }];
+  const crawl = configuredCrawl({ seeds: [site.origin], credentials });
+  await crawl.run();
+  expect(site.paths()).toEqual(['/', '/secret/plans', '/secret.html', '/top-secret']);
+  expect((await crawl.rows())[0].text).toContain('Your password is REDACTED.');
+});
+
+test.each([
+  ['Signing a lease', ['Signing a lease'], 'Signing a lease takes a day.'],
+  ['Log information', [], 'Logs are kept for a week.'],
+  ['Hours | Acme', ['Log in', 'Hours'], 'Log in Hours Open daily.'],
+])('"%s" with a log-in box is an ordinary page', (title, headings, text) => {
+  expect(isLoginPage({ title, headings, text }, () => '<input type=password>')).toBe(false);
 });
 
 test('a refused Basic password is reported, and held back before it locks the account', async () => {
