@@ -1,12 +1,23 @@
 // URLs that grow: paths that nest, queries that swallow themselves, and filters that combine.
 import type { Page } from '../contracts/plugin.js';
 import { gistOf, isNumber, withoutUrlWords, wordsOf } from '../policy/page-gist.js';
-import { folderOf, isPager, nameOf, queryPairsOf, targetOf, unwrapped, withoutQuery } from '../policy/url-shape.js';
+import {
+  folderOf,
+  isPager,
+  nameOf,
+  numbersOf,
+  queryPairsOf,
+  targetOf,
+  unwrapped,
+  withoutQuery,
+} from '../policy/url-shape.js';
 import { originOf } from '../url/fingerprint.js';
 import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './trap-chain.js';
 
 /** Repeated folder names in a path from which a copy of a page further up ends the descent. */
 const REPEATS = { usual: 2, tinyPages: 8 };
+/** Levels of numbered branches for which a page's own numbers count as news. */
+const TREE_LEVELS = 8;
 const QUERY_REACH = 3;
 const BARREN_FILTERS = 6;
 /** Of one page's words and links, so that a huge page cannot flush the memory. */
@@ -30,6 +41,13 @@ function reproduces({ url, referrer, links }: Page, resolve: (href: string) => s
     const added = url.startsWith(before) ? url.slice(before.length) : '';
     return added.includes('/') && links.some(({ href }) => href.endsWith(added) && resolve(href) === now + added);
   });
+}
+
+/** In a tree such as /2/0/1 or ?id=2.0.1, all that tells a node from its parent may be the numbers of its place. */
+function placeInTree(page: Page, steps: readonly Step[]): string[] {
+  const isNumbered = steps.every(({ url }) => /\d/.test(url.slice(page.url.length)) && url.startsWith(page.url));
+  if (steps.length < 2 || !isNumbered || numbersOf(page.url).length >= TREE_LEVELS) return [];
+  return wordsOf(textOf(page)).filter(isNumber);
 }
 
 function nestPattern(url: string, steps: readonly Step[]): string {
@@ -62,7 +80,7 @@ export function judgeNesting(
   const breadcrumbs = links.filter(({ url }) => page.url.startsWith(url));
   const folder = targetOf(folderOf(page.url));
   const hrefs = otherHrefs(page, [...steps, ...breadcrumbs]).map((href) => href.replace(folder, ''));
-  const gist = gistOf(said, hrefs);
+  const gist = gistOf([...said, ...placeInTree(page, steps)], hrefs);
   const name = `depth ${originOf(page.url)} ${gist}`;
   const leastDepth = Math.min(memory.get(name) ?? depth, depth);
   memory.set(name, leastDepth);
@@ -93,7 +111,8 @@ export function judgeGrowingQuery(page: Page, links: readonly Step[]): void {
   if (steps.length === 0) return;
   const chain = new Chain(page);
   const words = withoutUrlWords(textOf(page), page.url).filter((word) => !isNumber(word));
-  const gist = gistOf(words, otherHrefs(page, steps));
+  const branches = steps.filter(({ url }) => queryPairsOf(url).length === queryPairsOf(page.url).length);
+  const gist = gistOf([...words, ...placeInTree(page, branches)], otherHrefs(page, steps));
   const distance = chain.has(gist) ? chain.distance + steps.length : 0;
   for (const { link, url } of steps) {
     if (distance > QUERY_REACH) cut(link, `growing query ${withoutQuery(url)}?*`);

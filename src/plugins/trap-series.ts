@@ -13,12 +13,13 @@ import {
 import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './trap-chain.js';
 
 /** How far a chain may go with nothing new. The less a series looks like a trap, the further. */
-const REACH = { calendarMonths: 30, saysEmpty: 25, pager: 60, copies: 100, other: 200, catalogue: 2000 };
+const REACH = { calendarMonths: 30, undated: 120, saysEmpty: 25, pager: 60, copies: 100, other: 200, catalogue: 2000 };
 /** Stale pages in a row after which a page's many links to more of their kind are cut. */
 const BARREN_RUN = 40;
 /** A mirror has a few copies of a page, and a session id makes any number. */
 const MANY_COPIES = 10;
 const CATALOGUE = /product|item|article|part|model|sku|catalog|record|photo|[?&]id=/i;
+const PLACE_IN_TOTAL = /\b(\d{1,4}) (?:of|von|sur|de|di|van|\/) (\d{1,4})\b/g;
 const FRUITFUL_RUN = -3;
 const MONTH_MS = 2_629_746_000;
 
@@ -30,10 +31,15 @@ function monthsBetween(from: CalendarView, to: CalendarView): number {
   return Math.max(1, Math.abs(from.months - to.months) / (from.isWholeYear || to.isWholeYear ? 4 : 1));
 }
 
-/** Catches the calendar whose pages all differ, by a changing quotation or advertisement. */
+/**
+ * Catches the calendar whose pages all differ, by a changing quotation or advertisement. An event's number may look like
+ * a year, and an archive of old news may have a box that says "no upcoming events".
+ */
 function isBeyondBelief(view: CalendarView, text: string): boolean {
+  if (view.isWholeYear && !/year|[?&]y=/.test(view.shape)) return false;
   const years = monthsFromNow(view) / 12;
-  return years > 25 || (Math.abs(years) > 2 && saysEmpty(text));
+  if (years < -2) return saysEmpty(text.replace(/\bno upcoming/gi, ''));
+  return years > 25 || (years > 2 && saysEmpty(text));
 }
 
 /** False if the page is no view of a calendar. */
@@ -56,10 +62,13 @@ export function judgeCalendar(page: Page, links: readonly Step[], memory: TrapMe
   // The months of an archive are bare grids of numbers, and its days have the content.
   const leadsToContent = [...widths.keys()].some((shape) => memory.runOf(shape) <= FRUITFUL_RUN);
   const isStale = isKnown && !(leadsToContent && monthsFromNow(own) <= 0);
+  // "Day 5" of a course has no date, and too few words to prove anything.
+  const isUndated = own.months === null && text.length < TINY_TEXT && !saysEmpty(text) && steps.length <= 2;
+  const reach = isUndated ? REACH.undated : REACH.calendarMonths;
   for (const { link, view } of steps) {
     const distance = (isStale ? chain.distance : 0) + monthsBetween(own, view);
     const isBarren = (widths.get(view.shape) ?? 0) > WIDE && memory.runOf(view.shape) >= BARREN_RUN;
-    if (isStale && (distance > REACH.calendarMonths || isBarren)) cut(link, `calendar ${own.stem}*`);
+    if (isStale && (distance > reach || isBarren)) cut(link, `calendar ${own.stem}*`);
     else chain.extend(link, gist, distance);
   }
   return steps.length > 0;
@@ -100,6 +109,15 @@ function reachOf(page: Page, isEmpty: boolean, isCopy: boolean): number {
   return CATALOGUE.test(`${targetOf(page.url)} ${title} ${text.slice(0, 40)}`) ? REACH.catalogue : REACH.other;
 }
 
+/** Whether the page says "5 of 120", and so that its series has an end that is still ahead. */
+function countsToAnEnd(text: string, numbers: readonly number[]): boolean {
+  return [...text.matchAll(PLACE_IN_TOTAL)].some(([, place, total]) => {
+    const isOwn = numbers.includes(Number(place)) || numbers.includes(Number(place) - 1);
+    // A list without end may always promise one page more.
+    return isOwn && Number(total) > Number(place) + 1;
+  });
+}
+
 /** `isCopy` says that another page had the very same text. */
 export function judgeSeries(page: Page, links: readonly Step[], memory: TrapMemory, isCopy: boolean): void {
   const steps = stepsInSeries(page, links, isCopy);
@@ -116,7 +134,8 @@ export function judgeSeries(page: Page, links: readonly Step[], memory: TrapMemo
   const shape = isNamed ? `${folderOf(page.url)}*` : shapeOf(page.url);
   const isCommon = isCopy && memory.count(`copies ${folderOf(page.url)} ${gist}`) > MANY_COPIES;
   const isStale = isCommon || chain.has(gist);
-  const reach = reachOf(page, isEmpty, isCopy);
+  const hasEnd = isStale && !isEmpty && !isCopy && countsToAnEnd(text, numbersOf(page.url));
+  const reach = hasEnd ? REACH.catalogue : reachOf(page, isEmpty, isCopy);
   const run = memory.countRun(shape, isStale);
   const distance = isStale ? chain.distance + 1 : 0;
   // Links to random numbers multiply, so a chain's length alone does not bound them.

@@ -6,8 +6,9 @@ const WORD = /\p{L}+|\d+(?:[.,]\d+(?![.,]?\d))?/gu;
 const CLOCK = /\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d[.,]\d+ ?(?:ms|s|sec|seconds)\b|\b1\d{9}(?:\d{3})?\b/g;
 const DOTTED_DATE = /\b\d\d?\.\d\d?\.\d{2,4}\b/g;
 const ORDINAL = /(?<=\d)(?:st|nd|rd|th)\b/g;
+/** A shop's header says "0 items" or "no products in the cart" on every page. */
 const SAYS_EMPTY =
-  /\b(?:no|0) (?:more |matching |upcoming |further )?(?:events?|results?|items?|posts?|entries|products?|articles?|records?|matches)\b|\bnothing (?:was )?(?:found|here|scheduled|planned|to (?:show|see|display|list))|\bkeine (?:termine|ergebnisse|einträge|veranstaltungen|treffer)|\baucun (?:résultat|événement)|\bno hay (?:eventos|resultados)/i;
+  /\b(?:no|0(?! items?\b(?! found))) (?:more |matching |upcoming |further )?(?:events?|results?|items?|posts?|entries|products?|articles?|records?|matches)\b(?! in (?:your |the )?(?:cart|basket|bag))|\bnothing (?:was )?(?:found|here|scheduled|planned|to (?:show|see|display|list))|\bkeine (?:termine|ergebnisse|einträge|veranstaltungen|treffer)|\baucun (?:résultat|événement)|\bno hay (?:eventos|resultados)/i;
 
 export const saysEmpty = (text: string): boolean => SAYS_EMPTY.test(text);
 

@@ -1,4 +1,5 @@
 import type { ParsedDocument } from '../model/document.js';
+import { targetOf, withoutQuery } from './url-shape.js';
 
 const MENTIONS_LOSS =
   /404|found|exist|find|gefunden|trouv|encontr|trovat|gevonden|найден|見つかりません|不存在|未找到/i;
@@ -28,6 +29,18 @@ const plain = (text: string): string =>
     .replace(/[^\p{L}\d']+/gu, ' ')
     .trim();
 
+/** Whether the title is what the address asks for, as "Errors" is at /api/errors. */
+function isNamedBy(url: string, title: string): boolean {
+  const name = plain(
+    withoutQuery(targetOf(url))
+      .split('/')
+      .findLast(Boolean)
+      ?.replace(/\.\w+$/, '') ?? '',
+  );
+  const parts = title.split(SEPARATOR).map(plain);
+  return name !== '' && parts.includes(name) && !parts.some((part) => LABEL.test(part));
+}
+
 /**
  * Whether a page that came with status 200 only says that there is no such page. Its title or first heading has to be
  * that message and no more, so an article about the error is not one.
@@ -49,7 +62,8 @@ export function isSoft404(
   if (labels.length === 0 || labels.every((label) => label === '404')) {
     return apologises && ownLength <= (labels.length > 0 ? BRIEF : BARE);
   }
-  if (isSubject) return ownLength <= BARE && (apologises || ownLength < BARE / 4);
+  if (isSubject || (!apologises && isNamedBy(url, title)))
+    return ownLength <= BARE && (apologises || ownLength < BARE / 4);
   // "Not found: a history of lost things" leads with the words, but a site's name is short.
   const isArticle = title.split(SEPARATOR).some((part) => part.split(' ').length > 4 && !LABEL.test(plain(part)));
   return apologises || (ownLength <= BRIEF && !isArticle);

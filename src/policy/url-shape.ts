@@ -18,7 +18,8 @@ const DATE_SEPARATOR = /\d[-/._]\d/;
 const ENDS_IN_DATE = /\d\/?(?:(?:index|print|ical|feed|rss|list|day|week|month|add|new|export)\/?)?(?:\.\w{2,5})?$/;
 const PAGER =
   /(?:[?&;][\w[\]-]*?(?:page|paged|offset|start|skip|seite)(?:_?n[ou]m?)?\]?=|[?&](?:p|pg|from)=|\/page[/-]?)-?\d/i;
-const SESSION_NAME = /sess|sid$|token|nonce|visit|rand|cache/i;
+/** Not `brand`, `newsId` or `processor`. */
+const SESSION_NAME = /sess(?!or)|(?:^|[^a-z])(?:[a-z]?sid$|rand|visit(?:or)?(?:_?id)?$)|token|nonce|cache/i;
 
 export interface DateWords {
   /** Month names, whole and short, to their number from 1. */

@@ -116,6 +116,11 @@ export const ENDLESS: Record<string, TrapSite> = {
     (path) => (path === '/contact' ? words(1) : `You are at ${path}. ${TEMPLATE} ${links('more/', '/contact')}`),
     '/contact',
   ),
+  'numbered folders that nest': endless('nesting path', 15, '/', () => TEMPLATE + links('v1/', 'v2/')),
+  'pages that always promise one more': {
+    ...series('/list?page=', Infinity, (n) => `Page ${n} of ${n + 1} ${TEMPLATE}`),
+    ...{ most: 70, pattern: 'endless series' },
+  },
   'a folder that links to itself': endless(
     'nesting path',
     40,
@@ -182,7 +187,43 @@ export const ENDLESS: Record<string, TrapSite> = {
 
 const MIRRORS = ['/v1/', '/v2/', '/old/v1/', ...range(8, (i) => `/copy${i}/docs/`)];
 
+/** Three branches at each of three levels, on pages that say no more than where they are. */
+function tree(start: string, branch: (i: number) => string): TrapSite {
+  const leaf = (i: number) => start + branch(i).repeat(3);
+  const answer = (path: string) =>
+    `Node ${path} ${path.length < leaf(0).length ? links(...range(3, (i) => path + branch(i))) : ''}`;
+  return { start, answer, reaches: range(3, leaf) };
+}
+
 export const FINITE: Record<string, TrapSite> = {
+  'a tree of numbered folders': tree('/t/', (i) => `${i}/`),
+  'a tree of folders with numbered names': tree('/', (i) => `part${i}/`),
+  'a tree in a parameter': tree('/node?id=1', (i) => `.${i}`),
+  'events whose numbers look like years': {
+    start: '/calendar/event/2100',
+    answer: (path) => words(numberIn(path)) + (numberIn(path) < 2120 ? links(String(numberIn(path) + 1)) : ''),
+    reaches: ['/calendar/event/2120'],
+  },
+  'old news beside an empty box of events': {
+    start: monthPath(NOW - 40),
+    answer: (path) => {
+      const months = numberIn(path) * 12 + Number(path.slice(-3, -1)) - 1;
+      return `No upcoming events. ${words(months)} ${months > NOW - 80 ? links(monthPath(months - 1)) : ''}`;
+    },
+    reaches: [monthPath(NOW - 80)],
+  },
+  'a list under an empty cart': series('/parts?page=', 40, (n) => `Cart: 0 items. Part ${900 + n * 5}`),
+  'pages that count to their end': series('/scan?page=', 80, (n) => `Page ${n + 1} of 80 ${TEMPLATE}`),
+  'the days of a course': series('/day/', 50, (n) => `Day ${n}`),
+  'brands, which are no random numbers': {
+    start: '/hats?brand=a',
+    answer: (path) => {
+      const next = String.fromCharCode(path.charCodeAt(path.length - 1) + 1);
+      const text = path.startsWith('/hats') ? 'Warm' : 'Fast';
+      return next < 'h' ? `${text} ${links(`/hats?brand=${next}`, `/shoes?brand=${next}`)}` : text;
+    },
+    reaches: ['/shoes?brand=g'],
+  },
   'long pagination': series('/news?page=', 150, (n) => `${TEMPLATE} ${words(n + 1)}`),
   'pagination of numeric rows': series(
     '/log?page=',

@@ -84,6 +84,12 @@ describe('soft 404s', () => {
     ['Lost and found', 'Umbrellas', '/a'],
   ])('%s is none', (title, text, path) => expect(judge(title, text, path)).toBe(false));
 
+  test('a list of errors that starts with 404 is none', () => {
+    const document = { title: 'Errors | Acme', headings: ['Errors', '404 Not Found'], text: words(1) };
+    expect(isSoft404('http://example.com/api/errors.html', document, [])).toBe(false);
+    expect(isSoft404('http://example.com/api/old.html', document, [])).toBe(true);
+  });
+
   test('stay out of the index, with no request to test for them', async () => {
     const site = await serveSite({
       '/': page('Home', links('/old', '/guide')),
