@@ -17,6 +17,7 @@ const ABSOLUTE = /^[a-z][\w+.-]*:\/|^https?\W?\/\//i;
 /** In a list, a bare word is no host: it needs a dot or a port. */
 const BARE_HOST =
   /^(?:\/\/)?(?:(?:[^\s/?#:,;@]+\.\p{L}[\p{L}\p{M}\d-]+\.?|localhost|\d+(?:\.\d+){3}|\[[\da-f:.]+\])(?::\d+)?|[a-z][\w-]*:\d+)(?:[/?#]|$)/iu;
+const INVISIBLE = /[\u200b\u200e\u200f\u202a-\u202e\u2060]/g;
 const URL_NAME = /^(?:(?:seed|start|page)[ _-]?)?ur[li]s?$/i;
 const URL_LIKE_NAME =
   /^(?:.*[ _-])?(?:ur[li]s?|seeds?|links?|address|web ?sites?|sites?|home ?page|domains?|hosts?|loc)$/i;
@@ -24,7 +25,8 @@ const URL_LIKE_NAME =
 /** The URL in a cell, without the quotes or brackets round it or a comment after it. */
 export function urlTextOf(cell: string): string {
   const commentAt = cell.search(/\s#/);
-  const text = commentAt < 0 ? cell : cell.slice(0, commentAt).trimEnd();
+  // Text that was copied from a web page or a chat may bring invisible spaces and marks of direction.
+  const text = (commentAt < 0 ? cell : cell.slice(0, commentAt).trimEnd()).replace(INVISIBLE, '');
   return /^["'<“‘„].*["'>”’“]$/.test(text) ? text.slice(1, -1).trim() : text;
 }
 

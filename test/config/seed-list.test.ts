@@ -37,6 +37,7 @@ test('says why a file cannot be read', () => {
 test.each([
   ['comments and blank lines', `# "seeds\n\n  ${A}  # main\n\t${B}\n`],
   ['bare hosts', 'example.com/a\nexample.org'],
+  ['invisible characters', `${A}\u200b\n\u200e${B}`],
   ['a title like a header', `Our sites\nAdresse\n${A}\n${B}`],
   ['quotes', `"${A}"\n'${B}'`],
   ['a title and a header', `seeds.csv\nExported on 1 May, 2024\n\nURL\n${A}\n${B}`],
