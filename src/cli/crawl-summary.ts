@@ -64,7 +64,7 @@ function headline({ summary: { ending, before, after, seconds }, status }: Closi
   const added = status.pages - totalsOf(before).pages;
   const size = formatBytes(status.bytes - totalsOf(before).bytes);
   const total = `The crawl holds ${counted(status.pages, 'page')}.`;
-  if (responses === 0 && ending === 'finished' && status.complete)
+  if (responses === 0 && ending === 'finished' && status.complete && !after['wait:next-run'])
     return `Nothing is due. ${total} --refresh revisits them now.`;
   const work = before.documents
     ? `Stored ${counted(responses, 'response')} (${size}), with ${counted(Math.max(0, added), 'new page')}, in ${formatDuration(seconds)}. ${total}`
@@ -93,18 +93,29 @@ function* counts({ status }: Closing): Generator<string> {
   }
 }
 
-function* advice({ summary, status, settings, seed, where }: Closing): Generator<string> {
-  const { ending, politeSeconds, seconds } = summary;
-  const deferred = status.states.deferred ?? 0;
-  if (deferred > 0 && status.pages > 0)
-    yield `${counted(deferred, 'URL waits', 'URLs wait')} for hosts that were out of reach. Run the same command again later.`;
-  if (status.pages === 1 && ending === 'finished') {
-    const cause = status.skipped.scope ? 'Its links are out of scope: try --scope host or --scope domain.' : '';
-    yield `Only one page was found. ${cause || `To see what it links to: dragline links ${seed}`}`;
-  }
-  if (settings.delay > 0 && seconds > 1 && politeSeconds > seconds / 2) {
+function onePageHint({ status: { skipped }, settings: { scope }, seed }: Closing): string {
+  if (skipped.depth) return 'Its links are too deep: raise --max-depth.';
+  if (skipped.robots) return 'robots.txt bars its links.';
+  const wider = { prefix: '--scope host or --scope domain', host: '--scope domain', domain: '--scope any', any: '' };
+  return skipped.scope
+    ? `Its links are out of scope: try ${wider[scope]}.`
+    : `To see what it links to: dragline links ${seed}`;
+}
+
+function* advice(closing: Closing): Generator<string> {
+  const { summary, status, settings, where } = closing;
+  const { ending, politeSeconds, seconds, after } = summary;
+  const waiting = after['wait:next-run'] ?? 0;
+  if (waiting > 0 && status.pages > 0)
+    yield `${counted(waiting, 'URL was', 'URLs were')} out of reach. Run the same command again later.`;
+  if (status.pages === 1 && ending === 'finished') yield `Only one page was found. ${onePageHint(closing)}`;
+  if (seconds > 1 && politeSeconds > seconds / 2) {
     const share = Math.min(100, Math.round((100 * politeSeconds) / seconds));
-    yield `Politeness was the bottleneck: ${share}% of the time went on the delay between requests. On a site you own, use --fast.`;
+    const cause =
+      settings.delay > 0
+        ? 'the delay between requests. On a site you own, use --fast.'
+        : 'waits that the site asked for, by Crawl-delay, 429 or 503.';
+    yield `Politeness was the bottleneck: ${share}% of the time went on ${cause}`;
   }
   if (status.errors > 0) yield `To list the ${counted(status.errors, 'broken link')}: dragline report broken${where}`;
   if (status.pages > 0) yield `Next: dragline search "some words"${where}`;

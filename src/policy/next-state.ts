@@ -30,6 +30,12 @@ const OUT_OF_QUEUE = { band: null, wait: null, dueAt: null };
 /** The exclusion of a page that was fetched before the user's rules came to skip it. */
 const RULED_OUT = 'rules';
 
+/** What can be amiss with a document that is indexed all the same. */
+const FLAWS = new Set<string | null>(['truncated', 'link-limit', 'render']);
+
+/** A 304 whose headers bear on the page. The next try asks for all of it. */
+export const OUTDATED_HEADERS: Cause = { reason: 'headers', detail: 'its X-Robots-Tag has changed' };
+
 export function isCounted(kind: UrlKind): boolean {
   return kind !== 'script' && kind !== 'sitemap';
 }
@@ -88,7 +94,9 @@ class Transition {
   document(result: Extract<Result, { type: 'document' }>): void {
     const { record, visit } = this;
     const { kind, contentType, title, digest, etag, lastModified, canonical, exclusion } = result;
-    const changed = result.changed || !this.present;
+    // A page that is back from a temporary redirect was not compared with its stored document.
+    const isSame = digest === visit.digest && result.signature === visit.signature;
+    const changed = !this.present || (result.changed && !isSame) || exclusion !== visit.exclusion;
     if (changed) this.noteChange(this.present ? 'changed' : 'added');
     Object.assign(record, result.problem, { kind, counted: isCounted(kind) ? 1 : 0 });
     Object.assign(visit, { contentType, title, digest, etag, lastModified, canonical, exclusion });
@@ -98,8 +106,9 @@ class Transition {
   }
 
   unchanged(result: Extract<Result, { type: 'unchanged' }>, prior: UrlRecord): void {
-    // A document that could not be parsed is still the same document.
-    if (this.visit.exclusion !== null && this.visit.exclusion === prior.reason) {
+    // The same document has the same flaws. After a failed try, the reason is that try's.
+    const isOwnFlaw = prior.attempts === 0 && FLAWS.has(prior.reason);
+    if (isOwnFlaw || (this.visit.exclusion !== null && this.visit.exclusion === prior.reason)) {
       Object.assign(this.record, { reason: prior.reason, detail: prior.detail });
     }
     this.visit.etag = result.etag ?? this.visit.etag;
@@ -127,6 +136,7 @@ class Transition {
   failure(result: Extract<Result, { type: 'failure' }>): void {
     const { record } = this;
     Object.assign(record, result.cause, { attempts: record.attempts + 1 });
+    if (result.cause.reason === OUTDATED_HEADERS.reason) Object.assign(this.visit, { etag: null, lastModified: null });
     this.count();
     if (result.retryInMs !== null) {
       Object.assign(record, { wait: 'retry', dueAt: this.at + result.retryInMs });

@@ -28,7 +28,7 @@ export type OpenCrawlOptions = SettingsInput &
   };
 
 export interface Crawl {
-  /** Crawls, and yields each new or changed page once it is stored. Leaving the loop stops the run. */
+  /** Crawls, and yields each page that it stores, once that is durable. Leaving the loop stops the run. */
   run(options?: RunOptions): AsyncGenerator<CrawledPage, void>;
   /** Every stored page, in order of number. */
   pages(): AsyncGenerator<CrawledPage, void>;
@@ -51,6 +51,14 @@ class OpenCrawl implements Crawl {
   ) {}
 
   async *run(options: RunOptions = {}): AsyncGenerator<CrawledPage, void> {
+    for await (const page of this.storedPages(options)) {
+      yield page;
+      // The caller may have closed the crawl meanwhile, and nothing can be read after that.
+      if (this.closing) return;
+    }
+  }
+
+  private async *storedPages(options: RunOptions): AsyncGenerator<CrawledPage, void> {
     const storage = this.open();
     const warn = limitWarnings(this.onWarning);
     const plan = await planCrawl(this.given, await storedSettings(storage), warn);

@@ -3,10 +3,11 @@ import type { SegmentStore } from '../contracts/segment-store.js';
 import { locationOf } from '../http/location.js';
 import { retryAfterMs } from '../http/retry-after.js';
 import { decodeContent } from '../media/content-coding.js';
-import type { Discovery, Result, Ticket } from '../model/batch.js';
+import type { Discovery, PriorDocument, Result, Ticket } from '../model/batch.js';
 import type { Exchange } from '../model/exchange.js';
 import { headerValue, headerValues } from '../model/headers.js';
 import type { Cause } from '../model/records.js';
+import { OUTDATED_HEADERS } from '../policy/next-state.js';
 import { isPassing, retryDelayMs } from '../policy/retry.js';
 import { payloadDigest } from '../warc/write.js';
 import type { Recording } from './batcher.js';
@@ -14,7 +15,7 @@ import type { Fetched } from './fetcher.js';
 import { HookError } from './hooks.js';
 import type { Pipeline } from './pipeline.js';
 import { followRedirect, isRedirect } from './redirects.js';
-import { compareWithStored } from './revisit.js';
+import { compareWithStored, hasNewRobotsHeader } from './revisit.js';
 
 /** What to record for one ticket. */
 export interface Verdict {
@@ -39,7 +40,11 @@ export function decodeBody(exchange: Exchange, maxBytes: number): ReturnType<typ
   return decodeContent(exchange.payload, codings.length > 0 ? codings.join(',') : undefined, maxBytes);
 }
 
-function validatorsOf({ headers }: Exchange): { etag: string | null; lastModified: string | null } {
+const NO_VALIDATORS = { etag: null, lastModified: null };
+
+/** A 304 must not confirm a body that was cut. */
+function validatorsOf({ headers, truncated }: Exchange): { etag: string | null; lastModified: string | null } {
+  if (truncated !== null) return NO_VALIDATORS;
   const sendable = (value: string | undefined): string | null => (value && /^[ -~]{1,512}$/.test(value) ? value : null);
   return {
     etag: sendable(headerValue(headers, 'etag')),
@@ -78,7 +83,7 @@ export class ResponseJudge {
       if (!(error instanceof HookError)) throw error;
       return { result: this.failure(ticket, exchange, error.failure), recording };
     }
-    if (status === 304 && ticket.prior) return this.unchanged(ticket, exchange);
+    if (status === 304 && ticket.prior) return this.notModified(ticket, ticket.prior, exchange);
     if (status === 404 || status === 410) return { result: { type: 'gone', status }, recording };
     if (isPassing(status)) return { result: this.failure(ticket, exchange, httpCause(status)), recording };
     // Missing credentials are often mended before the next run.
@@ -105,6 +110,13 @@ export class ResponseJudge {
     return undefined;
   }
 
+  private async notModified(ticket: Ticket, prior: PriorDocument, exchange: Exchange): Promise<Verdict> {
+    const wasConditional = prior.etag !== null || prior.lastModified !== null;
+    if (!wasConditional || !(await hasNewRobotsHeader(this.segments, prior, exchange)))
+      return this.unchanged(ticket, exchange);
+    return { result: { ...this.failure(ticket, exchange, OUTDATED_HEADERS), retryInMs: 0 } };
+  }
+
   private unchanged({ url, prior }: Ticket, exchange: Exchange): Verdict {
     const revisitOf = prior ? { url, fetchedAt: prior.fetchedAt, digest: prior.digest } : undefined;
     const result = { type: 'unchanged', status: exchange.status, ...validatorsOf(exchange) } as const;
@@ -114,7 +126,8 @@ export class ResponseJudge {
   private async content(ticket: Ticket, received: Exchange, blame: Cause | null): Promise<Verdict> {
     const digest = payloadDigest(received.payload);
     const { prior } = ticket;
-    if (digest === prior?.digest) return this.unchanged(ticket, received);
+    if (digest === prior?.digest && !(await hasNewRobotsHeader(this.segments, prior, received)))
+      return this.unchanged(ticket, received);
     const decoded = decodeBody(received, this.settings.maxBytes);
     if ('error' in decoded) {
       const result = this.failure(ticket, received, { reason: 'encoding', detail: decoded.error });
@@ -131,14 +144,18 @@ export class ResponseJudge {
 
     const reading = await this.pipeline.read(exchange, decoded.body, ticket, { unreadable: blame });
     const { document, facts, rendering } = reading;
+    // That we could not read a page is no evidence against it, so the document that we have stays.
+    if (prior && facts.problem?.reason === facts.exclusion && facts.kind !== 'sitemap') {
+      const result = { ...this.failure(ticket, exchange, facts.problem), retryInMs: null, lasting: true };
+      return { result, recording: { exchange, digest }, discoveries: reading.discoveries };
+    }
     const comparison =
       prior && (await compareWithStored(this.segments, { ...ticket, prior }, reading, exchange.fetchedAt));
     const result: Result = {
       type: 'document',
       status: exchange.status,
       ...facts,
-      // A 304 must not confirm a document that was cut or could not be read.
-      ...(cut || facts.problem ? { etag: null, lastModified: null } : validatorsOf(exchange)),
+      ...(facts.problem ? NO_VALIDATORS : validatorsOf(exchange)),
       problem: facts.problem ?? cut,
       digest,
       changed: comparison?.changed ?? true,

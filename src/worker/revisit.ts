@@ -3,9 +3,10 @@ import type { SegmentStore } from '../contracts/segment-store.js';
 import type { Discovery, PriorDocument, Ticket } from '../model/batch.js';
 import type { ParsedDocument } from '../model/document.js';
 import { DraglineError } from '../model/errors.js';
-import type { HeaderList } from '../model/headers.js';
+import type { Exchange } from '../model/exchange.js';
+import { type HeaderList, headerValues } from '../model/headers.js';
 import { differsBeyondClocks } from '../policy/clocks.js';
-import { readDocument } from '../segments/captures.js';
+import { readDocument, readExchange } from '../segments/captures.js';
 import { fingerprintOf } from '../url/fingerprint.js';
 import type { Reading } from './pipeline.js';
 
@@ -14,6 +15,24 @@ export function conditionalHeaders({ etag, lastModified }: PriorDocument): Heade
   if (etag) headers.push(['If-None-Match', etag]);
   if (lastModified) headers.push(['If-Modified-Since', lastModified]);
   return headers;
+}
+
+export const robotsHeaderOf = ({ headers }: Exchange): string => headerValues(headers, 'x-robots-tag').join();
+
+/** X-Robots-Tag can change while the body does not. */
+export async function hasNewRobotsHeader(
+  segments: SegmentStore,
+  prior: PriorDocument,
+  exchange: Exchange,
+): Promise<boolean> {
+  const value = robotsHeaderOf(exchange);
+  if (value === '') return false;
+  try {
+    return value !== robotsHeaderOf(await readExchange(segments, prior.position));
+  } catch (error) {
+    if (error instanceof DraglineError) return true;
+    throw error;
+  }
 }
 
 function indexedText({ title, description, keywords, fields, text }: ParsedDocument): string {

@@ -42,6 +42,13 @@ test('leaving the loop or aborting stops the run, and the next goes on', async (
   await crawl.close();
 });
 
+test('closing the crawl from inside the loop ends the loop', async () => {
+  const crawl = await library.openCrawl({ dir: scratch(), seeds: [(await serve()).origin], fast: true });
+  let count = 0;
+  for await (const _ of crawl.run()) if (++count === 2) await crawl.close();
+  expect(count).toBe(2);
+});
+
 test.each([
   [{ maxPage: 3 }, 'Did you mean "maxPages"?'],
   [{ seeds: ['http://'] }, 'http://'],

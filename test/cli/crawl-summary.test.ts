@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { closingLines } from '../../src/cli/crawl-summary.js';
+import { resolveSettings } from '../../src/config/resolve.js';
+
+const closing = (settings, skipped = {}, politeSeconds = 0) =>
+  closingLines({
+    summary: { ending: 'finished', seconds: 10, politeSeconds, before: {}, after: { captures: 2 } },
+    status: { pages: 1, queued: 0, errors: 0, bytes: 9, states: {}, problems: {}, sinks: [], skipped },
+    settings: resolveSettings(settings),
+    seed: 'https://example.com/',
+    where: '',
+  }).join('\n');
+
+test.each([
+  [{}, { scope: 3 }, 'try --scope host or'],
+  [{ scope: 'domain' }, { scope: 3 }, 'try --scope any'],
+  [{ maxDepth: 0 }, { scope: 3, depth: 2 }, 'raise --max-depth'],
+  [{}, { scope: 3, robots: 2 }, 'robots.txt bars'],
+  [{}, {}, 'dragline links https://example.com/'],
+])('one page under %j, with %j skipped, gets advice that can help', (settings, skipped, hint) => {
+  expect(closing(settings, skipped)).toContain(hint);
+});
+
+test("a site's own waits are named as the bottleneck, also with --fast", () => {
+  expect(closing({ fast: true }, {}, 9)).toContain('90% of the time went on waits that the site asked for');
+  expect(closing({}, {}, 9)).toContain('use --fast');
+});
