@@ -113,7 +113,9 @@ class Transition {
     }
     this.visit.etag = result.etag ?? this.visit.etag;
     this.visit.lastModified = result.lastModified ?? this.visit.lastModified;
-    this.confirm('unchanged', null);
+    // No plugin has seen the page this time, so the interval that one gave for it holds.
+    const { pluginInterval } = notesOf(prior);
+    this.confirm('unchanged', typeof pluginInterval === 'number' ? pluginInterval : null);
   }
 
   redirect(result: Extract<Result, { type: 'redirect' }>): void {
@@ -156,8 +158,9 @@ class Transition {
   private confirm(content: History['content'], ownInterval: number | null): void {
     Object.assign(this.record, { state: 'fetched', attempts: 0 });
     Object.assign(this.visit, { fetchedAt: this.at, redirectTo: null });
-    const { hops, cookieSet: _, ...notes } = notesOf(this.record);
-    if (hops) this.record.notes = JSON.stringify(notes);
+    const { hops, cookieSet: _, pluginInterval, ...notes } = notesOf(this.record);
+    if (hops || pluginInterval || ownInterval)
+      this.record.notes = JSON.stringify({ ...notes, pluginInterval: ownInterval ?? undefined });
     this.schedule(content, ownInterval);
   }
 
