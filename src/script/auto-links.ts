@@ -50,14 +50,29 @@ function likelyBases({ url, pageBase = url }: ScriptFile, candidates: readonly C
   return isAllNavigation ? [pageBase, url] : [pageBase, url, resolveWebUrl('../', url) ?? url];
 }
 
+/** A site's template repeats the same few scripts on every page. */
+const remembered = new Map<string, string[]>();
+const MAX_REMEMBERED = { scripts: 500, length: 2000 };
+
+function referencesOf({ code, type }: EmbeddedScript): string[] {
+  // Most handlers are calls such as `show('tab', 2)`, and are passed over without a scan.
+  if (!/[./]/.test(code) || type === 'importmap') return [];
+  const find = type && /html|template/i.test(type) ? findMarkupCandidates : findCandidates;
+  const scan = (text: string): string[] => Array.from(find(text), ({ reference }) => reference);
+  if (find !== findCandidates || code.length > MAX_REMEMBERED.length) return scan(code);
+  let references = remembered.get(code);
+  if (!references) {
+    // A copy, since a slice would keep its whole page alive.
+    const copy = structuredClone(code);
+    references = scan(copy);
+    if (remembered.size >= MAX_REMEMBERED.scripts) remembered.clear();
+    remembered.set(copy, references);
+  }
+  return references;
+}
+
 /** The links in the scripts of a page, which all start from the page's base URL. */
 export function embeddedScriptLinks(scripts: readonly EmbeddedScript[], base: string): string[] {
-  const references: string[] = [];
-  for (const { code, type } of scripts) {
-    // Most handlers are calls such as `show('tab', 2)`, and are passed over without a scan.
-    if (!/[./]/.test(code) || type === 'importmap') continue;
-    const candidates = type && /html|template/i.test(type) ? findMarkupCandidates(code) : findCandidates(code);
-    for (const { reference } of candidates) references.push(reference);
-  }
+  const references = scripts.flatMap(referencesOf);
   return references.length === 0 ? [] : resolvePages(references, base);
 }
