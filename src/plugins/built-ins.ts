@@ -32,7 +32,7 @@ export async function builtInPlugins(context: PluginContext, scope: Scope): Prom
     plainTextPlugin(),
     settings.index.selectors.length > 0 && (await import('./dom-rules.js')).selectorFieldPlugin(context),
     settings.render === 'never' && shellHintPlugin(context),
-    loginWallPlugin(context),
+    loginWallPlugin(),
     robotsTagPlugin(settings),
     nutchRulesPlugin(settings),
     // Last, so that it sees every link and knows which ones will be followed.

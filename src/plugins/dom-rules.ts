@@ -2,6 +2,7 @@
 import type { Page, Plugin, PluginContext } from '../contracts/plugin.js';
 import { compileExtract } from '../dom/extract.js';
 import { domLinkExtractor } from '../dom/link-extractor.js';
+import { MAX_ELEMENTS } from '../dom/parse.js';
 import { compileSelector } from '../dom/selector.js';
 import { isHtmlType, isXmlType } from '../media/media-type.js';
 import type { Fields } from '../model/document.js';
@@ -62,6 +63,7 @@ export function selectorFieldPlugin({ settings, warn }: PluginContext): Plugin {
     document(page) {
       if (page.kind !== 'page' || !(isHtmlType(page.mediaType) || isXmlType(page.mediaType))) return;
       const { fields } = page.document;
+      if (page.dom().capped) warn(`${page.url}: only the first ${MAX_ELEMENTS} elements were searched for fields`);
       for (const { field, selector, extract } of rules) {
         const elements = selector.select(page.dom(), page.baseUrl);
         const values = elements.map((element) => extract.read(element, page.baseUrl).trim()).filter(Boolean);

@@ -1,10 +1,10 @@
 // Keeps a log-in page from standing in for the pages behind it, with or without credentials.
-import type { Plugin, PluginContext } from '../contracts/plugin.js';
+import type { Plugin } from '../contracts/plugin.js';
 import { scanHtml } from '../html/scan.js';
 import { decodeContent } from '../media/content-coding.js';
 import type { Exchange } from '../model/exchange.js';
 import { headerValue } from '../model/headers.js';
-import { AT_LOGIN, asksForPassword, isLoginPage, isLoginUrl, loginWarning } from '../policy/login-page.js';
+import { AT_LOGIN, asksForPassword, isLoginPage } from '../policy/login-page.js';
 
 /** Log-in pages are small, so larger responses are spared the search. */
 const MOST_BYTES = { plain: 128 << 10, compressed: 16 << 10 };
@@ -22,20 +22,9 @@ export function showsLoginForm({ status, headers, payload }: Exchange): boolean 
   return asksForPassword(markup) && isLoginPage(scanHtml(body), () => markup);
 }
 
-/** A file from disk, which is not worth unpacking twice. */
-function isCompressedFile({ headers }: Exchange): boolean {
-  return headerValue(headers, 'content-encoding') !== undefined && headerValue(headers, 'last-modified') !== undefined;
-}
-
-export function loginWallPlugin({ settings, warn }: PluginContext): Plugin {
+export function loginWallPlugin(): Plugin {
   return {
     name: 'login-wall',
-    // As a failure, it leaves the stored page and its place in the index alone.
-    response(exchange) {
-      if (isCompressedFile(exchange) || !showsLoginForm(exchange) || isLoginUrl(exchange.url)) return undefined;
-      warn(loginWarning(exchange.url, settings));
-      return { ...AT_LOGIN, retry: false };
-    },
     document(page) {
       if (page.html() && isLoginPage(page.document, () => page.source())) page.exclusion ??= AT_LOGIN.reason;
     },

@@ -7,6 +7,7 @@ import type { Discovery, PriorDocument, Result, Ticket } from '../model/batch.js
 import type { Exchange } from '../model/exchange.js';
 import { headerValue, headerValues } from '../model/headers.js';
 import type { Cause } from '../model/records.js';
+import { AT_LOGIN, isLoginUrl, loginWarning } from '../policy/login-page.js';
 import { OUTDATED_HEADERS } from '../policy/next-state.js';
 import { isPassing, retryDelayMs } from '../policy/retry.js';
 import { payloadDigest } from '../warc/write.js';
@@ -144,6 +145,12 @@ export class ResponseJudge {
 
     const reading = await this.pipeline.read(exchange, decoded.body, ticket, { unreadable: blame });
     const { document, facts, rendering } = reading;
+    if (facts.exclusion === AT_LOGIN.reason && (prior || !isLoginUrl(ticket.url))) {
+      if (!isLoginUrl(ticket.url)) this.warn(loginWarning(ticket.url, this.settings));
+      // As a failure, it leaves a stored page and its place in the index alone. Its links may lead to public pages.
+      const result = { ...this.failure(ticket, exchange, AT_LOGIN), retryInMs: null };
+      return { result, recording: { exchange, digest }, discoveries: reading.discoveries };
+    }
     // That we could not read a page is no evidence against it, so the document that we have stays.
     if (prior && facts.problem?.reason === facts.exclusion && facts.kind !== 'sitemap') {
       const result = { ...this.failure(ticket, exchange, facts.problem), retryInMs: null, lasting: true };

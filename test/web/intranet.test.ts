@@ -217,7 +217,14 @@ test('a site that goes behind a log-in keeps its stored pages, with no credentia
     '/moved': redirect(302, '/users/sign_in'),
     '/for-good': redirect(301, '/login.php?next=/for-good'),
     '/replaced': form('a'),
-    '/zipped': { headers: { 'content-encoding': 'gzip' }, body: gzipSync(form('b')) },
+    '/zipped': {
+      headers: {
+        'content-encoding': 'gzip',
+        'last-modified': 'Mon, 01 Jan 2024 00:00:00 GMT',
+        'x-robots-tag': 'noindex',
+      },
+      body: gzipSync(form('b')),
+    },
     '*': form('c'),
   });
   expect((await crawl.run('--refresh')).stderr).toContain(`Pages of ${site.origin} lead to a log-in page`);
@@ -225,6 +232,13 @@ test('a site that goes behind a log-in keeps its stored pages, with no credentia
   expect([await total('walrus'), await total('sign')]).toEqual([5, 0]);
   const known = await crawl.known();
   for (const title of paths) expect(known.get(site.origin + title)).toMatchObject({ title, reason: 'login' });
+});
+
+test('the public pages that a log-in form links to are crawled', async () => {
+  const site = await serveSite({ '/': form('a') + links('/about'), '/about': page('About', words(1)) });
+  const crawl = configuredCrawl({ seeds: [site.origin] });
+  expect((await crawl.run()).stderr).toContain('lead to a log-in page');
+  expect((await crawl.rows()).map(({ title }) => title)).toEqual(['About']);
 });
 
 test('faults that only show at the start name their setting, before any request', async () => {
