@@ -67,6 +67,7 @@ export function encodeWat({ record, html, container }: WatSource): Uint8Array {
       'Content-Type': 'application/json',
     },
     [JSON.stringify(description), '\n'],
+    { version: '1.0' },
   );
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DraglineError } from '../model/errors.js';
-import { byteLengthOf, gzipMember, type uncompressedMember } from './gzip.js';
+import { byteLengthOf, gzipMember, uncompressedMember } from './gzip.js';
 
 export interface WarcRecord {
   /** WARC-Type, in lower case. */
@@ -19,6 +19,13 @@ export interface RecordHead extends Omit<WarcRecord, 'block'> {
 
 /** Fields to write, in order. One without a value is left out. */
 export type NamedFields = Readonly<Record<string, string | null | undefined>>;
+
+export interface RecordOptions {
+  /** Scripts for Common Crawl's WET and WAT files look for `WARC/1.0`. */
+  version?: '1.0' | '1.1';
+  /** The block would not shrink. */
+  isCompressed?: boolean;
+}
 
 export const RECORD_END = '\r\n\r\n';
 
@@ -39,19 +46,23 @@ export function targetUri(url: string): string {
   return url.replace(NOT_IN_URI, encodeURIComponent);
 }
 
-/** One WARC 1.1 record as one gzip member. Strings in the block are written as UTF-8. */
+/** One record as one gzip member. Strings in the block are written as UTF-8. */
 export function encodeRecord(
   fields: NamedFields,
   block: readonly (Uint8Array | string)[],
-  pack: typeof uncompressedMember = gzipMember,
+  { version = '1.1', isCompressed = false }: RecordOptions = {},
 ): Uint8Array {
-  let head = 'WARC/1.1\r\n';
+  let head = `WARC/${version}\r\n`;
   for (const name in fields) {
     const value = fields[name];
-    if (value) head += `${name}: ${value.replace(CONTROLS, ' ')}\r\n`;
+    if (!value) continue;
+    // WARC 1.0 has no fractions of a second.
+    const text = version === '1.0' && name === 'WARC-Date' ? value.replace(/\.\d+/, '') : value;
+    head += `${name}: ${text.replace(CONTROLS, ' ')}\r\n`;
   }
   const blockBytes = byteLengthOf(block);
   head += `Content-Length: ${blockBytes}\r\n\r\n`;
+  const pack = isCompressed ? uncompressedMember : gzipMember;
   return pack([head, ...block, RECORD_END], Buffer.byteLength(head) + blockBytes + RECORD_END.length);
 }
 

@@ -5,9 +5,8 @@ import type { Exchange } from '../model/exchange.js';
 import { headerValue } from '../model/headers.js';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../model/product.js';
 import { DOCUMENT_MEDIA_TYPE, encodeDocumentBlock } from './document-block.js';
-import { gzipMember, uncompressedMember } from './gzip.js';
 import { encodeRequestHead, encodeResponseHead } from './http-message.js';
-import { encodeRecord, type NamedFields, newRecordId, targetUri, warcDate } from './record.js';
+import { encodeRecord, type NamedFields, newRecordId, type RecordOptions, targetUri, warcDate } from './record.js';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 const REVISIT_PROFILES = 'http://netpreserve.org/warc/1.1/revisit/';
@@ -46,7 +45,7 @@ export function payloadDigest(payload: Uint8Array): string {
   return digest;
 }
 
-export function encodeWarcinfo(fileName: string): Uint8Array {
+export function encodeWarcinfo(fileName: string, version: RecordOptions['version'] = '1.1'): Uint8Array {
   return encodeRecord(
     {
       'WARC-Type': 'warcinfo',
@@ -57,9 +56,10 @@ export function encodeWarcinfo(fileName: string): Uint8Array {
     },
     [
       `software: ${PRODUCT_NAME}/${PRODUCT_VERSION}\r\n`,
-      'format: WARC File Format 1.1\r\n',
-      'conformsTo: https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/\r\n',
+      `format: WARC File Format ${version}\r\n`,
+      `conformsTo: https://iipc.github.io/warc-specifications/specifications/warc-format/warc-${version}/\r\n`,
     ],
+    { version },
   );
 }
 
@@ -92,7 +92,7 @@ export function encodeCapture({ exchange, digest, document, revisitOf }: Capture
   const head = encodeResponseHead(exchange);
   const response = revisitOf
     ? encodeRecord({ ...fields, ...revisitFields(exchange, revisitOf) }, [head])
-    : encodeRecord(fields, [head, exchange.payload], isCompressed(exchange) ? uncompressedMember : gzipMember);
+    : encodeRecord(fields, [head, exchange.payload], { isCompressed: isCompressed(exchange) });
   return { request, response, document: document ? documentRecord(url, date, document, responseId) : null };
 }
 

@@ -27,6 +27,7 @@ test('warcio reads the WARC, WET and WAT', async () => {
   expect(find(warc, 'response', `${origin}/logo.png`).content).toEqual(PNG);
   const guideId = find(warc, 'response', `${origin}/guide`).field('WARC-Record-ID');
 
+  expect((await exported(run, 'a.wet', 'wet')).toString()).toMatch(/^WARC\/1.0\r\n(?![\s\S]*WARC\/1.1)/);
   const wet = await readWithWarcio(await exported(run, 'a.wet.gz', 'wet'));
   expect(wet.map(({ type }) => type)).toEqual(['warcinfo', ...Array(4).fill('conversion')]);
   expect(wet[2].content.toString()).toMatch(/^Guide\n.*café/s);

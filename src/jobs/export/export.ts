@@ -62,7 +62,10 @@ export class Export {
     const output: Output =
       'path' in destination ? fileOutput(destination.path) : { ...destination, async finish() {}, discard() {} };
     try {
-      if (isWarcFormat(format)) await output.write(packMembers([encodeWarcinfo(basename(path ?? ''))], gzip));
+      if (isWarcFormat(format))
+        await output.write(
+          packMembers([encodeWarcinfo(basename(path ?? ''), format === 'warc' ? '1.1' : '1.0')], gzip),
+        );
       else await output.write(packLines(format === 'csv' ? [csvHeader()] : [], gzip));
       for await (const { bytes } of this.encode(format, gzip)) await output.write(bytes);
       await output.finish();
