@@ -51,7 +51,7 @@ export interface CrawlStore {
   /** Takes part in the latest run, for a writer that did not begin it. */
   joinRun(policy: StatePolicy): Promise<RunRecord>;
   /** Ends the run. Pending deletions go to the indexes, unless there are too many and they are not accepted. */
-  endRun(now: number, acceptDeletions: boolean): Promise<Receipt>;
+  endRun(now: number, acceptDeletions: boolean, recentDeletions?: number): Promise<Receipt>;
   /** Queues the `top` best URLs that wait for a round. */
   beginRound(top: number | null): Promise<Receipt>;
   /** Hosts with queued URLs, in order of id. */

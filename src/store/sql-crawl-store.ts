@@ -71,10 +71,12 @@ export class SqlCrawlStore implements CrawlStore {
     return run;
   }
 
-  async endRun(now: number, acceptDeletions: boolean): Promise<Receipt> {
+  async endRun(now: number, acceptDeletions: boolean, recentDeletions = 0): Promise<Receipt> {
     const { run } = this.context;
     const leaving = (await readCounters(this.database))['index:leaving'] ?? 0;
-    if (leaving > 0 && (acceptDeletions || !areTooManyDeletions(leaving, await this.indexedBefore(run)))) {
+    const areTooMany = async (): Promise<boolean> =>
+      areTooManyDeletions(leaving + recentDeletions, (await this.indexedBefore(run)) + recentDeletions);
+    if (leaving > 0 && (acceptDeletions || !(await areTooMany()))) {
       for (let released = 1; released > 0; ) {
         released = await this.database.write(async (statements) => {
           const set = new WorkingSet(statements);
