@@ -15,7 +15,7 @@ export function unpackBatch(packed: PackedBatch): CommitBatch {
 }
 
 /** The settings that decide a URL's next state. */
-export interface StatePolicy extends Pick<Settings, 'order' | 'schedule'> {
+export interface StatePolicy extends Pick<Settings, 'order' | 'schedule' | 'maxDepth'> {
   /** New links wait for the next round. */
   rounds: boolean;
 }

@@ -153,8 +153,8 @@ export class ClusterRun {
   }
 
   private policyOf({ rounds }: Session): StatePolicy {
-    const { order, schedule } = this.parts.plan.settings;
-    return { order, schedule, rounds: rounds !== null };
+    const { order, schedule, maxDepth } = this.parts.plan.settings;
+    return { order, schedule, maxDepth, rounds: rounds !== null };
   }
 
   private async workShift(session: Session): Promise<void> {

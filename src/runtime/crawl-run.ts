@@ -220,7 +220,8 @@ export class CrawlRun {
     const { location, segments, reader } = storage;
     const began = performance.now();
     const before = await reader.counters();
-    const policy = { order: settings.order, schedule: settings.schedule, rounds: options.rounds !== undefined };
+    const { order, schedule, maxDepth } = settings;
+    const policy = { order, schedule, maxDepth, rounds: options.rounds !== undefined };
     const parts = { storage, store, plan, warn: listeners.warn };
     const isResumed = (await reader.latestRun()) !== null;
     await sealSegments(store, segments);

@@ -6,6 +6,7 @@ import type { Capture, HostRecord } from '../model/records.js';
 import { nextState } from '../policy/next-state.js';
 import { firstSighting, laterSighting } from '../policy/sighting.js';
 import { hostNameOf } from '../url/fingerprint.js';
+import { spreadDepths } from './depths.js';
 import { settleIndex } from './index-membership.js';
 import { Tally } from './tally.js';
 import { nextId, WorkingSet } from './working-set.js';
@@ -153,6 +154,7 @@ export async function commitBatches(
   await applyOutcomes(set, batches, context, tally);
   const discoveries = batches.flatMap((batch) => batch.discoveries);
   await applyDiscoveries(set, discoveries, context);
+  await spreadDepths(set, discoveries, context.policy);
   await settleIndex(set, context.run);
   await saveSeeds(set, tally);
   await saveSideRecords(statements, batches);
