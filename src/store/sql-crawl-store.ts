@@ -37,6 +37,11 @@ function wake(entry: Entry, policy: StatePolicy): void {
   if (record.kind !== 'sitemap') entry.record.band = FAILED_BAND;
 }
 
+async function hasQueuedRevisits(statements: Statements): Promise<boolean> {
+  const sql = "SELECT id FROM url WHERE band IS NOT NULL AND state = 'fetched' AND kind <> 'sitemap' LIMIT 1";
+  return (await statements.all(sql)).length > 0;
+}
+
 /** The crawl store, on either database. */
 export class SqlCrawlStore implements CrawlStore {
   private readonly reader: CrawlReader;
@@ -58,7 +63,9 @@ export class SqlCrawlStore implements CrawlStore {
       const run = carriedOn ?? { id: (last?.id ?? 0) + 1, startedAt: now, endedAt: null, refresh: refresh ? 1 : 0 };
       await statements.insert('run', [run], 'id');
       await statements.run("UPDATE url SET due_at = 0 WHERE wait = 'next-run' AND due_at > 0");
-      if (refresh) await statements.run("UPDATE url SET due_at = 0 WHERE wait = 'schedule' AND due_at > 0");
+      const resumesRefresh = last?.refresh === 1 && (await hasQueuedRevisits(statements));
+      if (refresh && !resumesRefresh)
+        await statements.run("UPDATE url SET due_at = 0 WHERE wait = 'schedule' AND due_at > 0");
       return run as RunRecord;
     });
     this.runContext = { policy, run: run.id };
