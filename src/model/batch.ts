@@ -26,6 +26,7 @@ export interface PriorDocument {
   lastModified: string | null;
   digest: string;
   fetchedAt: number;
+  exclusion: string | null;
   position: CapturePosition;
 }
 

@@ -21,7 +21,7 @@ type QueueRow = Pick<
   | 'notes'
 > & { band: number; referrer: string | null };
 
-type PriorRow = Pick<Visit, 'urlId' | 'etag' | 'lastModified'> &
+type PriorRow = Pick<Visit, 'urlId' | 'etag' | 'lastModified' | 'exclusion'> &
   CapturePosition & { digest: string; fetchedAt: number };
 
 /** Reads the head of one host's queue from the index `url_queue`. */
@@ -39,15 +39,15 @@ async function priorDocuments(database: Database, rows: QueueRow[]): Promise<Map
   const ids = rows.filter((row) => row.state === 'fetched').map((row) => row.id);
   if (ids.length === 0) return new Map();
   const priors = await database.all<PriorRow>(
-    `SELECT v.url_id, v.etag, v.last_modified, c.digest, c.fetched_at,
+    `SELECT v.url_id, v.etag, v.last_modified, v.exclusion, c.digest, c.fetched_at,
         c.segment_id, c.start, c.request_bytes, c.response_bytes, c.document_bytes, c.rendering_bytes
       FROM visit v JOIN capture c ON c.id = v.capture_id WHERE v.url_id IN ?`,
     [ids],
   );
   return new Map(
-    priors.map(({ urlId, etag, lastModified, digest, fetchedAt, ...position }) => [
+    priors.map(({ urlId, etag, lastModified, exclusion, digest, fetchedAt, ...position }) => [
       urlId,
-      { etag, lastModified, digest, fetchedAt, position },
+      { etag, lastModified, digest, fetchedAt, exclusion, position },
     ]),
   );
 }

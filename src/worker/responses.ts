@@ -16,7 +16,7 @@ import type { Fetched } from './fetcher.js';
 import { HookError } from './hooks.js';
 import type { Pipeline } from './pipeline.js';
 import { followRedirect, isRedirect } from './redirects.js';
-import { compareWithStored, hasNewRobotsHeader } from './revisit.js';
+import { compareWithStored, hasNewRobotsHeader, robotsHeaderOf } from './revisit.js';
 
 /** What to record for one ticket. */
 export interface Verdict {
@@ -43,9 +43,10 @@ export function decodeBody(exchange: Exchange, maxBytes: number): ReturnType<typ
 
 const NO_VALIDATORS = { etag: null, lastModified: null };
 
-/** A 304 must not confirm a body that was cut. */
-function validatorsOf({ headers, truncated }: Exchange): { etag: string | null; lastModified: string | null } {
-  if (truncated !== null) return NO_VALIDATORS;
+/** A 304 must not confirm a body that was cut, and could not tell that a noindex header has gone. */
+function validatorsOf(exchange: Exchange): { etag: string | null; lastModified: string | null } {
+  const { headers, truncated } = exchange;
+  if (truncated !== null || /\b(?:noindex|none)\b/i.test(robotsHeaderOf(exchange))) return NO_VALIDATORS;
   const sendable = (value: string | undefined): string | null => (value && /^[ -~]{1,512}$/.test(value) ? value : null);
   return {
     etag: sendable(headerValue(headers, 'etag')),

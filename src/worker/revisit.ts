@@ -26,7 +26,7 @@ export async function hasNewRobotsHeader(
   exchange: Exchange,
 ): Promise<boolean> {
   const value = robotsHeaderOf(exchange);
-  if (value === '') return false;
+  if (value === '' && (prior.exclusion !== 'noindex' || exchange.status === 304)) return false;
   try {
     return value !== robotsHeaderOf(await readExchange(segments, prior.position));
   } catch (error) {

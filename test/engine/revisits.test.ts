@@ -23,6 +23,9 @@ test('a noindex header counts although the body is the same, also on a 304', asy
   headers = { 'x-robots-tag': 'noindex' };
   await run('crawl', '--refresh');
   expect(await titlesFound(run, 'item')).toEqual(['Root']);
+  headers = {};
+  await run('crawl', '--refresh');
+  expect(await titlesFound(run, 'item')).toEqual(['Plain', 'Root', 'Tagged']);
 });
 
 test('a page stays in the index when its new version cannot be read', async () => {
