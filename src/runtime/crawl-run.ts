@@ -223,9 +223,12 @@ export class CrawlRun {
     const { order, schedule, maxDepth } = settings;
     const policy = { order, schedule, maxDepth, rounds: options.rounds !== undefined };
     const parts = { storage, store, plan, warn: listeners.warn };
-    const isResumed = (await reader.latestRun()) !== null;
+    const lastRun = await reader.latestRun();
+    const isResumed = lastRun !== null;
+    // After a run that got nothing, the user has mended the site or its robots.txt and wants another try.
+    const wasFruitless = Boolean(lastRun?.endedAt) && !before.documents;
     await sealSegments(store, segments);
-    await store.beginRun(policy, Date.now(), isFirst && options.refresh === true);
+    await store.beginRun(policy, Date.now(), isFirst && (options.refresh === true || wasFruitless));
     if (isFirst) await admit(parts, plan.seeds);
     this.parts = parts;
     const router = new Router(resolve, plan.http.proxies, await guardOf(parts, resolve));
