@@ -1,4 +1,5 @@
 import type { StatePolicy } from '../contracts/crawl-store.js';
+import { RunCloser } from '../engine/run-closer.js';
 import type { CrawlReader } from '../store/reader.js';
 import type { ClusterStore } from './cluster-store.js';
 import { STEWARD } from './roster.js';
@@ -31,8 +32,11 @@ const LEAST_REST_MS = 1000;
 export class Steward {
   private indexing: Indexing | undefined;
   private rest: { since: number; seeds: number } | undefined;
+  private readonly closer: RunCloser;
 
-  constructor(private readonly parts: StewardParts) {}
+  constructor(private readonly parts: StewardParts) {
+    this.closer = new RunCloser(parts.reader);
+  }
 
   /** Returns whether the session has changed. */
   async attend(survey: Survey, signal: AbortSignal): Promise<boolean> {
@@ -55,9 +59,9 @@ export class Steward {
     if (session.phase === 'crawling')
       return isSpent && [...leased].every((id) => id === STEWARD) ? this.endRound(session) : null;
     await sweep();
-    await store.endRun(Date.now(), session.acceptDeletions);
+    await this.closer.endRun(store, session.acceptDeletions);
     await this.indexing.finish(signal);
-    return { phase: session.watch && !isTimeUp(session) ? 'resting' : 'ended' };
+    return { phase: session.watch && !isTimeUp(session) ? 'resting' : 'ended', acceptDeletions: false };
   }
 
   private async endRound(session: Session): Promise<Partial<Session> | null> {

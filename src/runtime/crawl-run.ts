@@ -4,6 +4,7 @@ import type { CrawlStore } from '../contracts/crawl-store.js';
 import { Coordinator, type CoordinatorParts } from '../engine/coordinator.js';
 import { sealSegments } from '../engine/recovery.js';
 import { Router } from '../engine/router.js';
+import { RunCloser } from '../engine/run-closer.js';
 import { createResolver, type Resolve } from '../http/resolver.js';
 import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
@@ -58,7 +59,6 @@ const MAX_WARNINGS = 200;
 /** A watching run gathers what falls due within this time into one pass. */
 const LEAST_REST_MS = 1000;
 const LONGEST_REST_MS = 3_600_000;
-const RECENT_DELETIONS_MS = 86_400_000;
 
 /** Each message once, and not without end: a broad crawl meets thousands of dead hosts. */
 export function limitWarnings(warn: (message: string) => void): (message: string) => void {
@@ -84,7 +84,7 @@ export class CrawlRun {
   private coordinator: Coordinator | undefined;
   private parts: RunParts | undefined;
   private paused = false;
-  private deletions: { at: number; count: number }[] = [];
+  private readonly closer: RunCloser;
 
   constructor(
     private readonly storage: Storage,
@@ -92,6 +92,7 @@ export class CrawlRun {
     private readonly options: RunOptions,
     private readonly listeners: RunListeners,
   ) {
+    this.closer = new RunCloser(storage.reader);
     const { maxTime } = plan.settings;
     const timer =
       maxTime === undefined ? undefined : setTimeout(() => this.stopping.abort('time-limit'), maxTime * 1000);
@@ -236,7 +237,8 @@ export class CrawlRun {
     const coordinator = this.newCoordinator({ store, router, isResumed }, indexer.notify);
     try {
       await this.crawl(coordinator, store);
-      if (!this.interruption.signal.aborted) await this.endPass(store, isFirst && options.acceptDeletions === true);
+      if (!this.interruption.signal.aborted)
+        await this.closer.endRun(store, isFirst && options.acceptDeletions === true);
       await indexer.finish(this.interruption.signal);
     } finally {
       await indexer.stop();
@@ -244,16 +246,6 @@ export class CrawlRun {
     this.counters = await reader.counters();
     const seconds = (performance.now() - began) / 1000;
     return { ending: this.ending(), seconds, politeSeconds: coordinator.politeMs / 1000, before, after: this.counters };
-  }
-
-  /** A watching run meets an outage a few pages at a time, so a day's deletions are weighed together. */
-  private async endPass(store: CrawlStore, acceptDeletions: boolean): Promise<void> {
-    const at = Date.now();
-    this.deletions = this.deletions.filter((earlier) => earlier.at > at - RECENT_DELETIONS_MS);
-    const recent = this.deletions.reduce((sum, { count }) => sum + count, 0);
-    const count = (await this.storage.reader.counters())['index:leaving'] ?? 0;
-    const { counters } = await store.endRun(at, acceptDeletions, recent);
-    if (count > 0 && !counters['index:leaving'] && !acceptDeletions) this.deletions.push({ at, count });
   }
 
   private async crawl(coordinator: Coordinator, store: CrawlStore): Promise<void> {
