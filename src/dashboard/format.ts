@@ -13,12 +13,16 @@ export function formatBytes(bytes: number): string {
   return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
 }
 
+/** A line never breaks between a number and its unit. */
+const measure = (count: number, unit: string): string => `${count}\u00a0${unit}`;
+
 export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
-  if (seconds < 60) return `${ms < 9950 ? +(ms / 1000).toFixed(1) : seconds} s`;
+  if (seconds < 60) return measure(ms < 9950 ? +(ms / 1000).toFixed(1) : seconds, 's');
   const minutes = Math.floor(seconds / 60);
-  if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
-  return minutes < 2880 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${Math.round(minutes / 1440)} days`;
+  if (minutes < 60) return `${measure(minutes, 'min')} ${measure(seconds % 60, 's')}`;
+  if (minutes < 2880) return `${measure(Math.floor(minutes / 60), 'h')} ${measure(minutes % 60, 'min')}`;
+  return measure(Math.round(minutes / 1440), 'days');
 }
 
 export const formatTime = (time: number | string): string =>

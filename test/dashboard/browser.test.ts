@@ -4,7 +4,7 @@ import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { eventually, gardenSite, MARKUP, serve, slowSite, TOKEN } from '../server/served.js';
 import { crawl, scratch, start } from '../support/cli.js';
-import { page as html, serveSite } from '../support/site.js';
+import { page as html, redirect, serveSite } from '../support/site.js';
 
 const executablePath = (process.env.PATH ?? '')
   .split(delimiter)
@@ -121,6 +121,20 @@ describe.skipIf(isSkipped)('in Chromium', () => {
       expect(await page.evaluate('document.documentElement.scrollWidth'), view).toBeLessThanOrEqual(360);
     }
     expect(faults).toEqual([]);
+  });
+
+  test('a long title or link text crowds out nothing, and a redirect loop is named', async () => {
+    const long = 'W'.repeat(600);
+    const { origin } = await serveSite({
+      '/': html(long, `<a href="/ring">${long}</a>`),
+      '/ring': redirect(302, '/ring'),
+    });
+    const { url } = await serve((await crawl(origin)).dir);
+    const { page, sees, follow } = await open(`${url}#/page?url=/&tab=out`);
+    expect((await page.locator('td:has(.url)').boundingBox()).width).toBeGreaterThan(200);
+    expect((await page.locator('h1').boundingBox()).height).toBeLessThan(100);
+    await follow('Reports');
+    await sees('redirect-loop');
   });
 
   test('after signing in, the controls steer a crawl and explain when they cannot', async () => {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { ReportKind, ReportRows } from '../../reports/kinds.js';
 import type { CrawlStatus } from '../../runtime/status.js';
 import { type Paged, useApi } from '../api.js';
-import { formatCount } from '../format.js';
+import { counted, formatCount } from '../format.js';
 import { Choices, type Column, Empty, Loaded, Pager, Table } from '../parts/frames.js';
 import { StateBadge, StatusBadge, UrlLink } from '../parts/urls.js';
 import { linkTo, type Route } from '../route.js';
@@ -53,7 +53,7 @@ const REPORTS: { [Kind in ReportKind]: Report<ReportRows[Kind]> } = {
         label: 'Status',
         kind: 'brief',
         cell: ({ status, reason }) =>
-          status ? <StatusBadge status={status} /> : <span class="badge fault">{reason}</span>,
+          status && status >= 400 ? <StatusBadge status={status} /> : <span class="badge fault">{reason}</span>,
       },
       URL_COLUMN,
       { label: 'Linked from', cell: (row) => <Referrers {...row} /> },
@@ -76,7 +76,7 @@ const REPORTS: { [Kind in ReportKind]: Report<ReportRows[Kind]> } = {
     about: 'Pages that are indexed under another URL, since they have its content or name it as canonical.',
     none: 'No page is a duplicate',
     columns: [
-      { label: 'Reason', kind: 'brief', cell: ({ reason }) => reason },
+      { label: 'Reason', kind: 'brief', cell: ({ reason }) => <span class="badge skipped">{reason}</span> },
       URL_COLUMN,
       { label: 'Original', cell: ({ original }) => <UrlLink url={original} /> },
     ],
@@ -97,7 +97,11 @@ const REPORTS: { [Kind in ReportKind]: Report<ReportRows[Kind]> } = {
     about: 'Endless URL spaces, such as calendars, that the crawl cut off.',
     none: 'The crawl met no trap',
     columns: [
-      { label: 'URLs', kind: 'figure', cell: ({ count }) => formatCount(count) },
+      {
+        label: 'Cut off',
+        kind: 'brief',
+        cell: ({ count }) => <span class="badge skipped">{counted(count, 'URL')}</span>,
+      },
       { label: 'Pattern', cell: ({ pattern }) => <code>{pattern}</code> },
       { ...URL_COLUMN, label: 'Example' },
     ],
