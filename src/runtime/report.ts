@@ -1,6 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
 import { latestOutlinks } from '../graph/outlinks.js';
-import { LruMap } from '../http/lru-map.js';
 import { UsageError } from '../model/errors.js';
 import { brokenLinks } from '../reports/broken.js';
 import { duplicates } from '../reports/duplicates.js';
@@ -46,9 +45,8 @@ const READERS: { [Kind in ReportKind]: SliceReader<ReportRows[Kind]> } = {
   changes,
 };
 
-/** Finding orphans looks at every page in a sitemap, so an answer is kept until the crawl changes. */
-const orphanPages = new WeakMap<Storage, LruMap<string, ReportPage>>();
-const KEPT_PAGES = 8;
+/** Finding orphans looks at every page in a sitemap, so the first `MAX_ROWS` are kept until the crawl changes. */
+const keptOrphans = new WeakMap<Storage, { version: string; page: Promise<ReportPage<'orphans'>> }>();
 
 export function reportSource(storage: Storage): ReportSource {
   const { database, reader, segments } = storage;
@@ -77,14 +75,28 @@ export async function reportRows<Kind extends ReportKind>(
     throw new UsageError(`the limit must be a whole number from 1 to ${MAX_ROWS}.`);
   }
   if (!Number.isSafeInteger(after)) throw new UsageError('"after" must be the "next" of an earlier page.');
-  const readPage = (): Promise<ReportPage<Kind>> => collect(reportSource(storage), read, { after, limit, reason });
-  if (kind !== 'orphans') return readPage();
-  const key = JSON.stringify([after, limit, await latestOutlinks(storage.database), await storage.reader.counters()]);
-  const pages = orphanPages.get(storage) ?? new LruMap<string, ReportPage>(KEPT_PAGES);
-  orphanPages.set(storage, pages);
-  const page = (pages.get(key) as ReportPage<Kind> | undefined) ?? (await readPage());
-  pages.set(key, page);
+  if (reason !== undefined && kind !== 'skipped') throw new UsageError('"reason" is for the report "skipped".');
+  if (kind === 'orphans') {
+    const first = await firstOrphans(storage);
+    const rows = first.rows.filter(({ id }) => id > after);
+    if (first.next === null || rows.length > limit) return pageOf(rows, limit) as ReportPage<Kind>;
+  }
+  return collect(reportSource(storage), read, { after, limit, reason });
+}
+
+async function firstOrphans(storage: Storage): Promise<ReportPage<'orphans'>> {
+  const version = JSON.stringify([await latestOutlinks(storage.database), await storage.reader.counters()]);
+  const kept = keptOrphans.get(storage);
+  if (kept?.version === version) return kept.page;
+  const page = collect<'orphans'>(reportSource(storage), orphans, { after: -1, limit: MAX_ROWS });
+  keptOrphans.set(storage, { version, page });
+  page.catch(() => keptOrphans.delete(storage));
   return page;
+}
+
+/** One row more than is wanted tells whether there is a next page. */
+function pageOf<Kind extends ReportKind>(rows: ReportRow<Kind>[], limit: number): ReportPage<Kind> {
+  return { rows: rows.slice(0, limit), next: rows.length > limit ? (rows[limit - 1]?.id ?? null) : null };
 }
 
 async function collect<Kind extends ReportKind>(
@@ -93,13 +105,12 @@ async function collect<Kind extends ReportKind>(
   { after, limit, reason }: ReportOptions & { after: number; limit: number },
 ): Promise<ReportPage<Kind>> {
   const rows: ReportRow<Kind>[] = [];
-  // One row more than is wanted tells whether there is a next page.
   for (let afterId: number | null = after; afterId !== null && rows.length <= limit; await setImmediate()) {
     const slice = await read(source, { ...BRIEF, afterId, limit: limit + 1, reason });
     rows.push(...slice.rows);
     afterId = slice.lastId;
   }
-  return { rows: rows.slice(0, limit), next: rows.length > limit ? (rows[limit - 1]?.id ?? null) : null };
+  return pageOf(rows, limit);
 }
 
 /** A whole report, a slice at a time. */

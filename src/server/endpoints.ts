@@ -64,6 +64,17 @@ function steering<Input extends z.ZodObject>(
   return route(`POST /api/crawl/${action}`, summary, [input, responses.control], handle);
 }
 
+async function overview({ control, queries }: Services): Promise<z.output<typeof responses.overview>> {
+  // The controls come first, so that an idle crawl is never shown with counts from before its end.
+  const state = await control.state();
+  const crawl = (await (await queries.find('quick'))?.overview()) ?? null;
+  // A dashboard is open, and there is no run to slow down.
+  if (crawl?.status.lastRun && state.phase === 'idle') queries.prepare(JSON.stringify(crawl.status.lastRun));
+  return { control: state, crawl };
+}
+
+const GRAPH_REPORTS = new Set(['broken', 'orphans']);
+
 const { nothing } = requests;
 
 export const SEARCH = route(
@@ -82,11 +93,7 @@ export const ENDPOINTS: Endpoint[] = [
     'GET /api/overview',
     'The counts, the state of the controls, and the series behind the charts',
     [nothing, responses.overview],
-    // The controls come first, so that an idle crawl is never shown with counts from before its end.
-    async (_, { queries, control }) => ({
-      control: await control.state(),
-      crawl: (await (await queries.find('quick'))?.overview()) ?? null,
-    }),
+    (_, services) => overview(services),
   ),
   route(
     'GET /api/hosts',
@@ -107,8 +114,10 @@ export const ENDPOINTS: Endpoint[] = [
     'GET /api/pages/{id}/links',
     'The links to a URL, or from it',
     [requests.links, responses.links],
-    async ({ id, direction, ...paging }, { queries }) =>
-      found(await (await queries.ask('deep')).links(id, direction, paging), `URL number ${id}`),
+    async ({ id, direction, ...paging }, { queries }) => {
+      const thread = await queries.ask(direction === 'in' ? 'graph' : 'deep');
+      return found(await thread.links(id, direction, paging), `URL number ${id}`);
+    },
   ),
   route(
     'GET /api/captures/{id}/body',
@@ -134,7 +143,7 @@ export const ENDPOINTS: Endpoint[] = [
     'The rows of a report',
     [requests.report, responses.report],
     async ({ kind, cursor, ...options }, { queries }) =>
-      (await queries.ask('deep')).report(kind, { ...options, after: cursor }),
+      (await queries.ask(GRAPH_REPORTS.has(kind) ? 'graph' : 'deep')).report(kind, { ...options, after: cursor }),
   ),
   steering('start', 'Start or resume the crawl', requests.start, (control, request) => control.start(request)),
   steering('pause', 'Start no more requests', nothing, (control) => control.setPaused(true)),

@@ -113,6 +113,11 @@ export class Queries {
     return reportRows(this.storage, kind, options);
   }
 
+  async prepare(): Promise<void> {
+    await linkGraph(this.storage).update();
+    await this.report('orphans', {});
+  }
+
   private settings(): Promise<Settings> {
     return currentSettings(this.storage, this.given);
   }

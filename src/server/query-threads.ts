@@ -14,8 +14,8 @@ export interface QueryThreadData {
   given: SettingsInput;
 }
 
-/** `deep` queries may first have to build the link graph, which the overview and search need not wait for. */
-export type Lane = 'quick' | 'deep';
+/** Only `graph` queries may first have to build the link graph, so no other waits for that. */
+export type Lane = 'quick' | 'deep' | 'graph';
 
 type Remote = Queries & { close(): Promise<void> };
 
@@ -25,6 +25,7 @@ export class QueryThreads {
   private readonly threads = new Map<Lane, { worker: Worker; remote: Remote }>();
   private exists = false;
   private isClosed = false;
+  private preparedFor: string | undefined;
 
   constructor(private readonly data: QueryThreadData) {}
 
@@ -39,6 +40,16 @@ export class QueryThreads {
     const queries = await this.find(lane);
     if (!queries) throw new Refusal(404, 'There is no crawl here yet.');
     return queries;
+  }
+
+  /** Does the slow part of the link reports ahead of their first request, once for each `version` of the crawl. */
+  prepare(version: string): void {
+    if (this.preparedFor === version) return;
+    this.preparedFor = version;
+    // After a fault, the request that needs the graph tries again and reports the cause.
+    this.find('graph')
+      .then((queries) => queries?.prepare())
+      .catch(() => undefined);
   }
 
   async close(): Promise<void> {

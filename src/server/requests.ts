@@ -6,8 +6,14 @@ import { REPORT_KINDS } from '../reports/kinds.js';
 import { GROUPS } from '../reports/structure-tree.js';
 
 /** From a query string or a path. */
-const whole = (least: number, most = Number.MAX_SAFE_INTEGER) =>
-  z.coerce.number('expected a whole number').int('expected a whole number').min(least).max(most);
+function whole(least: number, most?: number): z.ZodCoercedNumber {
+  const expected = `expected a whole number from ${least}${most === undefined ? ' up' : ` to ${most}`}`;
+  return z.coerce
+    .number(expected)
+    .int(expected)
+    .min(least)
+    .max(most ?? Number.MAX_SAFE_INTEGER);
+}
 
 const cursor = whole(0).describe('The `next` of the page before.');
 const paging = (limit: number, most: number) => ({ cursor: cursor.default(0), limit: whole(1, most).default(limit) });

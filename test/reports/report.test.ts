@@ -97,7 +97,7 @@ test('duplicates, skips and orphans; then changes, and a link that was mended', 
   await storage.close();
 });
 
-test('pages of a report hold each row once, and traps are grouped by pattern', async () => {
+test('pages of a report hold each row once', async () => {
   const names = [...'abcdefg'];
   const site = await serveSite({ '/': page('Home', anchors(...names.flatMap((name) => [name, `${name}.png`]))) });
   const storage = await openStorage({ type: 'folder', dir: (await crawled(site)).dir });
@@ -109,16 +109,38 @@ test('pages of a report hold each row once, and traps are grouped by pattern', a
   }
   expect(pages).toEqual(['abc', 'def', 'g']);
   await expect(reportRows(storage, 'broken', { limit: 0 })).rejects.toThrow('from 1 to 1000');
-
-  await storage.database.write(async (statements) => {
-    const pattern = "CASE WHEN url LIKE '%/b.png' THEN 'rare' ELSE 'common' END";
-    await statements.run(`UPDATE url SET reason = 'trap', detail = ${pattern} WHERE reason = 'media'`);
-    await statements.insert('counter', [{ name: 'skip:trap', value: names.length }]);
-  });
-  expect((await reportRows(storage, 'traps')).rows).toMatchObject([
-    { pattern: 'common', count: 6, url: `${site.origin}/a.png` },
-    { pattern: 'rare', count: 1 },
-  ]);
   await closeGraph(storage);
   await storage.close();
+});
+
+test('orphans are paged within the rows that are kept, and beyond them', async () => {
+  const paths = Array.from({ length: 1100 }, (_, i) => `/lonely${i}`);
+  const site = await serveSite({
+    '/': page('Home'),
+    '/sitemap.xml': ({ origin }) =>
+      typed('text/xml', `<urlset>${paths.map((path) => `<url><loc>${origin}${path}</loc></url>`).join('')}</urlset>`),
+    '*': page('Lonely'),
+  });
+  const storage = await openStorage({ type: 'folder', dir: (await crawled(site, '--max-pages', '20')).dir });
+  const found = [];
+  for (let after: number | undefined | null; after !== null; ) {
+    const { rows, next } = await reportRows(storage, 'orphans', { after, limit: 250 });
+    found.push(...rows.map((row) => new URL(row.url).pathname));
+    after = next;
+  }
+  expect(found).toEqual(paths);
+  await closeGraph(storage);
+  await storage.close();
+});
+
+test('what the detector cuts off is grouped by pattern', async () => {
+  const site = await serveSite({
+    '/': page('Home', anchors('/nest/')),
+    '*': ({ path }) => (path.startsWith('/nest/') ? page('Nest', anchors('deeper/')) : { status: 404 }),
+  });
+  const { report } = await crawled(site);
+  const skipped = await report('skipped');
+  expect(await report('traps')).toMatchObject([
+    { pattern: `nesting path ${site.origin}/nest/**`, count: skipped.length, url: skipped[0].url },
+  ]);
 });

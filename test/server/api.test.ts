@@ -72,6 +72,8 @@ async function expectEveryView(server: ReturnType<typeof client>, origin: string
   for (const [target, status, cause] of [
     ['/api/search', 400, '"q" is missing'],
     ['/api/search?q=a&limit=many', 400, '"limit" is wrong: expected a whole number'],
+    ['/api/search?q=a&limit=500', 400, 'from 0 to 100'],
+    ['/api/reports/broken?reason=http', 400, 'is for the report "skipped"'],
     ['/api/search?q=a&limt=1', 400, 'Did you mean "limit"?'],
     ['/api/reports/lost', 400, '"kind" is wrong'],
     ['/api/why?url=http://', 400, 'is not a URL'],
@@ -237,4 +239,13 @@ test('a damaged crawl and a busy port are named', async () => {
     1,
     { level: 'error', message: expect.stringContaining('it is in use') },
   ]);
+});
+
+test('the link graph is built once an overview has been asked for', async () => {
+  const { dir } = await crawl((await gardenSite()).origin);
+  const server = await serve(dir);
+  await server.get('/api/why?url=/');
+  expect(existsSync(join(dir, 'graph.db'))).toBe(false);
+  await server.get('/api/overview');
+  await eventually(() => expect(existsSync(join(dir, 'graph.db'))).toBe(true));
 });

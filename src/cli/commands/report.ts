@@ -82,7 +82,8 @@ async function run(named: ReportKind | undefined, options: Options): Promise<voi
     try {
       // The verdict comes first, so it holds if a reader such as `head` leaves early.
       for (const guarded of new Set(failOn)) {
-        if ((await reportRows(storage, guarded, { limit: 1, reason: options.reason })).rows.length === 0) continue;
+        const reason = guarded === 'skipped' ? options.reason : undefined;
+        if ((await reportRows(storage, guarded, { limit: 1, reason })).rows.length === 0) continue;
         tell(`dragline: the crawl has ${REPORT_LAYOUTS[guarded].nouns[1]}.`);
         process.exitCode = EXIT.fatal;
       }
