@@ -1,5 +1,6 @@
+import { decodeUtf8 } from '../model/utf8.js';
+import type { KernelOutput } from './kernel.js';
 import { srcsetUrls } from './srcset.js';
-import { EMPTY, type Pooled } from './string-pool.js';
 
 export interface HtmlLink {
   /** As written, with character references decoded. */
@@ -41,66 +42,114 @@ export interface HtmlScan {
   styles: string[];
 }
 
-export interface PooledLink {
-  href: Pooled;
-  tag: string;
-  text: Pooled;
-  rel: Pooled;
-  type: Pooled;
-  alt: Pooled;
-  isSrcset: boolean;
+/** assembly/html/records.ts says what the fields of each record are. */
+const FINDING = {
+  link: 0,
+  linkWithAlt: 1,
+  srcset: 2,
+  heading: 3,
+  meta: 4,
+  inlineScript: 5,
+  handler: 6,
+  scriptHref: 7,
+  styleElement: 8,
+  styleAttribute: 9,
+  title: 10,
+  base: 11,
+  language: 12,
+} as const;
+const RECORD_WORDS = 6;
+/** By role in assembly/html/elements.ts. */
+const LINK_TAGS = [
+  '',
+  'a',
+  'area',
+  'link',
+  'frame',
+  'iframe',
+  'embed',
+  'object',
+  'script',
+  'img',
+  'source',
+  'video',
+  'audio',
+  'track',
+];
+const MAX_ALT_LENGTH = 256;
+
+interface Sources {
+  records: Uint32Array;
+  strings: string[];
+  page: Buffer;
 }
 
-/** What a scan has found so far, while its strings are still in the pool. */
-export class Findings {
-  title: Pooled | null = null;
-  baseHref: Pooled | null = null;
-  language: Pooled = EMPTY;
-  readonly headings: Pooled[] = [];
-  readonly metas: { names: Pooled[]; content: Pooled }[] = [];
-  readonly links: PooledLink[] = [];
-  readonly scripts: { place: HtmlScript['place']; code: Pooled | string; type: Pooled }[] = [];
-  readonly styles: (Pooled | string)[] = [];
-
-  resolve(strings: string[], text: string): HtmlScan {
-    const get = (value: Pooled | string): string => (typeof value === 'string' ? value : (strings[value] as string));
-    return {
-      title: collapse(get(this.title ?? EMPTY)),
-      text,
-      headings: this.headings.map(get),
-      language: get(this.language).trim(),
-      baseHref: this.baseHref === null ? null : get(this.baseHref),
-      metas: this.metas.flatMap(({ names, content }) =>
-        names
-          .map((name) => keyword(get(name)))
-          .filter((name, index, all) => name !== '' && all.indexOf(name) === index)
-          .map((name) => ({ name, content: get(content) })),
-      ),
-      links: resolveLinks(this.links, strings),
-      scripts: this.scripts.map(({ place, code, type }) => ({ place, code: get(code), type: keyword(get(type)) })),
-      styles: this.styles.map(get),
-    };
+export function readFindings(output: KernelOutput, page: Buffer): HtmlScan {
+  const { records } = output;
+  const sources = { records, strings: output.strings.toString().split('\0'), page };
+  const scan: HtmlScan = {
+    title: '',
+    text: decodeUtf8(output.text),
+    headings: [],
+    language: '',
+    baseHref: null,
+    metas: [],
+    links: [],
+    scripts: [],
+    styles: [],
+  };
+  for (let at = 0; at < records.length; at += RECORD_WORDS) {
+    if ((records[at] as number) <= FINDING.srcset) addLinks(scan.links, sources, at);
+    else addOther(scan, sources, at);
   }
+  return scan;
 }
 
-export const MAX_ANCHOR_BYTES = 256;
+function stringAt({ records, strings }: Sources, at: number): string {
+  return strings[records[at] as number] as string;
+}
 
-function resolveLinks(pooled: PooledLink[], strings: string[]): HtmlLink[] {
-  const links: HtmlLink[] = [];
-  for (const link of pooled) {
-    const { tag } = link;
-    const href = strings[link.href] as string;
-    const text = link.text === EMPTY ? altText(strings[link.alt] as string) : (strings[link.text] as string);
-    const rel = link.rel === EMPTY ? '' : keyword(strings[link.rel] as string);
-    const type = link.type === EMPTY ? '' : keyword(strings[link.type] as string);
-    if (!link.isSrcset) links.push({ href, tag, text, rel, type });
-    else for (const url of srcsetUrls(href)) links.push({ href: url, tag, text, rel, type });
+function addLinks(links: HtmlLink[], sources: Sources, at: number): void {
+  const finding = sources.records[at];
+  const label = stringAt(sources, at + 5);
+  const link = {
+    href: stringAt(sources, at + 1),
+    tag: LINK_TAGS[sources.records[at + 2] as number] as string,
+    text: finding === FINDING.link ? label : altText(label),
+    rel: keyword(stringAt(sources, at + 3)),
+    type: keyword(stringAt(sources, at + 4)),
+  };
+  if (finding !== FINDING.srcset) links.push(link);
+  else for (const href of srcsetUrls(link.href)) links.push({ ...link, href });
+}
+
+function addOther(scan: HtmlScan, sources: Sources, at: number): void {
+  const { records, page } = sources;
+  const finding = records[at];
+  const isInPage = finding === FINDING.inlineScript || finding === FINDING.styleElement;
+  const value = isInPage ? page.toString('utf8', records[at + 1], records[at + 2]) : stringAt(sources, at + 1);
+  if (finding === FINDING.heading) scan.headings.push(value);
+  else if (finding === FINDING.meta) addMetas(scan.metas, value, sources, at);
+  else if (finding === FINDING.inlineScript)
+    scan.scripts.push({ place: 'inline', code: value, type: keyword(stringAt(sources, at + 3)) });
+  else if (finding === FINDING.handler) scan.scripts.push({ place: 'handler', code: value, type: '' });
+  else if (finding === FINDING.scriptHref) scan.scripts.push({ place: 'href', code: value, type: '' });
+  else if (finding === FINDING.styleElement || finding === FINDING.styleAttribute) scan.styles.push(value);
+  else if (finding === FINDING.title) scan.title = collapse(value);
+  else if (finding === FINDING.base) scan.baseHref = value;
+  else if (finding === FINDING.language) scan.language = value.trim();
+}
+
+function addMetas(metas: HtmlMeta[], content: string, sources: Sources, at: number): void {
+  const first = metas.length;
+  for (let field = 2; field <= 4; field++) {
+    const name = keyword(stringAt(sources, at + field));
+    if (name !== '' && metas[first]?.name !== name && metas[first + 1]?.name !== name) metas.push({ name, content });
   }
-  return links;
 }
 
 function altText(alt: string): string {
-  return alt === '' ? '' : collapse(alt.slice(0, MAX_ANCHOR_BYTES).replace(/[\ud800-\udbff]$/, ''));
+  return alt === '' ? '' : collapse(alt.slice(0, MAX_ALT_LENGTH).replace(/[\ud800-\udbff]$/, ''));
 }
 
 function collapse(text: string): string {
@@ -108,5 +157,5 @@ function collapse(text: string): string {
 }
 
 function keyword(text: string): string {
-  return text.trim().toLowerCase();
+  return text === '' ? '' : text.trim().toLowerCase();
 }

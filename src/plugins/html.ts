@@ -31,30 +31,13 @@ function kindOf(link: HtmlLink): UrlKind | null {
   return link.tag === 'script' ? 'script' : 'asset';
 }
 
-/** Lists of members or sections link to one page many times over, and only the first of those links tells anything. */
-function repeats({ href, tag, rel }: HtmlLink, earlier: HtmlLink | undefined): boolean {
-  if (!earlier || earlier.text === '' || tag !== earlier.tag || rel !== earlier.rel) return false;
-  const end = pageEnd(href);
-  // From the end, where neighbouring links differ.
-  let at = end === pageEnd(earlier.href) ? end - 1 : end;
-  while (at >= 0 && at < end && href.charCodeAt(at) === earlier.href.charCodeAt(at)) at--;
-  return at < 0;
-}
-
-function pageEnd(href: string): number {
-  const fragmentAt = href.indexOf('#');
-  return fragmentAt < 0 ? href.length : fragmentAt;
-}
-
 function addElementLinks(page: Page, scan: HtmlScan): void {
   const staysOnPage = page.baseUrl === page.url;
-  let latest: HtmlLink | undefined;
   for (const link of scan.links) {
     const { href, text, tag, rel } = link;
-    const kind = (staysOnPage && href[0] === '#') || repeats(link, latest) ? null : kindOf(link);
+    const kind = staysOnPage && href[0] === '#' ? null : kindOf(link);
     if (!kind) continue;
     page.links.push({ href, text, via: tag, kind, nofollow: rel !== '' && NOFOLLOW.test(rel) });
-    latest = link;
   }
 }
 

@@ -80,7 +80,7 @@ export class ResponsePage implements Page {
     if (!isHtmlType(this.mediaType)) return null;
     this.views.scan ??= scanHtml(
       this.rendering === null ? toUtf8(this.body, this.document.charset ?? 'utf-8') : Buffer.from(this.rendering),
-      { assets: this.settings.assets, xhtml: this.mediaType !== 'text/html' },
+      { assets: this.settings.assets, xhtml: this.mediaType !== 'text/html', distinctLinks: true },
     );
     return this.views.scan;
   }

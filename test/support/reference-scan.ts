@@ -1,9 +1,9 @@
 import { parse } from 'parse5';
-import { elementKinds } from '../../src/html/elements.js';
+import { BLOCKS } from '../../assembly/html/element-groups.js';
 
 const HTML = 'http://www.w3.org/1999/xhtml';
 const SOURCES = { a: 'href', area: 'href', link: 'href', frame: 'src', iframe: 'src', script: 'src', embed: 'src' };
-const kinds = elementKinds();
+const blocks = new Set(BLOCKS.split(' '));
 
 const attribute = (node, name) => node.attrs.find((each) => each.name === name && !each.prefix)?.value;
 const ownText = (node) => node.childNodes.map((child) => child.value ?? '').join('');
@@ -41,7 +41,7 @@ export function referenceScan(html: string) {
     const text = (node.childNodes ?? []).map((child) => walk(child, isUnseen || unseen.includes(name))).join('');
     if (name === 'a') link.text = lines(text).replaceAll('\n', ' ');
     if (/^h[123]$/.test(name) && lines(text)) found.headings.push(lines(text).replaceAll('\n', ' '));
-    return isHtml && kinds.get(name)?.isBlock ? `\n${text}\n` : text;
+    return isHtml && blocks.has(name) ? `\n${text}\n` : text;
   }
 
   const text = lines(walk(parse(html, { scriptingEnabled: false })));

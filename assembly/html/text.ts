@@ -1,0 +1,105 @@
+// Gathers visible text. A run of white space becomes one space, or one line feed at the edge of a block. No-break
+// spaces count as white space, and soft hyphens and control codes are dropped, so that words can be searched for.
+import { allocate } from './arena';
+import { AMPERSAND, isSpace, LANES, LESS_THAN, LINE_FEED, lanesIn, lanesOf, repeated, SPACE } from './ascii';
+import { decodeReference, endOfReference, mostDecodedBytes, NO_BREAK_SPACE } from './character-references';
+
+/** In UTF-8 it starts both the no-break space (C2 A0) and the soft hyphen (C2 AD). */
+const LATIN_LEAD: u8 = 0xc2;
+const SOFT_HYPHEN: u32 = 0xad;
+const WHITE_SPACE = memory.data<u8>([0x20, 0, 0, 0, 0, 0, 0, 0, 0, 0x09, 0x0a, 0, 0x0c, 0x0d, 0, 0], 16);
+
+export let start: usize = 0;
+export let end: usize = 0;
+
+/** Makes room for all the text of a page, so it never moves. */
+export function begin(pageBytes: usize): void {
+  // With a separator in front, there is always a last byte to look at.
+  start = allocate(mostDecodedBytes(pageBytes)) + 1;
+  store<u8>(start - 1, LINE_FEED);
+  end = start;
+}
+
+export function cutAt(place: usize): void {
+  end = place;
+}
+
+export function trimEnd(): void {
+  if (end > start && !endsInWord()) end--;
+}
+
+export function breakBlock(): void {
+  end += usize(endsInWord());
+  store<u8>(end - 1, LINE_FEED);
+}
+
+/** Appends text up to the next `<` or to `to`, and returns where it stopped. */
+export function appendRun(from: usize, to: usize, decodes: bool): usize {
+  let at = from;
+  while (at < to) {
+    const byte = load<u8>(at);
+    if (byte === LESS_THAN) break;
+    if (byte === AMPERSAND && decodes) at = appendReference(at, to);
+    else if (byte < SPACE || byte === AMPERSAND || byte === LATIN_LEAD) at = inline.always(appendSpecial(at, to));
+    else at = inline.always(appendOrdinary(at, to));
+  }
+  return at;
+}
+
+/** Appends text in which `<` is a character like any other. */
+export function appendAll(from: usize, to: usize, decodes: bool): void {
+  for (let at = appendRun(from, to, decodes); at < to; at = appendRun(at + 1, to, decodes)) store<u8>(end++, LESS_THAN);
+}
+
+function endsInWord(): bool {
+  return load<u8>(end - 1) > SPACE;
+}
+
+function appendSpace(): void {
+  const isNeeded = endsInWord();
+  store<u8>(end, SPACE);
+  end += usize(isNeeded);
+}
+
+/** Takes at most a vector: up to a special byte, or through the first run of spaces that has to be shortened. */
+function appendOrdinary(at: usize, to: usize): usize {
+  const bytes = v128.load(at);
+  const spaceLanes = inline.always(lanesIn(bytes, WHITE_SPACE));
+  const controls = v128.andnot(i8x16.lt_u(bytes, inline.always(repeated(SPACE))), spaceLanes);
+  const marks = v128.or(
+    v128.or(inline.always(lanesOf(bytes, LESS_THAN)), inline.always(lanesOf(bytes, AMPERSAND))),
+    inline.always(lanesOf(bytes, LATIN_LEAD)),
+  );
+  const stops = i8x16.bitmask(v128.or(controls, marks)) | (1 << i32(min(to - at, LANES)));
+  const spaces = i8x16.bitmask(spaceLanes);
+  const surplus = spaces & ((spaces << 1) | i32(!endsInWord()));
+  const kept = ctz(stops | surplus);
+  v128.store(end, v128.bitselect(inline.always(repeated(SPACE)), bytes, spaceLanes));
+  end += kept;
+  return at + kept + ctz((stops | ~surplus) >> kept);
+}
+
+function appendSpecial(at: usize, to: usize): usize {
+  const byte = load<u8>(at);
+  const second: u32 = byte === LATIN_LEAD && at + 1 < to ? load<u8>(at + 1) : 0;
+  if (second === NO_BREAK_SPACE || inline.always(isSpace(byte))) inline.always(appendSpace());
+  if (second === NO_BREAK_SPACE || second === SOFT_HYPHEN) return at + 2;
+  if (byte > SPACE) store<u8>(end++, byte);
+  return at + 1;
+}
+
+/** It is decoded in place. Only its first character can be special. */
+function appendReference(at: usize, to: usize): usize {
+  const after = endOfReference(at, to);
+  const decodedEnd = end + decodeReference(at, after, false, end);
+  const first = load<u8>(end);
+  if (first > SPACE && first !== LATIN_LEAD) {
+    end = decodedEnd;
+    return after;
+  }
+  let rest = end + 1;
+  if (first === SPACE) appendSpace();
+  else rest = appendSpecial(end, decodedEnd);
+  while (rest < decodedEnd) store<u8>(end++, load<u8>(rest++));
+  return after;
+}
