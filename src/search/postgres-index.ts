@@ -1,56 +1,40 @@
 // Pages are split into words here, not by PostgreSQL's parser, so that a query finds the same pages on either store.
+import { setImmediate } from 'node:timers/promises';
 import type { SqlParameter, Statements } from '../contracts/database.js';
 import { encodeArray } from '../postgres/arrays.js';
 import type { PostgresDatabase } from '../postgres/database.js';
+import { encodeTsvector, storedWord, wordLines } from '../postgres/tsvector.js';
 import { EVERY_PAGE, facetsOf, filterPhrases } from './facets.js';
-import { foldToPairs, wordsOf } from './fold.js';
+import { foldToPairs, foldUtf8ToPairs } from './fold.js';
 import { type Phrase, phraseOfTerm } from './fts-expression.js';
 import type { Filter, Query } from './query.js';
 import type { Matches, SearchBatch, SearchIndex, SearchPage } from './search-index.js';
 
-/** A tsvector holds 1 MB, and a word in it 2 KB. */
-const MAX_VECTOR_BYTES = 1_000_000;
-const MAX_WORD_LENGTH = 200;
-/** Positions only count occurrences, for the rank, which hardly grows after this many. */
-const RANKED_OCCURRENCES = 6;
+/** The server stores these while the next are being encoded. */
+const PAGES_AT_ONCE = 16;
 /** Of more matches than this, those nearest the seeds and those with the terms in the title are ranked. */
 const MAX_RANKED = 10_000;
 const RANK = "ts_rank('{0.08, 0, 0.33, 1}', words, ?::tsquery, 1)";
 
 /** Folded words hold no quote or backslash. */
-const lexeme = (word: string): string => `'${word.slice(0, MAX_WORD_LENGTH)}'`;
+const lexeme = (word: string): string => `'${storedWord(word)}'`;
 
-/** A word's first occurrences are kept as one number, with a digit for each that stands for one of these weights. */
-const WEIGHTS = ['C', 'A', 'B', ''];
-const BASE = WEIGHTS.length + 1;
-const FULL = BASE ** (RANKED_OCCURRENCES - 1);
-const positionLists = new Map<number, string>();
+/** Those of the facets, the title, the headings and the body. */
+const WEIGHTS = ['C', 'A', 'B', 'D'] as const;
 
-function positionsOf(occurrences: number): string {
-  let list = positionLists.get(occurrences);
-  if (list === undefined) {
-    list = Array.from(occurrences.toString(BASE), (digit, i) => `${i + 1}${WEIGHTS[Number(digit) - 1]}`).join();
-    positionLists.set(occurrences, list);
-  }
-  return list;
+function linesOf({ url, mediaType, subcollections, title, headings, body }: SearchPage): Buffer {
+  const texts = [facetsOf(url, mediaType, subcollections).join(' '), foldToPairs(title), foldToPairs(headings)];
+  return wordLines([...texts.map((text) => Buffer.from(text)), foldUtf8ToPairs(body)]);
 }
 
-function rowOf(page: SearchPage): [vector: string, folded: string] {
-  const texts = [page.title, page.headings, page.body.toString()].map((text) => wordsOf(foldToPairs(text)));
-  const fields = [facetsOf(page.url, page.mediaType, page.subcollections), ...texts];
-  const found = new Map<string, number>();
-  let room = MAX_VECTOR_BYTES;
-  for (const [field, words] of fields.entries()) {
-    for (const word of words) {
-      const occurrences = found.get(word) ?? 0;
-      if (room < 0 || occurrences >= FULL) continue;
-      room -= occurrences > 0 ? 2 : Buffer.byteLength(word) + 10;
-      found.set(word, occurrences * BASE + field + 1);
-    }
-  }
-  let vector = '';
-  for (const [word, occurrences] of found) vector += `${lexeme(word)}:${positionsOf(occurrences)} `;
-  return [vector, fields.map((words) => ` ${words.join(' ')} `).join('\n')];
+async function insertPages(statements: Statements, pages: readonly SearchPage[]): Promise<void> {
+  const folded = pages.map(linesOf);
+  const vectors = folded.map((lines) => encodeTsvector(lines, WEIGHTS));
+  await statements.run('INSERT INTO search_page SELECT * FROM unnest(?::int8[], ?::tsvector[], ?::text[])', [
+    pages.map(({ urlId }) => urlId),
+    encodeArray('tsvector', vectors),
+    encodeArray('text', folded),
+  ]);
 }
 
 function tsquery({ words, prefix }: Phrase, operator: string, weight = ''): string {
@@ -96,13 +80,6 @@ export class PostgresIndex implements SearchIndex {
   }
 
   async write({ stamp, from, to, upserts, deletes }: SearchBatch): Promise<void> {
-    const rows = upserts.map(rowOf);
-    const columns = [0, 1].map((column) =>
-      encodeArray(
-        'text',
-        rows.map((row) => row[column]),
-      ),
-    );
     const ids = upserts.map(({ urlId }) => urlId);
     await this.database.transaction('search', async (statements) => {
       if ((await positionOf(statements, stamp)) !== from) return;
@@ -110,11 +87,10 @@ export class PostgresIndex implements SearchIndex {
       await statements.run("SET LOCAL work_mem = '64MB'");
       if (from === 0) await statements.run('DELETE FROM search_page');
       await statements.run('DELETE FROM search_page WHERE url_id IN ?', [[...deletes, ...ids]]);
-      await statements.run(
-        `INSERT INTO search_page SELECT url_id, words::tsvector, folded
-          FROM unnest(?::int8[], ?::text[], ?::text[]) AS given(url_id, words, folded)`,
-        [ids, ...columns],
-      );
+      for (let start = 0; start < upserts.length; start += PAGES_AT_ONCE) {
+        await insertPages(statements, upserts.slice(start, start + PAGES_AT_ONCE));
+        await setImmediate();
+      }
       await statements.run('DELETE FROM search_progress');
       await statements.insert('search_progress', [{ stamp, position: to }]);
     });
