@@ -33,6 +33,18 @@ function isOutage(error: unknown): boolean {
   return status === undefined || status >= 500 || status === 429 || status === 408;
 }
 
+type Sign = (method: string, key: string, query: object, headers: object) => Promise<unknown>;
+
+/** The token has to be signed, and s3mini has no option for it. package.json pins the release that this hook fits. */
+function withSessionToken(client: S3mini, token: string | undefined): S3mini {
+  if (!token) return client;
+  const sign = (client as unknown as { _sign: Sign })._sign.bind(client);
+  const _sign: Sign = (method, key, query, headers) =>
+    sign(method, key, query, { ...headers, 'x-amz-security-token': token });
+  Reflect.set(client, '_sign', _sign);
+  return client;
+}
+
 /** The objects under one prefix. */
 export class S3Bucket {
   private readonly url: URL;
@@ -102,19 +114,20 @@ export class S3Bucket {
     const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = process.env;
     if (!accessKeyId || !secretAccessKey)
       throw new UsageError(`${this.locate('')} needs the variables AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`);
-    this.connected ??= new S3mini({
-      accessKeyId,
-      secretAccessKey,
-      endpoint: this.endpoint,
-      region: this.url.searchParams.get('region') ?? 'auto',
-      requestAbortTimeout: REQUEST_TIMEOUT_MS,
-    });
+    const region = this.url.searchParams.get('region') ?? 'auto';
+    const config = { accessKeyId, secretAccessKey, region, endpoint: this.endpoint };
+    this.connected ??= withSessionToken(
+      new S3mini({ ...config, requestAbortTimeout: REQUEST_TIMEOUT_MS }),
+      process.env.AWS_SESSION_TOKEN,
+    );
     return this.connected;
   }
 
   private explain(error: unknown, name: string): DraglineError {
     const cause = causeOf(error);
-    const hint = statusOf(error) === 403 ? '. Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY' : '';
+    const token = process.env.AWS_SESSION_TOKEN ? ', and that AWS_SESSION_TOKEN has not expired' : '';
+    const isRefused = statusOf(error) === 403 || (statusOf(error) === 400 && token !== '');
+    const hint = isRefused ? `. Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY${token}` : '';
     const where = `${this.locate(name)} at ${new URL(this.endpoint).origin}`;
     return new DraglineError(`Cannot use ${where}: ${messageOf(cause) || codeOf(cause)}${hint}.`);
   }

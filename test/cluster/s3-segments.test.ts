@@ -1,11 +1,33 @@
 import { randomBytes } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { Patience } from '../../src/model/patience.js';
 import { openSegmentPlace } from '../../src/runtime/cluster-segments.js';
 import { LocalSegments } from '../../src/segments/local.js';
 import { scratch } from '../support/cli.js';
 import { describeWith } from '../support/services.js';
 import { s3Place, stubEnvironment } from './servers.js';
+
+test('a session token is sent and signed, and named when it is refused', async () => {
+  const asked: IncomingHttpHeaders[] = [];
+  const server = createServer(({ headers }, response) => asked.push(headers) && response.writeHead(400).end());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  stubEnvironment({ AWS_ACCESS_KEY_ID: 'id', AWS_SECRET_ACCESS_KEY: 'key', AWS_SESSION_TOKEN: 'hunter2' });
+  const place = await openSegmentPlace(`s3://bucket/x?endpoint=${endpoint}`, new Patience());
+  const { message } = await place.claim('crawl').catch((error) => error);
+  expect(message).toContain('AWS_SESSION_TOKEN has not expired');
+  expect(message).not.toContain('hunter2');
+  expect(asked).toMatchObject([
+    {
+      'x-amz-security-token': 'hunter2',
+      authorization: expect.stringMatching(/SignedHeaders=\S*;x-amz-security-token/),
+    },
+  ]);
+});
 
 describeWith('s3', 'segments in S3', () => {
   test('take a large file in parts, read any range of it, and say what is missing', async () => {
