@@ -5,6 +5,7 @@ import type { HostRecord } from '../model/records.js';
 import { readReceipt } from '../store/sql-crawl-store.js';
 import { PARTITIONS } from '../url/fingerprint.js';
 import { isTimeUp, readSession, type Session } from './session.js';
+import { REVISIT } from './tables.js';
 
 export interface Survey {
   session: Session;
@@ -26,7 +27,7 @@ const DUE = `SELECT id, (SELECT count(*) FROM (
     SELECT 1 FROM host WHERE partition_id = p.id AND queued > 0 LIMIT ${MOST_HOSTS_COUNTED}) some_hosts) AS hosts
   FROM generate_series(0, ${PARTITIONS - 1}) p (id)`;
 const DUE_PAST_PAGE_LIMIT = `SELECT partition_id AS id, count(*) AS hosts FROM host WHERE id IN (
-    SELECT host_id FROM url WHERE band IS NOT NULL AND (counted = 1 OR state = 'redirected')) GROUP BY partition_id`;
+    SELECT host_id FROM url WHERE ${REVISIT}) GROUP BY partition_id`;
 
 export async function takeSurvey(reader: Reader, maxPages = Number.POSITIVE_INFINITY): Promise<Survey> {
   const session = (await readSession(reader)) as Session;

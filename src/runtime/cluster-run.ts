@@ -114,7 +114,9 @@ export class ClusterRun {
     if (location.queue) await writeMeta(database, 'cluster', { ...record, queue: shownUrl(location.queue) });
     await storeSettings(storage, plan.input);
     await sealSegments(store, storage.segments);
-    await store.beginRun(this.policyOf(session), startedAt, options.refresh === true);
+    // After a run that got nothing, the user has mended the site or its robots.txt and wants another try.
+    const wasFruitless = Boolean((await reader.latestRun())?.endedAt) && !(await reader.counters()).documents;
+    await store.beginRun(this.policyOf(session), startedAt, options.refresh === true || wasFruitless);
     await admit(this.parts, plan.seeds);
     await guardOf(this.parts, resolve);
     if (rounds) await store.beginRound(top);

@@ -131,6 +131,21 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     expect(web.requests()).toBe(420);
   });
 
+  test('tries again after a run that got nothing, and revisits scripts at the page limit', async () => {
+    const site = await serveSite({ '/app.js': typed('text/javascript', '') });
+    const cluster = newCluster();
+    await cluster.crawl(site.origin, '--delay', 0, '--no-sitemaps').done;
+    Object.assign(site.routes, {
+      '/': page('Home', `<script src="/app.js"></script>${anchors('/a')}`),
+      '/a': page('A'),
+    });
+    await expectSuccess(cluster.crawl());
+    expect(site.paths().sort()).toEqual(['/', '/', '/a', '/app.js']);
+    await cluster.sql("UPDATE @url SET due_at = 0 WHERE kind = 'script'");
+    await expectSuccess(cluster.crawl('--max-pages', 2));
+    expect(site.counts.get('/app.js')).toBe(2);
+  });
+
   test('keeps to rounds and to a time limit, and watches', async () => {
     const web = await serveWeb(1, 4);
     const cluster = newCluster();
