@@ -52,6 +52,10 @@ function postgresBackend(connectionString: string): Backend {
   return { connection, factory: createPostgresBackend as unknown as BackendFactory, close: ignore };
 }
 
+function queueOf(sessionId: string, { connection, factory }: Backend): Queue {
+  return new Queue(`dragline-${sessionId}`, { connection }, factory as never).on('error', ignore);
+}
+
 /** A client of Redis waits for ever for a server that is away. */
 async function inTime<Value>(call: Promise<Value>): Promise<Value> {
   const answered = new AbortController();
@@ -67,13 +71,13 @@ export class JobQueue {
   private readonly worker: Worker;
 
   private constructor(
-    name: string,
+    sessionId: string,
     private readonly backend: Backend,
   ) {
     const { connection, factory } = backend;
     const locks = { lockDuration: LOCK_MS, stalledInterval: STALLED_CHECK_MS, maxStalledCount: 2 ** 30 };
-    this.queue = new Queue(name, { connection }, factory as BackendFactory as never).on('error', ignore);
-    this.worker = new Worker(name, null, { connection, ...locks }, factory as never).on('error', ignore);
+    this.queue = queueOf(sessionId, backend);
+    this.worker = new Worker(this.queue.name, null, { connection, ...locks }, factory as never).on('error', ignore);
   }
 
   /** `url` is that of Redis, or of the crawl's own database. */
@@ -81,7 +85,7 @@ export class JobQueue {
     let jobs: JobQueue | undefined;
     try {
       const backend = url.startsWith('redis') ? await redisBackend(url) : postgresBackend(url);
-      jobs = new JobQueue(`dragline-${sessionId}`, backend);
+      jobs = new JobQueue(sessionId, backend);
       await Promise.all([jobs.queue.waitUntilReady(), jobs.worker.waitUntilReady()]);
       return jobs;
     } catch (error) {
@@ -128,9 +132,11 @@ export class JobQueue {
     await inTime(this.worker.getBackend().moveStalledJobsToWait());
   }
 
-  /** Removes the session's traces from the server, if it is there. */
-  async discard(): Promise<void> {
-    await Promise.allSettled([inTime(this.queue.obliterate({ force: true }))]);
+  /** Removes the traces of this session or an earlier one from the server, if it is there. */
+  async discard(sessionId: string): Promise<void> {
+    const queue = queueOf(sessionId, this.backend);
+    await Promise.allSettled([inTime(queue.waitUntilReady().then(() => queue.obliterate({ force: true })))]);
+    await Promise.allSettled([inTime(queue.close())]);
   }
 
   async close(): Promise<void> {

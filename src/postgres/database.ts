@@ -26,6 +26,11 @@ export const HOLDS_LOCK = `locktype = 'advisory' AND granted AND (classid::int8 
 const EVICT_FROZEN = `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
   WHERE ${HOLDS_LOCK} AND wait_event_type = 'Client' AND state_change < now() - interval '${FROZEN_SECONDS}s'`;
 
+const FAULTS = `SELECT 'its encoding is ' || encoding || ', and a crawl needs UTF8' AS cause
+    FROM current_setting('server_encoding') encoding WHERE encoding NOT IN ('UTF8', 'SQL_ASCII')
+  UNION ALL SELECT 'permission denied for schema ' || nspname
+    FROM pg_namespace WHERE nspname = ? AND NOT has_schema_privilege(oid, 'USAGE')`;
+
 const ignore = (): void => undefined;
 
 /** The tables of one crawl, in a schema of their own. It connects when it is first used, and again after an outage. */
@@ -51,6 +56,9 @@ export class PostgresDatabase implements Database {
     } catch (error) {
       throw unreachable(this.url, error);
     }
+    // Without these, the first sign would be a table that seems to be missing, or a page that cannot be stored.
+    const [fault] = await this.all<{ cause: string }>(FAULTS, [this.schema]);
+    if (fault) throw unreachable(this.url, fault.cause);
   }
 
   /** The number of this crawl's advisory lock for some purpose. */

@@ -48,6 +48,12 @@ function sharedPart({ threads: _, concurrency: __, ...input }: SettingsInput): u
   return JSON.parse(JSON.stringify(withoutSecrets(input)));
 }
 
+/** Whether these options would be ignored by joining the session. */
+function asksForMore({ refresh, watch, acceptDeletions, rounds, top }: RunOptions, session: Session): boolean {
+  if (refresh || (watch && !session.watch) || (acceptDeletions && !session.acceptDeletions)) return true;
+  return (rounds ?? session.rounds) !== session.rounds || (top ?? session.top) !== session.top;
+}
+
 export class ClusterRun {
   private readonly worker = workerName();
   private readonly lock: CrawlLock;
@@ -71,7 +77,7 @@ export class ClusterRun {
         await this.workShift(session);
         session = await readSession(storage.database);
       }
-      if (session?.phase === 'ended') await this.jobs?.discard();
+      if (session?.phase === 'ended') await this.jobs?.discard(session.id);
       return session !== undefined && isTimeUp(session);
     } finally {
       patience.limitMs = limitMs;
@@ -111,6 +117,8 @@ export class ClusterRun {
     await requireWork(storage, plan);
     const record = (await reader.meta<ClusterRecord>('cluster')) as ClusterRecord;
     this.jobs = await JobQueue.open(location.queue ?? record.queue ?? location.store, session.id);
+    const last = await readSession(database);
+    if (last && last.phase !== 'ended') await this.jobs.discard(last.id);
     if (location.queue) await writeMeta(database, 'cluster', { ...record, queue: shownUrl(location.queue) });
     await storeSettings(storage, plan.input);
     await sealSegments(store, storage.segments);
@@ -134,7 +142,7 @@ export class ClusterRun {
     const { location, reader } = storage;
     if (session.phase === 'ended') return session;
     if (
-      options.refresh ||
+      asksForMore(options, session) ||
       !isDeepStrictEqual(sharedPart(plan.input), sharedPart((await storedSettings(storage)) ?? {}))
     ) {
       throw new DraglineError(

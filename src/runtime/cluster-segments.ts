@@ -1,7 +1,9 @@
 // Where a cluster keeps its segments. A marker there names the crawl, since two crawls would use the same file names.
-import { readFile, writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { SegmentStore } from '../contracts/segment-store.js';
+import type { SegmentStore, SegmentWriter } from '../contracts/segment-store.js';
 import { codeOf, DraglineError, messageOf } from '../model/errors.js';
 import type { Patience } from '../model/patience.js';
 import { LocalSegments } from '../segments/local.js';
@@ -19,6 +21,37 @@ export interface SegmentPlace {
   claim(id: string): Promise<void>;
 }
 
+function absentError(shown: string): DraglineError {
+  return new DraglineError(
+    `${shown} does not hold this crawl's segments: it has no ${MARKER}. Mount them there, or name their place with --segments.`,
+  );
+}
+
+/**
+ * A folder that is not mounted looks empty. Its pages must not be taken for lost, which the shared indexes would
+ * record, and new ones must not go to this machine's own disk.
+ */
+class SharedFolder extends LocalSegments {
+  constructor(private readonly path: string) {
+    super(path);
+  }
+
+  override async create(id: number): Promise<SegmentWriter> {
+    this.requireMounted();
+    return super.create(id);
+  }
+
+  override async size(id: number): Promise<number | null> {
+    const size = await super.size(id);
+    if (size === null) this.requireMounted();
+    return size;
+  }
+
+  private requireMounted(): void {
+    if (!existsSync(join(this.path, MARKER))) throw absentError(this.path);
+  }
+}
+
 function folderPlace(folder: string): SegmentPlace {
   const path = join(folder, MARKER);
   const explain = (error: unknown): never => {
@@ -27,11 +60,14 @@ function folderPlace(folder: string): SegmentPlace {
   return {
     address: folder,
     shown: folder,
-    segments: new LocalSegments(folder),
+    segments: new SharedFolder(folder),
     owner: () => readFile(path, 'utf8').catch((error) => (codeOf(error) === 'ENOENT' ? null : explain(error))),
     async claim(id) {
       prepareFolder(folder);
-      await writeFile(path, id, { flush: true }).catch(explain);
+      // A process that starts at the same time must not read half of it.
+      const draft = `${path}.${randomUUID()}`;
+      await writeFile(draft, id, { flush: true }).catch(explain);
+      await rename(draft, path).catch(explain);
     },
   };
 }
@@ -65,9 +101,5 @@ export function takenError({ shown }: SegmentPlace): DraglineError {
 /** Whoever writes segments must see the place that the crawl's other machines see. */
 export async function requireOwnPlace(place: SegmentPlace, id: string): Promise<void> {
   const owner = await place.owner();
-  if (owner === id) return;
-  if (owner !== null) throw takenError(place);
-  throw new DraglineError(
-    `${place.shown} does not hold this crawl's segments: it has no ${MARKER}. Mount them there, or name their place with --segments.`,
-  );
+  if (owner !== id) throw owner === null ? absentError(place.shown) : takenError(place);
 }

@@ -126,6 +126,7 @@ async function attach(location: ClusterLocation, database: PostgresDatabase, cre
   const place = await openSegmentPlace(address, database.patience);
   if (!record || (create && location.segments !== undefined)) record = await establish(database, place);
   else await migrateAll(database);
+  if (place.address !== record.segments) await requireOwnPlace(place, record.id);
   return new ClusterStorage({ ...location, id: record.id, segments: place.address }, database, place);
 }
 

@@ -3,13 +3,27 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { readSession } from '../cluster/session.js';
 import type { SettingsInput } from '../config/schema.js';
 import { DraglineError } from '../model/errors.js';
+import { lockHolders } from '../postgres/crawl-lock.js';
+import type { ClusterStorage } from './cluster-storage.js';
 import { type CrawlPlan, planCrawl } from './plan.js';
 import { storedSettings } from './settings.js';
 import { hasCrawl, type Location, openStorage, type Storage } from './storage.js';
 
 /** Workers are often started together with the crawl. */
 const GRACE_MS = 8000;
+/** For the next run of a crawl that has ended. */
+const NEXT_RUN_GRACE_MS = 3000;
 const LOOK_AGAIN_MS = 250;
+
+async function awaitNextRun({ database }: ClusterStorage, signal: AbortSignal): Promise<void> {
+  const giveUpAt = performance.now() + NEXT_RUN_GRACE_MS;
+  while (!signal.aborted) {
+    // Read first: whoever sets a run up writes its session before sharing the lock.
+    const isBeingSetUp = (await lockHolders(database)).some(({ mode }) => mode === 'exclusive');
+    if ((await readSession(database))?.phase !== 'ended' || (!isBeingSetUp && performance.now() > giveUpAt)) return;
+    await sleep(LOOK_AGAIN_MS);
+  }
+}
 
 export async function openToJoin(location: Location, signal: AbortSignal): Promise<Storage> {
   const giveUpAt = performance.now() + GRACE_MS;
@@ -22,6 +36,7 @@ export async function openToJoin(location: Location, signal: AbortSignal): Promi
         throw new DraglineError('This crawl has not been started. Run "dragline crawl" with the same --store first.');
       await sleep(LOOK_AGAIN_MS);
     }
+    await awaitNextRun(storage as ClusterStorage, signal);
     return storage;
   } catch (error) {
     await storage.close();

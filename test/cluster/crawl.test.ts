@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { copyCrawl } from '../../src/runtime/copy-crawl.js';
 import { type LocationOptions, locationOf } from '../../src/runtime/location.js';
@@ -106,10 +107,10 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     });
     expect((await cluster.run('status')).stdout.match(/feeds the indexes/g)).toHaveLength(1);
     expect(await cluster.run('rank')).toMatchObject({ code: 1, stderr: expect.stringContaining('already running') });
-    expect(await cluster.crawl('--delay', 0).done).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining('other settings'),
-    });
+    for (const flags of [['--delay', 0], ['--watch']]) {
+      const { code, stderr } = await cluster.crawl(...flags).done;
+      expect([code, stderr]).toEqual([1, expect.stringContaining('other settings')]);
+    }
     first.child.kill('SIGINT');
     expect((await first.done).code).toBe(130);
     await until(() => isEven(2));
@@ -126,8 +127,11 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     await until(async () => (await cluster.holdings()).size > 1);
     await expectSuccess(...workers);
     expect(web.requests()).toBe(401);
-    const { stdout } = await cluster.run('crawl', '--max-pages', 420, '--json');
-    expect(JSON.parse(stdout)).toMatchObject({ ending: 'page-limit', pages: 420 });
+    // A worker that comes a moment too early waits for the next run.
+    const early = cluster.run('worker', '--json');
+    await sleep(500);
+    for (const { stdout } of await Promise.all([early, cluster.run('crawl', '--max-pages', 420, '--json')]))
+      expect(JSON.parse(stdout)).toMatchObject({ ending: 'page-limit', pages: 420 });
     expect(web.requests()).toBe(420);
   });
 
@@ -158,8 +162,17 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
       pages: 2,
     });
     expect(await endingOf('--delay', 20, '--max-time', 1)).toMatchObject({ ending: 'time-limit', pages: 2 });
-    cluster.crawl(...web.seeds, '--delay', 0, '--watch', '--config', config);
+    const watching = cluster.crawl(...web.seeds, '--delay', 0, '--watch', '--config', config);
     await until(() => (web.sites[0]?.counts.get('/3') ?? 0) >= 3);
+
+    // The next run clears away the queue of one that was stopped.
+    const [{ id }] = await cluster.sql("SELECT value::json->>'id' AS id FROM @meta WHERE name = 'session'");
+    const traces = () => cluster.sql(`SELECT 1 FROM dragline__queue.event WHERE queue = 'dragline-${id}'`);
+    watching.child.kill('SIGINT');
+    await watching.done;
+    expect(await traces()).not.toEqual([]);
+    await expectSuccess(cluster.crawl());
+    expect(await traces()).toEqual([]);
   });
 
   test('takes over an embedded crawl, and goes on from where it was', async () => {

@@ -10,7 +10,7 @@ describeWith(['postgres', 'redis'], 'the job queue', () => {
       const session = randomUUID();
       const [first, second] = [await JobQueue.open(url, session), await JobQueue.open(url, session)];
       onTestFinished(
-        async () => void (await Promise.all([first.close(), second.discard().then(() => second.close())])),
+        async () => void (await Promise.all([first.close(), second.discard(session).then(() => second.close())])),
       );
       await first.offer([7]);
       const taken = await until(() => first.take());

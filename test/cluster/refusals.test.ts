@@ -1,7 +1,8 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shownUrl } from '../../src/model/server-url.js';
+import { query } from '../postgres/databases.js';
 import { dragline, scratch, start } from '../support/cli.js';
 import { describeWith } from '../support/services.js';
 import { expectSuccess, newCluster, serveWeb } from './kit.js';
@@ -35,7 +36,7 @@ test.each([
 ])('%j is wrong usage', (args, cause) => expectRefusal(dragline(...args), 2, cause));
 
 describeWith(['postgres', 's3'], 'the start of a cluster', () => {
-  test('names a server that is not there, a wrong password and a missing database', async () => {
+  test('names a server that is not there, a wrong password, and a missing or unfit database', async () => {
     const { url, password } = await ownPostgres();
     const worker = (store: string) => dragline('worker', '--store', store);
     await expectRefusal(
@@ -45,6 +46,22 @@ describeWith(['postgres', 's3'], 'the start of a cluster', () => {
     );
     await expectRefusal(worker(url.replace(password, 'hunter2')), 1, 'password authentication failed');
     await expectRefusal(worker(`${url}x`), 1, '"postgresx" does not exist');
+    await query("CREATE DATABASE postgres1 ENCODING 'LATIN1' TEMPLATE template0", url);
+    await expectRefusal(worker(`${url}1`), 1, 'its encoding is LATIN1');
+    await query("CREATE SCHEMA dragline_crawl; CREATE ROLE guest LOGIN PASSWORD 'hunter2'", url);
+    const asGuest = url.replace(`postgres:${password}`, 'guest:hunter2');
+    await expectRefusal(worker(asGuest), 1, 'permission denied for schema dragline_crawl');
+  });
+
+  test('leaves the shared index alone where the segments are not mounted', async () => {
+    const web = await serveWeb(1, 2);
+    const cluster = newCluster();
+    await expectSuccess(cluster.crawl(...web.seeds, '--fast', '--no-index'));
+    const elsewhere = join(scratch(), 'mounted');
+    renameSync(cluster.segments, elsewhere);
+    await expectRefusal(cluster.run('search', 'page'), 1, "does not hold this crawl's segments");
+    const { stdout } = await cluster.run('search', 'page', '--json', '--segments', elsewhere);
+    expect(JSON.parse(stdout).total).toBe(2);
   });
 
   test('names a missing bucket, wrong keys and a missing queue, and leaves no crawl behind', async () => {
