@@ -135,6 +135,22 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     expect(web.requests()).toBe(420);
   });
 
+  test('takes new seeds while it runs', async () => {
+    const [web, other] = [
+      await serveWeb(1, 1000),
+      await serveSite({ '/': page('New', anchors('/a')), '/a': page('A') }),
+    ];
+    const cluster = newCluster();
+    const first = cluster.crawl(...web.seeds, '--delay', 0.2);
+    await until(() => web.requests() > 0);
+    const second = cluster.crawl(other.origin, '--delay', 0.2);
+    await until(() => other.counts.has('/a'));
+    for (const site of web.sites) for (const path of Object.keys(site.routes)) site.routes[path] = undefined;
+    await expectSuccess(first, second);
+    expect(second.output.stderr).toContain('Joining it as a worker');
+    expect((await cluster.pages()).map(({ url }) => url)).toContain(`${other.origin}/a`);
+  });
+
   test('tries again after a run that got nothing, and revisits scripts at the page limit', async () => {
     const site = await serveSite({ '/app.js': typed('text/javascript', '') });
     const cluster = newCluster();
