@@ -1,5 +1,5 @@
 export interface SegmentWriter {
-  /** Appends, and resolves once the bytes are durable. After a rejection the writer must not be used again. */
+  /** Resolves once the bytes are durable, and `parts` may be overwritten. After a rejection the writer is of no use. */
   append(parts: readonly Uint8Array[]): Promise<void>;
   close(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { decodeUtf8 } from '../model/utf8.js';
+import { isUtf8 } from 'node:buffer';
 import type { KernelOutput } from './kernel.js';
 import { srcsetUrls } from './srcset.js';
 
@@ -30,6 +30,8 @@ export interface HtmlScan {
   title: string;
   /** Visible text with white space collapsed. Blocks are separated by one line feed. */
   text: string;
+  /** The same text as UTF-8, which costs less to keep than to encode again. */
+  textBytes: Uint8Array;
   /** Levels 1 to 3. */
   headings: string[];
   language: string;
@@ -87,9 +89,11 @@ interface Sources {
 export function readFindings(output: KernelOutput, page: Buffer): HtmlScan {
   const { records } = output;
   const sources = { records, strings: output.strings.toString().split('\0'), page };
+  const text = output.text.toString();
   const scan: HtmlScan = {
     title: '',
-    text: decodeUtf8(output.text),
+    text,
+    textBytes: isUtf8(output.text) ? Buffer.from(output.text) : Buffer.from(text),
     headings: [],
     language: '',
     baseHref: null,

@@ -20,6 +20,8 @@ const DECLARATION_WINDOW_BYTES = 65_536;
 const CHARSET_PARAMETER = /charset\s*=\s*["']?\s*([\w.:-]+)/i;
 const XML_DECLARATION = /^\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']([\w.:-]+)/;
 const COMMENT_SCRIPT_OR_META = /<!--.*?(?:-->|$)|<script[\s>].*?(?:<\/script|$)|<meta[\s/]([^>]*)/gis;
+/** The two spellings that most of the web uses. */
+const USUAL_UTF8_META = /^(?:charset="|http-equiv="content-type" content="text\/html; ?charset=)utf-8" ?\/?$/i;
 const ATTRIBUTE = /([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"?|'([^']*)'?|(\S*)))?/g;
 
 let encodings: Encodings | undefined;
@@ -98,18 +100,24 @@ function declaredCharset(body: Uint8Array): string | null {
 }
 
 function metaCharset(markup: string): string | null {
-  for (const [, attributes] of markup.matchAll(COMMENT_SCRIPT_OR_META)) {
+  COMMENT_SCRIPT_OR_META.lastIndex = 0;
+  for (let match = COMMENT_SCRIPT_OR_META.exec(markup); match; match = COMMENT_SCRIPT_OR_META.exec(markup)) {
+    const attributes = match[1];
     if (!attributes || !/charset/i.test(attributes)) continue;
-    const values = new Map<string, string>();
-    for (const [, name = '', ...value] of attributes.matchAll(ATTRIBUTE)) {
-      if (!values.has(name.toLowerCase())) values.set(name.toLowerCase(), value.join(''));
-    }
-    const isPragma = values.get('http-equiv')?.toLowerCase() === 'content-type';
-    const label = values.get('charset') ?? (isPragma ? values.get('content')?.match(CHARSET_PARAMETER)?.[1] : '');
-    const charset = charsetOfAsciiLabel(label?.match(/[\w.:-]+/)?.[0]);
+    const charset = USUAL_UTF8_META.test(attributes) ? 'utf-8' : charsetOfMeta(attributes);
     if (charset) return charset;
   }
   return null;
+}
+
+function charsetOfMeta(attributes: string): string | null {
+  const values = new Map<string, string>();
+  for (const [, name = '', ...value] of attributes.matchAll(ATTRIBUTE)) {
+    if (!values.has(name.toLowerCase())) values.set(name.toLowerCase(), value.join(''));
+  }
+  const isPragma = values.get('http-equiv')?.toLowerCase() === 'content-type';
+  const label = values.get('charset') ?? (isPragma ? values.get('content')?.match(CHARSET_PARAMETER)?.[1] : '');
+  return charsetOfAsciiLabel(label?.match(/[\w.:-]+/)?.[0]);
 }
 
 /** A label that could be read as ASCII cannot be right in saying UTF-16. */

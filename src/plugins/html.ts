@@ -14,6 +14,7 @@ const CANONICAL = /(?:^|\s)canonical(?:$|\s)/;
 const NO_RESOURCE =
   /\b(?:preconnect|dns-prefetch|pingback|profile|edituri|webmention|shortlink|openid|schema\.)|api\.w\.org/;
 const PART_OF_PAGE = /stylesheet|icon|image|preload|manifest|prefetch/;
+const UNTIDY = /[^\S ]| {2}|^ | $/;
 const PAGE_TAGS = new Set(['a', 'area', 'frame', 'iframe', 'object', 'embed']);
 
 /** What a `<link>` or a Link header points to; null when it is nothing to fetch. */
@@ -55,21 +56,30 @@ function refreshLink(page: Page, content: string | undefined): FoundLink[] {
   return [{ href: refresh.url, via: 'refresh', redirect }];
 }
 
-function readMetas({ document }: Page, scan: HtmlScan, kept: ReadonlySet<string>): void {
-  const first = (name: string): string | undefined => scan.metas.find((meta) => meta.name === name)?.content;
-  const tidy = (text = ''): string => text.replace(/\s+/g, ' ').trim();
-  document.description = tidy(first('description') ?? first('og:description'));
-  document.keywords = tidy(first('keywords'));
-  document.language = scan.language || tidy(first('content-language'));
+function firstMeta({ metas }: HtmlScan, name: string): string | undefined {
+  for (const meta of metas) if (meta.name === name) return meta.content;
+  return undefined;
+}
+
+const tidy = (text = ''): string => (UNTIDY.test(text) ? text.replace(/\s+/g, ' ').trim() : text);
+
+/** `keys` has the metadata key of each name that is kept. */
+function readMetas({ document }: Page, scan: HtmlScan, keys: ReadonlyMap<string, string>): void {
+  document.description = tidy(firstMeta(scan, 'description') ?? firstMeta(scan, 'og:description'));
+  document.keywords = tidy(firstMeta(scan, 'keywords'));
+  document.language = scan.language || tidy(firstMeta(scan, 'content-language'));
   for (const { name, content } of scan.metas) {
-    if (!kept.has(name) && !kept.has('*')) continue;
-    document.metadata[`metatag.${name}`] ??= [];
-    document.metadata[`metatag.${name}`]?.push(content);
+    const key = keys.has('*') ? `metatag.${name}` : keys.get(name);
+    if (key === undefined) continue;
+    document.metadata[key] ??= [];
+    document.metadata[key].push(content);
   }
 }
 
 export function htmlPlugin(settings: Settings): Plugin {
-  const metatags = new Set(settings.index.metatags.map((name) => name.toLowerCase()));
+  const metatags = new Map(
+    settings.index.metatags.map((name) => [name.toLowerCase(), `metatag.${name.toLowerCase()}`]),
+  );
   /** A script or sitemap URL that answers with a page has met a site's answer to every path. */
   const scanOf = (page: Page): HtmlScan | null =>
     page.kind === 'script' || page.kind === 'sitemap' ? null : page.html();
@@ -78,7 +88,9 @@ export function htmlPlugin(settings: Settings): Plugin {
     parse(page) {
       const scan = scanOf(page);
       if (!scan) return false;
-      Object.assign(page.document, { title: scan.title, text: scan.text, headings: scan.headings });
+      page.document.title = scan.title;
+      page.document.text = scan.text;
+      page.document.headings = scan.headings;
       readMetas(page, scan, metatags);
       page.canonical = scan.links.find(({ tag, rel }) => tag === 'link' && CANONICAL.test(rel))?.href ?? null;
       return true;
@@ -90,7 +102,7 @@ export function htmlPlugin(settings: Settings): Plugin {
         addElementLinks(page, scan);
         addStyleLinks(page, scan);
       }
-      return refreshLink(page, scan.metas.find(({ name }) => name === 'refresh')?.content);
+      return refreshLink(page, firstMeta(scan, 'refresh'));
     },
   };
 }

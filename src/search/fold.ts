@@ -1,6 +1,5 @@
 // Turns text into words that FTS5's `ascii` tokenizer can split. Its `unicode61` tokenizer folds Latin accents only,
 // and takes a sentence of Chinese for one word. ASCII is left as it is, so English costs one scan.
-import { isAscii } from 'node:buffer';
 
 const NON_ASCII = /[^\0-\x7f]+/g;
 const INVISIBLE = /\u00ad|\u200c|\u200d|\u2060|\p{Variation_Selector}|\u0640/gu;
@@ -55,16 +54,6 @@ export const foldToPairs: (text: string) => string = folder((run) => foldAndSpli
 export const foldToCharacters: (text: string) => string = folder((run) =>
   foldAndSplit(run, (characters) => characters),
 );
-
-/** Each character of its strings is one byte of UTF-8. */
-const foldByteString = folder((run) =>
-  Buffer.from(foldAndSplit(Buffer.from(run, 'latin1').toString(), pairsOf)).toString('latin1'),
-);
-
-/** As `foldToPairs`, but only the runs beyond ASCII are decoded. */
-export function foldUtf8ToPairs(utf8: Buffer): Buffer {
-  return isAscii(utf8) ? utf8 : Buffer.from(foldByteString(utf8.toString('latin1')), 'latin1');
-}
 
 /** The words of folded text, as the tokenizer sees them. */
 export function wordsOf(folded: string): string[] {

@@ -1,7 +1,8 @@
 import { CacheFile } from '../sqlite/cache-file.js';
 import type { Connection } from '../sqlite/driver.js';
 import { facetsOf } from './facets.js';
-import { foldToPairs, foldUtf8ToPairs } from './fold.js';
+import { foldToPairs } from './fold.js';
+import { foldUtf8ToPairs } from './fold-utf8.js';
 import { ftsExpression } from './fts-expression.js';
 import type { Query } from './query.js';
 import type { Matches, SearchBatch, SearchIndex } from './search-index.js';

@@ -11,10 +11,13 @@ export type Resolver = (href: string) => string | null;
  */
 const PLAIN_TAIL =
   /(?!\.|%2[eE])[\w!$%&'()*+,.;=@~-]*(?:\/(?!\.|%2[eE])[\w!$%&'()*+,.;=@~-]*)*(?:\?[\w!$%&()*+,./:;=?@~-]*)?(?=#|$)/y;
+/** A scheme and a host that the parser would copy too: no port, no number as a label, and no Punycode. */
+const PLAIN_ROOT = /https?:\/\/(?:(?!xn--)[a-z][a-z\d-]*\.)*(?!xn--)[a-z][a-z\d-]*\//y;
 const MAX_PLAIN_LENGTH = 4096;
 const SPECIAL_QUERY_ESCAPES = ' "#\'<>';
 const SLASH = 0x2f;
 const DOT = 0x2e;
+const COLON = 0x3a;
 
 let encoding: typeof Encoding | undefined;
 let whatwg: typeof Whatwg | undefined;
@@ -41,6 +44,8 @@ export function createResolver(baseUrl: string, charset?: string): Resolver {
       start = 1;
     } else if (href.startsWith(root)) {
       start = root.length;
+    } else if (href.charCodeAt(4) === COLON || href.charCodeAt(5) === COLON) {
+      return plainAbsolute(href) ?? parse(href);
     } else {
       if (href.charCodeAt(0) === DOT && href.charCodeAt(1) === SLASH) start = 2;
       let levels = 0;
@@ -50,6 +55,13 @@ export function createResolver(baseUrl: string, charset?: string): Resolver {
     PLAIN_TAIL.lastIndex = start;
     return PLAIN_TAIL.test(href) ? prefix + href.slice(start, PLAIN_TAIL.lastIndex) : parse(href);
   };
+}
+
+function plainAbsolute(href: string): string | null {
+  PLAIN_ROOT.lastIndex = 0;
+  if (!PLAIN_ROOT.test(href)) return null;
+  PLAIN_TAIL.lastIndex = PLAIN_ROOT.lastIndex;
+  return PLAIN_TAIL.test(href) ? href.slice(0, PLAIN_TAIL.lastIndex) : null;
 }
 
 function isParentAt(href: string, at: number): boolean {

@@ -8,13 +8,13 @@
 // know, so the version rises only for a change that would mislead an older reader.
 import type { Outlink, ParsedDocument } from '../model/document.js';
 import { DraglineError } from '../model/errors.js';
-import { encodeUtf8 } from '../model/utf8.js';
 
 export const DOCUMENT_MEDIA_TYPE = 'application/vnd.dragline.document';
 
 const VERSION = 1;
 const NOFOLLOW = 1;
 const GUESS = 2;
+const LINE_END = Uint8Array.of(0x0a);
 
 type StoredLink = [url: string, text: string, via: string, flags?: number, metadata?: Record<string, string>];
 export type DocumentText = Omit<ParsedDocument, 'links'>;
@@ -25,7 +25,8 @@ export interface RawDocument {
   utf8: Buffer;
 }
 
-export function encodeDocumentBlock(document: ParsedDocument): Uint8Array[] {
+/** `textBytes` is the document's text as UTF-8, for a caller that has it. */
+export function encodeDocumentBlock(document: ParsedDocument, textBytes?: Uint8Array): (Uint8Array | string)[] {
   const { contentType, charset, title, description, keywords, language, headings, metadata, fields } = document;
   const facts = {
     version: VERSION,
@@ -39,8 +40,8 @@ export function encodeDocumentBlock(document: ParsedDocument): Uint8Array[] {
     metadata,
     fields,
   };
-  const lines = `${JSON.stringify(facts)}\n${JSON.stringify(document.links.map(toStoredLink))}\n`;
-  return [Buffer.from(lines), encodeUtf8(document.text)];
+  const links = JSON.stringify(document.links.map(toStoredLink));
+  return [JSON.stringify(facts), LINE_END, links, LINE_END, textBytes ?? document.text];
 }
 
 function toStoredLink({ url, text, via, nofollow, guess, metadata }: Outlink): StoredLink {

@@ -51,7 +51,7 @@ export function uncompressedMember(parts: readonly Part[], totalBytes: number): 
 
 export function byteLengthOf(parts: readonly Part[]): number {
   let bytes = 0;
-  for (const part of parts) bytes += Buffer.byteLength(part);
+  for (const part of parts) bytes += typeof part === 'string' ? Buffer.byteLength(part) : part.length;
   return bytes;
 }
 

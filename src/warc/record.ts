@@ -28,6 +28,7 @@ export interface RecordOptions {
 }
 
 export const RECORD_END = '\r\n\r\n';
+const RECORD_END_BYTES = Buffer.from(RECORD_END);
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these would end the field
 const CONTROLS = /[\x00-\x1f\x7f]/g;
@@ -46,24 +47,32 @@ export function targetUri(url: string): string {
   return url.replace(NOT_IN_URI, encodeURIComponent);
 }
 
+/** A line of a record's header, or nothing when there is no value. */
+export function fieldLine(name: string, value: string | null | undefined): string {
+  return value ? `${name}: ${value.replace(CONTROLS, ' ')}\r\n` : '';
+}
+
 /** One record as one gzip member. Strings in the block are written as UTF-8. */
 export function encodeRecord(
   fields: NamedFields,
   block: readonly (Uint8Array | string)[],
   { version = '1.1', isCompressed = false }: RecordOptions = {},
 ): Uint8Array {
-  let head = `WARC/${version}\r\n`;
+  let lines = `WARC/${version}\r\n`;
   for (const name in fields) {
-    const value = fields[name];
-    if (!value) continue;
     // WARC 1.0 has no fractions of a second.
-    const text = version === '1.0' && name === 'WARC-Date' ? value.replace(/\.\d+/, '') : value;
-    head += `${name}: ${text.replace(CONTROLS, ' ')}\r\n`;
+    const value = version === '1.0' && name === 'WARC-Date' ? fields[name]?.replace(/\.\d+/, '') : fields[name];
+    lines += fieldLine(name, value);
   }
+  return packRecord(lines, block, isCompressed);
+}
+
+/** `lines` is the header without Content-Length, and must be safe as it is. */
+export function packRecord(lines: string, block: readonly (Uint8Array | string)[], isCompressed = false): Uint8Array {
   const blockBytes = byteLengthOf(block);
-  head += `Content-Length: ${blockBytes}\r\n\r\n`;
+  const head = `${lines}Content-Length: ${blockBytes}\r\n\r\n`;
   const pack = isCompressed ? uncompressedMember : gzipMember;
-  return pack([head, ...block, RECORD_END], Buffer.byteLength(head) + blockBytes + RECORD_END.length);
+  return pack([head, ...block, RECORD_END_BYTES], Buffer.byteLength(head) + blockBytes + RECORD_END.length);
 }
 
 /** The offset just after the first blank line, or -1. Sloppy writers end lines with a bare line feed. */

@@ -6,10 +6,14 @@ import { headerValue } from '../model/headers.js';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../model/product.js';
 import { DOCUMENT_MEDIA_TYPE, encodeDocumentBlock } from './document-block.js';
 import { encodeRequestHead, encodeResponseHead } from './http-message.js';
-import { encodeRecord, type NamedFields, newRecordId, type RecordOptions, targetUri, warcDate } from './record.js';
+import { encodeRecord, fieldLine, newRecordId, packRecord, type RecordOptions, targetUri, warcDate } from './record.js';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 const REVISIT_PROFILES = 'http://netpreserve.org/warc/1.1/revisit/';
+const REQUEST_TYPE = fieldLine('Content-Type', 'application/http; msgtype=request');
+const RESPONSE_TYPE = fieldLine('Content-Type', 'application/http; msgtype=response');
+const DOCUMENT_TYPE = fieldLine('Content-Type', DOCUMENT_MEDIA_TYPE);
+const RENDERING_TYPE = fieldLine('Content-Type', 'text/html; charset=utf-8');
 
 /** The earlier capture that holds the payload of a revisit. */
 export interface RevisitTarget {
@@ -23,6 +27,8 @@ export interface CaptureSource {
   /** `payloadDigest(exchange.payload)`. */
   digest: string;
   document?: ParsedDocument | undefined;
+  /** The document's text as UTF-8, if it is at hand. */
+  textBytes?: Uint8Array | undefined;
   revisitOf?: RevisitTarget | undefined;
 }
 
@@ -63,37 +69,35 @@ export function encodeWarcinfo(fileName: string, version: RecordOptions['version
   );
 }
 
-export function encodeCapture({ exchange, digest, document, revisitOf }: CaptureSource): EncodedCapture {
-  const url = targetUri(exchange.url);
-  const date = warcDate(exchange.fetchedAt);
+/** The fields that place a record: its date and its URL. */
+function placeLines(url: string, fetchedAt: number): string {
+  return `WARC-Date: ${warcDate(fetchedAt)}\r\nWARC-Target-URI: ${targetUri(url)}\r\n`;
+}
+
+function startLines(type: string, id: string, place: string): string {
+  return `WARC/1.1\r\nWARC-Type: ${type}\r\nWARC-Record-ID: ${id}\r\n${place}`;
+}
+
+/** This runs for every page, so it writes headers as text, and cleans only the values that came from outside. */
+export function encodeCapture({ exchange, digest, document, textBytes, revisitOf }: CaptureSource): EncodedCapture {
+  const place = placeLines(exchange.url, exchange.fetchedAt);
   const responseId = newRecordId();
-  const request = encodeRecord(
-    {
-      'WARC-Type': 'request',
-      'WARC-Record-ID': newRecordId(),
-      'WARC-Date': date,
-      'WARC-Target-URI': url,
-      'WARC-Concurrent-To': responseId,
-      'Content-Type': 'application/http; msgtype=request',
-    },
-    [encodeRequestHead(exchange)],
-  );
-  const fields = {
-    'WARC-Type': 'response',
-    'WARC-Record-ID': responseId,
-    'WARC-Date': date,
-    'WARC-Target-URI': url,
-    'WARC-IP-Address': exchange.address,
-    'WARC-Protocol': exchange.protocol.startsWith('HTTP/2') ? 'h2' : null,
-    'WARC-Payload-Digest': digest,
-    'WARC-Truncated': exchange.truncated,
-    'Content-Type': 'application/http; msgtype=response',
-  };
+  const beside = `${place}WARC-Concurrent-To: ${responseId}\r\n`;
+  const request = packRecord(startLines('request', newRecordId(), beside) + REQUEST_TYPE, [
+    encodeRequestHead(exchange),
+  ]);
+  const lines =
+    startLines(revisitOf ? 'revisit' : 'response', responseId, place) +
+    fieldLine('WARC-IP-Address', exchange.address) +
+    (exchange.protocol.startsWith('HTTP/2') ? 'WARC-Protocol: h2\r\n' : '') +
+    fieldLine('WARC-Payload-Digest', revisitOf?.digest ?? digest) +
+    fieldLine('WARC-Truncated', exchange.truncated) +
+    RESPONSE_TYPE;
   const head = encodeResponseHead(exchange);
   const response = revisitOf
-    ? encodeRecord({ ...fields, ...revisitFields(exchange, revisitOf) }, [head])
-    : encodeRecord(fields, [head, exchange.payload], { isCompressed: isCompressed(exchange) });
-  return { request, response, document: document ? documentRecord(url, date, document, responseId) : null };
+    ? packRecord(lines + revisitLines(exchange, revisitOf), [head])
+    : packRecord(lines, [head, exchange.payload], isCompressed(exchange));
+  return { request, response, document: document ? documentRecord(beside, document, textBytes) : null };
 }
 
 /** A small payload is outweighed by its headers, which do shrink. */
@@ -101,45 +105,26 @@ function isCompressed({ headers, payload }: Exchange): boolean {
   return payload.length > 8192 && /gzip|br|deflate/i.test(headerValue(headers, 'content-encoding') ?? '');
 }
 
-function revisitFields(exchange: Exchange, target: RevisitTarget): NamedFields {
-  return {
-    'WARC-Type': 'revisit',
-    'WARC-Payload-Digest': target.digest,
-    'WARC-Profile': REVISIT_PROFILES + (exchange.status === 304 ? 'server-not-modified' : 'identical-payload-digest'),
-    'WARC-Refers-To-Target-URI': targetUri(target.url),
-    'WARC-Refers-To-Date': warcDate(target.fetchedAt),
-  };
+function revisitLines(exchange: Exchange, target: RevisitTarget): string {
+  const profile = exchange.status === 304 ? 'server-not-modified' : 'identical-payload-digest';
+  return (
+    `WARC-Profile: ${REVISIT_PROFILES}${profile}\r\n` +
+    `WARC-Refers-To-Target-URI: ${targetUri(target.url)}\r\n` +
+    `WARC-Refers-To-Date: ${warcDate(target.fetchedAt)}\r\n`
+  );
 }
 
 /** A metadata record on its own, for a stored response that was parsed again. */
 export function encodeDocument(url: string, fetchedAt: number, document: ParsedDocument): Uint8Array {
-  return documentRecord(targetUri(url), warcDate(fetchedAt), document, null);
+  return documentRecord(placeLines(url, fetchedAt), document);
 }
 
-function documentRecord(url: string, date: string, document: ParsedDocument, responseId: string | null): Uint8Array {
-  return encodeRecord(
-    {
-      'WARC-Type': 'metadata',
-      'WARC-Record-ID': newRecordId(),
-      'WARC-Date': date,
-      'WARC-Target-URI': url,
-      'WARC-Concurrent-To': responseId,
-      'Content-Type': DOCUMENT_MEDIA_TYPE,
-    },
-    encodeDocumentBlock(document),
-  );
+function documentRecord(place: string, document: ParsedDocument, textBytes?: Uint8Array): Uint8Array {
+  const lines = startLines('metadata', newRecordId(), place) + DOCUMENT_TYPE;
+  return packRecord(lines, encodeDocumentBlock(document, textBytes));
 }
 
 /** A conversion record that holds a page's DOM after a browser ran its scripts. */
 export function encodeRendering(url: string, fetchedAt: number, html: string): Uint8Array {
-  return encodeRecord(
-    {
-      'WARC-Type': 'conversion',
-      'WARC-Record-ID': newRecordId(),
-      'WARC-Date': warcDate(fetchedAt),
-      'WARC-Target-URI': targetUri(url),
-      'Content-Type': 'text/html; charset=utf-8',
-    },
-    [html],
-  );
+  return packRecord(startLines('conversion', newRecordId(), placeLines(url, fetchedAt)) + RENDERING_TYPE, [html]);
 }

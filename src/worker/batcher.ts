@@ -6,6 +6,7 @@ import { type CommitBatch, type Discovery, emptyBatch, type Outcome } from '../m
 import type { Exchange } from '../model/exchange.js';
 import { headerValue } from '../model/headers.js';
 import { type CaptureSource, encodeCapture, encodeRendering, encodeWarcinfo, payloadDigest } from '../warc/write.js';
+import { RecordBuffer } from './record-buffer.js';
 
 export interface BatchOutlet {
   openSegment(): Promise<number>;
@@ -31,7 +32,7 @@ export class Batcher {
   private readonly writer = randomUUID();
   private readonly linkWriter = randomUUID();
   private linkBatches = 0;
-  private parts: Uint8Array[] = [];
+  private readonly records = new RecordBuffer();
   private segment: { id: number; file: SegmentWriter; bytes: number } | undefined;
   private lastFlush: Promise<void> = Promise.resolve();
   batch: CommitBatch = emptyBatch(this.writer, 0);
@@ -50,13 +51,13 @@ export class Batcher {
 
   /** Returns the index for `Outcome.capture`. The outcome must be added in the same turn of the event loop. */
   record(urlId: number | null, recording: Recording): number {
-    const { exchange, document, revisitOf, digest = payloadDigest(exchange.payload) } = recording;
+    const { exchange, document, textBytes, revisitOf, digest = payloadDigest(exchange.payload) } = recording;
     const { url, fetchedAt, status } = exchange;
-    const encoded = encodeCapture({ exchange, digest, document, revisitOf });
+    const encoded = encodeCapture({ exchange, digest, document, textBytes, revisitOf });
     const rendering = recording.rendering ? encodeRendering(url, fetchedAt, recording.rendering) : NOTHING;
     const start = this.bytes;
     for (const part of [encoded.request, encoded.response, encoded.document ?? NOTHING, rendering]) {
-      if (part.length > 0) this.parts.push(part);
+      this.records.add(part);
       this.bytes += part.length;
     }
     const count = this.batch.captures.push({
@@ -105,12 +106,13 @@ export class Batcher {
   /** Once a flush has failed, so does every later one: a failed sync is never tried again. */
   flush(): Promise<void> {
     if (this.isEmpty) return this.lastFlush;
-    const { batch, parts, bytes } = this;
+    const { batch, bytes } = this;
+    const parts = this.records.take();
     this.batch = emptyBatch(this.writer, batch.sequence + 1);
-    this.parts = [];
     this.bytes = 0;
     this.lastFlush = this.lastFlush.then(async () => {
       if (bytes > 0) await this.append(batch, parts, bytes);
+      this.records.giveBack(parts);
       const ticketIds = batch.outcomes.map((outcome) => outcome.urlId);
       await this.outlet.deliver(packBatch(batch), ticketIds);
     });
@@ -127,7 +129,8 @@ export class Batcher {
     }
   }
 
-  private async append(batch: CommitBatch, parts: Uint8Array[], bytes: number): Promise<void> {
+  private async append(batch: CommitBatch, records: Uint8Array[], bytes: number): Promise<void> {
+    const parts = [...records];
     if (!this.segment) {
       const id = await this.outlet.openSegment();
       const info = encodeWarcinfo(segmentName(id));

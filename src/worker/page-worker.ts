@@ -7,6 +7,7 @@ import type { Ticket } from '../model/batch.js';
 import { DraglineError, messageOf } from '../model/errors.js';
 import type { Cause } from '../model/records.js';
 import { isPassing } from '../policy/retry.js';
+import { hostNameOf } from '../url/fingerprint.js';
 import { Batcher } from './batcher.js';
 import { type Fetched, Fetcher } from './fetcher.js';
 import type { Pipeline } from './pipeline.js';
@@ -40,13 +41,15 @@ const LEAST_HELD_BYTES = 256 << 10;
 /** With this many bodies to parse, news for the coordinator can wait and share a post. */
 const BUSY_BODIES = 3;
 const REPORTS_PER_POST = 6;
+const GROUP_PAGES = 16;
+const GROUP_BYTES = 256 << 10;
 
 const heldBytesOf = ({ fetched }: Arrival): number =>
   Math.max(LEAST_HELD_BYTES, fetched.ok ? fetched.exchange.payload.length : 0);
 
 /**
- * One thread's share of a crawl: it fetches its tickets side by side, and reads one response in each turn of the
- * event loop, so that sockets are served in between. Every ticket ends in one outcome, unless the worker stops first.
+ * One thread's share of a crawl: it fetches its tickets side by side, and reads a few responses in each turn of
+ * the event loop, so that sockets are served in between. Every ticket ends in one outcome, unless the worker stops first.
  */
 export class PageWorker {
   readonly side: SideRequests;
@@ -159,10 +162,23 @@ export class PageWorker {
     else this.flushIfDue();
     // While an upload hangs, bodies wait here, where the coordinator counts them.
     if (this.sealTimer && this.isFlushing && this.batcher.bytes > 2 * SEAL_BYTES) return;
-    const arrival = this.arrivals.shift();
-    if (!arrival) return;
-    this.watch(this.settle(arrival));
+    if (this.arrivals.length === 0) return;
+    for (const arrival of this.arrivals.splice(0, this.groupSize())) this.watch(this.settle(arrival));
     this.planTurn();
+  }
+
+  /** Pages that are read together may finish in any order, so those of a host with one connection are not. */
+  private groupSize(): number {
+    const hosts = this.parts.settings.hostConcurrency === 1 ? new Set<string>() : undefined;
+    let size = 0;
+    let bytes = 0;
+    for (const { ticket, fetched } of this.arrivals) {
+      if (size === GROUP_PAGES || bytes > GROUP_BYTES || hosts?.has(hostNameOf(ticket.url))) break;
+      hosts?.add(hostNameOf(ticket.url));
+      size++;
+      if (fetched.ok) bytes += fetched.exchange.payload.length;
+    }
+    return size;
   }
 
   private tellCoordinator(): void {

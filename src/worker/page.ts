@@ -85,6 +85,12 @@ export class ResponsePage implements Page {
     return this.views.scan;
   }
 
+  /** The document's text as UTF-8. */
+  textBytes(): Uint8Array {
+    const { scan } = this.views;
+    return scan?.text === this.document.text ? scan.textBytes : Buffer.from(this.document.text);
+  }
+
   source(): string {
     this.views.source ??= this.rendering ?? decodeText(this.body, this.document.charset ?? 'utf-8');
     return this.views.source;

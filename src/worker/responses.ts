@@ -145,7 +145,7 @@ export class ResponseJudge {
     }
 
     const reading = await this.pipeline.read(exchange, decoded.body, ticket, { unreadable: blame });
-    const { document, facts, rendering } = reading;
+    const { document, textBytes, facts, rendering } = reading;
     if (facts.exclusion === AT_LOGIN.reason && (prior || !isLoginUrl(ticket.url))) {
       if (!isLoginUrl(ticket.url)) this.warn(loginWarning(ticket.url, this.settings));
       // As a failure, it leaves a stored page and its place in the index alone. Its links may lead to public pages.
@@ -169,6 +169,6 @@ export class ResponseJudge {
       changed: comparison?.changed ?? true,
     };
     const discoveries = comparison ? [...reading.discoveries, ...comparison.discoveries] : reading.discoveries;
-    return { result, recording: { exchange, digest, document, rendering }, discoveries };
+    return { result, recording: { exchange, digest, document, textBytes, rendering }, discoveries };
   }
 }

@@ -13,7 +13,14 @@ const base = fc.constantFrom(
   'mailto:a@example.com',
   'not a URL',
 );
-const start = fc.constantFrom('', '', '/', './', '../', '../../../../', '//', 'https://example.com/', 'http:');
+const label = fc.constantFrom('a', 'b-', 'c--d', 'E', '1', '0x1', 'f1', 'xn--', 'xn--bcher-kva', 'é', '', 'g:80', 'h_');
+const start = fc.oneof(
+  {
+    weight: 3,
+    arbitrary: fc.constantFrom('', '', '/', './', '../', '../../../../', '//', 'https://example.com/', 'http:'),
+  },
+  fc.array(label, { minLength: 1, maxLength: 3 }).map((labels) => `http://${labels.join('.')}/`),
+);
 const plain = fc.constantFrom('a', 'B.html', '/', '/', '.', '..', '../', '%2e', '%2E', '%', '?', '#', 'x=1&', ';', '@');
 const odd = fc.constantFrom(...':\\ \t\n\'"<>`{}|^[]~!$()*+,é\0');
 const href = fc
