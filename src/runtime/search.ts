@@ -9,6 +9,7 @@ import { REMOTE_SINKS } from '../sinks/server.js';
 import { withRebuild } from '../sqlite/cache-file.js';
 import { Outbox, type SinkRecord } from '../store/outbox.js';
 import { openSearchIndex } from './search-backend.js';
+import { searchedServer, serverSearchOf } from './search-server.js';
 import type { Storage } from './storage.js';
 
 export interface SearchOptions {
@@ -83,9 +84,12 @@ export async function searchCrawl(
   }
   if (!Number.isSafeInteger(offset) || offset < 0) throw new UsageError('the offset must be a whole number.');
   const query = parseQuery(text, filters);
+  if (isEmptyQuery(query)) return { total: 0, hits: [] };
+  const server = serverSearchOf(storage, settings);
   return withRebuild(async () => {
-    if (isEmptyQuery(query) || !(await catchUp(storage, settings))) return { total: 0, hits: [] };
-    return findHits(storage, await openIndexOf(storage).index, query, { limit, offset });
+    const hasPages = server ? (await new Outbox(storage.database).head()) > 0 : await catchUp(storage, settings);
+    if (!hasPages) return { total: 0, hits: [] };
+    return findHits(storage, server ?? (await openIndexOf(storage).index), query, { limit, offset });
   });
 }
 
@@ -97,18 +101,17 @@ export async function closeSearch(storage: Storage): Promise<void> {
   await (await open?.index)?.close();
 }
 
-/** The embedded index, the remote ones in the settings, and those of plugins that have run. */
+/** The embedded index unless a server stands in for it, the remote ones in the settings, and those of plugins that have run. */
 async function sinksOf(storage: Storage, settings: Settings): Promise<SinkRecord[]> {
   const stored = new Map((await new Outbox(storage.database).sinks()).map((sink) => [sink.name, sink]));
   const builtIn = new Set([EMBEDDED, ...REMOTE_SINKS]);
   const ofPlugins = settings.plugins.length > 0 ? [...stored.keys()].filter((name) => !builtIn.has(name)) : [];
+  const others = [...REMOTE_SINKS.filter((name) => settings[name]), ...ofPlugins].map(
+    (name) => stored.get(name) ?? { name, position: 0, error: null },
+  );
+  if (searchedServer(settings)) return others;
   const position = await (await feedOf(storage, settings)).position();
-  return [
-    { name: EMBEDDED, position, error: stored.get(EMBEDDED)?.error ?? null },
-    ...[...REMOTE_SINKS.filter((name) => settings[name]), ...ofPlugins].map(
-      (name) => stored.get(name) ?? { name, position: 0, error: null },
-    ),
-  ];
+  return [{ name: EMBEDDED, position, error: stored.get(EMBEDDED)?.error ?? null }, ...others];
 }
 
 export async function sinkBacklogs(storage: Storage, settings: Settings): Promise<SinkBacklog[]> {

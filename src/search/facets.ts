@@ -35,16 +35,20 @@ function facet(kind: string, value: string): string {
 /** Every page has this word. Those of its path follow it. */
 export const EVERY_PAGE = '§';
 
-function pathFacets(url: string): string[] {
-  const segments = (url.slice(originOf(url).length).split('?', 1)[0] ?? '').split('/').filter(Boolean);
-  return [EVERY_PAGE, ...segments.slice(0, MAX_PATH_SEGMENTS).map((segment) => facet('p', segment))];
+function segmentsOf(url: string): string[] {
+  return (url.slice(originOf(url).length).split('?', 1)[0] ?? '')
+    .split('/')
+    .filter(Boolean)
+    .slice(0, MAX_PATH_SEGMENTS);
 }
+
+const pathFacets = (segments: string[]): string[] => [EVERY_PAGE, ...segments.map((segment) => facet('p', segment))];
 
 export function facetsOf(url: string, mediaType: string, subcollections: readonly string[]): string[] {
   const labels = hostNameOf(url).split('.');
   const shortType = SHORT_TYPES.get(mediaType) ?? mediaType.slice(mediaType.indexOf('/') + 1);
   return [
-    ...pathFacets(url),
+    ...pathFacets(segmentsOf(url)),
     ...labels.map((_, i) => facet('s', labels.slice(i).join('.'))),
     facet('t', mediaType),
     facet('t', shortType),
@@ -52,11 +56,21 @@ export function facetsOf(url: string, mediaType: string, subcollections: readonl
   ];
 }
 
+/** What the value of a `site:` filter names. Undefined when it is no host. */
+export function siteOf(value: string): { host: string; segments: string[] } | undefined {
+  const url = URL.parse(`http://${value.replace(/^https?:\/\/|^\*?\./i, '')}`);
+  return url ? { host: url.hostname, segments: segmentsOf(url.origin + url.pathname) } : undefined;
+}
+
+/** The value of a `type:` filter, and the media types that it is short for. */
+export function mediaTypesOf(value: string): string[] {
+  const name = value.toLowerCase();
+  return [name, ...[...SHORT_TYPES].filter(([, short]) => short === name).map(([type]) => type)];
+}
+
 /** The phrases that a page must have to pass the filter. */
 export function filterPhrases({ name, value }: Filter): string[][] {
   if (name !== 'site') return [[facet(name === 'type' ? 't' : 'c', value)]];
-  const url = URL.parse(`http://${value.replace(/^https?:\/\/|^\*?\./i, '')}`);
-  if (!url) return [[facet('s', value)]];
-  const path = pathFacets(url.origin + url.pathname);
-  return [[facet('s', url.hostname)], ...(path.length > 1 ? [path] : [])];
+  const { host, segments } = siteOf(value) ?? { host: value, segments: [] };
+  return [[facet('s', host)], ...(segments.length > 0 ? [pathFacets(segments)] : [])];
 }

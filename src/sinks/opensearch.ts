@@ -10,6 +10,9 @@ interface Mapping {
   properties?: Record<string, Mapping>;
 }
 
+/** By the name of the index, since the URL may name an alias. */
+export type Mappings = Record<string, { mappings?: Mapping }>;
+
 interface BulkItem {
   status: number;
   error?: Fault;
@@ -27,6 +30,10 @@ function flatten({ properties = {} }: Mapping, prefix = ''): [name: string, type
   return Object.entries(properties).flatMap(([name, field]) =>
     field.properties ? flatten(field, `${prefix}${name}.`) : [[prefix + name, field.type ?? 'object']],
   );
+}
+
+export function fieldTypesOf(indexes: Mappings): Map<string, string> {
+  return new Map(Object.values(indexes).flatMap(({ mappings = {} }) => flatten(mappings)));
 }
 
 export class OpenSearchSink implements RemoteSink {
@@ -95,7 +102,7 @@ export class OpenSearchSink implements RemoteSink {
 
   /** Creates the index if need be, and reads the type of each field. */
   private async openIndex(): Promise<Map<string, string>> {
-    const read = (): Promise<Record<string, { mappings?: Mapping }>> => this.server.call('/_mapping');
+    const read = (): Promise<Mappings> => this.server.call('/_mapping');
     const indexes = await read().catch(async (error: unknown) => {
       if (!hasStatus(error, 404)) throw error;
       await this.server.call('', { method: 'PUT', body: {}, slow: true }).catch((failure: unknown) => {
@@ -103,7 +110,7 @@ export class OpenSearchSink implements RemoteSink {
       });
       return read();
     });
-    return new Map(Object.values(indexes).flatMap(({ mappings = {} }) => flatten(mappings)));
+    return fieldTypesOf(indexes);
   }
 
   /** Left to itself, the server would take a field whose first value looks like a date for a date field. */

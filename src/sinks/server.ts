@@ -84,8 +84,11 @@ export class Server {
   private readonly credentials: Record<string, string>;
   private readonly running = new Set<AbortController>();
 
-  constructor(name: RemoteName, { url, username, password, authorization }: RemoteSettings) {
-    this.url = serverUrl(name, url);
+  constructor(name: RemoteName, remote: RemoteSettings) {
+    this.url = serverUrl(name, remote.url);
+    const [username, password, authorization] = (['username', 'password', 'authorization'] as const).map(
+      (key) => remote[key] || process.env[`DRAGLINE_${name}_${key}`.toUpperCase()],
+    );
     const basic = username && `Basic ${Buffer.from(`${username}:${password ?? ''}`).toString('base64')}`;
     const value = authorization?.trim() || basic;
     // Checked here, since fetch would quote the secret in its error.

@@ -1,0 +1,74 @@
+// Queries in OpenSearch's JSON. None of the kinds used here reads its text as syntax.
+import { fieldTypesOf, type Mappings } from './opensearch.js';
+import type { Condition, Searcher, ServerLayout, ServerMatches, ServerRequest } from './searcher.js';
+import { type Server, ServerError } from './server.js';
+
+interface Answer {
+  hits?: {
+    total: { value: number };
+    hits: { _id: string; _score: number | null; _source?: Record<string, unknown>; sort: unknown }[];
+  };
+}
+
+/** The words that the cut end of a phrase may stand for. The default is 50. */
+const MAX_EXPANSIONS = 1000;
+
+function spell(condition: Condition): object {
+  switch (condition.type) {
+    case 'all':
+      return { bool: { must: condition.parts.map(spell) } };
+    case 'any':
+      return condition.parts.length > 0 ? { bool: { should: condition.parts.map(spell) } } : { match_none: {} };
+    case 'value':
+      return { match_phrase: { [condition.field]: condition.value } };
+    case 'pattern':
+      return { regexp: { [condition.field]: condition.pattern } };
+    case 'phrase':
+      return { match_phrase: { [condition.field]: { query: condition.text, boost: condition.weight } } };
+    case 'prefix': {
+      const { field, words, weight: boost } = condition;
+      if (words.length === 1) return { prefix: { [field]: { value: words[0], boost } } };
+      return { match_phrase_prefix: { [field]: { query: words.join(' '), max_expansions: MAX_EXPANSIONS, boost } } };
+    }
+  }
+}
+
+export class OpenSearchSearcher implements Searcher {
+  readonly url: string;
+
+  constructor(private readonly server: Server) {
+    this.url = server.url;
+  }
+
+  async layout(): Promise<ServerLayout> {
+    const types = fieldTypesOf(await this.server.call<Mappings>('/_mapping'));
+    const kinds: Record<string, 'text' | 'exact'> = { text: 'text', match_only_text: 'text', keyword: 'exact' };
+    return { typeOf: (field) => kinds[types.get(field) ?? ''] };
+  }
+
+  async search({ plan, idField, size, cursor }: ServerRequest): Promise<ServerMatches> {
+    const bool = {
+      must: plan.required.map(spell),
+      should: plan.preferred.map(spell),
+      filter: plan.filters.map(spell),
+      must_not: plan.excluded.map(spell),
+    };
+    const body = {
+      query: { bool },
+      size,
+      sort: ['_score', idField ?? '_doc'],
+      search_after: cursor,
+      track_total_hits: true,
+      // The key of a long URL is its hash.
+      _source: idField ? [idField] : false,
+    };
+    const path = '/_search?allow_partial_search_results=false';
+    const { hits } = await this.server.call<Answer>(path, { body, slow: true });
+    if (!hits) throw new ServerError(this.url, 200, 'the reply has no list of documents');
+    const matches = hits.hits.map(({ _id, _score, _source }) => ({
+      url: String((idField && _source?.[idField]) ?? _id),
+      score: _score ?? 0,
+    }));
+    return { total: hits.total.value, matches, cursor: hits.hits.at(-1)?.sort };
+  }
+}

@@ -1,0 +1,52 @@
+// What can be asked of a search server, whichever kind it is.
+
+export type Condition =
+  /** The server's analyser splits `text`, and the words must follow each other. */
+  | { type: 'phrase'; field: string; text: string; weight: number }
+  /** Words that follow each other, of which the last may go on. */
+  | { type: 'prefix'; field: string; words: string[]; weight: number }
+  | { type: 'value'; field: string; value: string }
+  /** One of Lucene's regular expressions, which match a whole value. */
+  | { type: 'pattern'; field: string; pattern: string }
+  /** `any` of no parts matches nothing. */
+  | { type: 'all' | 'any'; parts: Condition[] };
+
+export interface SearchPlan {
+  required: Condition[];
+  /** These only raise the score. */
+  preferred: Condition[];
+  /** Required, but not scored. */
+  filters: Condition[];
+  excluded: Condition[];
+}
+
+export interface ServerLayout {
+  /** Undefined when the server has no such field. */
+  typeOf(field: string): 'text' | 'exact' | undefined;
+  /** The field that holds each document's key, if that can be searched. */
+  key?: string;
+}
+
+export interface ServerMatches {
+  total: number;
+  matches: { url: string; score: number }[];
+  /** Where the next request goes on. */
+  cursor: unknown;
+}
+
+export interface ServerRequest {
+  plan: SearchPlan;
+  idField: string | undefined;
+  size: number;
+  cursor: unknown;
+}
+
+/** How one kind of server is asked. Equal scores must always come in the same order. */
+export interface Searcher {
+  readonly url: string;
+  layout(): Promise<ServerLayout>;
+  search(request: ServerRequest): Promise<ServerMatches>;
+}
+
+/** Lucene's queries and regular expressions both take an escaped symbol as it stands. */
+export const escapeSymbols = (text: string): string => text.replace(/[^\p{L}\p{N}\p{M}]/gu, '\\$&');
