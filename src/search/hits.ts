@@ -81,13 +81,15 @@ async function describe(crawl: Crawl, matches: Match[], patterns: readonly RegEx
   return (await Promise.all(hits)).flat();
 }
 
-/** A damaged segment costs a hit its snippet, and no more. */
+/** A damaged or missing segment costs a hit its snippet, and no more. */
 async function storedText(crawl: Crawl, page: PageChange): Promise<Record<'title' | 'text' | 'contentType', string>> {
   try {
     const { title, text, description, contentType } = await readDocumentText(crawl.segments, page);
     return { title, text: text || description, contentType };
   } catch (error) {
     if (!(error instanceof DraglineError)) throw error;
+    // This throws when it is the store that is away, or refuses us.
+    await crawl.segments.size(page.segmentId);
     const sql = 'SELECT title, content_type FROM visit WHERE url_id = ?';
     const [visit] = await crawl.database.all<{ title: string; contentType: string }>(sql, [page.urlId]);
     return { title: '', contentType: '', ...visit, text: '' };
@@ -96,7 +98,7 @@ async function storedText(crawl: Crawl, page: PageChange): Promise<Record<'title
 
 export async function findHits(
   crawl: Crawl,
-  index: SearchIndex,
+  index: Pick<SearchIndex, 'find'>,
   query: Query,
   { offset, limit }: { offset: number; limit: number },
 ): Promise<SearchResult> {

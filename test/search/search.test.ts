@@ -138,6 +138,14 @@ describe('the index file', () => {
     expect(await sinkBacklogs(storage, settings)).toMatchObject([{ backlog: 0, refused: 1 }]);
   });
 
+  test('a missing segment costs only the snippet', async () => {
+    const { dir, search } = await storedCrawl({ '/': { title: 'Front', text: 'word' } });
+    await search('word');
+    rmSync(join(dir, 'segments/000001.warc.gz'));
+    const { stdout } = await dragline('search', 'word', '--json', '--dir', dir);
+    expect(JSON.parse(stdout).hits).toMatchObject([{ title: 'Front', snippet: '' }]);
+  });
+
   test('holds each page once when several processes catch it up together', async () => {
     const { dir } = await storedCrawl(numbered(4500, (i) => ({ text: `word ${i}` })));
     const runs = await Promise.all([1, 2, 3].map(() => dragline('search', 'word', '--json', '--dir', dir)));
