@@ -74,6 +74,17 @@ describeWithEachServer('search in a server', (name, newIndex) => {
     expect(existsSync(join(dir, 'search.db'))).toBe(false);
   });
 
+  test('takes any symbol in any place, and the longest queries', async () => {
+    const { search } = await indexed(PAGES);
+    const symbols = [..."!#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\0\n\u3000\u0301😀İー", '\ud800'];
+    const many = (part: (i: number) => string) => Array.from({ length: 200 }, (_, i) => part(i)).join(' ');
+    const queries = [
+      ...symbols.map((s) => `${s}a${s} b${s}* "c${s}d ${s} e${s}"* type:"${s}" site:"x.org/${s}" -site:"a${s}b"`),
+      ...[many((i) => `w${i}`), many((i) => `${i % 2 ? '-' : ''}"a ${i}"*`), many((i) => `site:${i}.a`)],
+    ];
+    for (const query of queries) expect.soft(await search(query).catch(String), query).toEqual({ total: 0, hits: [] });
+  });
+
   test('pages of results fit together, past 10,000, and a prefix may stand for many words', async () => {
     const pages = Object.fromEntries(Array.from({ length: 10_100 }, (_, i) => [`/${i}`, { text: `common w${i}` }]));
     const { search, paths } = await indexed(pages);
