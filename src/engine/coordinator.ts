@@ -303,7 +303,8 @@ export class Coordinator {
   }
 
   private async recover(worker: WorkerHandle, blame: { ticketId: number; cause: Cause } | null): Promise<void> {
-    this.parts.warn(`A worker was replaced: ${blame?.cause.detail ?? messageOf(worker.fault ?? 'its thread exited')}.`);
+    const why = blame?.cause.detail ?? messageOf(worker.fault ?? 'its thread exited');
+    this.parts.warn(`A worker was replaced: ${why.replace(/\.$/, '')}.`);
     if (blame) this.blames.set(blame.ticketId, blame.cause);
     for (const slot of worker.slots) this.frontier.release(slot, null, Date.now());
     await this.committer.drain();

@@ -45,14 +45,21 @@ export async function guardForSeeds(all: readonly string[], resolve: Resolve): P
 
 /** Finds the addresses for a URL and holds them against the guard. Workers connect only to what this returns. */
 export class Router {
-  private readonly namedHosts: ReadonlySet<string>;
+  private classes: readonly AddressClass[] = [];
+  private namedHosts: ReadonlySet<string> = new Set();
 
   constructor(
     private readonly resolve: Resolve,
     private readonly proxies: ProxyRules,
-    private readonly guard: Guard,
+    guard?: Guard,
   ) {
-    this.namedHosts = new Set(guard.hosts);
+    if (guard) this.obey(guard);
+  }
+
+  /** Until this is called, only public addresses pass. */
+  obey({ classes, hosts }: Guard): void {
+    this.classes = classes;
+    this.namedHosts = new Set(hosts);
   }
 
   async route(url: string): Promise<Route> {
@@ -71,6 +78,6 @@ export class Router {
   }
 
   private allows(host: string, addressClass: AddressClass): boolean {
-    return addressClass === 'public' || this.guard.classes.includes(addressClass) || this.namedHosts.has(host);
+    return addressClass === 'public' || this.classes.includes(addressClass) || this.namedHosts.has(host);
   }
 }

@@ -114,7 +114,8 @@ export class Frontier {
     this.awaitingCommit.delete(host);
     if (host.errands.length > 0) this.withErrands.add(host);
     else if (host.window.length > 0) this.runnable.add(host);
-    else if (host.unsettled.size > 0 && !host.hasMore && !host.isRefilling) this.awaitingCommit.add(host);
+    else if (host.unsettled.size > 0 && ((!host.hasMore && !host.isRefilling) || this.hosts.awaitsScores(host)))
+      this.awaitingCommit.add(host);
   }
 
   wake(records: readonly HostRecord[], now: number): void {

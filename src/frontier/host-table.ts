@@ -78,7 +78,8 @@ export class HostTable {
       host.hasMore = false;
       this.hasOverflow = true;
     }
-    if (host.hasMore && !host.isRefilling && host.window.length <= this.windowSize(host) / 2) this.thirsty.add(host);
+    const isLow = host.window.length <= this.windowSize(host) / 2;
+    if (host.hasMore && !host.isRefilling && isLow && !this.awaitsScores(host)) this.thirsty.add(host);
     if (host.isBusy) {
       this.idle.delete(host);
       this.busy.add(host);
@@ -93,6 +94,11 @@ export class HostTable {
       this.idle.delete(oldest);
       if (this.hosts.get(oldest.name) === oldest) this.hosts.delete(oldest.name);
     }
+  }
+
+  /** Which page is best depends on the links of the one before, so a host with one connection waits for them. */
+  awaitsScores(host: Host): boolean {
+    return this.settings.order === 'score' && host.pace.connections === 1 && host.unsettled.size > 0;
   }
 
   takeRefillRequests(): RefillRequest[] {

@@ -26,21 +26,23 @@ const MOST_FACTS = 3000;
 const segmentsOf = (url: string): string[] => withoutQuery(targetOf(url)).split('/').slice(1);
 
 function repeatsIn(url: string): number {
-  const names = segmentsOf(url).filter((name, i, all) => !/^\d+$/.test(name) && (name || i < all.length - 1));
-  return names.length - new Set(names).size;
+  const names = segmentsOf(url);
+  let repeats = 0;
+  for (let i = 1; i < names.length; i++) {
+    const name = names[i] as string;
+    if (names.indexOf(name) < i && !/^\d+$/.test(name) && (name || i < names.length - 1)) repeats++;
+  }
+  return repeats;
 }
 
 /** Whether the page holds the very link that led to it, and so leads as far down again. */
 function reproduces({ url, referrer, links }: Page, resolve: (href: string) => string | null): boolean {
   if (referrer === null) return false;
-  const starts: [string, string][] = [
-    [folderOf(referrer), folderOf(url)],
-    [referrer, url],
-  ];
-  return starts.some(([before, now]) => {
+  const leadsOn = (before: string, now: string): boolean => {
     const added = url.startsWith(before) ? url.slice(before.length) : '';
     return added.includes('/') && links.some(({ href }) => href.endsWith(added) && resolve(href) === now + added);
-  });
+  };
+  return leadsOn(folderOf(referrer), folderOf(url)) || leadsOn(referrer, url);
 }
 
 /** In a tree such as /2/0/1 or ?id=2.0.1, all that tells a node from its parent may be the numbers of its place. */

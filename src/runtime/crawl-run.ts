@@ -10,7 +10,7 @@ import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
 import type { ClusterStorage } from './cluster-storage.js';
-import { startIndexer } from './indexer.js';
+import { type Indexer, startIndexer } from './indexer.js';
 import type { CrawlPlan } from './plan.js';
 import { admit, guardOf, type RunParts, requireWork } from './run-setup.js';
 import { storeSettings } from './settings.js';
@@ -228,31 +228,36 @@ export class CrawlRun {
     const isResumed = lastRun !== null;
     // After a run that got nothing, the user has mended the site or its robots.txt and wants another try.
     const wasFruitless = Boolean(lastRun?.endedAt) && !before.documents;
-    await sealSegments(store, segments);
-    await store.beginRun(policy, Date.now(), isFirst && (options.refresh === true || wasFruitless));
-    if (isFirst) await admit(parts, plan.seeds);
-    this.parts = parts;
-    const router = new Router(resolve, plan.http.proxies, await guardOf(parts, resolve));
-    const indexer = startIndexer({ location, settings, warn: listeners.warn });
-    const coordinator = this.newCoordinator({ store, router, isResumed }, indexer.notify);
+    const router = new Router(resolve, plan.http.proxies);
+    let indexer: Indexer | undefined;
+    // Its first worker loads while the store is made ready.
+    const coordinator = this.newCoordinator({ store, router, isResumed }, () => indexer?.notify());
     try {
-      await this.crawl(coordinator, store);
+      await this.crawl(coordinator, store, async () => {
+        await sealSegments(store, segments);
+        await store.beginRun(policy, Date.now(), isFirst && (options.refresh === true || wasFruitless));
+        if (isFirst) await admit(parts, plan.seeds);
+        this.parts = parts;
+        router.obey(await guardOf(parts, resolve));
+        indexer = startIndexer({ location, settings, warn: listeners.warn });
+      });
       if (!this.interruption.signal.aborted)
         await this.closer.endRun(store, isFirst && options.acceptDeletions === true);
-      await indexer.finish(this.interruption.signal);
+      await indexer?.finish(this.interruption.signal);
     } finally {
-      await indexer.stop();
+      await indexer?.stop();
     }
     this.counters = await reader.counters();
     const seconds = (performance.now() - began) / 1000;
     return { ending: this.ending(), seconds, politeSeconds: coordinator.politeMs / 1000, before, after: this.counters };
   }
 
-  private async crawl(coordinator: Coordinator, store: CrawlStore): Promise<void> {
+  private async crawl(coordinator: Coordinator, store: CrawlStore, prepare: () => Promise<void>): Promise<void> {
     const { rounds, top = null } = this.options;
-    coordinator.isPaused = this.paused;
-    this.coordinator = coordinator;
     try {
+      await prepare();
+      coordinator.isPaused = this.paused;
+      this.coordinator = coordinator;
       for (let round = 0; round < (rounds ?? 1) && !this.halt.aborted; round++) {
         const isEmpty = rounds !== undefined && !(await store.beginRound(top)).counters.queued;
         if (isEmpty && round > 0) break;

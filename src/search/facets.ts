@@ -36,24 +36,38 @@ function facet(kind: string, value: string): string {
 export const EVERY_PAGE = '§';
 
 function segmentsOf(url: string): string[] {
-  return (url.slice(originOf(url).length).split('?', 1)[0] ?? '')
-    .split('/')
-    .filter(Boolean)
-    .slice(0, MAX_PATH_SEGMENTS);
+  const segments: string[] = [];
+  const queryAt = url.indexOf('?');
+  for (const segment of url.slice(originOf(url).length, queryAt < 0 ? url.length : queryAt).split('/')) {
+    if (segment !== '' && segments.length < MAX_PATH_SEGMENTS) segments.push(segment);
+  }
+  return segments;
 }
 
-const pathFacets = (segments: string[]): string[] => [EVERY_PAGE, ...segments.map((segment) => facet('p', segment))];
+function pathFacets(segments: readonly string[]): string[] {
+  const facets = [EVERY_PAGE];
+  for (const segment of segments) facets.push(facet('p', segment));
+  return facets;
+}
 
-export function facetsOf(url: string, mediaType: string, subcollections: readonly string[]): string[] {
-  const labels = hostNameOf(url).split('.');
+function hostAndTypeFacets(host: string, mediaType: string): string {
+  const labels = host.split('.');
   const shortType = SHORT_TYPES.get(mediaType) ?? mediaType.slice(mediaType.indexOf('/') + 1);
-  return [
-    ...pathFacets(segmentsOf(url)),
-    ...labels.map((_, i) => facet('s', labels.slice(i).join('.'))),
-    facet('t', mediaType),
-    facet('t', shortType),
-    ...subcollections.map((name) => facet('c', name)),
-  ];
+  const sites = labels.map((_, i) => facet('s', labels.slice(i).join('.')));
+  return [...sites, facet('t', mediaType), facet('t', shortType)].join(' ');
+}
+
+/** Pages come in runs of one host and type. */
+let latest: { host: string; mediaType: string; facets: string } | undefined;
+
+/** With spaces between them. */
+export function facetsOf(url: string, mediaType: string, subcollections: readonly string[]): string {
+  const host = hostNameOf(url);
+  if (host !== latest?.host || mediaType !== latest.mediaType)
+    latest = { host, mediaType, facets: hostAndTypeFacets(host, mediaType) };
+  let facets = `${pathFacets(segmentsOf(url)).join(' ')} ${latest.facets}`;
+  for (const name of subcollections) facets += ` ${facet('c', name)}`;
+  return facets;
 }
 
 /** What the value of a `site:` filter names. Undefined when it is no host. */

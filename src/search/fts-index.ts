@@ -54,7 +54,7 @@ function apply(connection: Connection, { from, upserts, deletes }: SearchBatch):
   // FTS5 writes out a segment whenever a row id is lower than the one before. A plain number would be bound as a float.
   for (const urlId of deletes.toSorted((a, b) => a - b)) remove.run(BigInt(urlId));
   for (const page of upserts.toSorted((a, b) => a.urlId - b.urlId)) {
-    const facets = facetsOf(page.url, page.mediaType, page.subcollections).join(' ');
+    const facets = facetsOf(page.url, page.mediaType, page.subcollections);
     put.run(
       BigInt(page.urlId),
       foldToPairs(page.title),

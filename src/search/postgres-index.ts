@@ -24,7 +24,7 @@ const lexeme = (word: string): string => `'${storedWord(word)}'`;
 const WEIGHTS = ['C', 'A', 'B', 'D'] as const;
 
 function linesOf({ url, mediaType, subcollections, title, headings, body }: SearchPage): Buffer {
-  const texts = [facetsOf(url, mediaType, subcollections).join(' '), foldToPairs(title), foldToPairs(headings)];
+  const texts = [facetsOf(url, mediaType, subcollections), foldToPairs(title), foldToPairs(headings)];
   return wordLines([...texts.map((text) => Buffer.from(text)), foldUtf8ToPairs(body)]);
 }
 

@@ -14,8 +14,8 @@ export const MAX_DEFLATER_BYTES = 4 << 20;
 const MAX_OUTPUT_BYTES = 2 * MAX_DEFLATER_BYTES + 512;
 /** The kernel reads a little past the end of its input. */
 const SLACK_BYTES = 16;
-/** Working out new codes takes about as long as compressing half a megabyte. */
-const MOST_BYTES_PER_CODE = 16 << 20;
+/** Working out new codes takes about as long as compressing a few megabytes. */
+const MOST_BYTES_PER_CODE = 64 << 20;
 
 /**
  * Compression is the largest cost of a crawl. On web pages this is three times as fast as zlib's level 1, for output
@@ -61,7 +61,7 @@ export class Deflater {
     this.table('HEADER_WORDS', header.length).set(header);
     for (const table of counts) table.fill(0);
     this.headerWords = header.length;
-    this.bytesPerCode = Math.min(8 * this.countedBytes + 1, MOST_BYTES_PER_CODE);
+    this.bytesPerCode = Math.min(32 * this.countedBytes + 1, MOST_BYTES_PER_CODE);
     this.countedBytes = 0;
   }
 }

@@ -38,6 +38,19 @@ function outranks(link: JudgedLink, earlier: JudgedLink): boolean {
   return Boolean(earlier.found.guess) && !link.found.guess;
 }
 
+/** The link that stands for both. One with metadata of its own is kept too, as a variant. */
+function merge(earlier: JudgedLink, link: JudgedLink, variants: Outlink[]): JudgedLink {
+  if (outranks(link, earlier)) return link;
+  if (link.outlink?.metadata) variants.push(link.outlink);
+  else if (earlier.outlink?.text === '' && link.found.text) earlier.outlink.text = link.found.text;
+  return earlier;
+}
+
+function addOutlinks(outlinks: Outlink[], links: readonly JudgedLink[], variants: readonly Outlink[]): void {
+  for (const { outlink } of links) if (outlink) outlinks.push(outlink);
+  for (const variant of variants) outlinks.push(variant);
+}
+
 export class LinkSorter {
   private readonly tooDeep: Cause;
 
@@ -53,28 +66,26 @@ export class LinkSorter {
   sort(page: ResponsePage, origin: PageOrigin): JudgedLink[] {
     if (page.links.length === 0) return [];
     const resolve = createResolver(page.baseUrl, page.document.charset ?? undefined);
-    const byUrl = new Map<string, JudgedLink>();
+    const { maxLinks } = this.settings;
+    const links: JudgedLink[] = [];
+    const places = new Map<string, number>();
     const variants: Outlink[] = [];
     for (const found of page.links) {
-      const absolute = resolve(found.href);
-      const link = this.judgeLink(page, origin, found, absolute);
-      const { url, isWeb } = link.target;
+      const link = this.judgeLink(page, origin, found, resolve(found.href));
+      const { url } = link.target;
       if (url === page.url) continue;
-      const earlier = byUrl.get(url);
-      if (!earlier && byUrl.size >= this.settings.maxLinks && page.kind !== 'sitemap') {
-        page.problem ??= { reason: 'link-limit', detail: `only the first ${this.settings.maxLinks} links were taken` };
+      const place = places.get(url);
+      if (place !== undefined) {
+        links[place] = merge(links[place] as JudgedLink, link, variants);
+      } else if (links.length < maxLinks || page.kind === 'sitemap') {
+        places.set(url, links.length);
+        links.push(link);
+      } else {
+        page.problem ??= { reason: 'link-limit', detail: `only the first ${maxLinks} links were taken` };
         break;
       }
-      const nofollow = link.skip?.reason === 'nofollow' || Boolean(found.nofollow);
-      if (!earlier || outranks(link, earlier)) {
-        link.outlink = isWeb ? outlinkOf(found, url, nofollow) : null;
-        byUrl.set(url, link);
-      } else if (earlier.outlink && found.metadata) variants.push(outlinkOf(found, url, nofollow));
-      else if (earlier.outlink?.text === '' && found.text) earlier.outlink.text = found.text;
     }
-    const links = [...byUrl.values()];
-    for (const { outlink } of links) if (outlink) page.document.links.push(outlink);
-    for (const variant of variants) page.document.links.push(variant);
+    addOutlinks(page.document.links, links, variants);
     return links;
   }
 
@@ -130,7 +141,9 @@ export class LinkSorter {
       page.nofollow ??
       (found.nofollow && this.settings.nofollow ? REL_NOFOLLOW : null) ??
       (depth > (this.settings.maxDepth ?? depth) ? this.tooDeep : null);
-    return { found, absolute: absolute ?? target.url, target, skip, depth, outlink: null };
+    const nofollow = Boolean(found.nofollow) || skip?.reason === 'nofollow';
+    const outlink = target.isWeb ? outlinkOf(found, target.url, nofollow) : null;
+    return { found, absolute: absolute ?? target.url, target, skip, depth, outlink };
   }
 
   private notesFor(page: ResponsePage, { found, absolute, target, skip }: JudgedLink): Notes | undefined {

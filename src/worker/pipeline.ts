@@ -35,6 +35,12 @@ function addLinks(page: ResponsePage, found: Iterable<FoundLink | string>, via: 
   }
 }
 
+function followedFingerprints(links: readonly JudgedLink[]): Float64Array {
+  const fingerprints: number[] = [];
+  for (const { outlink, target } of links) if (outlink && !outlink.nofollow) fingerprints.push(target.fingerprint);
+  return new Float64Array(fingerprints);
+}
+
 /** From a response to a document and its links. It does no I/O of its own, so stored pages can go through it too. */
 export class Pipeline {
   readonly judge: UrlJudge;
@@ -130,7 +136,6 @@ export class Pipeline {
     intervalSeconds: number | null,
   ): Reading {
     const { document, kind, canonical, exclusion, problem, rendering } = page;
-    const followed = links.filter(({ outlink }) => outlink && !outlink.nofollow);
     const textBytes = page.textBytes();
     // Scans and other documents without text are told apart by their bytes.
     const content = document.text === '' ? page.body : textBytes;
@@ -141,7 +146,7 @@ export class Pipeline {
       signature: hash('sha1', hash('sha1', content) + document.title).slice(0, 20),
       canonical,
       exclusion,
-      outlinks: new Float64Array(followed.map(({ target }) => target.fingerprint)),
+      outlinks: followedFingerprints(links),
       problem,
       intervalSeconds,
     };
