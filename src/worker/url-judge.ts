@@ -18,8 +18,8 @@ export interface Target {
   reported: 'never' | 'as guess' | 'as link';
 }
 
-/** Two generations of this many take about 20 MB. */
-const GENERATION_SIZE = 40_000;
+/** Two generations of this many take about 12 MB. */
+const GENERATION_SIZE = 25_000;
 const MAX_CACHED_LENGTH = 512;
 /** How much of a URL that cannot be fetched, such as a data: URL, is recorded. */
 const RECORDED_LENGTH = 200;
