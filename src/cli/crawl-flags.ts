@@ -78,7 +78,7 @@ const GROUPS: Record<string, Flag[]> = {
   'Indexes:': [
     {
       flags: '--no-index',
-      help: 'put the embedded index off until the first search',
+      help: 'put the embedded index off until the first search, or search Solr or OpenSearch if set',
       setting: () => ({ index: { embedded: false } }),
     },
     { flags: '--solr <url>', help: 'keep this Solr core up to date', setting: (url: string) => ({ solr: { url } }) },

@@ -107,7 +107,12 @@ const subcollection = z.strictObject({
 });
 
 export const index = z.strictObject({
-  embedded: z.boolean().default(true).describe('Fill the embedded index during the crawl, not at the first search.'),
+  embedded: z
+    .boolean()
+    .default(true)
+    .describe(
+      'Fill the embedded index during the crawl. If not, a search fills it, or asks Solr or OpenSearch if set.',
+    ),
   metatags: list.default(['description', 'keywords']).describe('Meta tags kept as `metatag.<name>`; `*` for all.'),
   metadata: list.default(['metatag.description', 'metatag.keywords']).describe('Metadata keys that become fields.'),
   headers: list.default([]).describe('Response headers that become fields.'),

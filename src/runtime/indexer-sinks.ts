@@ -21,14 +21,7 @@ export interface Sinks {
 const PLUGIN_BATCH_SIZE = 250;
 
 function remoteTarget(name: RemoteName, remote: RemoteSettings, settings: Settings, warn: Warn): SinkTarget {
-  const secret = (key: 'username' | 'password' | 'authorization'): string | undefined =>
-    remote[key] || process.env[`DRAGLINE_${name}_${key}`.toUpperCase()];
-  const credentials = {
-    username: secret('username'),
-    password: secret('password'),
-    authorization: secret('authorization'),
-  };
-  const server = new Server(name, { ...remote, ...credentials });
+  const server = new Server(name, remote);
   const map = fieldMapper(
     remote,
     settings.index.subcollections.map(({ field }) => field),
