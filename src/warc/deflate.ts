@@ -18,7 +18,7 @@ const SLACK_BYTES = 16;
 const MOST_BYTES_PER_CODE = 64 << 20;
 
 /**
- * Compression is the largest cost of a crawl. On web pages this is three times as fast as zlib's level 1, for output
+ * Compression is the largest cost of a crawl. On web pages this is over twice as fast as zlib's level 1, for output
  * that is under a tenth larger; libdeflate in WebAssembly was no faster than zlib. It writes each input with the codes
  * that suited those before it, so it builds no tree for each record.
  */

@@ -1,10 +1,10 @@
 // Measures `auto` mode on the scripts and pages below some folders, after `npm run build`:
-//   node test/script/measure-speed.mjs FOLDER...
+//   node bench/scripts.mjs FOLDER...
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scanHtml } from '../../dist/html/scan.js';
-import { embeddedScriptLinks, scriptFileLinks } from '../../dist/script/auto-links.js';
-import { findCandidates } from '../../dist/script/candidates.js';
+import { scanHtml } from '../dist/html/scan.js';
+import { embeddedScriptLinks, scriptFileLinks } from '../dist/script/auto-links.js';
+import { findCandidates } from '../dist/script/candidates.js';
 
 const ROUNDS = 10;
 const SITE = 'http://example.com/';

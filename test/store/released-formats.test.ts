@@ -1,0 +1,30 @@
+// Each folder test/fixtures/format-N is a crawl of the example site, exactly as the release with that format left it.
+import { cpSync, readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { SQLITE_TYPES } from '../../src/sqlite/database.js';
+import { migrations } from '../../src/store/schema.js';
+import { dragline, jsonLines, scratch } from '../support/cli.js';
+import { page, serveSite } from '../support/site.js';
+
+const formats = readdirSync('test/fixtures').filter((name) => name.startsWith('format-'));
+
+test('every format has its fixture', () => {
+  expect(formats).toHaveLength(migrations(SQLITE_TYPES).length);
+});
+
+test.each(formats)('a crawl of %s opens whole, and can be added to', async (format) => {
+  const dir = scratch();
+  cpSync(`test/fixtures/${format}`, dir, { recursive: true });
+  const run = (...args) => dragline(...args, '--dir', dir);
+  const titles = async () => jsonLines((await run('export')).stdout).map(({ title }) => title);
+  const stored = ['A small book of spiders', 'Kinds of silk', 'How a web is built', 'Garden spider', 'Jumping spider'];
+  expect((await run('verify')).code).toBe(0);
+  expect(await titles()).toEqual(stored);
+  expect(JSON.parse((await run('search', 'dragline', '--json')).stdout).total).toBe(2);
+  expect(jsonLines((await run('report', 'broken', '--json')).stdout)).toMatchObject([{ status: 404 }]);
+
+  const site = await serveSite({ '/': page('New') }, '127.0.0.2');
+  expect((await run('crawl', site.origin, '--fast', '--retries', 0)).code).toBe(0);
+  expect(await titles()).toEqual([...stored, 'New']);
+  expect((await run('verify')).code).toBe(0);
+});
