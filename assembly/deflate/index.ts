@@ -60,7 +60,7 @@ export function deflate(start: usize, end: usize, output: usize, headerWords: us
     } else {
       const four = load<u32>(at);
       // Hashing five bytes finds longer matches than four would.
-      const slot = POSITIONS + 2 * usize(((load<u64>(at) << 24) * 0x9e3779b185ebca87) >> (64 - HASH_BITS));
+      const slot = POSITIONS + 2 * usize(((load<u64>(at) << 24) * 0x9e3779b185) >> (64 - HASH_BITS));
       const distance = (at - usize(load<u16>(slot))) & 0xffff;
       store<u16>(slot, u16(at));
       const isNear = distance - 1 < min(WINDOW_BYTES, at - start);

@@ -75,7 +75,7 @@ export class Coordinator {
     const changed = (): void => this.planStep();
     const fail = (error: unknown): void => this.fail(error);
     this.frontier = new Frontier(settings, {
-      hasRoom: () => this.isStarted && !this.isPaused && this.pool.hasRoom,
+      hasRoom: () => this.isStarted && !this.isPaused && !this.committer.isBehind && this.pool.hasRoom,
       dispatch: (ticket, slot) => this.dispatch(ticket, slot),
       refuse: ({ id }, result) =>
         this.committer.own.outcomes.push({ urlId: id, at: Date.now(), result, capture: null }),

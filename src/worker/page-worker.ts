@@ -35,6 +35,7 @@ interface Arrival {
 const BATCH_MS = 250;
 const SEAL_POLL_MS = 100;
 const BATCH_PAGES = 200;
+const BATCH_LINKS = 5000;
 const BATCH_BYTES = 16 << 20;
 /** A page that waits on a browser or a parser costs about this much, whatever its size. */
 const LEAST_HELD_BYTES = 256 << 10;
@@ -196,8 +197,9 @@ export class PageWorker {
   private flushIfDue(): void {
     const { batcher } = this;
     if (this.isFlushing || batcher.isEmpty) return;
-    const isFull = batcher.batch.outcomes.length >= BATCH_PAGES || batcher.bytes >= BATCH_BYTES;
-    const isAwaited = this.isHungry && this.arrivals.length === 0 && batcher.batch.outcomes.length > 0;
+    const { outcomes, discoveries } = batcher.batch;
+    const isFull = outcomes.length >= BATCH_PAGES || discoveries.length >= BATCH_LINKS || batcher.bytes >= BATCH_BYTES;
+    const isAwaited = this.isHungry && this.arrivals.length === 0 && outcomes.length > 0;
     if (!isFull && !isAwaited && !this.isBatchOld) {
       this.batchTimer ??= setTimeout(() => {
         this.isBatchOld = true;
