@@ -1,5 +1,5 @@
 // How quickly the dashboard's data comes on a large crawl, and what an open dashboard costs a running one.
-// Usage: node bench/serve.mjs [--pages 100000] [--dir FOLDER] [--requests 200] [--rounds 3] [--round-pages N]
+// Usage: node bench/serve.mjs [--pages 100000] [--dir FOLDER] [--requests 200] [--rounds 2]
 // A crawl in --dir is kept, and used again. --rounds 0 leaves out the second part. Run `npm run build` first.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -15,16 +15,8 @@ import { parseArgs } from 'node:util';
 const EXECUTABLE = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const VOCABULARY = 30_000;
 const REPORTS = ['broken', 'redirects', 'duplicates', 'skipped', 'traps', 'orphans', 'changes'];
-const options = Object.fromEntries(
-  ['pages', 'dir', 'requests', 'rounds', 'round-pages'].map((name) => [name, { type: 'string' }]),
-);
-const {
-  pages = 100_000,
-  dir,
-  requests = 200,
-  rounds = 3,
-  'round-pages': roundPages = pages,
-} = parseArgs({ options }).values;
+const options = Object.fromEntries(['pages', 'dir', 'requests', 'rounds'].map((name) => [name, { type: 'string' }]));
+const { pages = 100_000, dir, requests = 200, rounds = 2 } = parseArgs({ options }).values;
 
 function randomFrom(seed) {
   let state = Math.imul(seed + 1, 0x9e3779b1) | 1;
@@ -53,7 +45,9 @@ function pageOf(n, count) {
 }
 
 async function startSite(count) {
+  let requestCount = 0;
   const server = createServer(({ url }, response) => {
+    requestCount++;
     const n = url === '/' ? 0 : Number(/(\d+)(\.html)?$/.exec(url)?.[1]);
     const entryOf = (i) => `<url><loc>${origin}${pathOf(i < 20 ? count + i : i * 10)}</loc></url>`;
     if (url === '/sitemap.xml') {
@@ -65,7 +59,7 @@ async function startSite(count) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${server.address().port}`;
-  return { origin, close: () => server.close().closeAllConnections() };
+  return { origin, requestCount: () => requestCount, close: () => server.close().closeAllConnections() };
 }
 
 /** `logged(event)` gives the first log line of that kind. */
@@ -90,20 +84,10 @@ async function get(url, path) {
   return response.json();
 }
 
-/** Seconds from launch to the end of the run. `watch` makes the requests that an open overview makes. */
-async function timeCrawl(origin, folder, watch) {
+async function timeCrawl(origin, folder) {
   const began = performance.now();
-  const crawl = dragline('crawl', origin, '--fast', '--dir', folder, ...(watch ? ['--serve', '--port', '0'] : []));
-  let seconds;
-  const ended = crawl.logged('ended').then(() => (seconds = (performance.now() - began) / 1000));
-  const { url } = watch ? await crawl.logged('listening') : {};
-  while (watch && seconds === undefined) {
-    await Promise.all([get(url, 'overview'), get(url, 'hosts?limit=10')]);
-    await Promise.race([sleep(1000), ended]);
-  }
-  await ended;
-  await (watch ? crawl.stop() : crawl.closed);
-  return seconds;
+  await dragline('crawl', origin, '--fast', '--dir', folder).closed;
+  return (performance.now() - began) / 1000;
 }
 
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
@@ -153,20 +137,41 @@ async function timeViews(folder) {
   }
 }
 
+/** Pages a second, over one second in which an open overview makes its requests, or does not. */
+async function rateOver(site, url, isWatched) {
+  const [before, began] = [site.requestCount(), performance.now()];
+  await Promise.all([sleep(1000), ...(isWatched ? [get(url, 'overview'), get(url, 'hosts?limit=10')] : [])]);
+  return ((site.requestCount() - before) * 1000) / (performance.now() - began);
+}
+
+/** It compares neighbouring seconds of one crawl, since whole crawls on a shared machine differ by more than the effect. */
 async function timeSlowdown(folder) {
-  const site = await startSite(Number(roundPages));
-  const [alone, watched] = [[], []];
+  const site = await startSite(Number(pages));
+  const pairs = [];
   for (let round = 0; round < rounds; round++) {
-    for (const watch of round % 2 ? [true, false] : [false, true]) {
-      (watch ? watched : alone).push(await timeCrawl(site.origin, folder, watch));
-      rmSync(folder, { recursive: true });
+    const crawl = dragline('crawl', site.origin, '--fast', '--dir', folder, '--serve', '--port', '0');
+    const ended = crawl.logged('ended');
+    const { url } = await crawl.logged('listening');
+    const last = site.requestCount() + 0.9 * pages;
+    await rateOver(site, url, true);
+    while (site.requestCount() < last) {
+      const isWatchedFirst = pairs.length % 2 === 0;
+      const rates = [await rateOver(site, url, isWatchedFirst), await rateOver(site, url, !isWatchedFirst)];
+      pairs.push(isWatchedFirst ? rates.reverse() : rates);
     }
+    await ended;
+    await crawl.stop();
+    rmSync(folder, { recursive: true });
   }
   site.close();
-  const list = (times) => times.map((seconds) => seconds.toFixed(1)).join(', ');
-  const slowdown = 100 * (quantile(watched, 0.5) / quantile(alone, 0.5) - 1);
-  console.log(`\n${roundPages} pages alone: ${list(alone)} s. With an open overview: ${list(watched)} s.`);
-  console.log(`Slowdown of the median: ${slowdown.toFixed(1)}%. The browser's own work is not included.`);
+  const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+  const usual = mean(pairs.map(([alone]) => alone));
+  const losses = pairs.map(([alone, watched]) => (100 * (alone - watched)) / usual);
+  const error = Math.sqrt(mean(losses.map((loss) => (loss - mean(losses)) ** 2)) / (losses.length - 1));
+  console.log(`\nAn open overview slows ${usual.toFixed(0)} pages/s by ${mean(losses).toFixed(1)}%.`);
+  console.log(
+    `The standard error is ${error.toFixed(1)}%, from ${pairs.length} pairs. The browser's work is left out.`,
+  );
 }
 
 const scratch = mkdtempSync(join(tmpdir(), 'dragline-bench-'));
@@ -174,7 +179,7 @@ try {
   const folder = dir ?? join(scratch, 'large');
   if (!existsSync(join(folder, 'crawl.db'))) {
     const site = await startSite(Number(pages));
-    console.log(`Crawled in ${(await timeCrawl(site.origin, folder, false).finally(site.close)).toFixed(1)} s.`);
+    console.log(`Crawled in ${(await timeCrawl(site.origin, folder).finally(site.close)).toFixed(1)} s.`);
   }
   await timeViews(folder);
   if (rounds > 0) await timeSlowdown(join(scratch, 'round'));
