@@ -7,19 +7,20 @@ import { counted, formatBytes, formatCount, formatDuration } from './terminal.js
 
 const RATE_WINDOW_MS = 10_000;
 
+/** Each has to read well after any count, 1 included. */
 const SKIP_REASONS: Record<string, string> = {
   scope: 'out of scope',
-  media: 'media files',
+  media: 'media',
   protocol: 'not http or https',
   robots: 'barred by robots.txt',
   depth: 'too deep',
   include: 'not included',
   exclude: 'excluded',
   filter: 'filtered out',
-  trap: 'in traps',
+  trap: 'in a trap',
   'cannot-open': 'could not be opened',
-  'guess-budget': 'guesses over budget',
-  'private-address': 'at private addresses',
+  'guess-budget': 'over the budget for guesses',
+  'private-address': 'at a private address',
 };
 
 /** The live line. Its rate is that of the last few seconds. */
@@ -66,8 +67,9 @@ function headline({ summary: { ending, before, after, seconds }, status }: Closi
   const total = `The crawl holds ${counted(status.pages, 'page')}.`;
   if (responses === 0 && ending === 'finished' && status.complete && !after['wait:next-run'])
     return `Nothing is due. ${total} --refresh revisits them now.`;
+  const stored = `Stored ${counted(responses, 'response')} (${size}), with ${counted(Math.max(0, added), 'new page')}, in ${formatDuration(seconds)}.`;
   const work = before.documents
-    ? `Stored ${counted(responses, 'response')} (${size}), with ${counted(Math.max(0, added), 'new page')}, in ${formatDuration(seconds)}. ${total}`
+    ? `${responses > 0 ? stored : 'Nothing was stored.'} ${total}`
     : `Crawled ${counted(status.pages, 'page')} (${size}) in ${formatDuration(seconds)}.`;
   const left = `${counted(status.queued, 'URL is', 'URLs are')} still queued`;
   const endings = {

@@ -13,6 +13,7 @@ import { closingLines, Meter } from './crawl-summary.js';
 import { locationFlags, locationOf } from './location.js';
 import type { CrawlOptions } from './options.js';
 import { ProgressLine } from './progress-line.js';
+import { refuseFilesAsSeeds, unfetchedSeedMessage } from './seed-mistakes.js';
 import { type ServeOptions, serveCrawl, untilAborted } from './serve-flags.js';
 import { counted, logEvent, print, printJson, tell, tellWarning } from './terminal.js';
 
@@ -64,7 +65,7 @@ async function requireFetchedSeed({ database }: Storage, { ending, after }: RunS
   );
   const cause =
     seed?.detail ?? seed?.reason ?? (seed?.state === 'redirected' ? 'it redirects in a loop' : 'the run ended first');
-  throw new DraglineError(`No seed could be fetched. ${seed?.url}: ${cause}.`);
+  throw new DraglineError(unfetchedSeedMessage(seed?.url ?? '', cause));
 }
 
 async function crawl(
@@ -119,6 +120,7 @@ export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOpt
   });
   const flags = anchorPaths(mergeSettings(...layers), process.cwd());
   const given = mergeSettings(await readSettingsFiles(options, tell), flags);
+  refuseFilesAsSeeds(given);
   const location = locationOf(options);
   // Planning first means that a mistake leaves no folder behind.
   const fresh = namesSeeds(given) ? await planCrawl(given, undefined, warn) : undefined;

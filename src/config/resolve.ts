@@ -9,6 +9,9 @@ export type Locate = (path: Path) => string | undefined;
 
 const FAST = { delay: 0, hostConcurrency: 16 };
 
+/** These say where a crawl is kept, or hold for one run, so they are never stored with it. */
+const NOT_SETTINGS = new Set(['dir', 'store', 'segments', 'queue', 'refresh', 'watch', 'rounds', 'top', 'serve']);
+
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
@@ -42,6 +45,9 @@ function explain(issue: z.core.$ZodIssue, locate: Locate | undefined): string {
   if (unknown === undefined) {
     const fault = issue.message.replace(/^Invalid (input|option): /, '').replace(/^T/, 't');
     return `${prefix}${path.length ? `the setting ${nameOf(path)}` : 'the list of settings'} is wrong: ${fault}.`;
+  }
+  if (place && issue.path.length === 0 && NOT_SETTINGS.has(unknown)) {
+    return `${prefix}"${unknown}" is not a setting. Give --${unknown} on the command line.`;
   }
   const closest = closestName(unknown, keysAt(issue.path));
   return `${prefix}unknown setting "${nameOf(path)}".${closest ? ` Did you mean "${closest}"?` : ''}`;

@@ -56,6 +56,20 @@ test.each([
   expectOneLine(await crawl((await serveSite(routes)).origin), 1, cause);
 });
 
+test('a seed list that is given as a seed is not taken for a host', async () => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'sites.invalid'), SITE);
+  expectOneLine(await start(['crawl', 'sites.invalid'], { cwd }).done, 2, '--seeds');
+  expect(existsSync(join(cwd, 'crawl'))).toBe(false);
+});
+
+test('a bare host and port that speak plain HTTP get the URL to try', async () => {
+  const { origin } = await serveSite({ '/': page('Root') });
+  const { code, stderr } = await crawl(new URL(origin).host);
+  expect(stderr).toContain(`try ${origin}/\n`);
+  expect(code).toBe(1);
+});
+
 test('crawled text cannot steer the terminal', async () => {
   const steering = '\x1b[2J\x1b]0;title\x07\u009b31m';
   const site = await serveSite({ '/': typed('text/plain; charset=utf-8', `harmless ${steering} words`) });

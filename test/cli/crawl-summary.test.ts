@@ -25,3 +25,15 @@ test("a site's own waits are named as the bottleneck, also with --fast", () => {
   expect(closing({ fast: true }, {}, 9)).toContain('90% of the time went on waits that the site asked for');
   expect(closing({}, {}, 9)).toContain('use --fast');
 });
+
+test('a run that starts at its page limit says that it stored nothing', () => {
+  const counters = { documents: 4, captures: 5 };
+  const [headline] = closingLines({
+    summary: { ending: 'page-limit', seconds: 0.2, politeSeconds: 0, before: counters, after: counters },
+    status: { pages: 4, queued: 9, errors: 0, bytes: 0, states: {}, problems: {}, sinks: [], skipped: {} },
+    settings: resolveSettings({}),
+    seed: 'https://example.com/',
+    where: '',
+  });
+  expect(headline).toMatch(/^Nothing was stored\. The crawl holds 4 pages\. The page limit is reached/);
+});

@@ -69,3 +69,12 @@ test('a form log-in comes first, though robots.txt bars its page', async () => {
   writeFileSync(config, JSON.stringify({ delay: 0, credentials: [{ origin: site.origin, login }] }));
   expect((await dragline('links', site.origin, '--config', config)).stdout).toContain(`${site.origin}/a`);
 });
+
+test("an index server's password is not needed", async () => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'page.html'), anchors('a'));
+  const solr = `{ url: 'http://127.0.0.1:1/solr/docs', username: crawler, password: '\${UNSET_PASSWORD}' }`;
+  writeFileSync(join(cwd, 'dragline.yaml'), `solr: ${solr}`);
+  const result = await start(['links', 'page.html'], { cwd }).done;
+  expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining('1 to follow') });
+});

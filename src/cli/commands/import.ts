@@ -9,7 +9,11 @@ import { ProgressLine } from '../progress-line.js';
 import { counted, formatCount, print, printJson, tell } from '../terminal.js';
 
 function describe({ imported, documents, known, filtered, ignored }: ImportTotals): string {
-  const reasons = { 'already there or outdated': known, 'skipped by the rules': filtered, 'not pages': ignored };
+  const reasons = {
+    'already there or outdated': known,
+    'skipped by the rules': filtered,
+    'not holding a page': ignored,
+  };
   const rest = Object.entries(reasons).flatMap(([why, count]) => (count > 0 ? `${formatCount(count)} ${why}` : []));
   const stored = `Imported ${counted(imported, 'response')}, with ${counted(documents, 'document')}.`;
   return rest.length > 0 ? `${stored} Left out: ${rest.join(', ')}.` : stored;

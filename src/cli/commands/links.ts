@@ -25,7 +25,8 @@ async function run(
     import('../../config/config-file.js'),
   ]);
   const flags = anchorPaths(mergeSettings(...settingsOfFlags(command)), process.cwd());
-  const given = mergeSettings(await readSettingsFiles(options, tell), flags);
+  // Nothing is indexed, so the servers' passwords need not be at hand.
+  const { solr: _, opensearch: __, ...given } = mergeSettings(await readSettingsFiles(options, tell), flags);
   const told = new Set<string>();
   const warn = (message: string): void => {
     if (!told.has(message)) tell(message);
