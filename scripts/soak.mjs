@@ -13,7 +13,7 @@ import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { openStorage } from '../dist/runtime/storage.js';
 
-const DEFAULTS = { pages: 50_000, hosts: 200, kills: 20, faults: 0.1, seed: 1, minutes: 30 };
+const DEFAULTS = { pages: 50_000, hosts: 200, kills: 20, faults: 0.125, seed: 1, minutes: 30 };
 const EXECUTABLE = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const CRAWL_FLAGS = ['--scope', 'any', '--delay', '0', '--host-concurrency', '4', '--timeout', '5'];
 /** Fewer than the crawler's tries, so that every URL recovers. */

@@ -66,7 +66,9 @@ function isNews({ fetchedAt, status }: Exchange, { record, visit }: KnownUrl): b
 function ticketOf({ record, visit, capture, referrer }: KnownUrl): Ticket {
   const { id, url, kind, depth, score, representative } = record;
   const stored = record.state === 'fetched' && visit && capture;
-  const prior = stored ? { ...visit, digest: capture.digest, fetchedAt: capture.fetchedAt, position: capture } : null;
+  const prior = stored
+    ? { ...visit, digest: capture.digest, fetchedAt: capture.fetchedAt, problem: null, position: capture }
+    : null;
   return {
     ...{ id, url, kind, depth, score, representative, referrer, prior, band: 0, counts: false },
     ...{ guess: record.guess === 1, seed: record.seed === 1, notes: notesOf(record) },

@@ -27,6 +27,8 @@ export interface PriorDocument {
   digest: string;
   fetchedAt: number;
   exclusion: string | null;
+  /** The reason for the latest fault with this URL, if it still stands. */
+  problem: string | null;
   position: CapturePosition;
 }
 

@@ -20,6 +20,9 @@ const TEXT_SAMPLE = 64;
 
 type Resolve = (href: string) => string | null;
 
+const mayVary = ({ href }: FoundLink): boolean => MAY_VARY.test(href);
+const hasQuery = ({ href }: FoundLink): boolean => href.includes('?');
+
 function localSteps(page: Page, links: readonly FoundLink[], resolve: Resolve): Step[] {
   const root = `${originOf(page.url)}/`;
   const steps: Step[] = [];
@@ -59,8 +62,8 @@ function judgeLinks(page: Page, memory: TrapMemory): void {
   const varies = MAY_VARY.test(targetOf(page.url));
   const isRepeat = isCopy(page, memory);
   // On a page with a plain address, which is nearly every page, only links with a query are looked at.
-  const isCandidate = ({ href }: FoundLink): boolean => isRepeat || (varies ? MAY_VARY.test(href) : href.includes('?'));
-  const links = localSteps(page, page.links.filter(isCandidate), resolve);
+  const candidates = isRepeat ? page.links : page.links.filter(varies ? mayVary : hasQuery);
+  const links = localSteps(page, candidates, resolve);
   if (!varies && links.length === 0) return;
   judgeSessions(page, links, memory);
   if (varies && judgeCalendar(page, links, memory)) return;

@@ -18,7 +18,7 @@ function loadDriver(): typeof BetterSqlite {
 
 function missingDriver(error: unknown): DraglineError {
   return new DraglineError(
-    `SQLite is not installed (${messageOf(error).split('\n')[0]}). Install dragline again with install scripts ` +
+    `SQLite is not installed (${messageOf(error).replace(/(?: Tried:)?\n.*/s, '')}). Install dragline again with install scripts ` +
       'allowed; on Node 20 that may need python3, make and a C++ compiler.',
   );
 }

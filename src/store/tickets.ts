@@ -22,7 +22,7 @@ type QueueRow = Pick<
 > & { band: number; referrer: string | null };
 
 type PriorRow = Pick<Visit, 'urlId' | 'etag' | 'lastModified' | 'exclusion'> &
-  CapturePosition & { digest: string; fetchedAt: number };
+  CapturePosition & { digest: string; fetchedAt: number; problem: string | null };
 
 /** Reads the head of one host's queue from the index `url_queue`. */
 export function queueHeadSql(revisitsOnly: boolean): string {
@@ -39,15 +39,16 @@ async function priorDocuments(database: Database, rows: QueueRow[]): Promise<Map
   const ids = rows.filter((row) => row.state === 'fetched').map((row) => row.id);
   if (ids.length === 0) return new Map();
   const priors = await database.all<PriorRow>(
-    `SELECT v.url_id, v.etag, v.last_modified, v.exclusion, c.digest, c.fetched_at,
+    `SELECT v.url_id, v.etag, v.last_modified, v.exclusion, u.reason AS problem, c.digest, c.fetched_at,
         c.segment_id, c.start, c.request_bytes, c.response_bytes, c.document_bytes, c.rendering_bytes
-      FROM visit v JOIN capture c ON c.id = v.capture_id WHERE v.url_id IN ?`,
+      FROM visit v JOIN capture c ON c.id = v.capture_id JOIN url u ON u.id = v.url_id
+      WHERE v.url_id IN ?`,
     [ids],
   );
   return new Map(
-    priors.map(({ urlId, etag, lastModified, exclusion, digest, fetchedAt, ...position }) => [
+    priors.map(({ urlId, etag, lastModified, exclusion, problem, digest, fetchedAt, ...position }) => [
       urlId,
-      { etag, lastModified, digest, fetchedAt, exclusion, position },
+      { etag, lastModified, digest, fetchedAt, exclusion, problem, position },
     ]),
   );
 }

@@ -27,6 +27,8 @@ export interface Verdict {
 
 /** Failures that would only repeat within seconds. */
 const NOT_RETRIED = new Set(['tls', 'plugin']);
+/** Faults of ours, which the same bytes need not meet a second time. */
+const READ_AGAIN = new Set<string | null>(['plugin', 'render']);
 const TRUNCATIONS = {
   length: 'the body is larger than the size cap',
   time: 'the deadline passed during the body',
@@ -128,8 +130,8 @@ export class ResponseJudge {
   private async content(ticket: Ticket, received: Exchange, blame: Cause | null): Promise<Verdict> {
     const digest = payloadDigest(received.payload);
     const { prior } = ticket;
-    if (digest === prior?.digest && !(await hasNewRobotsHeader(this.segments, prior, received)))
-      return this.unchanged(ticket, received);
+    const isKnown = digest === prior?.digest && !READ_AGAIN.has(prior.exclusion ?? prior.problem);
+    if (isKnown && !(await hasNewRobotsHeader(this.segments, prior, received))) return this.unchanged(ticket, received);
     const decoded = decodeBody(received, this.settings.maxBytes);
     if ('error' in decoded) {
       const result = this.failure(ticket, received, { reason: 'encoding', detail: decoded.error });

@@ -150,6 +150,21 @@ describe.skipIf(!process.env.CI && !hasChromium())('with Chromium', () => {
     expect(story).toMatchObject({ state: 'fetched', reason: 'render', exclusion: null });
   });
 
+  test('a refresh renders a page again that could not be rendered, although it has not changed', async () => {
+    let code = 'for (;;);';
+    const site = await serveSite({
+      '/': page('Raw', '<script src="/app.js"></script>'),
+      '/app.js': () => script(code),
+    });
+    const config = join(scratch(), 'config.json');
+    writeFileSync(config, JSON.stringify({ parseTimeout: 8 }));
+    const { pages, run } = await crawl(site.origin, '--render', 'always', '--config', config, ...ONLY_BROWSER);
+    expect((await pages())[0]).toMatchObject({ title: 'Raw', reason: 'render' });
+    code = 'document.title = "Rendered"';
+    await run('crawl', '--refresh');
+    expect((await pages())[0]).toMatchObject({ title: 'Rendered', reason: null });
+  });
+
   /** The processes that carry a mark which only this test's crawl and its children have. */
   function marked(mark: string) {
     return readdirSync('/proc').filter((name) => {

@@ -39,6 +39,20 @@ test('a page stays in the index when its new version cannot be read', async () =
   expect(await pages()).toMatchObject([{ title: 'First', reason: 'plugin' }]);
 });
 
+test('a page that a plugin failed on is read again, although it has not changed', async () => {
+  const plugin = join(scratch(), 'mended.mjs');
+  const write = (code) => writeFileSync(plugin, `export default () => ({ name: 'mended', document() { ${code} } });`);
+  write("throw new Error('out of order');");
+  const site = await serveSite({ '/': page('Same', 'item') });
+  const { run, pages } = await crawl(site.origin, '--plugin', plugin);
+  await run('crawl', '--refresh');
+  expect(await titlesFound(run, 'item')).toEqual([]);
+  write('');
+  await run('crawl', '--refresh');
+  expect(await titlesFound(run, 'item')).toEqual(['Same']);
+  expect(await pages()).toMatchObject([{ title: 'Same', reason: null }]);
+});
+
 test('a body that is cut twice at the same byte stays marked, and no 304 confirms it', async () => {
   const body = page('Long', 'first half, second half');
   const cut = (response) => {
