@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { setUp } from '../scripts/setup.mjs';
 
 const WORKLOADS = ['site', 'start-up', 'broad', 'scale', 'rank', 'serve'];
-/** These need a crawl folder and servers, so they run only by name. */
-const OTHERS = ['export', 'cluster'];
+/** These need folders or servers, so they run only by name. */
+const OTHERS = ['export', 'cluster', 'scripts'];
 
 const [wanted, ...args] = process.argv.slice(2);
 if (wanted && ![...WORKLOADS, ...OTHERS].includes(wanted)) {
