@@ -46,7 +46,8 @@ describeWithEachServer('search in a server', (name, newIndex) => {
     const url = remote.url ?? (await newIndex()).url;
     const index = { embedded: false, subcollections: SUBCOLLECTIONS };
     const crawl = await storedCrawl(pages, { index, [name]: { url, ...remote } });
-    expect(await dragline('index', '--dir', crawl.dir)).toMatchObject({ code: 0, stderr: '' });
+    const onlyProgress = expect.stringMatching(/^(\w+: [\d,]+ sent\n)*$/);
+    expect(await dragline('index', '--dir', crawl.dir)).toMatchObject({ code: 0, stderr: onlyProgress });
     return crawl;
   }
 
