@@ -6,7 +6,7 @@ import { storedCrawl, urlOf } from '../indexing/stored-crawl.js';
 import { crawl, dragline, start } from '../support/cli.js';
 import { describeWith } from '../support/services.js';
 import { serveSite } from '../support/site.js';
-import { describeWithEachServer, newSolrCore, proxyTo } from './servers.js';
+import { describeWithEachServer, newSolrCore, ONLY_PROGRESS, proxyTo } from './servers.js';
 
 const numbered = (count: number) =>
   Object.fromEntries(Array.from({ length: count }, (_, i) => [`/${i}`, { text: `page ${i}` }]));
@@ -38,7 +38,7 @@ describeWithEachServer('dragline index', (name, newIndex) => {
     };
     const pages = { '/': { title: '2024', text: 'front', links: { '/guide': 'Read me' } }, '/guide': guide };
     const { dir } = await storedCrawl(pages, settings);
-    expect(await dragline('index', '--dir', dir)).toMatchObject({ code: 0, stderr: '' });
+    expect(await dragline('index', '--dir', dir)).toMatchObject({ code: 0, stderr: ONLY_PROGRESS });
     const [{ _version_, _root_, ...document }] = await index.find('dig');
     expect(document).toEqual({
       id: urlOf('/guide'),
@@ -74,7 +74,7 @@ describeWithEachServer('dragline index', (name, newIndex) => {
       '/twice': { text: 'twice', fields: { author: ['First', 'Second'], 'og:title': ['Named'] } },
     });
     const result = await dragline('index', flag, index.url, '--dir', dir, '--json');
-    expect(result.stderr).toBe('');
+    expect(result.stderr).toEqual(ONLY_PROGRESS);
     expect(JSON.parse(result.stdout).sinks[1]).toMatchObject({ name, sent: 4, backlog: 0, refused: 0 });
     const documents = byId(await index.find());
     expect(documents[urlOf('/huge')].content).toBe(`${'€'.repeat(10_922)} after`);

@@ -8,7 +8,7 @@ import { storedCrawl, urlOf } from '../indexing/stored-crawl.js';
 import { dragline, start } from '../support/cli.js';
 import { describeWith } from '../support/services.js';
 import { page, serveSite } from '../support/site.js';
-import { describeWithEachServer, newSolrCore, proxyTo } from './servers.js';
+import { describeWithEachServer, newSolrCore, ONLY_PROGRESS, proxyTo } from './servers.js';
 
 const LONG_PATH = `/long/${'x'.repeat(600)}`;
 const SUBCOLLECTIONS = [{ name: 'User Guide', include: ['/docs/'], exclude: ['.pdf'] }];
@@ -46,8 +46,7 @@ describeWithEachServer('search in a server', (name, newIndex) => {
     const url = remote.url ?? (await newIndex()).url;
     const index = { embedded: false, subcollections: SUBCOLLECTIONS };
     const crawl = await storedCrawl(pages, { index, [name]: { url, ...remote } });
-    const onlyProgress = expect.stringMatching(/^(\w+: [\d,]+ sent\n)*$/);
-    expect(await dragline('index', '--dir', crawl.dir)).toMatchObject({ code: 0, stderr: onlyProgress });
+    expect(await dragline('index', '--dir', crawl.dir)).toMatchObject({ code: 0, stderr: ONLY_PROGRESS });
     return crawl;
   }
 

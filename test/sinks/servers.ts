@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { cpSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { describeWith, serviceUrl } from '../support/services.js';
 
 async function call(url: string, body?: object, method = body ? 'POST' : 'GET') {
@@ -93,3 +93,6 @@ export async function proxyTo(target: string) {
   proxy.url = `http://127.0.0.1:${server.address().port}${new URL(target).pathname}`;
   return proxy;
 }
+
+/** What `dragline index` says on stderr when all is well: nothing, or its progress if it takes a while. */
+export const ONLY_PROGRESS = expect.stringMatching(/^(\w+: [\d,]+ sent[^\n]*\n)*$/);
