@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 /** Lowest first. docs/architecture.md says what each folder does. */
 const LEVELS = [
   ['model'],
-  ['regex', 'media'],
+  ['regex', 'media', 'markup'],
   ['url'],
   ['robots', 'sitemap', 'html', 'dom', 'documents', 'warc', 'config'],
   ['script', 'markdown', 'nutch', 'archive', 'commoncrawl', 'http'],

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { DefaultTreeAdapterMap, DefaultTreeAdapterTypes, html, Token, TreeAdapter } from 'parse5';
+import { shallowParser } from '../markup/shallow-parser.js';
 
 export type Element = DefaultTreeAdapterTypes.Element;
 export type ParentNode = DefaultTreeAdapterTypes.ParentNode;
@@ -70,38 +71,13 @@ function parseHtml(text: string): Document {
   return document;
 }
 
-function defineXmlParser() {
-  const htmlparser2: typeof import('htmlparser2') = createRequire(import.meta.url)('htmlparser2');
-  return class ShallowParser extends htmlparser2.Parser {
-    ancestors: readonly ParentNode[] = [];
-    private tooDeep = false;
-
-    override onopentagname(start: number, end: number): void {
-      this.tooDeep = this.ancestors.length >= MAX_DEPTH;
-      super.onopentagname(start, end);
-    }
-
-    override onclosetag(start: number, end: number): void {
-      this.tooDeep = false;
-      super.onclosetag(start, end);
-    }
-
-    protected override isVoidElement(): boolean {
-      return this.tooDeep;
-    }
-  };
-}
-
-let XmlParser: ReturnType<typeof defineXmlParser> | undefined;
-
 function parseXml(text: string): Document {
   const tree = loadParse5().defaultTreeAdapter;
   const document: Document = tree.createDocument();
   const ancestors: ParentNode[] = [];
   const current = () => ancestors.at(-1) ?? document;
   let elements = 0;
-  XmlParser ??= defineXmlParser();
-  const parser = new XmlParser(
+  const parser = shallowParser(
     {
       onopentag(tagName, attributes) {
         const attrs = Object.entries(attributes).map(([name, value]) => ({ name, value }));
@@ -117,8 +93,8 @@ function parseXml(text: string): Document {
       oncomment: (comment) => tree.appendChild(current(), tree.createCommentNode(comment)),
     },
     { xmlMode: true },
+    () => ancestors.length >= MAX_DEPTH,
   );
-  parser.ancestors = ancestors;
   parser.end(text);
   return document;
 }

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import type { Handler, Parser } from 'htmlparser2';
+import { shallowParser } from '../markup/shallow-parser.js';
 
 export type Attributes = Record<string, string>;
 
@@ -11,32 +11,7 @@ export interface MarkupListener {
   text(text: string): void;
 }
 
-/** htmlparser2 spends time in proportion to the depth on every tag, so deeper elements are read as empty ones. */
 const MAX_DEPTH = 128;
-
-function defineParser() {
-  const htmlparser2: typeof import('htmlparser2') = createRequire(import.meta.url)('htmlparser2');
-  return class ShallowParser extends htmlparser2.Parser {
-    ancestors: readonly string[] = [];
-    private tooDeep = false;
-
-    override onopentagname(start: number, end: number): void {
-      this.tooDeep = this.ancestors.length >= MAX_DEPTH;
-      super.onopentagname(start, end);
-    }
-
-    override onclosetag(start: number, end: number): void {
-      this.tooDeep = false;
-      super.onclosetag(start, end);
-    }
-
-    protected override isVoidElement(name: string): boolean {
-      return this.tooDeep || super.isVoidElement(name);
-    }
-  };
-}
-
-let ShallowParser: ReturnType<typeof defineParser> | undefined;
 
 /** A tolerant streaming parser that reports names in lower case and never expands declared entities. */
 export function markupParser(syntax: 'xml' | 'html', listener: MarkupListener): Pick<Parser, 'write' | 'end'> {
@@ -52,10 +27,11 @@ export function markupParser(syntax: 'xml' | 'html', listener: MarkupListener): 
     },
     ontext: (text) => listener.text(text),
   };
-  ShallowParser ??= defineParser();
-  const parser = new ShallowParser(handler, { xmlMode: syntax === 'xml', lowerCaseTags: true });
-  parser.ancestors = ancestors;
-  return parser;
+  return shallowParser(
+    handler,
+    { xmlMode: syntax === 'xml', lowerCaseTags: true },
+    () => ancestors.length >= MAX_DEPTH,
+  );
 }
 
 export function localName(name: string): string {
