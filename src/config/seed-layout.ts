@@ -40,6 +40,8 @@ export function detectSeedLayout(text: string, isCsv: boolean): SeedLayout {
   const tables = [',', ';'].map((delimiter) => tableOf(text, delimiter));
   const lines = tableOf(text, '\t');
   if (separatesCleanly(lines)) return lines.layout;
+  const empty = tables.find(({ rows }) => rows.length === 0);
+  if (empty) return empty.layout;
   return tables
     .filter((table) => hasColumns(table, isCsv))
     .reduce((widest, table) => (widthOf(table) > widthOf(widest) ? table : widest), lines).layout;
@@ -78,6 +80,8 @@ function firstSeedRow(rows: string[][]): number {
   // "Our sites" may be a title with the real header below it; "URL" is the header whatever follows.
   if (rows[headerAt]?.some((name) => URL_NAME.test(name))) return headerAt + 1;
   const firstWithUrl = rows.findIndex((cells, index) => index > headerAt && cells.some(resemblesUrl));
+  const isHeaderAlone = firstWithUrl < 0 && rows.length === 1 && rows[0]?.some((name) => URL_NAME.test(name));
+  if (isHeaderAlone) return 1;
   return Math.max(0, firstWithUrl);
 }
 

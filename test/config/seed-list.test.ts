@@ -32,6 +32,8 @@ test('says why a file cannot be read', () => {
   expect(() => readTextFile(folder, 'the settings')).toThrow(/^cannot read the settings .*: it is a folder$/);
   expect(() => readSeedList(saved('book.xlsx', 'PK\x03\x04\0\0\0\0'))).toThrow(/not a text file/);
   expect(() => readSeedList(saved('empty.txt', '# none yet\n'))).toThrow(/holds no URL/);
+  for (const header of ['url\n', 'name,url\r\n', 'URL;score', 'name\turl\n'])
+    expect(() => readSeedList(saved('header.csv', header))).toThrow(/holds no URL/);
 });
 
 test.each([
