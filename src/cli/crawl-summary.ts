@@ -6,6 +6,11 @@ import { type CrawlStatus, totalsOf } from '../runtime/status.js';
 import { counted, formatBytes, formatCount, formatDuration } from './terminal.js';
 
 const RATE_WINDOW_MS = 10_000;
+/** Someone who runs a clone through npm has no `dragline` command. */
+const PROGRAM =
+  process.env.npm_package_name === 'dragline' && process.env.npm_lifecycle_event === 'start'
+    ? 'npm start --'
+    : 'dragline';
 
 /** Each has to read well after any count, 1 included. */
 const SKIP_REASONS: Record<string, string> = {
@@ -101,7 +106,7 @@ function onePageHint({ status: { skipped }, settings: { scope }, seed }: Closing
   const wider = { prefix: '--scope host or --scope domain', host: '--scope domain', domain: '--scope any', any: '' };
   return skipped.scope
     ? `Its links are out of scope: try ${wider[scope]}.`
-    : `To see what it links to: dragline links ${seed}`;
+    : `To see what it links to: ${PROGRAM} links ${seed}`;
 }
 
 function* advice(closing: Closing): Generator<string> {
@@ -119,8 +124,8 @@ function* advice(closing: Closing): Generator<string> {
         : 'waits that the site asked for, by Crawl-delay, 429 or 503.';
     yield `Politeness was the bottleneck: ${share}% of the time went on ${cause}`;
   }
-  if (status.errors > 0) yield `To list the ${counted(status.errors, 'broken link')}: dragline report broken${where}`;
-  if (status.pages > 0) yield `Next: dragline search "some words"${where}`;
+  if (status.errors > 0) yield `To list the ${counted(status.errors, 'broken link')}: ${PROGRAM} report broken${where}`;
+  if (status.pages > 0) yield `Next: ${PROGRAM} search "some words"${where}`;
 }
 
 export function closingLines(closing: Closing): string[] {

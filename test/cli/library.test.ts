@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import * as library from '../../dist/index.js';
-import { scratch } from '../support/cli.js';
+import { scratch, start } from '../support/cli.js';
 import { anchors, page, serveSite } from '../support/site.js';
 
 const node = (...args) => promisify(execFile)(process.execPath, args);
@@ -70,4 +70,12 @@ test('a bare npm start crawls the example site and searches it', async () => {
   const { stdout } = await node('examples/first-crawl/run.mjs');
   expect(stdout).toContain('Crawled 5 pages');
   expect(stdout).toContain('1. Kinds of silk');
+});
+
+test('after npm start, the next command to try goes through npm too', async () => {
+  const site = await serveSite({ '/': page('Home', 'words') });
+  const flags = ['crawl', `${site.origin}/`, '--fast', '--dir'];
+  const env = { npm_package_name: 'dragline', npm_lifecycle_event: 'start' };
+  expect((await start([...flags, scratch()], { env }).done).stdout).toContain('Next: npm start -- search');
+  expect((await start([...flags, scratch()]).done).stdout).toContain('Next: dragline search');
 });
