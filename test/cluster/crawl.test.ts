@@ -97,7 +97,10 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     const cluster = newCluster();
     const [first, second, third] = await cluster.three(...web.seeds, '--delay', 0.5);
     const isEven = async (workers: number) => {
-      const held = [...(await cluster.holdings()).values()];
+      // Shares are of hosts, and some partitions have two.
+      const rows = await cluster.sql(`SELECT count(*)::int AS hosts FROM @lease l JOIN @host h ON h.partition_id = l.id
+        WHERE worker IS NOT NULL GROUP BY worker`);
+      const held = rows.map(({ hosts }) => hosts);
       return held.length === workers && Math.max(...held) - Math.min(...held) <= 4;
     };
     await until(() => isEven(3));
