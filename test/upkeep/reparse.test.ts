@@ -96,11 +96,12 @@ test('a plugin that spins costs its page, in a reparse and in an import', async 
     writeFileSync(path, JSON.stringify({ parseTimeout: 1, plugins: [{ use: plugin(hooks) }] }));
     return ['--config', path];
   };
-  const onBirch = "*extractLinks(page) { while (page.url.endsWith('/birch')); }";
+  // Node 24 cannot interrupt a loop that has `endsWith` as its condition.
+  const onBirch = "*extractLinks(page) { if (page.url.endsWith('/birch')) for (;;); }";
   const { changes } = await store.json('reparse', '--dry-run', ...config(onBirch));
   expect(changes.map(({ url }) => new URL(url).pathname)).toEqual(['/birch']);
 
-  const onCedar = "filterUrl({ url }) { while (url.endsWith('/cedar')); }";
+  const onCedar = "filterUrl({ url }) { if (url.endsWith('/cedar')) for (;;); }";
   const imported = await folder(scratch()).json('import', store.dir, ...config(onCedar));
   expect(imported).toMatchObject({ code: 0, documents: 3, filtered: 1 });
   expect(imported.stderr).toContain('the plugin mine failed in filterUrl: no answer in 1 s');
