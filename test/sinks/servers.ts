@@ -27,10 +27,12 @@ export async function newSolrCore(prepare = (_conf: string) => {}) {
   const { solr_home: home } = await call(`${base}/admin/info/system`);
   const drop = () => call(`${base}/admin/cores?action=UNLOAD&core=${name}&deleteInstanceDir=true`);
   const create = () => {
+    // A new folder each time, since Solr may still be deleting that of a core that was unloaded while in use.
+    const folder = newName();
     // A copy, since cores that share a config set share its schema.
-    cpSync(join(home, 'configsets/_default/conf'), join(home, name, 'conf'), { recursive: true });
-    prepare(join(home, name, 'conf'));
-    return call(`${base}/admin/cores?action=CREATE&name=${name}`);
+    cpSync(join(home, 'configsets/_default/conf'), join(home, folder, 'conf'), { recursive: true });
+    prepare(join(home, folder, 'conf'));
+    return call(`${base}/admin/cores?action=CREATE&name=${name}&instanceDir=${folder}`);
   };
   await create();
   onTestFinished(drop);
