@@ -97,4 +97,4 @@ export async function proxyTo(target: string) {
 }
 
 /** What `dragline index` says on stderr when all is well: nothing, or its progress if it takes a while. */
-export const ONLY_PROGRESS = expect.stringMatching(/^(\w+: [\d,]+ sent[^\n]*\n)*$/);
+export const ONLY_PROGRESS = expect.stringMatching(/^(\w+: [\d,]+ sent(, \w+: [\d,]+ sent)*\n)*$/);
