@@ -3,14 +3,9 @@ import type { Settings } from '../config/schema.js';
 import type { Counters } from '../model/records.js';
 import type { RunSummary } from '../runtime/crawl-run.js';
 import { type CrawlStatus, totalsOf } from '../runtime/status.js';
-import { counted, formatBytes, formatCount, formatDuration } from './terminal.js';
+import { counted, formatBytes, formatCount, formatDuration, PROGRAM } from './terminal.js';
 
 const RATE_WINDOW_MS = 10_000;
-/** Someone who runs a clone through npm has no `dragline` command. */
-const PROGRAM =
-  process.env.npm_package_name === 'dragline' && process.env.npm_lifecycle_event === 'start'
-    ? 'npm start --'
-    : 'dragline';
 
 /** Each has to read well after any count, 1 included. */
 const SKIP_REASONS: Record<string, string> = {

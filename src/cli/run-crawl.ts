@@ -15,7 +15,7 @@ import type { CrawlOptions } from './options.js';
 import { ProgressLine } from './progress-line.js';
 import { refuseFilesAsSeeds, unfetchedSeedMessage } from './seed-mistakes.js';
 import { type ServeOptions, serveCrawl, untilAborted } from './serve-flags.js';
-import { counted, logEvent, print, printJson, tell, tellWarning } from './terminal.js';
+import { counted, logEvent, PROGRAM, print, printJson, tell, tellWarning } from './terminal.js';
 
 export type CrawlCommandOptions = CrawlOptions & ServeOptions & Omit<RunOptions, 'signal'> & { serve?: boolean };
 
@@ -30,7 +30,7 @@ async function heldDeletionLines({ database }: Storage, held: number, where: str
     `Holding ${counted(held, 'deletion')}, since they would remove more than a fifth of the index:`,
     ...urls,
     ...(held > urls.length ? [`  and ${held - urls.length} more; "dragline index${where}" lists them all`] : []),
-    `If these pages are really gone: dragline crawl --accept-deletions${where}`,
+    `If these pages are really gone: ${PROGRAM} crawl --accept-deletions${where}`,
   ];
 }
 

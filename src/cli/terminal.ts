@@ -89,3 +89,9 @@ export function formatTable(rows: readonly (readonly string[])[], indent = ''): 
   const line = (row: readonly string[]): string => row.map((cell, i) => cell.padEnd(widths[i] ?? 0)).join('  ');
   return rows.map((row) => indent + line(row).trimEnd()).join('\n');
 }
+
+/** For hints. Someone who runs a clone through npm has no `dragline` command. */
+export const PROGRAM =
+  process.env.npm_package_name === 'dragline' && process.env.npm_lifecycle_event === 'start'
+    ? 'npm start --'
+    : 'dragline';

@@ -5,7 +5,7 @@ import type { Storage } from '../../runtime/storage.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
-import { counted, EXIT, formatCount, formatTable, print, printJson, tell } from '../terminal.js';
+import { counted, EXIT, formatCount, formatTable, PROGRAM, print, printJson, tell } from '../terminal.js';
 
 interface Options extends CrawlOptions {
   solr?: string;
@@ -68,11 +68,11 @@ function show({ sinks, held }: Outcome, flags: string): void {
     print(
       `\n${name} refused ${counted(refused, 'page')}:\n${list(refusals)}${refused > refusals.length ? '\n  …' : ''}`,
     );
-    print(`To send them again: dragline index --resend${flags}`);
+    print(`To send them again: ${PROGRAM} index --resend${flags}`);
   }
   if (held.length === 0) return;
   print(`\n${counted(held.length, 'deletion is', 'deletions are')} held:\n${list(held)}`);
-  print(`If these pages are really gone: dragline index --accept-deletions${flags}`);
+  print(`If these pages are really gone: ${PROGRAM} index --accept-deletions${flags}`);
 }
 
 async function run(options: Options): Promise<void> {

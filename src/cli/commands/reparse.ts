@@ -9,7 +9,7 @@ import { FaultLog } from '../fault-log.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
-import { counted, formatCount, plain, print, tell, toJson, writeOut } from '../terminal.js';
+import { counted, formatCount, PROGRAM, plain, print, tell, toJson, writeOut } from '../terminal.js';
 
 interface Options extends CrawlOptions {
   dryRun?: boolean;
@@ -49,8 +49,9 @@ async function advise(storage: Storage, { queued }: ReparseTotals, options: Opti
   if (options.dryRun) return tell('This was a dry run, so nothing is stored.');
   const where = locationFlags(options);
   const held = (await storage.reader.counters())['index:leaving'];
-  if (held) tell(`Holding ${counted(held, 'deletion')}. To carry them out: dragline index --accept-deletions${where}`);
-  if (queued > 0) tell(`To fetch the queued URLs: dragline crawl${where}`);
+  if (held)
+    tell(`Holding ${counted(held, 'deletion')}. To carry them out: ${PROGRAM} index --accept-deletions${where}`);
+  if (queued > 0) tell(`To fetch the queued URLs: ${PROGRAM} crawl${where}`);
 }
 
 async function reparse(storage: Storage, given: SettingsInput, options: Options): Promise<void> {

@@ -5,7 +5,7 @@ import { FaultLog } from '../fault-log.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
-import { counted, formatBytes, formatCount, print, printJson } from '../terminal.js';
+import { counted, formatBytes, formatCount, PROGRAM, print, printJson } from '../terminal.js';
 
 interface Options extends CrawlOptions {
   repair?: boolean;
@@ -33,7 +33,7 @@ async function check(storage: Storage, options: Options): Promise<void> {
   if (options.json) return printJson({ ok: log.faultCount === 0, ...totals, ...log.fields });
   print(findings(totals, log));
   if (log.faultCount === 0) return;
-  print(`Restore the files, or drop what is damaged with: dragline verify --repair${locationFlags(options)}`);
+  print(`Restore the files, or drop what is damaged with: ${PROGRAM} verify --repair${locationFlags(options)}`);
 }
 
 async function repair(storage: Storage, options: Options): Promise<void> {
@@ -47,7 +47,7 @@ async function repair(storage: Storage, options: Options): Promise<void> {
   if (log.faultCount > 0) print('The crawl is whole again.');
   for (const path of totals.keptFiles) print(`The old file is kept as ${path}.`);
   if (totals.queuedPages === 0) return;
-  print(`To fetch ${counted(totals.queuedPages, 'lost page')} again: dragline crawl${locationFlags(options)}`);
+  print(`To fetch ${counted(totals.queuedPages, 'lost page')} again: ${PROGRAM} crawl${locationFlags(options)}`);
 }
 
 export function define(command: Command): void {
