@@ -1,7 +1,9 @@
 // Deflate (RFC 1951) in one pass: one earlier position is tried for each match, and the codes are given beforehand.
 // src/warc/deflate.ts works the codes out from the counts that are kept here.
+import { HASH_MULTIPLIER } from '../hash';
 
 const HASH_BITS: u32 = 14;
+const LANES: usize = 16;
 const WINDOW_BYTES: usize = 32_768;
 const MIN_MATCH: usize = 4;
 const MAX_MATCH: usize = 258;
@@ -22,63 +24,85 @@ export function firstFreeByte(): usize {
   return __heap_base;
 }
 
-function countedWord(words: usize, counts: usize, index: usize): u32 {
+function countedWord(words: usize, counts: usize, index: usize): u64 {
   store<u32>(counts + 4 * index, load<u32>(counts + 4 * index) + 1);
   return load<u32>(words + 4 * index);
 }
 
-/** It may read up to 7 bytes past `most`. */
-function matchLength(at: usize, from: usize, most: usize): usize {
-  let length = MIN_MATCH;
-  while (length < most) {
-    const difference = load<u64>(at + length) ^ load<u64>(from + length);
-    if (difference !== 0) return min(length + usize(ctz(difference) >> 3), most);
-    length += 8;
-  }
-  return most;
+function tokenWord(token: usize): u64 {
+  return inline.always(countedWord(TOKEN_WORDS, TOKEN_COUNTS, token));
 }
 
-/** The distance's word with its extra bits (section 3.2.5). It needs 64 bits. */
+/** The distance's word with its extra bits (section 3.2.5). */
 function distanceWord(distance: usize): u64 {
   const excess = u32(distance) - 1;
   const extraBits = 30 - clz(excess | 2);
   const word = inline.always(countedWord(DISTANCE_WORDS, DISTANCE_COUNTS, 2 * extraBits + (excess >> extraBits)));
-  const extra = u64(excess & ((1 << extraBits) - 1));
-  return u64(word + extraBits) | (extra << (5 + (word & 31)));
+  return word + extraBits + (u64(excess & ((1 << extraBits) - 1)) << (5 + (word & 31)));
 }
 
-/** Writes the bytes from `start` to `end` as one stream at `output`, and returns where that ends. */
+/** Hashing five bytes finds longer matches than four would. */
+function slotOf(at: usize): usize {
+  return POSITIONS + 2 * usize(((load<u64>(at) << 24) * HASH_MULTIPLIER) >> (64 - HASH_BITS));
+}
+
+function remember(at: usize): void {
+  store<u16>(inline.always(slotOf(at)), u16(at));
+}
+
+/** It may read up to a vector past `most`. */
+function matchLength(at: usize, from: usize, most: usize): usize {
+  let length = MIN_MATCH;
+  let same: usize;
+  do {
+    same = ctz(~i8x16.bitmask(i8x16.eq(v128.load(at + length), v128.load(from + length))));
+    length += same;
+  } while (same === LANES && length < most);
+  return min(length, most);
+}
+
+/**
+ * Writes the bytes from `start` to `end` as one stream at `output`, and returns where that ends. Each turn writes a
+ * match or two literals, since the processor's wrong guesses between the two are most of the cost.
+ */
 export function deflate(start: usize, end: usize, output: usize, headerWords: usize): usize {
   let bits: u64 = 0;
   let bitCount: u64 = 0;
   let out = output;
   let headerAt: usize = 0;
   for (let at = start; at <= end; ) {
-    let word: u64;
+    let first: u64 = 0;
+    let second: u64;
     if (headerAt < headerWords) {
-      word = load<u32>(HEADER_WORDS + 4 * headerAt++);
+      second = load<u32>(HEADER_WORDS + 4 * headerAt++);
+    } else if (at + MIN_MATCH > end) {
+      second = inline.always(tokenWord(at < end ? usize(load<u8>(at)) : MATCH_TOKENS));
+      at++;
     } else {
-      const four = load<u32>(at);
-      // Hashing five bytes finds longer matches than four would.
-      const slot = POSITIONS + 2 * usize(((load<u64>(at) << 24) * 0x9e3779b185) >> (64 - HASH_BITS));
-      const distance = (at - usize(load<u16>(slot))) & 0xffff;
+      const slot = inline.always(slotOf(at));
+      const distance = ((at - 1 - usize(load<u16>(slot))) & (WINDOW_BYTES - 1)) + 1;
       store<u16>(slot, u16(at));
-      const isNear = distance - 1 < min(WINDOW_BYTES, at - start);
-      if (isNear && load<u32>(at - distance) === four && at + MIN_MATCH <= end) {
+      inline.always(remember(at + 1));
+      // The input comes after POSITIONS, so a whole window before it can be read.
+      if (load<u32>(at - distance) === load<u32>(at) && distance <= at - start) {
         const length = inline.always(matchLength(at, at - distance, min(MAX_MATCH, end - at)));
-        const lengthWord = inline.always(countedWord(TOKEN_WORDS, TOKEN_COUNTS, MATCH_TOKENS + length));
-        bits |= u64(lengthWord >> 5) << bitCount;
-        bitCount += lengthWord & 31;
-        word = inline.always(distanceWord(distance));
+        first = inline.always(tokenWord(MATCH_TOKENS + length));
+        second = inline.always(distanceWord(distance));
+        inline.always(remember(at + 2));
         at += length;
+        inline.always(remember(at - 2));
+        inline.always(remember(at - 1));
       } else {
-        word = inline.always(countedWord(TOKEN_WORDS, TOKEN_COUNTS, at < end ? usize(four & 0xff) : MATCH_TOKENS));
-        at++;
+        first = inline.always(tokenWord(load<u8>(at)));
+        second = inline.always(tokenWord(load<u8>(at, 1)));
+        at += 2;
       }
     }
     // At most 7 bits left over, 20 of a length and 28 of a distance.
-    bits |= (word >> 5) << bitCount;
-    bitCount += word & 31;
+    bits |= (first >> 5) << bitCount;
+    bitCount += first & 31;
+    bits |= (second >> 5) << bitCount;
+    bitCount += second & 31;
     store<u64>(out, bits);
     out += usize(bitCount >> 3);
     bits >>= bitCount & 56;

@@ -1,5 +1,5 @@
 // Memory is handed out in order, and all taken back when the next page begins.
-import { LANES } from './ascii';
+import { LANES } from '../ascii';
 import { outOfMemory } from './host';
 
 /** Every block has this much to spare, so that a vector may be read or written anywhere up to just past its end. */

@@ -10,7 +10,7 @@ import {
   LOWER_CASE,
   SEMICOLON,
   SPACE,
-} from './ascii';
+} from '../ascii';
 import { decodeRareReference } from './host';
 
 export const NO_BREAK_SPACE: u32 = 0xa0;

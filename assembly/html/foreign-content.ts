@@ -1,5 +1,5 @@
 // The open SVG and MathML elements. Inside them `title`, `style` and `script` hold markup, and CDATA is text.
-import { LOWER_CASE, spells } from './ascii';
+import { LOWER_CASE, spells } from '../ascii';
 import { Attribute } from './attributes';
 import { IS_UNTRACKED, LEAVES_FOREIGN_CONTENT, Role } from './elements';
 import * as tag from './tag';

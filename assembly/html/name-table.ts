@@ -1,12 +1,13 @@
 // Recognises a name in any case with one comparison of vectors, and no string.
-import { LANES, LOWER_CASE, repeated, SPACE } from './ascii';
+
+import { LANES, LOWER_CASE, repeated, SPACE } from '../ascii';
+import { HASH_MULTIPLIER } from '../hash';
 
 const SLOT_BITS: usize = 9;
 export const NAME_SLOTS: usize = 1 << SLOT_BITS;
 /** A slot is a name, padded with spaces, and then its value. A free slot is all zero. */
 const SLOT_BYTES: usize = 2 * LANES;
 export const NAME_TABLE_BYTES: i32 = i32(NAME_SLOTS * SLOT_BYTES);
-export const HASH_MULTIPLIER: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
 const LANE_NUMBERS = memory.data<u8>([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], 16);
 const SPELLING: usize = memory.data(i32(LANES), 16);
 

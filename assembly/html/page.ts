@@ -1,6 +1,7 @@
 // The page being read.
+
+import { GREATER_THAN } from '../ascii';
 import { allocate, SLACK_BYTES } from './arena';
-import { GREATER_THAN } from './ascii';
 
 export let pageStart: usize = 0;
 export let pageEnd: usize = 0;

@@ -1,5 +1,5 @@
 // One pass over a page, with no tree. Tokens are those of the HTML standard with scripting off.
-import { BANG, find, GREATER_THAN, isLetter, LESS_THAN, QUESTION_MARK, SLASH, spells } from './ascii';
+import { BANG, find, GREATER_THAN, isLetter, LESS_THAN, QUESTION_MARK, SLASH, spells } from '../ascii';
 import { Attribute } from './attributes';
 import * as collector from './collector';
 import { IS_BLOCK, IS_RAW_TEXT, Role } from './elements';

@@ -1,5 +1,5 @@
 // Where the stretches of a page that hold no tags come to an end, by the HTML tokenizer's rules.
-import { find, GREATER_THAN, isSpace, LESS_THAN, LOWER_CASE, SLASH, spells } from './ascii';
+import { find, GREATER_THAN, isSpace, LESS_THAN, LOWER_CASE, SLASH, spells } from '../ascii';
 import { pageEnd } from './page';
 import * as tag from './tag';
 

@@ -1,8 +1,9 @@
 // Lists of members or sections link to one page many times over, and only the first of those links tells anything.
+
+import { find, HASH, SPACE } from '../ascii';
+import { HASH_MULTIPLIER } from '../hash';
 import { Output } from './arena';
-import { find, HASH, SPACE } from './ascii';
 import { Attribute } from './attributes';
-import { HASH_MULTIPLIER } from './name-table';
 import * as tag from './tag';
 
 const SLOT_BITS: usize = 12;

@@ -1,6 +1,6 @@
 // Gathers the short strings of a page, each after a NUL, so that they are decoded in one call. A call for each costs
 // more than scanning its tag does.
-import { Output } from './arena';
+
 import {
   AMPERSAND,
   CARRIAGE_RETURN,
@@ -12,7 +12,8 @@ import {
   repeated,
   SPACE,
   spells,
-} from './ascii';
+} from '../ascii';
+import { Output } from './arena';
 import { decodeReference, endOfReference, mostDecodedBytes, writeUtf8 } from './character-references';
 
 /** A string's number in the pool. */

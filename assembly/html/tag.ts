@@ -1,5 +1,5 @@
 // Reads one tag at a time by the HTML tokenizer's rules. Values are kept as places in the page.
-import { Output } from './arena';
+
 import {
   DOUBLE_QUOTE,
   EQUALS,
@@ -12,7 +12,8 @@ import {
   lanesOf,
   SINGLE_QUOTE,
   SLASH,
-} from './ascii';
+} from '../ascii';
+import { Output } from './arena';
 import { ATTRIBUTE_MASK, ATTRIBUTES, Attribute } from './attributes';
 import { ELEMENTS, ROLE_MASK } from './elements';
 import { lookUpName } from './name-table';

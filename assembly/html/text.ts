@@ -1,7 +1,8 @@
 // Gathers visible text. A run of white space becomes one space, or one line feed at the edge of a block. No-break
 // spaces count as white space, and soft hyphens and control codes are dropped, so that words can be searched for.
+
+import { AMPERSAND, isSpace, LANES, LESS_THAN, LINE_FEED, lanesIn, lanesOf, repeated, SPACE } from '../ascii';
 import { allocate } from './arena';
-import { AMPERSAND, isSpace, LANES, LESS_THAN, LINE_FEED, lanesIn, lanesOf, repeated, SPACE } from './ascii';
 import { decodeReference, endOfReference, mostDecodedBytes, NO_BREAK_SPACE } from './character-references';
 
 /** In UTF-8 it starts both the no-break space (C2 A0) and the soft hyphen (C2 AD). */

@@ -26,7 +26,10 @@ export function hostHashOf(host: string): number {
  * This is part of the stored format.
  */
 export function fingerprintOf(url: string): number {
-  return hostHashOf(hostNameOf(url)) * 2 ** 40 + Number.parseInt(hash('sha1', url).slice(0, 10), 16);
+  const digest = hash('sha1', url, 'binary');
+  let fingerprint = hostHashOf(hostNameOf(url));
+  for (let i = 0; i < 5; i++) fingerprint = fingerprint * 256 + digest.charCodeAt(i);
+  return fingerprint;
 }
 
 export const PARTITIONS = 256;

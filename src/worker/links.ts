@@ -5,16 +5,14 @@ import type { Discovery } from '../model/batch.js';
 import type { Outlink } from '../model/document.js';
 import type { Cause, Notes } from '../model/records.js';
 import { hostNameOf, originOf } from '../url/fingerprint.js';
-import { createResolver } from '../url/resolve.js';
+import { MOST_LINKS } from '../url/link-numbers.js';
 import type { Hooks } from './hooks.js';
 import type { PageOrigin, ResponsePage } from './page.js';
-import { type Target, type UrlJudge, unfetchable } from './url-judge.js';
+import type { Target, UrlJudge } from './url-judge.js';
 
 /** One distinct destination of a page. */
 export interface JudgedLink {
   found: FoundLink;
-  /** Resolved, before normalising. */
-  absolute: string;
   target: Target;
   /** The target's own cause, or else one that holds for this link alone. */
   skip: Cause | null;
@@ -65,13 +63,14 @@ export class LinkSorter {
   /** Resolves and judges `page.links`, in document order, and fills `page.document.links`. */
   sort(page: ResponsePage, origin: PageOrigin): JudgedLink[] {
     if (page.links.length === 0) return [];
-    const resolve = createResolver(page.baseUrl, page.document.charset ?? undefined);
     const { maxLinks } = this.settings;
     const links: JudgedLink[] = [];
     const places = new Map<string, number>();
     const variants: Outlink[] = [];
-    for (const found of page.links) {
-      const link = this.judgeLink(page, origin, found, resolve(found.href));
+    let targets: Target[] = [];
+    for (let i = 0; i < page.links.length; i++) {
+      if (i % MOST_LINKS === 0) targets = this.judge.targetsOf(page.links.slice(i, i + MOST_LINKS), page, origin.seed);
+      const link = this.judgeLink(page, origin, page.links[i] as FoundLink, targets[i % MOST_LINKS] as Target);
       const { url } = link.target;
       if (url === page.url) continue;
       const place = places.get(url);
@@ -92,7 +91,8 @@ export class LinkSorter {
   /** Leaves out what this thread has reported before, which is safe since its batches commit in order. */
   discoveries(page: ResponsePage, origin: PageOrigin, links: readonly JudgedLink[]): Discovery[] {
     const scored = this.settings.order === 'score' && page.kind !== 'sitemap';
-    const sharing = this.settings.scoring.countFiltered ? links.length : links.filter((link) => !link.skip).length;
+    const countsAll = !scored || this.settings.scoring.countFiltered;
+    const sharing = countsAll ? links.length : links.filter((link) => !link.skip).length;
     const discoveries: Discovery[] = [];
     for (const link of links) {
       const { found, target, skip, depth } = link;
@@ -127,12 +127,8 @@ export class LinkSorter {
     return discoveries;
   }
 
-  private judgeLink(page: ResponsePage, origin: PageOrigin, found: FoundLink, absolute: string | null): JudgedLink {
+  private judgeLink(page: ResponsePage, origin: PageOrigin, found: FoundLink, target: Target): JudgedLink {
     const kind = found.kind ?? 'page';
-    let target: Target;
-    if (absolute === null) target = unfetchable(found.href.trim(), 'malformed', null);
-    else if (found.redirect && origin.seed) target = this.judge.judge(absolute, kind, true);
-    else target = this.judge.cached(absolute, kind);
     // What a page loads, or turns into, is as near to the seed as the page itself.
     const depth = kind === 'page' && !found.redirect ? origin.depth + 1 : origin.depth;
     const skip =
@@ -143,12 +139,13 @@ export class LinkSorter {
       (depth > (this.settings.maxDepth ?? depth) ? this.tooDeep : null);
     const nofollow = Boolean(found.nofollow) || skip?.reason === 'nofollow';
     const outlink = target.isWeb ? outlinkOf(found, target.url, nofollow) : null;
-    return { found, absolute: absolute ?? target.url, target, skip, depth, outlink };
+    return { found, target, skip, depth, outlink };
   }
 
-  private notesFor(page: ResponsePage, { found, absolute, target, skip }: JudgedLink): Notes | undefined {
+  private notesFor(page: ResponsePage, { found, target, skip }: JudgedLink): Notes | undefined {
     if (skip) return undefined;
     const notes: Notes = { ...page.passOn, ...found.notes };
+    const { absolute } = target;
     if (absolute !== target.url && !originOf(absolute).includes('@')) notes.written = absolute;
     if (this.settings.validateLinks && target.kind === 'page') notes.unchecked = true;
     if (found.metadata) {

@@ -1,13 +1,18 @@
 import type { Settings } from '../config/schema.js';
 import { withoutUserInfo } from '../config/secrets.js';
+import type { FoundLink, Page } from '../contracts/plugin.js';
 import type { Cause, UrlKind } from '../model/records.js';
 import { fingerprintOf, originOf } from '../url/fingerprint.js';
+import { LinkNumbers, UNNUMBERED } from '../url/link-numbers.js';
+import { createResolver, type Resolver } from '../url/resolve.js';
 import type { Scope } from '../url/scope.js';
 import type { Hooks } from './hooks.js';
 
 /** A link's destination after normalising and filtering, and what this thread has told the store about it. */
 export interface Target {
   readonly url: string;
+  /** Resolved, before normalising. */
+  absolute: string;
   readonly fingerprint: number;
   readonly kind: UrlKind;
   readonly skip: Cause | null;
@@ -18,19 +23,21 @@ export interface Target {
   reported: 'never' | 'as guess' | 'as link';
 }
 
-/** Two generations of this many take about 12 MB. */
-const GENERATION_SIZE = 25_000;
-const MAX_CACHED_LENGTH = 512;
+type LinkSource = Pick<Page, 'baseUrl' | 'document'>;
+
+/** Deeper than any link. Unlike Infinity, V8 keeps it inside the object. */
+const NOT_REPORTED = 2 ** 30 - 1;
 /** How much of a URL that cannot be fetched, such as a data: URL, is recorded. */
 const RECORDED_LENGTH = 200;
 
 const isWebUrl = (url: string): boolean => url.startsWith('https://') || url.startsWith('http://');
 
-/** A copy that shares no memory with the page that the text was cut from. */
-const detach = (text: string): string => ` ${text}`.slice(1);
+/** A flat copy, which shares no memory with the page that the link was cut from. */
+const detach = (url: string): string => Buffer.from(url, 'latin1').toString('latin1');
 
 function targetOf(url: string, kind: UrlKind, skip: Cause | null, isWeb: boolean): Target {
-  return { url, fingerprint: fingerprintOf(url), kind, skip, isWeb, reportedDepth: Infinity, reported: 'never' };
+  const fingerprint = fingerprintOf(url);
+  return { url, absolute: url, fingerprint, kind, skip, isWeb, reportedDepth: NOT_REPORTED, reported: 'never' };
 }
 
 /** `text` need not be a URL. It is cut, and made safe to store as text. */
@@ -41,8 +48,9 @@ export function unfetchable(text: string, reason: string, detail: string | null)
 
 /** Runs URLs through the normalisers and filters, behind a cache of fixed size. */
 export class UrlJudge {
-  private young = new Map<string, Target>();
-  private old = new Map<string, Target>();
+  private readonly numbering = new LinkNumbers();
+  /** By link number. */
+  private known: (Target | undefined)[] = [];
   private scopeVersion = 0;
 
   constructor(
@@ -53,26 +61,58 @@ export class UrlJudge {
 
   /** `absolute` is a WHATWG URL without fragment. */
   cached(absolute: string, kind: UrlKind): Target {
-    if (this.scopeVersion !== this.scope.version) this.forget();
-    const recent = this.young.get(absolute);
-    if (recent && (recent.kind === kind || !recent.isWeb)) return recent;
-    if (absolute.length > MAX_CACHED_LENGTH) return this.judge(absolute, kind, false);
-    const key = detach(absolute);
-    const earlier = this.old.get(key);
-    const target = earlier?.kind === kind ? earlier : this.judge(key, kind, false);
-    if (this.young.size >= GENERATION_SIZE) [this.old, this.young] = [this.young, new Map()];
-    this.young.set(key, target);
-    return target;
+    return this.remembered(this.numbers().ofUrl(absolute), absolute, kind);
+  }
+
+  /** Where each of a page's links leads, for at most MOST_LINKS. With `isSeed`, the page's redirect is a seed too. */
+  targetsOf(links: readonly FoundLink[], page: LinkSource, isSeed: boolean): Target[] {
+    const numbers = this.numbers().ofLinks(URL.parse(page.baseUrl), links);
+    let resolve: Resolver | undefined;
+    return links.map((link, i) => {
+      const number = numbers[i] as number;
+      const known = number === UNNUMBERED ? undefined : this.known[number];
+      if (known?.kind === (link.kind ?? 'page') && !link.redirect) return known;
+      resolve ??= createResolver(page.baseUrl, page.document.charset ?? undefined);
+      return this.targetOfResolved(link, resolve(link.href), number, isSeed);
+    });
   }
 
   /** For when verdicts are outdated, or discoveries that were marked as reported are dropped. */
   forget(): void {
     this.scopeVersion = this.scope.version;
-    this.young = new Map();
-    this.old = new Map();
+    this.numbering.clear();
+    this.known = [];
   }
 
   judge(absolute: string, kind: UrlKind, seed: boolean): Target {
+    const target = this.normalise(absolute, kind, seed);
+    target.absolute = absolute;
+    return target;
+  }
+
+  private numbers(): LinkNumbers {
+    if (this.scopeVersion !== this.scope.version || this.numbering.isFull) this.forget();
+    return this.numbering;
+  }
+
+  private targetOfResolved(link: FoundLink, absolute: string | null, number: number, isSeed: boolean): Target {
+    const { href, kind = 'page', redirect } = link;
+    if (absolute === null) return unfetchable(href.trim(), 'malformed', null);
+    if (redirect && isSeed) return this.judge(absolute, kind, true);
+    // Not `cached`, which may start the numbering anew under the page's other links.
+    return this.remembered(number === UNNUMBERED ? this.numbering.ofUrl(absolute) : number, absolute, kind);
+  }
+
+  private remembered(number: number, absolute: string, kind: UrlKind): Target {
+    if (number === UNNUMBERED) return this.judge(absolute, kind, false);
+    let target = this.known[number];
+    if (target && (target.kind === kind || !target.isWeb)) return target;
+    target = this.judge(detach(absolute), kind, false);
+    this.known[number] = target;
+    return target;
+  }
+
+  private normalise(absolute: string, kind: UrlKind, seed: boolean): Target {
     if (!isWebUrl(absolute)) return unfetchable(absolute, 'protocol', absolute.slice(0, absolute.indexOf(':') + 1));
     const { maxUrlLength } = this.settings;
     if (absolute.length > maxUrlLength)
