@@ -10,7 +10,7 @@ export interface FetchRequest {
   headers: HeaderList;
   /** Credentials and cookies: sent, but left out of the exchange. */
   secretHeaders?: HeaderList;
-  body?: Uint8Array;
+  body?: Uint8Array | undefined;
   /** The IP addresses to try, in order. Unused when the URL goes through a proxy. */
   addresses: readonly string[];
   timeoutMs?: number;

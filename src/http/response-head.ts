@@ -32,7 +32,7 @@ export function parseStatusLine(line: string): ResponseHead | null {
 
 /** Adds a header, or the rest of a folded one. False when the line is neither and was dropped. */
 export function addHeaderLine(head: ResponseHead, line: string, mayBeFolded: boolean): boolean {
-  const last = head.headers[head.headers.length - 1];
+  const last = head.headers.at(-1);
   if (isBlank(line.charCodeAt(0)) && last) {
     const more = mayBeFolded ? cleanValue(line, 0) : '';
     if (more) last[1] = last[1] ? `${last[1]} ${more}` : more;

@@ -27,6 +27,12 @@ function parseFeed(page: Page): void {
   for (const link of links) page.links.push({ ...link, via: 'feed' });
 }
 
+function startsAsListing(body: Uint8Array): boolean {
+  // Nearly every page starts with a doctype.
+  if (body[0] === 0x3c && body[1] === 0x21) return false;
+  return /^\s*<(?:\?xml|rss|feed|urlset)/.test(String.fromCharCode(...body.subarray(0, 16)));
+}
+
 /** Sitemaps and feeds, which are known by their content, since servers give them any type. */
 export function listingPlugin({ maxBytes }: Settings): Plugin {
   return {
@@ -34,9 +40,7 @@ export function listingPlugin({ maxBytes }: Settings): Plugin {
     parse(page) {
       const { kind, mediaType } = page;
       const mayBeListing = kind === 'feed' || isXmlType(mediaType) || /gzip|^text\/plain/.test(mediaType);
-      const isMislabelled =
-        isHtmlType(mediaType) &&
-        /^\s*<(?:\?xml|rss|feed|urlset)/.test(String.fromCharCode(...page.body.subarray(0, 16)));
+      const isMislabelled = isHtmlType(mediaType) && startsAsListing(page.body);
       const listing = kind === 'sitemap' ? kind : (mayBeListing || isMislabelled) && sniffListing(page.body);
       if (listing === 'sitemap') parseSitemap(page, maxBytes);
       else if (listing === 'feed') parseFeed(page);

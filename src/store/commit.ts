@@ -1,7 +1,8 @@
 // The one transaction that records outcomes together with their links, captures and segment lengths.
+// Long loops here use forEach: V8 would compile a whole async function again and again for a hot loop inside it.
 import type { StatePolicy } from '../contracts/crawl-store.js';
 import type { Statements } from '../contracts/database.js';
-import type { CommitBatch, Discovery } from '../model/batch.js';
+import type { CommitBatch, Discovery, Outcome } from '../model/batch.js';
 import type { Capture, HostRecord } from '../model/records.js';
 import { nextState } from '../policy/next-state.js';
 import { firstSighting, laterSighting } from '../policy/sighting.js';
@@ -14,6 +15,12 @@ import { nextId, WorkingSet } from './working-set.js';
 export interface RunContext {
   policy: StatePolicy;
   run: number;
+}
+
+interface OutlinksRow {
+  urlId: number;
+  captureId: number | null;
+  targets: Uint8Array;
 }
 
 /** A commit whose answer was lost is sent again; this leaves out the batches that did land. */
@@ -44,27 +51,33 @@ async function applyOutcomes(
   await set.loadVisits(ids.map((id) => set.byId.get(id)));
   const firstCaptureId = await nextId(set.statements, 'capture', 'id', 1);
   const captures: Capture[] = [];
-  const outlinks = new Map<number, { urlId: number; captureId: number | null; targets: Uint8Array }>();
+  const outlinks = new Map<number, OutlinksRow>();
   for (const batch of batches) {
     const batchCaptureId = firstCaptureId + captures.length;
-    for (const capture of batch.captures) {
-      captures.push({ id: firstCaptureId + captures.length, run: context.run, ...capture });
+    batch.captures.forEach((capture, i) => {
+      captures.push({ id: batchCaptureId + i, run: context.run, ...capture });
       tally.add('bytes', capture.payloadBytes);
-    }
-    for (const outcome of batch.outcomes) {
-      const entry = set.byId.get(outcome.urlId);
-      if (!entry) throw new Error(`an outcome names URL number ${outcome.urlId}, which the crawl does not have`);
+    });
+    batch.outcomes.forEach((outcome) => {
       const captureId = outcome.capture === null ? null : batchCaptureId + outcome.capture;
-      Object.assign(entry, nextState(entry, outcome, { policy: context.policy, run: context.run, captureId }));
-      if (outcome.result.type !== 'document') continue;
+      applyOutcome(set, outcome, context, captureId);
+      if (outcome.result.type !== 'document') return;
       const { buffer, byteOffset, byteLength } = outcome.result.outlinks;
       const targets = new Uint8Array(buffer, byteOffset, byteLength);
       outlinks.set(outcome.urlId, { urlId: outcome.urlId, captureId, targets });
-    }
+    });
   }
   tally.add('captures', captures.length);
   await set.statements.insert('capture', captures);
   await set.statements.insert('outlinks', [...outlinks.values()], 'urlId');
+}
+
+function applyOutcome(set: WorkingSet, outcome: Outcome, { policy, run }: RunContext, captureId: number | null): void {
+  const entry = set.byId.get(outcome.urlId);
+  if (!entry) throw new Error(`an outcome names URL number ${outcome.urlId}, which the crawl does not have`);
+  const { record, visit } = nextState(entry, outcome, { policy, run, captureId });
+  entry.record = record;
+  entry.visit = visit;
 }
 
 async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { policy }: RunContext): Promise<void> {
@@ -74,11 +87,11 @@ async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { pol
   await set.loadVisits(needVisit.map(({ url }) => set.byUrl.get(url)));
   await set.loadHosts(new Set(discoveries.filter(({ url }) => !set.byUrl.has(url)).map(({ url }) => hostNameOf(url))));
   let id = await nextId(set.statements, 'url', 'id', 0);
-  for (const discovery of discoveries) {
+  discoveries.forEach((discovery) => {
     const entry = set.byUrl.get(discovery.url);
     if (entry) entry.record = laterSighting(entry, discovery, policy);
     else set.add(firstSighting(discovery, id++, set.hostId(hostNameOf(discovery.url)), policy));
-  }
+  });
 }
 
 async function saveSeeds(set: WorkingSet, tally: Tally): Promise<void> {

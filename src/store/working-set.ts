@@ -37,6 +37,17 @@ export async function nextId(statements: Statements, table: string, column: stri
   return row?.last == null ? first : row.last + 1;
 }
 
+/** Returns the ids of those whose visit had not been looked for. */
+function markVisitsSought(entries: Iterable<Entry | undefined>): number[] {
+  const ids: number[] = [];
+  for (const entry of entries) {
+    if (!entry || entry.storedVisit !== undefined) continue;
+    entry.storedVisit = null;
+    ids.push(entry.record.id);
+  }
+  return ids;
+}
+
 /**
  * The rows that one transaction works on. They are read and written in a fixed number of batch statements, and
  * changed in memory in between. Rows are replaced, never mutated, so a changed row is one that is not the stored one.
@@ -74,12 +85,7 @@ export class WorkingSet {
   }
 
   async loadVisits(entries: Iterable<Entry | undefined>): Promise<void> {
-    const ids: number[] = [];
-    for (const entry of entries) {
-      if (!entry || entry.storedVisit !== undefined) continue;
-      entry.storedVisit = null;
-      ids.push(entry.record.id);
-    }
+    const ids = markVisitsSought(entries);
     if (ids.length > 0) this.attach(await this.statements.all<Visit>('SELECT * FROM visit WHERE url_id IN ?', [ids]));
   }
 
@@ -118,7 +124,7 @@ export class WorkingSet {
     const added: UrlRecord[] = [];
     const changed: UrlRecord[] = [];
     const visits: Visit[] = [];
-    for (const { record, storedRecord, visit, storedVisit } of this.byId.values()) {
+    this.byId.forEach(({ record, storedRecord, visit, storedVisit }) => {
       if (record !== storedRecord) {
         (storedRecord ? changed : added).push(record);
         tally.recordChanged(storedRecord, record);
@@ -127,7 +133,7 @@ export class WorkingSet {
         visits.push(visit);
         tally.visitChanged(storedVisit ?? null, visit);
       }
-    }
+    });
     await this.statements.insert('url', added);
     await this.statements.update('url', changed, 'id', CHANGING_COLUMNS);
     await this.statements.insert('visit', visits, 'urlId');

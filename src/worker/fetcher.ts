@@ -103,9 +103,14 @@ export class Fetcher {
     }
     // With a delay in force, a second send has to wait its turn like any other request.
     const resendOnStale = this.settings.delay === 0 && request.method !== 'POST';
+    const { method, headers, secretHeaders } = request;
+    const { body } = options;
     const result = await this.client.fetch({
-      ...request,
-      ...(options.body && { body: options.body }),
+      url: request.url,
+      method,
+      headers,
+      secretHeaders,
+      body,
       addresses,
       resendOnStale,
     });

@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
+import { tuneGarbageCollection } from '../garbage-collection.js';
 import { countOption, interruptSignal, withCrawlOptions } from '../options.js';
 import type { CrawlCommandOptions } from '../run-crawl.js';
 import { withServeFlags } from '../serve-flags.js';
 
 async function run(seeds: string[], options: CrawlCommandOptions, command: Command): Promise<void> {
   const signal = interruptSignal();
+  tuneGarbageCollection();
   const { runCrawl } = await import('../run-crawl.js');
   await runCrawl([...settingsOfFlags(command), seeds.length > 0 ? { seeds } : {}], { ...options, signal });
 }
