@@ -10,6 +10,7 @@ const dist = fileURLToPath(new URL('../dist', import.meta.url));
 /** Each entry, with the modules that it must share with the rest of its thread, or that find files by their own path. */
 const ENTRIES = {
   'runtime/page-thread.js': [],
+  'runtime/compress-thread.js': [],
   'runtime/store-thread.js': [],
   'runtime/index-thread.js': [],
   'cli/run-crawl.js': ['model/errors.js', 'cli/terminal.js', 'cli/serve-flags.js', 'runtime/spawn-thread.js'],

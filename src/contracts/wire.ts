@@ -55,7 +55,9 @@ export type Order =
   | { type: 'seeds'; urls: readonly string[] }
   | { type: 'cookies'; url: string; lines: string[] }
   /** The frontier waits for links, so batches should go out at once. */
-  | { type: 'hungry'; hungry: boolean };
+  | { type: 'hungry'; hungry: boolean }
+  /** Whether the worker has a second core to itself, on which to compress. */
+  | { type: 'spare-core'; isSpare: boolean };
 
 export type Report =
   | { type: 'ready'; plugins: string[] }

@@ -14,6 +14,7 @@ import { Gatekeeper } from './gatekeeper.js';
 import { sealSegments } from './recovery.js';
 import type { Router } from './router.js';
 import { SharedState } from './shared-state.js';
+import { processCpuMs, Staffing } from './staffing.js';
 import { type Thread, type WorkerHandle, WorkerPool } from './worker-pool.js';
 
 /** Makes a coordinator one of several. It then never finishes by itself, since only the cluster can tell. */
@@ -29,6 +30,8 @@ export interface CoordinatorParts {
   router: Router;
   settings: Settings;
   threads: number;
+  /** Whether one of those threads may be enough. */
+  mayStayLone: boolean;
   /** Whether an earlier run may have been talking to the hosts a moment ago. */
   isResumed: boolean;
   peers?: Peers | undefined;
@@ -37,8 +40,6 @@ export interface CoordinatorParts {
   warn(message: string): void;
 }
 
-/** A crawl this small is done before a second worker has started. */
-const QUEUE_FOR_ALL_WORKERS = 24;
 const LONGEST_SLEEP_MS = 1000;
 
 /**
@@ -53,6 +54,7 @@ export class Coordinator {
   politeMs = 0;
   settledTickets = 0;
   private readonly pool: WorkerPool;
+  private readonly staffing: Staffing;
   private readonly committer: Committer;
   private readonly feeder: Feeder;
   private readonly gatekeeper: Gatekeeper;
@@ -113,6 +115,12 @@ export class Coordinator {
       fail,
     });
     this.pool.grow(1);
+    this.staffing = new Staffing({
+      mayStayLone: parts.mayStayLone,
+      grow: () => this.pool.grow(),
+      broadcast: (order) => this.pool.broadcast(order),
+      cpuMs: processCpuMs,
+    });
   }
 
   /** Crawls until nothing is left to do, or until the signal. */
@@ -269,8 +277,9 @@ export class Coordinator {
     // A seed's redirect widens the scope, and workers must know before they get its target.
     if ((counters.seeds ?? 0) > this.shared.seedCount) await this.shareSeeds();
     this.frontier.settle(ticketIds, receipt, Date.now());
-    const canSpread = this.parts.settings.hostConcurrency > 1 || this.frontier.hosts.busy.size > 1;
-    if (canSpread && (counters.queued ?? 0) >= QUEUE_FOR_ALL_WORKERS) this.pool.grow();
+    const busyHosts = this.frontier.hosts.busy.size;
+    const canSpread = this.parts.settings.hostConcurrency > 1 || busyHosts > 1;
+    if (canSpread) this.staffing.review(counters.queued ?? 0, busyHosts, performance.now());
     this.parts.committed(counters);
     this.planStep();
   }

@@ -2,8 +2,10 @@ import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../config/schema.js';
 import type { SearchIndex, SearchPage } from '../search/search-index.js';
 import { readRawDocument } from '../segments/captures.js';
+import type { RecentDocuments } from '../segments/recent-documents.js';
 import { withRebuild } from '../sqlite/cache-file.js';
 import { crawlStamp, Outbox, type PageChange } from '../store/outbox.js';
+import { parseRawDocument } from '../warc/document-block.js';
 import { type CatchUpOptions, type Feed, readSlice, type Source, subcollectionsOf } from './feed.js';
 
 export const EMBEDDED = 'embedded';
@@ -21,6 +23,7 @@ export class SearchFeed implements Feed {
     private readonly source: Source,
     private readonly index: SearchIndex,
     private readonly settings: Settings['index'],
+    private readonly recent?: RecentDocuments,
   ) {
     this.outbox = new Outbox(source.database);
   }
@@ -79,7 +82,10 @@ export class SearchFeed implements Feed {
   }
 
   private async read(row: PageChange): Promise<{ page: SearchPage; length: number }> {
-    const { facts: document, utf8 } = await readRawDocument(this.source.segments, row);
+    const block = this.recent?.get(row);
+    const { facts: document, utf8 } = block
+      ? parseRawDocument(block)
+      : await readRawDocument(this.source.segments, row);
     const page = {
       urlId: row.urlId,
       url: row.url,

@@ -1,7 +1,7 @@
 /** Headers in wire order, with their case and repeats. Each character of a value stands for one byte (Latin-1). */
 export type HeaderList = readonly (readonly [name: string, value: string])[];
 
-function isNamed(name: string, lowerCaseName: string): boolean {
+export function isNamed(name: string, lowerCaseName: string): boolean {
   return name.length === lowerCaseName.length && name.toLowerCase() === lowerCaseName;
 }
 

@@ -9,13 +9,14 @@ import { createResolver, type Resolve } from '../http/resolver.js';
 import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
+import { RecentDocuments } from '../segments/recent-documents.js';
 import type { ClusterStorage } from './cluster-storage.js';
 import { type Indexer, startIndexer } from './indexer.js';
 import type { CrawlPlan } from './plan.js';
 import { admit, guardOf, type RunParts, requireWork } from './run-setup.js';
 import { storeSettings } from './settings.js';
 import type { Storage } from './storage.js';
-import { spawnPageThread, startStoreThread, threadCount } from './threads.js';
+import { mayStayLone, spawnPageThread, startStoreThread, threadCount } from './threads.js';
 
 /** What applies to one run only, and is not stored. */
 export interface RunOptions {
@@ -85,6 +86,7 @@ export class CrawlRun {
   private parts: RunParts | undefined;
   private paused = false;
   private readonly closer: RunCloser;
+  private readonly recentMemory: SharedArrayBuffer | undefined;
 
   constructor(
     private readonly storage: Storage,
@@ -93,7 +95,10 @@ export class CrawlRun {
     private readonly listeners: RunListeners,
   ) {
     this.closer = new RunCloser(storage.reader);
-    const { maxTime } = plan.settings;
+    const { maxTime, delay, index } = plan.settings;
+    // A crawl that waits between requests has more use for the memory than for the time.
+    const handsOverText = index.embedded && delay === 0 && storage.location.type !== 'cluster';
+    this.recentMemory = handsOverText ? RecentDocuments.allocate() : undefined;
     const timer =
       maxTime === undefined ? undefined : setTimeout(() => this.stopping.abort('time-limit'), maxTime * 1000);
     const stop = (): void => this.stop();
@@ -195,7 +200,9 @@ export class CrawlRun {
     const { location, segments } = this.storage;
     return new Coordinator({
       ...{ ...given, segments, settings, threads: threadCount(settings), warn: listeners.warn },
-      spawnWorker: (pulse) => spawnPageThread({ location, settings, http, pulse, tenure }),
+      mayStayLone: location.type !== 'cluster' && mayStayLone(settings),
+      spawnWorker: (pulse) =>
+        spawnPageThread({ location, settings, http, pulse, recentMemory: this.recentMemory, tenure }),
       committed: (counters) => {
         this.counters = counters;
         committed();
@@ -239,7 +246,7 @@ export class CrawlRun {
         if (isFirst) await admit(parts, plan.seeds);
         this.parts = parts;
         router.obey(await guardOf(parts, resolve));
-        indexer = startIndexer({ location, settings, warn: listeners.warn });
+        indexer = startIndexer({ location, settings, recentMemory: this.recentMemory, warn: listeners.warn });
       });
       if (!this.interruption.signal.aborted)
         await this.closer.endRun(store, isFirst && options.acceptDeletions === true);

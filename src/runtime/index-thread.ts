@@ -1,16 +1,20 @@
 // The entry point of the index thread.
+
 import { parentPort, workerData } from 'node:worker_threads';
 import { Pump } from '../indexing/pump.js';
+import { RecentDocuments } from '../segments/recent-documents.js';
 import { Outbox } from '../store/outbox.js';
 import type { IndexerCommand, IndexerOptions } from './indexer.js';
 import { openFeeds } from './indexer-feeds.js';
 import { openStorage } from './storage.js';
+import { giveWayToWorkers } from './thread-priority.js';
 
-const { location, settings } = workerData as Omit<IndexerOptions, 'warn'>;
+const { location, settings, recentMemory } = workerData as Omit<IndexerOptions, 'warn'>;
 const warn = (message: string): void => parentPort?.postMessage(message);
 
+giveWayToWorkers();
 const storage = await openStorage(location);
-const { feeds, close } = await openFeeds(storage, settings, warn);
+const { feeds, close } = await openFeeds(storage, settings, warn, recentMemory && new RecentDocuments(recentMemory));
 const pumps = feeds.map((feed) => new Pump(feed, new Outbox(storage.database), warn));
 const stopping = new AbortController();
 

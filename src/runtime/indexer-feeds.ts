@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Settings } from '../config/schema.js';
 import type { Feed } from '../indexing/feed.js';
 import { SearchFeed } from '../indexing/search-feed.js';
+import type { RecentDocuments } from '../segments/recent-documents.js';
 import { openSearchIndex } from './search-backend.js';
 import type { Storage } from './storage.js';
 
@@ -34,11 +35,17 @@ async function openSinkFeeds(storage: Storage, settings: Settings, warn: Warn): 
 }
 
 /** One feed for each index that the settings name. Their secrets must be filled in. */
-export async function openFeeds(storage: Storage, settings: Settings, warn: Warn): Promise<Feeds> {
+export async function openFeeds(
+  storage: Storage,
+  settings: Settings,
+  warn: Warn,
+  recent?: RecentDocuments,
+): Promise<Feeds> {
   const hasSinks = settings.solr || settings.opensearch || settings.plugins.length > 0;
   const sinks = hasSinks ? await openSinkFeeds(storage, settings, warn) : undefined;
   const feeds = [...(sinks?.feeds ?? [])];
-  if (settings.index.embedded) feeds.unshift(new SearchFeed(storage, await openSearchIndex(storage), settings.index));
+  if (settings.index.embedded)
+    feeds.unshift(new SearchFeed(storage, await openSearchIndex(storage), settings.index, recent));
   return {
     feeds,
     async close() {

@@ -9,6 +9,8 @@ export interface IndexerOptions {
   location: Location;
   /** With secrets filled in. */
   settings: Settings;
+  /** For RecentDocuments. */
+  recentMemory?: SharedArrayBuffer | undefined;
   warn(message: string): void;
 }
 
@@ -26,12 +28,12 @@ export type IndexerCommand = 'notify' | 'finish' | 'stop';
 const STOP_PATIENCE_MS = 700;
 const NOTIFY_EVERY_MS = 100;
 
-export function startIndexer({ location, settings, warn }: IndexerOptions): Indexer {
+export function startIndexer({ location, settings, recentMemory, warn }: IndexerOptions): Indexer {
   checkServerUrls(settings);
   if (!settings.index.embedded && !settings.solr && !settings.opensearch && settings.plugins.length === 0) {
     return { notify: () => {}, finish: async () => {}, stop: async () => {} };
   }
-  const thread = spawnThread('index-thread', { location, settings });
+  const thread = spawnThread('index-thread', { location, settings, recentMemory });
   const send = (command: IndexerCommand): void => thread.postMessage(command);
   const ended = new Promise<void>((resolve) => thread.once('exit', () => resolve()));
   thread.on('message', warn);

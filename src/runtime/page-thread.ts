@@ -1,10 +1,13 @@
 // The entry point of a page worker.
+
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { Settings } from '../config/schema.js';
 import { Channel } from '../contracts/channel.js';
 import { type Order, PULSE, type WorkerCalls } from '../contracts/wire.js';
 import { HttpClient, type HttpClientOptions } from '../http/client.js';
+import { RecentDocuments } from '../segments/recent-documents.js';
 import { PageWorker, type WorkerChannel } from '../worker/page-worker.js';
+import { startCompressor } from './compressor.js';
 import { createPipeline } from './pipeline.js';
 import type { SharedContext } from './plugins.js';
 import { type Location, openSegments } from './storage.js';
@@ -15,13 +18,15 @@ export interface PageThreadData {
   settings: Settings;
   http: HttpClientOptions;
   pulse: Float64Array;
+  /** For RecentDocuments. */
+  recentMemory?: SharedArrayBuffer | undefined;
   /** In a cluster, the time until which requests may be sent. */
   tenure?: Float64Array | undefined;
 }
 
 const BEAT_MS = 100;
 
-const { location, settings, http, pulse, tenure } = workerData as PageThreadData;
+const { location, settings, http, pulse, recentMemory, tenure } = workerData as PageThreadData;
 const warned = new Set<string>();
 let worker: PageWorker | undefined;
 
@@ -54,6 +59,7 @@ const calls: WorkerCalls = {
 const channel: WorkerChannel = new Channel(parentPort as MessagePort, calls, (orders: Order[]) => {
   for (const order of orders) started().obey(order);
 });
-worker = new PageWorker({ channel, client, pipeline, segments, settings });
+const recent = recentMemory && new RecentDocuments(recentMemory);
+worker = new PageWorker({ channel, client, pipeline, segments, settings, recent, startCompressor });
 setInterval(() => (pulse[PULSE.beats] = (pulse[PULSE.beats] ?? 0) + 1), BEAT_MS);
 worker.report({ type: 'ready', plugins: pipeline.hooks.plugins.map((plugin) => plugin.name) });

@@ -10,7 +10,7 @@ export function threadArguments(): string[] | undefined {
   return process.execArgv.some((flag) => /^(--input-type|--eval|-e$)/.test(flag)) ? [] : undefined;
 }
 
-export function spawnThread(entry: 'page-thread' | 'store-thread' | 'index-thread', workerData: unknown): Worker {
+export function spawnThread(entry: `${'page' | 'compress' | 'store' | 'index'}-thread`, workerData: unknown): Worker {
   const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, maxOldGenerationSizeMb: OLD_GENERATION_MB };
   return new Worker(new URL(`./${entry}.js`, import.meta.url), {
     workerData,

@@ -18,6 +18,11 @@ export function threadCount({ threads }: Settings): number {
   return threads ?? (cores <= 4 ? cores : Math.min(cores - 2, 16));
 }
 
+/** Only a crawl that is not held back by a delay can keep the cores busy. */
+export function mayStayLone({ threads, delay }: Settings): boolean {
+  return threads === undefined && delay === 0 && availableParallelism() === 2;
+}
+
 export function httpOptions(settings: Settings): HttpClientOptions {
   const { proxy, noProxy, insecure, http2, maxBytes } = settings;
   const ca = settings.caFiles.map((path) => {

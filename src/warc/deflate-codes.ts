@@ -32,7 +32,8 @@ function symbolOf(token: number): { symbol: number; extra: number; extraBits: nu
 }
 
 function headerOf(lengths: readonly number[]): Int32Array {
-  const counts = CODE_LENGTH_ORDER.map((_, length) => lengths.filter((other) => other === length).length);
+  const counts = new Int32Array(CODE_LENGTH_ORDER.length);
+  for (const length of lengths) (counts[length] as number)++;
   const code = prefixCode(counts, 7);
   return Int32Array.from([
     entry(0b101, 3),

@@ -10,12 +10,14 @@ type Kernel = Record<Table, { value: number }> & {
 };
 
 export const MAX_DEFLATER_BYTES = 4 << 20;
-/** No byte of input takes more than 15 bits, and the header takes under 300 bytes. */
+/** No byte of input takes more than 15 bits, and the header and the frame take under 400 bytes. */
 const MAX_OUTPUT_BYTES = 2 * MAX_DEFLATER_BYTES + 512;
 /** The kernel reads a little past the end of its input. */
-const SLACK_BYTES = 16;
-/** Working out new codes takes about as long as compressing a few megabytes. */
-const MOST_BYTES_PER_CODE = 64 << 20;
+const SLACK_BYTES = 32;
+/** Leaves room for a gzip header. */
+export const STREAM_START = 10;
+/** Working out new codes takes about as long as compressing ten megabytes. */
+const MOST_BYTES_PER_CODE = 256 << 20;
 
 /**
  * Compression is the largest cost of a crawl. On web pages this is over twice as fast as zlib's level 1, for output
@@ -25,7 +27,8 @@ const MOST_BYTES_PER_CODE = 64 << 20;
 export class Deflater {
   /** Write here, then call `deflate`. */
   readonly input: Buffer;
-  private readonly output: Buffer;
+  /** A stream starts at STREAM_START, and has room for a gzip trailer after it. */
+  readonly output: Buffer;
   private readonly kernel = instantiate<Kernel>('deflate');
   private headerWords = 0;
   private countedBytes = 0;
@@ -39,13 +42,15 @@ export class Deflater {
     this.output = Buffer.from(memory.buffer, outputStart, MAX_OUTPUT_BYTES);
   }
 
-  /** The result is overwritten by the next call. */
-  deflate(length: number): Buffer {
+  /** Returns where the stream ends in `output`. */
+  deflate(length: number): number {
     const { input, output, kernel } = this;
     if (this.countedBytes >= this.bytesPerCode) this.renewCodes();
     this.countedBytes += length;
-    const end = kernel.deflate(input.byteOffset, input.byteOffset + length, output.byteOffset, this.headerWords);
-    return output.subarray(0, end - output.byteOffset);
+    const start = input.byteOffset;
+    return (
+      kernel.deflate(start, start + length, output.byteOffset + STREAM_START, this.headerWords) - output.byteOffset
+    );
   }
 
   private table(name: Table, length: number): Int32Array {

@@ -8,15 +8,15 @@
 // know, so the version rises only for a change that would mislead an older reader.
 import type { Outlink, ParsedDocument } from '../model/document.js';
 import { DraglineError } from '../model/errors.js';
+import { borrowLinksJson, type StoredLink, toOutlink } from './stored-links.js';
 
 export const DOCUMENT_MEDIA_TYPE = 'application/vnd.dragline.document';
 
 const VERSION = 1;
-const NOFOLLOW = 1;
-const GUESS = 2;
 const LINE_END = Uint8Array.of(0x0a);
 
-type StoredLink = [url: string, text: string, via: string, flags?: number, metadata?: Record<string, string>];
+type Part = Uint8Array | string;
+export type DocumentBlock = readonly [facts: Part, factsEnd: Part, links: Part, linksEnd: Part, text: Part];
 export type DocumentText = Omit<ParsedDocument, 'links'>;
 
 /** A document whose text is still bytes. */
@@ -25,8 +25,8 @@ export interface RawDocument {
   utf8: Buffer;
 }
 
-/** `textBytes` is the document's text as UTF-8, for a caller that has it. */
-export function encodeDocumentBlock(document: ParsedDocument, textBytes?: Uint8Array): (Uint8Array | string)[] {
+/** `textBytes` is the document's text as UTF-8, for a caller that has it. The next call may overwrite the result. */
+export function encodeDocumentBlock(document: ParsedDocument, textBytes?: Uint8Array): DocumentBlock {
   const { contentType, charset, title, description, keywords, language, headings, metadata, fields } = document;
   const facts = {
     version: VERSION,
@@ -40,22 +40,12 @@ export function encodeDocumentBlock(document: ParsedDocument, textBytes?: Uint8A
     metadata,
     fields,
   };
-  const links = JSON.stringify(document.links.map(toStoredLink));
-  return [JSON.stringify(facts), LINE_END, links, LINE_END, textBytes ?? document.text];
+  return [JSON.stringify(facts), LINE_END, borrowLinksJson(document.links), LINE_END, textBytes ?? document.text];
 }
 
-function toStoredLink({ url, text, via, nofollow, guess, metadata }: Outlink): StoredLink {
-  const flags = (nofollow ? NOFOLLOW : 0) | (guess ? GUESS : 0);
-  if (metadata) return [url, text, via, flags, metadata];
-  return flags ? [url, text, via, flags] : [url, text, via];
-}
-
-function toOutlink([url, text, via, flags = 0, metadata]: StoredLink): Outlink {
-  const link: Outlink = { url, text, via };
-  if (flags & NOFOLLOW) link.nofollow = true;
-  if (flags & GUESS) link.guess = true;
-  if (metadata) link.metadata = metadata;
-  return link;
+/** Still enough for `parseRawDocument`. */
+export function withoutLinks([facts, factsEnd, , linksEnd, text]: DocumentBlock): Part[] {
+  return [facts, factsEnd, linksEnd, text];
 }
 
 export function parseDocumentText(block: Buffer): DocumentText {

@@ -1,6 +1,6 @@
 import { DraglineError } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
-import { type HeaderList, headerValues } from '../model/headers.js';
+import { type HeaderList, headerValues, isNamed } from '../model/headers.js';
 import { endOfHead } from './record.js';
 
 /**
@@ -33,20 +33,23 @@ export function encodeRequestHead(exchange: Exchange): Uint8Array {
 
 function encodeHead(startLine: string, headers: HeaderList, payloadBytes: number | null): Uint8Array {
   let head = `${startLine}\r\n`;
-  for (const [rawName, value] of headers) {
-    const name = cleanToken(rawName);
-    const lowerCaseName = name.toLowerCase();
+  for (const header of headers) {
+    const name = cleanToken(header[0]);
+    const value = header[1];
     const misleads =
-      lowerCaseName === 'transfer-encoding' ||
-      (lowerCaseName === 'content-length' && payloadBytes !== null && value !== String(payloadBytes));
+      isNamed(name, 'transfer-encoding') ||
+      (isNamed(name, 'content-length') && payloadBytes !== null && value !== String(payloadBytes));
     head += `${misleads || name.startsWith(ORIGINAL) ? ORIGINAL : ''}${name}: ${cleanValue(value)}\r\n`;
   }
   return Buffer.from(`${head}\r\n`, 'latin1');
 }
 
+/** A test that fails is much quicker than a replacement that finds nothing. */
+const replaced = (text: string, pattern: RegExp, mark: string): string =>
+  pattern.test(text) ? text.replace(pattern, mark) : text;
 const protocolOf = ({ protocol }: Exchange): string => (PROTOCOL.test(protocol) ? protocol : 'HTTP/1.1');
-const cleanToken = (token: string): string => token.replace(NOT_IN_TOKEN, '_') || '_';
-const cleanValue = (value: string): string => value.replace(NOT_IN_VALUE, ' ');
+const cleanToken = (token: string): string => replaced(token, NOT_IN_TOKEN, '_') || '_';
+const cleanValue = (value: string): string => replaced(value, NOT_IN_VALUE, ' ');
 
 export function parseRequest(block: Buffer): Pick<Exchange, 'method' | 'requestHeaders'> {
   const { startLine, headers } = parseMessage(block);

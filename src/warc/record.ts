@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DraglineError } from '../model/errors.js';
-import { byteLengthOf, gzipMember, uncompressedMember } from './gzip.js';
+import { byteLengthOf, memberOf, type PlainMember } from './gzip.js';
 
 export interface WarcRecord {
   /** WARC-Type, in lower case. */
@@ -64,15 +64,15 @@ export function encodeRecord(
     const value = version === '1.0' && name === 'WARC-Date' ? fields[name]?.replace(/\.\d+/, '') : fields[name];
     lines += fieldLine(name, value);
   }
-  return packRecord(lines, block, isCompressed);
+  return memberOf(plainRecord(lines, block, isCompressed));
 }
 
 /** `lines` is the header without Content-Length, and must be safe as it is. */
-export function packRecord(lines: string, block: readonly (Uint8Array | string)[], isCompressed = false): Uint8Array {
+export function plainRecord(lines: string, block: readonly (Uint8Array | string)[], isCompressed = false): PlainMember {
   const blockBytes = byteLengthOf(block);
   const head = `${lines}Content-Length: ${blockBytes}\r\n\r\n`;
-  const pack = isCompressed ? uncompressedMember : gzipMember;
-  return pack([head, ...block, RECORD_END_BYTES], Buffer.byteLength(head) + blockBytes + RECORD_END.length);
+  const totalBytes = Buffer.byteLength(head) + blockBytes + RECORD_END.length;
+  return { parts: [head, ...block, RECORD_END_BYTES], totalBytes, isCompressed };
 }
 
 /** The offset just after the first blank line, or -1. Sloppy writers end lines with a bare line feed. */

@@ -1,12 +1,21 @@
-// Each function returns whole WARC 1.1 records, one gzip member each, ready to append to a file.
+// Whole WARC 1.1 records. An encoded one is a gzip member, ready to append to a file; a plain one is to become that.
 import { hash } from 'node:crypto';
 import type { ParsedDocument } from '../model/document.js';
 import type { Exchange } from '../model/exchange.js';
 import { headerValue } from '../model/headers.js';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../model/product.js';
-import { DOCUMENT_MEDIA_TYPE, encodeDocumentBlock } from './document-block.js';
+import { DOCUMENT_MEDIA_TYPE, type DocumentBlock, encodeDocumentBlock } from './document-block.js';
+import { memberOf, type PlainMember } from './gzip.js';
 import { encodeRequestHead, encodeResponseHead } from './http-message.js';
-import { encodeRecord, fieldLine, newRecordId, packRecord, type RecordOptions, targetUri, warcDate } from './record.js';
+import {
+  encodeRecord,
+  fieldLine,
+  newRecordId,
+  plainRecord,
+  type RecordOptions,
+  targetUri,
+  warcDate,
+} from './record.js';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 const REVISIT_PROFILES = 'http://netpreserve.org/warc/1.1/revisit/';
@@ -27,28 +36,25 @@ export interface CaptureSource {
   /** `payloadDigest(exchange.payload)`. */
   digest: string;
   document?: ParsedDocument | undefined;
-  /** The document's text as UTF-8, if it is at hand. */
-  textBytes?: Uint8Array | undefined;
   revisitOf?: RevisitTarget | undefined;
 }
 
-export interface EncodedCapture {
-  request: Uint8Array;
+export interface CaptureRecords<Form> {
+  request: Form;
   /** A response record, or a revisit record when `revisitOf` was given. */
-  response: Uint8Array;
-  document: Uint8Array | null;
+  response: Form;
+  document: Form | null;
 }
 
 /** SHA-1 in Base32, the form that web archives compare. */
 export function payloadDigest(payload: Uint8Array): string {
-  let digest = 'sha1:';
-  let bits = 0;
-  let bitCount = 0;
-  for (const byte of hash('sha1', payload, 'buffer')) {
-    bits = (bits << 8) | byte;
-    for (bitCount += 8; bitCount >= 5; bitCount -= 5) digest += BASE32[(bits >>> (bitCount - 5)) & 31];
+  const bytes = hash('sha1', payload, 'binary');
+  const letters: number[] = [];
+  for (let bit = 0; bit < 8 * bytes.length; bit += 5) {
+    const pair = (bytes.charCodeAt(bit >> 3) << 8) | bytes.charCodeAt(Math.min((bit >> 3) + 1, bytes.length - 1));
+    letters.push(BASE32.charCodeAt((pair >> (11 - (bit & 7))) & 31));
   }
-  return digest;
+  return `sha1:${String.fromCharCode(...letters)}`;
 }
 
 export function encodeWarcinfo(fileName: string, version: RecordOptions['version'] = '1.1'): Uint8Array {
@@ -78,14 +84,24 @@ function startLines(type: string, id: string, place: string): string {
   return `WARC/1.1\r\nWARC-Type: ${type}\r\nWARC-Record-ID: ${id}\r\n${place}`;
 }
 
-/** This runs for every page, so it writes headers as text, and cleans only the values that came from outside. */
-export function encodeCapture({ exchange, digest, document, textBytes, revisitOf }: CaptureSource): EncodedCapture {
+export function encodeCapture(source: CaptureSource): CaptureRecords<Uint8Array> {
+  const { request, response, document } = plainCapture(source, source.document && encodeDocumentBlock(source.document));
+  return { request: memberOf(request), response: memberOf(response), document: document && memberOf(document) };
+}
+
+/**
+ * The records before compression. This runs for every page, so it writes headers as text, and cleans only the values
+ * that came from outside.
+ */
+export function plainCapture(
+  { exchange, digest, revisitOf }: Omit<CaptureSource, 'document'>,
+  document?: DocumentBlock,
+): CaptureRecords<PlainMember> {
   const place = placeLines(exchange.url, exchange.fetchedAt);
   const responseId = newRecordId();
   const beside = `${place}WARC-Concurrent-To: ${responseId}\r\n`;
-  const request = packRecord(startLines('request', newRecordId(), beside) + REQUEST_TYPE, [
-    encodeRequestHead(exchange),
-  ]);
+  const requestLines = startLines('request', newRecordId(), beside) + REQUEST_TYPE;
+  const request = plainRecord(requestLines, [encodeRequestHead(exchange)]);
   const lines =
     startLines(revisitOf ? 'revisit' : 'response', responseId, place) +
     fieldLine('WARC-IP-Address', exchange.address) +
@@ -95,9 +111,9 @@ export function encodeCapture({ exchange, digest, document, textBytes, revisitOf
     RESPONSE_TYPE;
   const head = encodeResponseHead(exchange);
   const response = revisitOf
-    ? packRecord(lines + revisitLines(exchange, revisitOf), [head])
-    : packRecord(lines, [head, exchange.payload], isCompressed(exchange));
-  return { request, response, document: document ? documentRecord(beside, document, textBytes) : null };
+    ? plainRecord(lines + revisitLines(exchange, revisitOf), [head])
+    : plainRecord(lines, [head, exchange.payload], isCompressed(exchange));
+  return { request, response, document: document ? plainDocument(beside, document) : null };
 }
 
 /** A small payload is outweighed by its headers, which do shrink. */
@@ -116,15 +132,16 @@ function revisitLines(exchange: Exchange, target: RevisitTarget): string {
 
 /** A metadata record on its own, for a stored response that was parsed again. */
 export function encodeDocument(url: string, fetchedAt: number, document: ParsedDocument): Uint8Array {
-  return documentRecord(placeLines(url, fetchedAt), document);
+  return memberOf(plainDocument(placeLines(url, fetchedAt), encodeDocumentBlock(document)));
 }
 
-function documentRecord(place: string, document: ParsedDocument, textBytes?: Uint8Array): Uint8Array {
+function plainDocument(place: string, block: DocumentBlock): PlainMember {
   const lines = startLines('metadata', newRecordId(), place) + DOCUMENT_TYPE;
-  return packRecord(lines, encodeDocumentBlock(document, textBytes));
+  return plainRecord(lines, block);
 }
 
 /** A conversion record that holds a page's DOM after a browser ran its scripts. */
-export function encodeRendering(url: string, fetchedAt: number, html: string): Uint8Array {
-  return packRecord(startLines('conversion', newRecordId(), placeLines(url, fetchedAt)) + RENDERING_TYPE, [html]);
+export function plainRendering(url: string, fetchedAt: number, html: string): PlainMember {
+  const lines = startLines('conversion', newRecordId(), placeLines(url, fetchedAt)) + RENDERING_TYPE;
+  return plainRecord(lines, [html]);
 }

@@ -5,8 +5,11 @@ import { mediaTypeOf } from '../media/media-type.js';
 import { type CommitBatch, type Discovery, emptyBatch, type Outcome } from '../model/batch.js';
 import type { Exchange } from '../model/exchange.js';
 import { headerValue } from '../model/headers.js';
-import { type CaptureSource, encodeCapture, encodeRendering, encodeWarcinfo, payloadDigest } from '../warc/write.js';
-import { RecordBuffer } from './record-buffer.js';
+import type { CapturePosition } from '../model/records.js';
+import type { RecentDocuments } from '../segments/recent-documents.js';
+import { encodeDocumentBlock, withoutLinks } from '../warc/document-block.js';
+import { type CaptureSource, encodeWarcinfo, payloadDigest, plainCapture, plainRendering } from '../warc/write.js';
+import { type PackedRecords, RecordBuffer, type RecordPacker } from './record-buffer.js';
 
 export interface BatchOutlet {
   openSegment(): Promise<number>;
@@ -14,14 +17,39 @@ export interface BatchOutlet {
   deliver(packed: PackedBatch, ticketIds: number[]): void | Promise<void>;
 }
 
-export type Recording = Omit<CaptureSource, 'digest'> & { digest?: string; rendering?: string | null };
+export interface Recording extends Omit<CaptureSource, 'digest'> {
+  digest?: string;
+  /** The document's text as UTF-8, if it is at hand. */
+  textBytes?: Uint8Array;
+  rendering?: string | null;
+}
 
 /** The size at which web archives start a new file. */
 const SEGMENT_BYTES = 1_000_000_000;
-const NOTHING = new Uint8Array();
+const RECORD_SIZES = ['requestBytes', 'responseBytes', 'documentBytes', 'renderingBytes'] as const;
 
 function contentTypeOf(exchange: Exchange): string | null {
   return mediaTypeOf(headerValue(exchange.headers, 'content-type')) || null;
+}
+
+/** Lays the captures' records back to back, and returns where they end. */
+function place(
+  captures: readonly CapturePosition[],
+  sizes: readonly number[],
+  segmentId: number,
+  start: number,
+): number {
+  let end = start;
+  let next = 0;
+  for (const capture of captures) {
+    capture.segmentId = segmentId;
+    capture.start = end;
+    for (const size of RECORD_SIZES) {
+      if (capture[size] > 0) capture[size] = sizes[next++] as number;
+      end += capture[size];
+    }
+  }
+  return end;
 }
 
 /**
@@ -32,16 +60,16 @@ export class Batcher {
   private readonly writer = randomUUID();
   private readonly linkWriter = randomUUID();
   private linkBatches = 0;
-  private readonly records = new RecordBuffer();
+  private records: RecordPacker = new RecordBuffer();
+  private nextRecords = this.records;
   private segment: { id: number; file: SegmentWriter; bytes: number } | undefined;
   private lastFlush: Promise<void> = Promise.resolve();
   batch: CommitBatch = emptyBatch(this.writer, 0);
-  /** Of the records in `batch`. */
-  bytes = 0;
 
   constructor(
     private readonly segments: SegmentStore,
     private readonly outlet: BatchOutlet,
+    private readonly recent?: RecentDocuments,
   ) {}
 
   get isEmpty(): boolean {
@@ -49,17 +77,27 @@ export class Batcher {
     return outcomes.length + discoveries.length + postponed.length + captures.length + robots.length === 0;
   }
 
+  /** Of the records in `batch`. */
+  get bytes(): number {
+    return this.records.bytes;
+  }
+
+  /** From the next batch on. */
+  usePacker(packer: RecordPacker): void {
+    this.nextRecords = packer;
+  }
+
   /** Returns the index for `Outcome.capture`. The outcome must be added in the same turn of the event loop. */
   record(urlId: number | null, recording: Recording): number {
     const { exchange, document, textBytes, revisitOf, digest = payloadDigest(exchange.payload) } = recording;
     const { url, fetchedAt, status } = exchange;
-    const encoded = encodeCapture({ exchange, digest, document, textBytes, revisitOf });
-    const rendering = recording.rendering ? encodeRendering(url, fetchedAt, recording.rendering) : NOTHING;
-    const start = this.bytes;
-    for (const part of [encoded.request, encoded.response, encoded.document ?? NOTHING, rendering]) {
-      this.records.add(part);
-      this.bytes += part.length;
-    }
+    const block = document && encodeDocumentBlock(document, textBytes);
+    if (block && urlId !== null) this.recent?.put({ urlId, fetchedAt, digest }, withoutLinks(block));
+    const plain = plainCapture({ exchange, digest, revisitOf }, block);
+    const rendering = recording.rendering ? plainRendering(url, fetchedAt, recording.rendering) : null;
+    if (this.batch.captures.length === 0) this.records = this.nextRecords;
+    for (const record of [plain.request, plain.response, plain.document, rendering])
+      if (record) this.records.add(record);
     const count = this.batch.captures.push({
       urlId,
       url,
@@ -69,12 +107,13 @@ export class Batcher {
       digest: revisitOf?.digest ?? digest,
       payloadBytes: exchange.payload.length,
       revisit: revisitOf ? 1 : 0,
+      // `place` fills these in. Until then a size says only that the record is there.
       segmentId: 0,
-      start,
-      requestBytes: encoded.request.length,
-      responseBytes: encoded.response.length,
-      documentBytes: encoded.document?.length ?? 0,
-      renderingBytes: rendering.length,
+      start: 0,
+      requestBytes: 1,
+      responseBytes: 1,
+      documentBytes: plain.document ? 1 : 0,
+      renderingBytes: rendering ? 1 : 0,
     });
     return count - 1;
   }
@@ -106,13 +145,12 @@ export class Batcher {
   /** Once a flush has failed, so does every later one: a failed sync is never tried again. */
   flush(): Promise<void> {
     if (this.isEmpty) return this.lastFlush;
-    const { batch, bytes } = this;
-    const parts = this.records.take();
+    const { batch } = this;
+    const taken = this.records.take();
     this.batch = emptyBatch(this.writer, batch.sequence + 1);
-    this.bytes = 0;
-    this.lastFlush = this.lastFlush.then(async () => {
-      if (bytes > 0) await this.append(batch, parts, bytes);
-      this.records.giveBack(parts);
+    this.lastFlush = Promise.all([taken, this.lastFlush]).then(async ([records]) => {
+      if (batch.captures.length > 0) await this.append(batch, records);
+      records.giveBack();
       const ticketIds = batch.outcomes.map((outcome) => outcome.urlId);
       await this.outlet.deliver(packBatch(batch), ticketIds);
     });
@@ -129,8 +167,8 @@ export class Batcher {
     }
   }
 
-  private async append(batch: CommitBatch, records: Uint8Array[], bytes: number): Promise<void> {
-    const parts = [...records];
+  private async append(batch: CommitBatch, records: PackedRecords): Promise<void> {
+    const parts = [...records.parts];
     if (!this.segment) {
       const id = await this.outlet.openSegment();
       const info = encodeWarcinfo(segmentName(id));
@@ -138,10 +176,9 @@ export class Batcher {
       this.segment = { id, file: await this.segments.create(id), bytes: info.length };
     }
     const { segment } = this;
-    for (const capture of batch.captures)
-      Object.assign(capture, { segmentId: segment.id, start: segment.bytes + capture.start });
+    const end = place(batch.captures, records.sizes, segment.id, segment.bytes);
     await segment.file.append(parts);
-    segment.bytes += bytes;
+    segment.bytes = end;
     const sealed = segment.bytes >= SEGMENT_BYTES || this.segments.isWriteOnce === true;
     batch.segments.push({ id: segment.id, committedBytes: segment.bytes, sealed });
     if (!sealed) return;

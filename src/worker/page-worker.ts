@@ -7,14 +7,16 @@ import type { Ticket } from '../model/batch.js';
 import { DraglineError, messageOf } from '../model/errors.js';
 import type { Cause } from '../model/records.js';
 import { isPassing } from '../policy/retry.js';
+import type { RecentDocuments } from '../segments/recent-documents.js';
 import { hostNameOf } from '../url/fingerprint.js';
-import { Batcher } from './batcher.js';
+import { Batcher, type BatchOutlet } from './batcher.js';
 import { type Fetched, Fetcher } from './fetcher.js';
 import type { Pipeline } from './pipeline.js';
 import { httpCause, ResponseJudge, type Verdict } from './responses.js';
 import { conditionalHeaders } from './revisit.js';
 import { SEAL_BYTES, SealTimer } from './seal-timer.js';
 import { SideRequests } from './side-requests.js';
+import { SpareCore, type StartCompressor } from './spare-core.js';
 
 export type WorkerChannel = Channel<CoordinatorCalls, Report, Order>;
 
@@ -24,6 +26,8 @@ export interface WorkerParts {
   pipeline: Pipeline;
   segments: SegmentStore;
   settings: Settings;
+  recent: RecentDocuments | undefined;
+  startCompressor: StartCompressor;
 }
 
 interface Arrival {
@@ -56,6 +60,7 @@ export class PageWorker {
   readonly side: SideRequests;
   readonly fetcher: Fetcher;
   private readonly batcher: Batcher;
+  private readonly spareCore: SpareCore;
   private readonly sealTimer: SealTimer | undefined;
   private readonly responses: ResponseJudge;
   private readonly arrivals: Arrival[] = [];
@@ -74,14 +79,16 @@ export class PageWorker {
     this.responses = new ResponseJudge(pipeline, segments, settings, (message) =>
       this.report({ type: 'warning', message }),
     );
-    this.batcher = new Batcher(segments, {
+    const outlet: BatchOutlet = {
       openSegment: () => channel.remote.openSegment(),
       deliver: (packed, ticketIds) => {
         channel.send({ type: 'batch', packed, ticketIds });
         channel.flush();
       },
-    });
+    };
+    this.batcher = new Batcher(segments, outlet, parts.recent);
     const { fetcher, batcher } = this;
+    this.spareCore = new SpareCore(batcher, parts.startCompressor);
     this.sealTimer = segments.isWriteOnce ? new SealTimer(batcher) : undefined;
     const recorded = (): void => this.planTurn();
     this.side = new SideRequests({
@@ -98,6 +105,7 @@ export class PageWorker {
     if (order.type === 'fetch') this.watch(this.fetch(order));
     else if (order.type === 'cookies') this.fetcher.cookies.store(order.url, order.lines);
     else if (order.type === 'seeds') for (const url of order.urls) this.parts.pipeline.judge.scope.add(url);
+    else if (order.type === 'spare-core') this.watch(this.spareCore.use(order.isSpare));
     else {
       this.isHungry = order.hungry;
       this.planTurn();

@@ -1,3 +1,24 @@
+import { borrowMember, type PlainMember } from '../warc/gzip.js';
+
+/** The compressed records of one batch. */
+export interface PackedRecords {
+  parts: Uint8Array[];
+  /** Of each record, in order. */
+  sizes: number[];
+  /** Call it once nothing reads the parts any more. */
+  giveBack(): void;
+}
+
+/** Compresses records, and holds them until they are written. */
+export interface RecordPacker {
+  /** Of the records since the last `take`, leaving out any in memory of a fixed size. */
+  readonly bytes: number;
+  /** It keeps no reference to the parts. */
+  add(record: PlainMember): void;
+  /** All that was added since the last call. */
+  take(): Promise<PackedRecords>;
+}
+
 const BLOCK_BYTES = 256 << 10;
 const MAX_SPARE_BLOCKS = 24;
 
@@ -5,13 +26,18 @@ const MAX_SPARE_BLOCKS = 24;
  * Holds records until they are written, in blocks that are used again. Records that waited in buffers of their own
  * would reach V8's old generation, and set off a full collection every few megabytes.
  */
-export class RecordBuffer {
+export class RecordBuffer implements RecordPacker {
+  bytes = 0;
+  private sizes: number[] = [];
   private readonly spares: Uint8Array[] = [];
   private blocks: Uint8Array[] = [];
   private room = 0;
 
-  add(record: Uint8Array): void {
-    for (let rest = record; rest.length > 0; ) {
+  add(record: PlainMember): void {
+    const member = borrowMember(record);
+    this.sizes.push(member.length);
+    this.bytes += member.length;
+    for (let rest = member; rest.length > 0; ) {
       if (this.room === 0) {
         this.blocks.push(this.spares.pop() ?? new Uint8Array(BLOCK_BYTES));
         this.room = BLOCK_BYTES;
@@ -24,16 +50,16 @@ export class RecordBuffer {
     }
   }
 
-  /** All that was added since the last call. */
-  take(): Uint8Array[] {
-    const { blocks, room } = this;
+  async take(): Promise<PackedRecords> {
+    const { blocks, sizes, room, spares } = this;
     this.blocks = [];
+    this.sizes = [];
     this.room = 0;
-    return blocks.map((block, i) => (i < blocks.length - 1 ? block : block.subarray(0, BLOCK_BYTES - room)));
-  }
-
-  /** For what `take` gave, once nothing reads it any more. */
-  giveBack(parts: readonly Uint8Array[]): void {
-    for (const { buffer } of parts) if (this.spares.length < MAX_SPARE_BLOCKS) this.spares.push(new Uint8Array(buffer));
+    this.bytes = 0;
+    return {
+      parts: blocks.map((block, i) => (i < blocks.length - 1 ? block : block.subarray(0, BLOCK_BYTES - room))),
+      sizes,
+      giveBack: () => void spares.push(...blocks.slice(0, MAX_SPARE_BLOCKS - spares.length)),
+    };
   }
 }

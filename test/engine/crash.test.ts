@@ -40,7 +40,7 @@ test('kill -9 at random moments ends with the pages of an unbroken run, each sto
   expect(unbroken).toHaveLength(size);
 
   const dir = scratch();
-  const command = ['crawl', site.origin, '--dir', dir, '--fast', '--threads', 2];
+  const command = ['crawl', site.origin, '--dir', dir, '--fast'];
   let state = 7;
   const random = (below) => {
     state = (state * 48_271) % 2_147_483_647;
@@ -49,7 +49,8 @@ test('kill -9 at random moments ends with the pages of an unbroken run, each sto
   let committed = 0;
   for (let kill = 0; kill < 9; kill++) {
     const before = site.log.length;
-    const { child, done } = start(command);
+    // On two cores the default is one worker, with a thread that compresses for it.
+    const { child, done } = start(kill % 2 === 0 ? [...command, '--threads', 2] : command);
     const requests = 1 + random(700);
     // Every third kill comes during start-up or recovery.
     if (kill % 3 === 0) await sleep(random(500));

@@ -13,7 +13,8 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
 import { openStorage } from '../../src/runtime/storage.js';
-import { encodeRendering } from '../../src/warc/write.js';
+import { memberOf } from '../../src/warc/gzip.js';
+import { plainRendering } from '../../src/warc/write.js';
 import { dragline, jsonLines, scratch, start } from '../support/cli.js';
 import { anchors, page, serveSite } from '../support/site.js';
 import { captureOf, filesIn, framed, MANY, sampleCrawl, spoil, wideCrawl } from './sample-crawl.js';
@@ -71,7 +72,7 @@ test('writes the main content as Markdown and sections', async () => {
 
   // The capture is copied to the end of its segment, where a rendering can follow it.
   const { id, file, start, requestBytes, responseBytes, documentBytes } = await captureOf(dir, `${origin}/guide`);
-  const rendering = encodeRendering(`${origin}/guide`, 0, framed('Guide', '<p>Made by a script.</p>'));
+  const rendering = memberOf(plainRendering(`${origin}/guide`, 0, framed('Guide', '<p>Made by a script.</p>')));
   const moved = [statSync(file).size, rendering.length, id];
   appendFileSync(file, readFileSync(file).subarray(start, start + requestBytes + responseBytes + documentBytes));
   appendFileSync(file, rendering);

@@ -1,7 +1,7 @@
 import { gunzipSync, inflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Deflater, MAX_DEFLATER_BYTES } from '../../src/warc/deflate.js';
+import { Deflater, MAX_DEFLATER_BYTES, STREAM_START } from '../../src/warc/deflate.js';
 import { gzipMember } from '../../src/warc/gzip.js';
 import { propertyRuns } from '../support/property.js';
 
@@ -15,7 +15,9 @@ function noise(length, seed) {
 
 function expectRoundTrip(deflater, input) {
   deflater.input.set(input);
-  expect(inflateRawSync(deflater.deflate(input.length)).equals(input)).toBe(true);
+  expect(inflateRawSync(deflater.output.subarray(STREAM_START, deflater.deflate(input.length))).equals(input)).toBe(
+    true,
+  );
 }
 
 const piece = fc.oneof(

@@ -7,8 +7,9 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { WARCRecord } from 'warcio';
 import { WARCSerializer } from 'warcio/node';
+import { memberOf } from '../../src/warc/gzip.js';
 import { readWarcExchanges, scanWarc } from '../../src/warc/scan.js';
-import { encodeRendering, encodeWarcinfo } from '../../src/warc/write.js';
+import { encodeWarcinfo, plainRendering } from '../../src/warc/write.js';
 import { collect, damageOf, exchangesOf, readWithWarcio, scratchFolder } from './files.js';
 import { capture, sampleDocument, sampleExchange } from './samples.js';
 
@@ -33,7 +34,7 @@ describe('with other tools', () => {
     const large = randomBytes(1_100_000);
     const members = [encodeWarcinfo('a.warc.gz'), first.request, first.response, first.document];
     members.push(
-      encodeRendering('https://example.com/', 0, '<p>'),
+      memberOf(plainRendering('https://example.com/', 0, '<p>')),
       capture(sampleExchange({ payload: large })).response,
     );
     const records = await readWithWarcio(scratch.file('.warc.gz', members));

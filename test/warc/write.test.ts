@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { DraglineError } from '../../src/model/errors.js';
 import { DOCUMENT_MEDIA_TYPE } from '../../src/warc/document-block.js';
+import { memberOf } from '../../src/warc/gzip.js';
 import { decodeDocument, decodeDocumentText, decodeExchange, decodeRecord } from '../../src/warc/read.js';
 import { encodeRecord } from '../../src/warc/record.js';
-import { encodeCapture, encodeDocument, encodeRendering, payloadDigest } from '../../src/warc/write.js';
+import { encodeCapture, encodeDocument, payloadDigest, plainRendering } from '../../src/warc/write.js';
 import { capture, sampleDocument, sampleExchange } from './samples.js';
 
 const storedDocument = (block: string) =>
@@ -57,7 +58,7 @@ describe('captures', () => {
   });
 
   it('keeps a rendering as UTF-8 HTML', () => {
-    const record = decodeRecord(encodeRendering('https://example.com/', 0, '<p>é'));
+    const record = decodeRecord(memberOf(plainRendering('https://example.com/', 0, '<p>é')));
     expect([record.type, record.block.toString()]).toEqual(['conversion', '<p>é']);
   });
 });
