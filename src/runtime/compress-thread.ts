@@ -1,8 +1,12 @@
 // The entry point of the thread that compresses a page worker's records.
+
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { Channel } from '../contracts/channel.js';
+import { memberOf } from '../warc/gzip.js';
 import { gzipBlock } from '../warc/gzip-block.js';
+import { receiveData } from './spawn-thread.js';
 import { giveWayToWorkers } from './thread-priority.js';
 
 giveWayToWorkers();
-new Channel(parentPort as MessagePort, { gzipBlock });
+await receiveData();
+new Channel(parentPort as MessagePort, { gzipBlock, memberOf });

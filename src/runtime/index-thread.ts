@@ -1,15 +1,16 @@
 // The entry point of the index thread.
 
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { Pump } from '../indexing/pump.js';
 import { RecentDocuments } from '../segments/recent-documents.js';
 import { Outbox } from '../store/outbox.js';
 import type { IndexerCommand, IndexerOptions } from './indexer.js';
 import { openFeeds } from './indexer-feeds.js';
+import { receiveData } from './spawn-thread.js';
 import { openStorage } from './storage.js';
 import { giveWayToWorkers } from './thread-priority.js';
 
-const { location, settings, recentMemory } = workerData as Omit<IndexerOptions, 'warn'>;
+const { location, settings, recentMemory } = await receiveData<Omit<IndexerOptions, 'warn'>>();
 const warn = (message: string): void => parentPort?.postMessage(message);
 
 giveWayToWorkers();

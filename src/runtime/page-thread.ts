@@ -1,6 +1,6 @@
 // The entry point of a page worker.
 
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { Settings } from '../config/schema.js';
 import { Channel } from '../contracts/channel.js';
 import { type Order, PULSE, type WorkerCalls } from '../contracts/wire.js';
@@ -10,6 +10,7 @@ import { PageWorker, type WorkerChannel } from '../worker/page-worker.js';
 import { startCompressor } from './compressor.js';
 import { createPipeline } from './pipeline.js';
 import type { SharedContext } from './plugins.js';
+import { receiveData } from './spawn-thread.js';
 import { type Location, openSegments } from './storage.js';
 
 export interface PageThreadData {
@@ -26,7 +27,7 @@ export interface PageThreadData {
 
 const BEAT_MS = 100;
 
-const { location, settings, http, pulse, recentMemory, tenure } = workerData as PageThreadData;
+const { location, settings, http, pulse, recentMemory, tenure } = await receiveData<PageThreadData>();
 const warned = new Set<string>();
 let worker: PageWorker | undefined;
 

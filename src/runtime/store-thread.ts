@@ -1,9 +1,11 @@
 // The entry point of the store's thread, where commits can wait for the disk without holding anything else up.
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import { Channel } from '../contracts/channel.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
+import { receiveData } from './spawn-thread.js';
 import { type Location, openStorage } from './storage.js';
 
-const { database, location } = await openStorage(workerData as Location);
+const { database, location } = await openStorage(await receiveData<Location>());
 const Store = location.type === 'cluster' ? (await import('../cluster/cluster-store.js')).ClusterStore : SqlCrawlStore;
 new Channel(parentPort as MessagePort, new Store(database));

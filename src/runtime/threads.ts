@@ -38,8 +38,8 @@ export function httpOptions(settings: Settings): HttpClientOptions {
   return { timeoutMs: settings.timeout * 1000, maxBytes, maxIdleConnections, proxies, ca, insecure, http2 };
 }
 
-export function spawnPageThread(workerData: PageThreadData): Worker {
-  return spawnThread('page-thread', workerData);
+export function spawnPageThread(data: PageThreadData): Worker {
+  return spawnThread('page-thread', data);
 }
 
 export function startStoreThread(location: Location): { store: CrawlStore; end(): Promise<void> } {

@@ -47,8 +47,8 @@ test('stores every record whole while compression moves to another thread and ba
   const { batcher, record, expectAllStored } = openBatcher();
   let blocks = 0;
   const spareCore = new SpareCore(batcher, async () => {
-    const { gzipBlock, close } = await startCompressor();
-    return { close, gzipBlock: (block, entries) => gzipBlock(block, entries).finally(() => blocks++) };
+    const { gzipBlock, ...rest } = await startCompressor();
+    return { ...rest, gzipBlock: (block, entries) => gzipBlock(block, entries).finally(() => blocks++) };
   });
   const recordAllKinds = () => {
     for (const bytes of [0, 100, 70_000, BLOCK_BYTES - 900, BLOCK_BYTES, 5 * BLOCK_BYTES, 300_000]) {

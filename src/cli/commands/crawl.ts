@@ -8,6 +8,9 @@ import { withServeFlags } from '../serve-flags.js';
 async function run(seeds: string[], options: CrawlCommandOptions, command: Command): Promise<void> {
   const signal = interruptSignal();
   tuneGarbageCollection();
+  const { startEarly } = await import('../../runtime/spawn-thread.js');
+  startEarly('page-thread');
+  startEarly('store-thread');
   const { runCrawl } = await import('../run-crawl.js');
   await runCrawl([...settingsOfFlags(command), seeds.length > 0 ? { seeds } : {}], { ...options, signal });
 }
