@@ -23,7 +23,7 @@ const INPUT_BYTES = 3 * (MOST_LINKS + 1) * (MAX_LENGTH + 1) + 16;
 /**
  * Numbers the destinations of links from 0 up, so that what is known of them can be kept in an array. Links with the
  * same number resolve to the same URL. Most links have been seen before, and this finds that out without resolving them
- * or making a string, several times as fast as a Map of URLs.
+ * or making a string, in half the time that a Map of URLs takes.
  */
 export class LinkNumbers {
   private readonly kernel = instantiate<Kernel>('links');

@@ -27,7 +27,7 @@ export function toOutlink([url, text, via, flags = 0, metadata]: StoredLink): Ou
   return link;
 }
 
-/** The bytes that JSON.stringify would give, in half its time. The next call may overwrite them. */
+/** The bytes that JSON.stringify would give, with no array for each link and no string. The next call may overwrite them. */
 export function borrowLinksJson(links: readonly Outlink[]): Uint8Array {
   kept ??= Buffer.allocUnsafeSlow(KEPT_BYTES);
   let json = kept;
