@@ -5,6 +5,9 @@ import { MAX_KEY_BYTES, NONE, nextKey, numberOfKey } from './key-table';
 
 export { clear, isFull, nextKey, numberOfKey, tableEnd } from './key-table';
 
+const PERCENT: u8 = 0x25;
+const DOT: u8 = 0x2e;
+const TWO: u8 = 0x32;
 const BACKSLASH: u8 = 0x5c;
 const DOT_SLASH: u16 = 0x2f2e;
 const DOT_DOT_SLASH: u32 = 0x2f2e2e;
@@ -103,7 +106,24 @@ function numberOfJoined(prefixEnd: usize, start: usize, end: usize): i32 {
   const key = nextKey();
   copy(key, base, prefixBytes);
   copy(key + prefixBytes, start, end - start);
-  return numberOfKey(prefixBytes + (end - start));
+  const length = prefixBytes + (end - start);
+  return mayHaveDotSegment(key, length) ? NONE : numberOfKey(length);
+}
+
+/** Node 20 does not always remove them from an absolute address, though it does from a relative one. */
+function mayHaveDotSegment(key: usize, length: usize): bool {
+  store<u16>(key + length, 0);
+  for (let i: usize = 0; i < length; i += LANES) {
+    const second = v128.load(key + i, 1);
+    const escapes = v128.and(
+      inline.always(lanesOf(second, PERCENT)),
+      inline.always(lanesOf(v128.load(key + i, 2), TWO)),
+    );
+    const dots = v128.or(inline.always(lanesOf(second, DOT)), escapes);
+    const first = inline.always(firstLane(v128.and(inline.always(lanesOf(v128.load(key + i), SLASH)), dots)));
+    if (first < min(LANES, length - i)) return true;
+  }
+  return false;
 }
 
 /** By whole vectors, since `memory.copy` is a call out of the module. */

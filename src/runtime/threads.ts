@@ -18,9 +18,9 @@ export function threadCount({ threads }: Settings): number {
   return threads ?? (cores <= 4 ? cores : Math.min(cores - 2, 16));
 }
 
-/** Only a crawl that is not held back by a delay can keep the cores busy. */
-export function mayStayLone({ threads, delay }: Settings): boolean {
-  return threads === undefined && delay === 0 && availableParallelism() === 2;
+/** A delay leaves the cores idle, and a plugin that hangs would hold every connection of a lone worker. */
+export function mayStayLone({ threads, delay, plugins }: Settings): boolean {
+  return threads === undefined && delay === 0 && plugins.length === 0 && availableParallelism() === 2;
 }
 
 export function httpOptions(settings: Settings): HttpClientOptions {

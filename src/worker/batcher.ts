@@ -147,8 +147,11 @@ export class Batcher {
     if (this.isEmpty) return this.lastFlush;
     const { batch } = this;
     const taken = this.records.take();
+    // Its failure has to wait for the earlier batches.
+    taken.catch(() => undefined);
     this.batch = emptyBatch(this.writer, batch.sequence + 1);
-    this.lastFlush = Promise.all([taken, this.lastFlush]).then(async ([records]) => {
+    this.lastFlush = this.lastFlush.then(async () => {
+      const records = await taken;
       if (batch.captures.length > 0) await this.append(batch, records);
       records.giveBack();
       const ticketIds = batch.outcomes.map((outcome) => outcome.urlId);

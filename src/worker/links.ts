@@ -67,16 +67,22 @@ export class LinkSorter {
     const links: JudgedLink[] = [];
     const places = new Map<string, number>();
     const variants: Outlink[] = [];
+    const most = page.kind === 'sitemap' ? Infinity : maxLinks;
     let targets: Target[] = [];
-    for (let i = 0; i < page.links.length; i++) {
-      if (i % MOST_LINKS === 0) targets = this.judge.targetsOf(page.links.slice(i, i + MOST_LINKS), page, origin.seed);
-      const link = this.judgeLink(page, origin, page.links[i] as FoundLink, targets[i % MOST_LINKS] as Target);
+    for (let i = 0, first = 0; i < page.links.length; i++) {
+      if (i === first + targets.length) {
+        first = i;
+        // No plugin hears of the links after the one that passes the limit.
+        const count = Math.min(MOST_LINKS, most - links.length + 1);
+        targets = this.judge.targetsOf(page.links.slice(i, i + count), page, origin.seed);
+      }
+      const link = this.judgeLink(page, origin, page.links[i] as FoundLink, targets[i - first] as Target);
       const { url } = link.target;
       if (url === page.url) continue;
       const place = places.get(url);
       if (place !== undefined) {
         links[place] = merge(links[place] as JudgedLink, link, variants);
-      } else if (links.length < maxLinks || page.kind === 'sitemap') {
+      } else if (links.length < most) {
         places.set(url, links.length);
         links.push(link);
       } else {

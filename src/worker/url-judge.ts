@@ -96,7 +96,8 @@ export class UrlJudge {
   }
 
   private targetOfResolved(link: FoundLink, absolute: string | null, number: number, isSeed: boolean): Target {
-    const { href, kind = 'page', redirect } = link;
+    const { href, redirect } = link;
+    const kind = link.kind ?? 'page';
     if (absolute === null) return unfetchable(href.trim(), 'malformed', null);
     if (redirect && isSeed) return this.judge(absolute, kind, true);
     // Not `cached`, which may start the numbering anew under the page's other links.

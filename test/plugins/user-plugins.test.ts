@@ -129,3 +129,14 @@ test.each([
   expect(detail).toMatch(new RegExp(`mine.*${message}`));
   expect(storedText(dir)).toContain('bytes of the bad page');
 });
+
+test('links with loose types are taken, and filters hear of none beyond the limit', async () => {
+  const site = await serveSite({ '*': ({ path }) => page(path) });
+  const hooks = `extractLinks: ({ depth }) => depth > 0 ? [] : [
+      { href: '/a', kind: null }, { href: '/a' }, { href: '/b', text: ['B'] }, '/over', '/never',
+    ],
+    filterUrl({ url }) { if (url.endsWith('/never')) throw new Error('asked'); }`;
+  const { code } = await crawl(site.origin, ...pluginWith(hooks, { maxLinks: 2 }).flags);
+  expect(code).toBe(0);
+  expect(site.paths()).toEqual(['/', '/a', '/b']);
+});

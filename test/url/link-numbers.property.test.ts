@@ -9,7 +9,27 @@ const numbersOf = (numbering, base, hrefs) => {
   return [...numbering.ofLinks(URL.parse(base), links).subarray(0, hrefs.length)];
 };
 
-const PIECES = ['a', 'b', 'a/', '/', '../', './', '..', '.', '%2e', '?', '#', ':', '@', ' ', '\t', '\\', 'é', '\0'];
+const PIECES = [
+  'a',
+  'b',
+  'a/',
+  '.a/',
+  '/',
+  '../',
+  './',
+  '..',
+  '.',
+  '%2e',
+  '?',
+  '#',
+  ':',
+  '@',
+  ' ',
+  '\t',
+  '\\',
+  'é',
+  '\0',
+];
 const STARTS = ['', '', '', 'http:', 'http://h/', 'HTTP://h/', 'https://h/', '//h/', 'mailto:'];
 const BASES = ['http://h/', 'http://h/a/', 'http://h/a/b', 'http://h/a//a/?a/b/#a/', 'https://u:p@h/a/', 'file:///a/b'];
 const href = fc
@@ -50,6 +70,11 @@ test('knows a destination by its usual spellings, from any page', () => {
   expect(numbersOf(numbering, 'http://h/a/b/?q=/', spellings)).toEqual([0, 0, 0, 0, 0]);
   expect(numbersOf(numbering, 'http://g/', ['c.html', 'http://h/a/b/c.html'])).toEqual([1, 0]);
   expect(numbering.ofUrl('http://h/a/b/c.html')).toBe(0);
+});
+
+test('leaves dot segments inside a link to the URL parser', () => {
+  const hrefs = ['/o/.b/../c', '.b/../c', 'a-name-of-some-length/%2E%2e/c', 'c.d/%E8%AA%9E/'];
+  expect(numbersOf(new LinkNumbers(), 'http://h/o/', hrefs)).toEqual([UNNUMBERED, UNNUMBERED, UNNUMBERED, 0]);
 });
 
 test.each([20, 500])('stops numbering when it is full of URLs of %i characters, until it is cleared', (length) => {

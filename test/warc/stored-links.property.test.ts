@@ -24,6 +24,10 @@ test('writes links as JSON.stringify would', () => {
   fc.assert(fc.property(fc.array(link), expectSameAsStringify), propertyRuns(300));
 });
 
+test('writes what a plugin gave in place of a string', () => {
+  expectSameAsStringify([{ url: 'http://h/', text: ['a'], via: 42 }, { url: 'http://h/' }]);
+});
+
 test('writes more links than its own buffer holds', () => {
   const text = '\0'.repeat(100);
   expectSameAsStringify(Array.from({ length: 9000 }, (_, i) => ({ url: `http://h/${i}`, text, via: 'a' })));
