@@ -139,6 +139,18 @@ test('a crawl is started, paused, given a seed, stopped and resumed', async () =
   expect((await server.get('/api/structure?path=')).folder.counts).toMatchObject({ fetched: maxPages, queued: 1 });
 });
 
+test('seeds that come while the run is starting are a conflict, not a wrong request', async () => {
+  const site = await slowSite();
+  const server = await serve();
+  await server.post('/api/crawl/start', { seeds: [site.origin], delay: 0 });
+  const statuses = new Set<number>();
+  await eventually(async () => {
+    statuses.add((await server.post('/api/crawl/seeds', { seeds: [`${site.origin}/9`] })).status);
+    expect(statuses).toContain(200);
+  });
+  expect([...statuses].filter((status) => status !== 409)).toEqual([200]);
+});
+
 test('a caller can name no plugin, file, proxy or secret', async () => {
   const { origin, log } = await gardenSite();
   const dir = join(scratch(), 'crawl');
