@@ -56,7 +56,7 @@ export function tellWarning(text: string): void {
 export function tell(text: string, fields?: object): void {
   const message = text.replace(/^dragline: /, '');
   if (logsAreJson) logEvent('message', { ...(message !== text && { level: 'error' }), message, ...fields });
-  else process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plain(text)}\n`);
+  else process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plain(withProgram(text))}\n`);
 }
 
 export function formatCount(count: number): string {
@@ -95,3 +95,8 @@ export const PROGRAM =
   process.env.npm_package_name === 'dragline' && process.env.npm_lifecycle_event === 'start'
     ? 'npm start --'
     : 'dragline';
+
+/** The layers below do not know how the program was started, and quote its commands as `"dragline COMMAND"`. */
+function withProgram(message: string): string {
+  return message.replace(/"dragline (?=[a-z])/g, `"${PROGRAM} `);
+}

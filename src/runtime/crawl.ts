@@ -13,7 +13,7 @@ import { namesSeeds, planCrawl, seedsOf } from './plan.js';
 import { closeSearch, type SearchOptions, searchCrawl } from './search.js';
 import { currentSettings, readSettingsFiles, storedSettings } from './settings.js';
 import { type CrawlStatus, crawlStatus } from './status.js';
-import { openStorage, type Storage } from './storage.js';
+import { hasCrawl, openStorage, type Storage } from './storage.js';
 import { closeWhy, explainUrl, type Story } from './why.js';
 
 /** Any setting of the config file, and where the crawl is kept. */
@@ -133,6 +133,12 @@ export async function openCrawl(options: OpenCrawlOptions = {}): Promise<Crawl> 
   const given = mergeSettings(fromFiles, anchorPaths(input, process.cwd()));
   // A bad seed should fail here, not in the first step of the loop.
   seedsOf({ seeds: resolveSettings(given).seeds });
-  const storage = await openStorage(locationOf({ dir, store, segments, queue, name }), { create: namesSeeds(given) });
-  return new OpenCrawl(storage, given, onWarning);
+  const location = locationOf({ dir, store, segments, queue, name });
+  const create = namesSeeds(given);
+  if (!create && location.type === 'folder' && !(await hasCrawl(location))) {
+    throw new DraglineError(
+      `There is no crawl in ${location.dir}. Give "seeds" to start one, or name its folder with "dir".`,
+    );
+  }
+  return new OpenCrawl(await openStorage(location, { create }), given, onWarning);
 }

@@ -52,6 +52,7 @@ test('closing the crawl from inside the loop ends the loop', async () => {
 test.each([
   [{ maxPage: 3 }, 'Did you mean "maxPages"?'],
   [{ seeds: ['http://'] }, 'http://'],
+  [{}, 'Give "seeds" to start one, or name its folder with "dir".'],
   [{ plugins: [{ use: './x.js', options: { keep: () => true } }] }, 'plugins[0].options.keep is a function'],
 ])('bad options are refused by name', async (options, cause) => {
   await expect(library.openCrawl({ dir: scratch(), ...options })).rejects.toThrow(cause);
@@ -78,4 +79,11 @@ test('after npm start, the next command to try goes through npm too', async () =
   const env = { npm_package_name: 'dragline', npm_lifecycle_event: 'start' };
   expect((await start([...flags, scratch()], { env }).done).stdout).toContain('Next: npm start -- search');
   expect((await start([...flags, scratch()]).done).stdout).toContain('Next: dragline search');
+});
+
+test('after npm start, so does a command that an error suggests', async () => {
+  const flags = ['status', '--dir', scratch()];
+  const env = { npm_package_name: 'dragline', npm_lifecycle_event: 'start' };
+  expect((await start(flags, { env }).done).stderr).toContain('Start one with "npm start -- crawl URL"');
+  expect((await start(flags).done).stderr).toContain('Start one with "dragline crawl URL"');
 });
