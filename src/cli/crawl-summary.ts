@@ -89,9 +89,9 @@ function* counts({ status }: Closing): Generator<string> {
   if (sum(status.problems) > 0) yield `Problems: ${listCounts(status.problems, { http: 'with an HTTP error' })}.`;
   for (const { name, backlog, refused, error } of status.sinks) {
     if (error && backlog > 0)
-      yield `The ${name} index is ${counted(backlog, 'change')} behind (${error}); "dragline index" catches up.`;
+      yield `The ${name} index is ${counted(backlog, 'change')} behind (${error}); "${PROGRAM} index" catches up.`;
     if (refused > 0)
-      yield `The ${name} index refused ${counted(refused, 'document')}; "dragline index --resend" tries again.`;
+      yield `The ${name} index refused ${counted(refused, 'document')}; "${PROGRAM} index --resend" tries again.`;
   }
 }
 
@@ -110,7 +110,9 @@ function* advice(closing: Closing): Generator<string> {
   const waiting = after['wait:next-run'] ?? 0;
   if (waiting > 0 && status.pages > 0)
     yield `${counted(waiting, 'URL was', 'URLs were')} out of reach. Run the same command again later.`;
-  if (status.pages === 1 && ending === 'finished') yield `Only one page was found. ${onePageHint(closing)}`;
+  // Pages that are out of reach, or have gone since, were found all right.
+  if (status.pages === 1 && ending === 'finished' && waiting === 0 && !status.notIndexed.gone)
+    yield `Only one page was found. ${onePageHint(closing)}`;
   if (seconds > 1 && politeSeconds > seconds / 2) {
     const share = Math.min(100, Math.round((100 * politeSeconds) / seconds));
     const cause =

@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { closingLines } from '../../src/cli/crawl-summary.js';
 import { resolveSettings } from '../../src/config/resolve.js';
 
-const closing = (settings, skipped = {}, politeSeconds = 0) =>
+const closing = (settings, skipped = {}, politeSeconds = 0, { after = {}, notIndexed = {} } = {}) =>
   closingLines({
-    summary: { ending: 'finished', seconds: 10, politeSeconds, before: {}, after: { captures: 2 } },
-    status: { pages: 1, queued: 0, errors: 0, bytes: 9, states: {}, problems: {}, sinks: [], skipped },
+    summary: { ending: 'finished', seconds: 10, politeSeconds, before: {}, after: { captures: 2, ...after } },
+    status: { pages: 1, queued: 0, errors: 0, bytes: 9, states: {}, problems: {}, sinks: [], skipped, notIndexed },
     settings: resolveSettings(settings),
     seed: 'https://example.com/',
     where: '',
@@ -20,6 +20,11 @@ test.each([
 ])('one page under %j, with %j skipped, gets advice that can help', (settings, skipped, hint) => {
   expect(closing(settings, skipped)).toContain(hint);
 });
+
+test.each([{ after: { 'wait:next-run': 3 } }, { notIndexed: { gone: 40 } }])(
+  'with %j, it does not say that only one page was found',
+  (others) => expect(closing({}, {}, 0, others)).not.toContain('Only one page'),
+);
 
 test("a site's own waits are named as the bottleneck, also with --fast", () => {
   expect(closing({ fast: true }, {}, 9)).toContain('90% of the time went on waits that the site asked for');
