@@ -118,7 +118,16 @@ export const index = z.strictObject({
   headers: list.default([]).describe('Response headers that become fields.'),
   static: z.record(z.string(), list).default({}).describe('Fields with the same values in every document.'),
   selectors: z
-    .array(z.strictObject({ field: z.string(), selector: z.string(), extract: z.string().default('text') }))
+    .array(
+      z.strictObject({
+        field: z.string().describe('The name of the field.'),
+        selector: z.string().describe('The elements that give its values.'),
+        extract: z
+          .string()
+          .default('text')
+          .describe('What to take from each, as in `domLinks`: `text`, `attr(name)` and so on.'),
+      }),
+    )
     .default([])
     .describe('Fields taken from pages by CSS selector.'),
   subcollections: z.array(subcollection).default([]).describe('Named parts of the crawl.'),
