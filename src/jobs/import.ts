@@ -53,6 +53,12 @@ function isPageAnswer({ method, status }: Exchange): boolean {
   return method === 'GET' && status >= 200 && status !== 206 && status !== 304;
 }
 
+/** Crawlers ask for these unprompted, so a sitemap that is not there is no broken link. */
+function isCrawlerProbe(url: string, { status }: Exchange): boolean {
+  const origin = originOf(url);
+  return url === `${origin}/robots.txt` || (status >= 400 && url === `${origin}/sitemap.xml`);
+}
+
 /** An error says nothing about a page, so even an older answer of the site counts for more. */
 function isNews({ fetchedAt, status }: Exchange, { record, visit }: KnownUrl): boolean {
   if (!visit) return true;
@@ -99,7 +105,7 @@ export class Importer {
   private async add(exchange: Exchange): Promise<void> {
     const absolute = URL.parse(exchange.url)?.href.replace(/#.*/, '');
     const target = absolute && isPageAnswer(exchange) ? this.judge(absolute) : null;
-    if (!target?.isWeb || target.url === `${originOf(target.url)}/robots.txt`) this.totals.ignored++;
+    if (!target?.isWeb || isCrawlerProbe(target.url, exchange)) this.totals.ignored++;
     else if (target.skip) this.totals.filtered++;
     else {
       const { url } = target;

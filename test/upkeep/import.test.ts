@@ -68,6 +68,15 @@ test('an archive with a public host in it does not open the address guard', asyn
   expect(await guard()).toMatchObject({ classes: [], hosts: [] });
 });
 
+test('a missing sitemap.xml is not imported as a broken link', async () => {
+  const missing = ['/sitemap.xml', '/page'].map((path) => response(`http://example.com${path}`, '', { status: 404 }));
+  const store = folder(scratch());
+  expect(await store.json('import', warc(...missing))).toMatchObject({ imported: 1, ignored: 1 });
+  const { stdout } = await store.run('report', 'broken');
+  expect(stdout).toContain('/page');
+  expect(stdout).not.toContain('sitemap');
+});
+
 test('the newest answer stands, in whatever order they come', async () => {
   const at = (path: string, body: string, options?) => response(`http://example.com${path}`, page('T', body), options);
   const archive = warc(
