@@ -1,11 +1,13 @@
-// Joins the modules that each thread of a crawl starts with into a few files. Node loads a hundred small ES modules
-// several times as slowly, and opens them all at once, which fails where file descriptors are few.
+// Joins the modules that the command line and each thread of a crawl start with into a few files. Node loads a hundred
+// small ES modules several times as slowly, and opens them all at once, which fails where file descriptors are few.
 import { copyFileSync, mkdirSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 
 const dist = fileURLToPath(new URL('../dist', import.meta.url));
+
+const COMMAND_LINE = 'cli/main.js';
 
 /** Each entry, with the modules that it must share with the rest of its thread, or that find files by their own path. */
 const ENTRIES = {
@@ -13,11 +15,22 @@ const ENTRIES = {
   'runtime/compress-thread.js': [],
   'runtime/store-thread.js': [],
   'runtime/index-thread.js': [],
-  'cli/run-crawl.js': ['model/errors.js', 'cli/terminal.js', 'cli/serve-flags.js', 'runtime/spawn-thread.js'],
+  'cli/run-crawl.js': ['model/errors.js', 'cli/terminal.js', 'cli/serving.js', 'runtime/spawn-thread.js'],
+  [COMMAND_LINE]: ['model/errors.js', 'cli/terminal.js'],
 };
 
 /** Libraries that are many files, of which every crawl needs a few. */
-const INLINED = ['zod', 'entities'];
+const INLINED = ['zod', 'entities', 'commander'];
+
+/** What a command imports when it runs is left as it is, and shares its modules with the library. */
+const leaveWorkApart = {
+  name: 'leave-work-apart',
+  resolveId(id, importer, { kind }) {
+    if (kind !== 'dynamic-import' || !id.startsWith('.')) return null;
+    const path = relative(join(dist, dirname(COMMAND_LINE)), join(dirname(importer), id));
+    return { id: `./${path.replaceAll(sep, '/')}`, external: true };
+  },
+};
 
 export async function bundle() {
   mkdirSync(join(dist, 'licenses'));
@@ -30,7 +43,8 @@ export async function bundle() {
       id.startsWith('.') ? isApart(id, importer) : !isAbsolute(id) && !INLINED.includes(id.split('/')[0]);
     // What is imported on demand, such as the cluster's drivers, stays in chunks of its own.
     const output = { dir: dirname(file), chunkFileNames: `${basename(file, '.js')}.[name].js` };
-    return build({ input: file, platform: 'node', external, preserveEntrySignatures: 'strict', output });
+    const plugins = entry === COMMAND_LINE ? [leaveWorkApart] : [];
+    return build({ input: file, platform: 'node', external, plugins, preserveEntrySignatures: 'strict', output });
   });
   await Promise.all(builds);
 }

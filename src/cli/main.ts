@@ -1,25 +1,11 @@
 #!/usr/bin/env node
-import { readdirSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { codeOf, DraglineError, UsageError } from '../model/errors.js';
 import { PRODUCT_VERSION } from '../model/product.js';
+import { COMMANDS } from './command-list.js';
 import { EXIT, tell } from './terminal.js';
 
-/** Each file in commands/ exports one command, and imports what does the work only when it runs. */
-interface CommandModule {
-  define(command: Command): void;
-}
-
-const LISTED_FIRST = ['crawl', 'status', 'search', 'why', 'report', 'serve', 'export', 'dump', 'index', 'links', 'url'];
-
-function commandNames(): string[] {
-  const files = readdirSync(new URL('commands', import.meta.url)).filter((file) => file.endsWith('.js'));
-  const place = (name: string): number =>
-    LISTED_FIRST.includes(name) ? LISTED_FIRST.indexOf(name) : files.length + 99;
-  return files.map((file) => file.slice(0, -'.js'.length)).sort((a, b) => place(a) - place(b));
-}
-
-async function buildProgram(wanted: string): Promise<Command> {
+function buildProgram(wanted: string): Command {
   const program = new Command('dragline')
     .description('Crawl a site, keep every response, and turn them into a search index, an archive or a data set.')
     .version(PRODUCT_VERSION)
@@ -34,10 +20,8 @@ async function buildProgram(wanted: string): Promise<Command> {
         ),
     })
     .exitOverride();
-  const all = commandNames();
-  const names = all.includes(wanted) ? [wanted] : all;
-  const modules: CommandModule[] = await Promise.all(names.map((name) => import(`./commands/${name}.js`)));
-  for (const [i, name] of names.entries()) modules[i]?.define(program.command(name));
+  const isKnown = Object.hasOwn(COMMANDS, wanted);
+  for (const [name, define] of Object.entries(COMMANDS)) if (!isKnown || name === wanted) define(program.command(name));
   return program;
 }
 
@@ -56,7 +40,7 @@ process.stdout.on('error', (error) =>
 process.stderr.on('error', () => undefined);
 
 try {
-  await (await buildProgram(process.argv[2] ?? '')).parseAsync();
+  await buildProgram(process.argv[2] ?? '').parseAsync();
 } catch (error) {
   process.exitCode = exitCodeFor(error);
 }

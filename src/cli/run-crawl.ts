@@ -14,7 +14,7 @@ import { locationFlags, locationOf } from './location.js';
 import type { CrawlOptions } from './options.js';
 import { ProgressLine } from './progress-line.js';
 import { refuseFilesAsSeeds, unfetchedSeedMessage } from './seed-mistakes.js';
-import { type ServeOptions, serveCrawl, untilAborted } from './serve-flags.js';
+import { type ServeOptions, serveCrawl, untilAborted } from './serving.js';
 import { counted, logEvent, PROGRAM, print, printJson, tell, tellWarning } from './terminal.js';
 
 export type CrawlCommandOptions = CrawlOptions & ServeOptions & Omit<RunOptions, 'signal'> & { serve?: boolean };

@@ -1,20 +1,8 @@
-// The options that `serve` and `crawl --serve` share, and the server that they start.
+// The options that `serve` and `crawl --serve` share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { SettingsInput } from '../config/schema.js';
-import type { CrawlServer } from '../server/serve.js';
-import { type LocationOptions, locationOf } from './location.js';
 import { countOption, listOption } from './options.js';
-import { logEvent, tell, tellWarning, useJsonLogs } from './terminal.js';
-
-export interface ServeOptions extends LocationOptions {
-  port?: number;
-  host?: string;
-  allowHost?: string[];
-  allowOrigin?: string[];
-  searchOnly?: boolean;
-}
-
-const DEFAULT_PORT = 7410;
+import { DEFAULT_PORT } from './serving.js';
+import { useJsonLogs } from './terminal.js';
 
 function portOption(text: string): number {
   if (countOption(text) <= 65_535) return Number(text);
@@ -30,21 +18,4 @@ export function withServeFlags(command: Command): Command {
     .option('--search-only', 'serve search and nothing else')
     .addOption(new Option('--log-format <format>', 'of what goes to stderr (default: text)').choices(['text', 'json']))
     .on('option:log-format', (format: string) => format === 'json' && useJsonLogs());
-}
-
-export async function serveCrawl(options: ServeOptions, given: SettingsInput): Promise<CrawlServer> {
-  const { startServer } = await import('../server/serve.js');
-  const { port = DEFAULT_PORT, host = '127.0.0.1', allowHost, allowOrigin, searchOnly } = options;
-  const server = await startServer({
-    ...{ port, host, allowHost, allowOrigin, searchOnly, given, location: locationOf(options) },
-    token: process.env.DRAGLINE_TOKEN || undefined,
-    warn: tellWarning,
-    served: (request) => logEvent('request', request),
-  });
-  tell(`${searchOnly ? 'Search' : 'The dashboard'} is at ${server.url}`, { event: 'listening', url: server.url });
-  return server;
-}
-
-export async function untilAborted(signal: AbortSignal): Promise<void> {
-  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { type CrawlOptions, interruptSignal, withCrawlOptions } from '../options.js';
-import { type ServeOptions, serveCrawl, untilAborted, withServeFlags } from '../serve-flags.js';
+import { withServeFlags } from '../serve-flags.js';
+import { type ServeOptions, serveCrawl, untilAborted } from '../serving.js';
 import { printJson, tell } from '../terminal.js';
 
 async function run(options: CrawlOptions & ServeOptions): Promise<void> {

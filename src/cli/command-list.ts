@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { define as compact } from './commands/compact.js';
+import { define as crawl } from './commands/crawl.js';
+import { define as dump } from './commands/dump.js';
+import { define as exportCommand } from './commands/export.js';
+import { define as importCommand } from './commands/import.js';
+import { define as index } from './commands/index.js';
+import { define as links } from './commands/links.js';
+import { define as rank } from './commands/rank.js';
+import { define as reparse } from './commands/reparse.js';
+import { define as report } from './commands/report.js';
+import { define as search } from './commands/search.js';
+import { define as serve } from './commands/serve.js';
+import { define as status } from './commands/status.js';
+import { define as url } from './commands/url.js';
+import { define as verify } from './commands/verify.js';
+import { define as why } from './commands/why.js';
+import { define as worker } from './commands/worker.js';
+
+/** In the order of the help. Each imports what does the work only when it runs. */
+export const COMMANDS: Readonly<Record<string, (command: Command) => void>> = {
+  crawl,
+  status,
+  search,
+  why,
+  report,
+  serve,
+  export: exportCommand,
+  dump,
+  index,
+  links,
+  url,
+  compact,
+  import: importCommand,
+  rank,
+  reparse,
+  verify,
+  worker,
+};
