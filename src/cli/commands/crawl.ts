@@ -1,14 +1,16 @@
 import type { Command } from 'commander';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
-import { tuneGarbageCollection } from '../garbage-collection.js';
 import { countOption, interruptSignal, withCrawlOptions } from '../options.js';
 import type { CrawlCommandOptions } from '../run-crawl.js';
 import { withServeFlags } from '../serve-flags.js';
 
 async function run(seeds: string[], options: CrawlCommandOptions, command: Command): Promise<void> {
   const signal = interruptSignal();
-  tuneGarbageCollection();
-  const { startEarly } = await import('../../runtime/spawn-thread.js');
+  const [{ tuneProcess }, { startEarly }] = await Promise.all([
+    import('../process-tuning.js'),
+    import('../../runtime/spawn-thread.js'),
+  ]);
+  tuneProcess();
   startEarly('page-thread');
   startEarly('store-thread');
   const { runCrawl } = await import('../run-crawl.js');

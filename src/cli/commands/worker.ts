@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../model/errors.js';
-import { tuneGarbageCollection } from '../garbage-collection.js';
 import { type LocationOptions, locationOf, withStoreOptions } from '../location.js';
 import { countOption, interruptSignal } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
@@ -15,7 +14,7 @@ interface Options extends LocationOptions {
 async function run({ threads, concurrency, json, ...options }: Options): Promise<void> {
   if (options.store === undefined) throw new UsageError('a worker needs --store, the database of the crawl to join.');
   const signal = interruptSignal();
-  tuneGarbageCollection();
+  (await import('../process-tuning.js')).tuneProcess();
   const [{ openToJoin, planToJoin }, { CrawlRun, limitWarnings }, { totalsOf }, { Meter }] = await Promise.all([
     import('../../runtime/join.js'),
     import('../../runtime/crawl-run.js'),

@@ -1,0 +1,19 @@
+import { setFlagsFromString } from 'node:v8';
+import { makeHelpersGiveWay } from '../runtime/thread-priority.js';
+
+const V8_FLAGS = [
+  // Young heaps are small and the cores are taken, so a collection that calls for helpers mostly waits for them.
+  '--no-parallel-scavenge',
+  // One page with thousands of links would have V8 put every later link in the old generation.
+  '--no-allocation-site-pretenuring',
+  // A page's path is long and has few tight loops, so copies of code cost more to compile than they save.
+  '--max-inlined-bytecode-size=60',
+  '--max-inlined-bytecode-size-cumulative=200',
+  '--no-turbo-loop-peeling',
+];
+
+/** Call it before the threads start. It holds for the whole process, so the library does without. */
+export function tuneProcess(): void {
+  for (const flag of V8_FLAGS) setFlagsFromString(flag);
+  makeHelpersGiveWay();
+}
