@@ -1,6 +1,18 @@
 // Gives links that lead to the same URL the same number. src/url/link-numbers.ts lays the memory out.
 // A link's key is an absolute address that the URL parser would read as it reads the link.
-import { COLON, firstLane, HASH, LANES, lanesOf, QUESTION_MARK, repeated, SLASH, SPACE, spells } from '../ascii';
+import {
+  BACKSLASH,
+  COLON,
+  firstLane,
+  HASH,
+  LANES,
+  lanesOf,
+  QUESTION_MARK,
+  repeated,
+  SLASH,
+  SPACE,
+  spells,
+} from '../ascii';
 import { MAX_KEY_BYTES, NONE, nextKey, numberOfKey } from './key-table';
 
 export { clear, isFull, nextKey, numberOfKey, tableEnd } from './key-table';
@@ -8,7 +20,6 @@ export { clear, isFull, nextKey, numberOfKey, tableEnd } from './key-table';
 const PERCENT: u8 = 0x25;
 const DOT: u8 = 0x2e;
 const TWO: u8 = 0x32;
-const BACKSLASH: u8 = 0x5c;
 const DOT_SLASH: u16 = 0x2f2e;
 const DOT_DOT_SLASH: u32 = 0x2f2e2e;
 

@@ -39,8 +39,15 @@ export function newRecordId(): string {
   return `<urn:uuid:${randomUUID()}>`;
 }
 
+let latestSecond = { epochMs: Number.NaN, text: '' };
+
+/** As `toISOString`, which takes microseconds, so it is called once for each second. */
 export function warcDate(epochMs: number): string {
-  return new Date(epochMs).toISOString();
+  const whole = Math.trunc(epochMs);
+  const fraction = ((whole % 1000) + 1000) % 1000;
+  if (whole - fraction !== latestSecond.epochMs)
+    latestSecond = { epochMs: whole - fraction, text: new Date(whole).toISOString().slice(0, -'000Z'.length) };
+  return `${latestSecond.text}${String(fraction).padStart(3, '0')}Z`;
 }
 
 export function targetUri(url: string): string {

@@ -1,33 +1,29 @@
 // A document's links as JSON. document-block.ts gives the format.
 import type { Outlink } from '../model/document.js';
+import { growTo, instantiate } from '../model/wasm.js';
 
 export type StoredLink = [url: string, text: string, via: string, flags?: number, metadata?: Record<string, string>];
 
 const NOFOLLOW = 1;
 const GUESS = 2;
-const KEPT_BYTES = 1 << 20;
-/** A character may become `\u0000`. */
-const MOST_BYTES_PER_CHARACTER = 6;
-/** Brackets, quotes and commas. */
-const MOST_PUNCTUATION_BYTES = 16;
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const OPEN = 0x5b;
-const BACKSLASH = 0x5c;
-const CLOSE = 0x5d;
+const MOST_CHARACTERS = 256 << 10;
+/** A character takes up to three bytes, and the kernel goes a vector too far. */
+const INPUT_BYTES = 3 * MOST_CHARACTERS + 16;
+/** A character may become `\u0001`. */
+const OUTPUT_BYTES = 6 * MOST_CHARACTERS + 32;
 
-let kept: Buffer | undefined;
+/** assembly/json-rows. */
+interface Kernel {
+  firstFreeByte(): number;
+  writeRows(start: number, end: number, rows: number, output: number): number;
+}
+
+let writer: { kernel: Kernel; memory: Buffer; start: number } | undefined;
 
 function toStoredLink({ url, text, via, nofollow, guess, metadata }: Outlink): StoredLink {
   const flags = (nofollow ? NOFOLLOW : 0) | (guess ? GUESS : 0);
   if (metadata) return [url, text, via, flags, metadata];
   return flags ? [url, text, via, flags] : [url, text, via];
-}
-
-/** Three strings and no more. A plugin in plain JavaScript may have given anything. */
-function isUsual({ url, text, via, nofollow, guess, metadata }: Outlink): boolean {
-  const hasStrings = typeof url === 'string' && typeof text === 'string' && typeof via === 'string';
-  return hasStrings && !nofollow && !guess && !metadata;
 }
 
 export function toOutlink([url, text, via, flags = 0, metadata]: StoredLink): Outlink {
@@ -38,43 +34,37 @@ export function toOutlink([url, text, via, flags = 0, metadata]: StoredLink): Ou
   return link;
 }
 
-/** The bytes that JSON.stringify would give, without building their string. The next call may overwrite them. */
-export function borrowLinksJson(links: readonly Outlink[]): Uint8Array {
-  kept ??= Buffer.allocUnsafeSlow(KEPT_BYTES);
-  let json = kept;
-  let end = 0;
-  json[end++] = OPEN;
-  for (const link of links) {
-    const { url, text, via } = link;
-    const whole = isUsual(link) ? '' : JSON.stringify(toStoredLink(link));
-    const characters = whole === '' ? url.length + text.length + via.length : whole.length;
-    const needed = end + MOST_BYTES_PER_CHARACTER * characters + MOST_PUNCTUATION_BYTES;
-    if (needed > json.length) json = Buffer.concat([json.subarray(0, end)], 2 * needed);
-    if (end > 1) json[end++] = COMMA;
-    if (whole === '') {
-      end = writeItem(OPEN, url, json, end);
-      end = writeItem(COMMA, text, json, end);
-      end = writeItem(COMMA, via, json, end);
-      json[end++] = CLOSE;
-    } else {
-      end += json.write(whole, end);
-    }
-  }
-  json[end++] = CLOSE;
-  return new Uint8Array(json.buffer, json.byteOffset, end);
+function newWriter(): NonNullable<typeof writer> {
+  const kernel = instantiate<Kernel>('json-rows');
+  const start = kernel.firstFreeByte();
+  growTo(kernel.memory, start + INPUT_BYTES + OUTPUT_BYTES);
+  return { kernel, memory: Buffer.from(kernel.memory.buffer), start };
 }
 
-/** Writes the byte `before` and then the string. Returns where that ends. */
-function writeItem(before: number, text: string, json: Buffer, start: number): number {
-  json[start] = before;
-  json[start + 1] = QUOTE;
-  let end = start + 2;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (code < 0x20 || code > 0x7e || code === QUOTE || code === BACKSLASH)
-      return start + 1 + json.write(JSON.stringify(text), start + 1);
-    json[end++] = code;
+/** The kernel's input, or null for links that it cannot take. A plugin in plain JavaScript may have given anything. */
+function rowsOf(links: readonly Outlink[]): string | null {
+  const items: string[] = [];
+  for (const link of links) {
+    const { url, text, via, nofollow, guess, metadata } = link;
+    if (typeof url !== 'string' || typeof text !== 'string' || typeof via !== 'string') return null;
+    const further = nofollow || guess || metadata ? `,${JSON.stringify(toStoredLink(link).slice(3)).slice(1, -1)}` : '';
+    items.push(url, text, via, further);
   }
-  json[end] = QUOTE;
-  return end + 1;
+  items.push('');
+  const rows = items.join('\0');
+  return rows.length <= MOST_CHARACTERS && rows.isWellFormed() ? rows : null;
+}
+
+/** The bytes that JSON.stringify would give, in half its time. The next call may overwrite them. */
+export function borrowLinksJson(links: readonly Outlink[]): Uint8Array {
+  const rows = rowsOf(links);
+  if (rows !== null) {
+    writer ??= newWriter();
+    const { kernel, memory, start } = writer;
+    const output = start + INPUT_BYTES;
+    // It is 0 if a string has a NUL of its own.
+    const end = kernel.writeRows(start, start + memory.write(rows, start, INPUT_BYTES), links.length, output);
+    if (end !== 0) return new Uint8Array(memory.buffer, output, end - output);
+  }
+  return Buffer.from(JSON.stringify(links.map(toStoredLink)));
 }

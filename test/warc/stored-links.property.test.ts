@@ -24,6 +24,18 @@ test('writes links as JSON.stringify would', () => {
   fc.assert(fc.property(fc.array(link), expectSameAsStringify), propertyRuns(300));
 });
 
+test('escapes every character that needs it, at every place in a vector', () => {
+  for (let code = 0; code < 0x100; code++) {
+    const texts = Array.from({ length: 34 }, (_, i) => `${'x'.repeat(i)}${String.fromCharCode(code)}y`);
+    expectSameAsStringify(texts.map((text) => ({ url: 'http://h/', text, via: 'a', guess: true })));
+  }
+});
+
+test.each(['\x01', '語'])('writes %j up to the length that the kernel takes, and beyond', (character) => {
+  for (let length = (256 << 10) - 6; length < (256 << 10) - 1; length++)
+    expectSameAsStringify([{ url: '', text: character.repeat(length), via: '' }]);
+});
+
 test('writes what a plugin gave in place of a string', () => {
   expectSameAsStringify([{ url: 'http://h/', text: ['a'], via: 42 }, { url: 'http://h/' }]);
 });

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { DraglineError } from '../../src/model/errors.js';
 import { decodeExchange, decodeRecord } from '../../src/warc/read.js';
+import { warcDate } from '../../src/warc/record.js';
 import { propertyRuns } from '../support/property.js';
 import { anyExchange, capture, sampleExchange } from './samples.js';
 
@@ -50,4 +51,15 @@ it.each([9000, 65_000, 3_000_000])('keeps a compressed payload of %i bytes as it
   const { response } = capture(sampleExchange({ headers: [['Content-Encoding', 'br']], payload }));
   expect(response.length).toBeGreaterThan(bytes);
   expect(payload.equals(decodeExchange(response).payload)).toBe(true);
+});
+
+it('writes dates as toISOString does, one after another', () => {
+  const moment = fc.date({ min: new Date('1000-01-01'), max: new Date('+020000-01-01'), noInvalidDate: true });
+  fc.assert(
+    fc.property(moment, fc.array(fc.double({ min: -1500, max: 1500, noNaN: true })), (date, steps) => {
+      for (const epochMs of steps.map((step) => date.getTime() + step))
+        expect(warcDate(epochMs)).toBe(new Date(epochMs).toISOString());
+    }),
+    propertyRuns(200),
+  );
 });
