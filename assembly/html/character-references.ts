@@ -14,6 +14,7 @@ import {
 import { decodeRareReference } from './host';
 
 export const NO_BREAK_SPACE: u32 = 0xa0;
+const COPYRIGHT_SIGN: u32 = 0xa9;
 const RARE: u32 = 0;
 const MOST_DIGITS: usize = 7;
 const LETTER_X: u8 = 0x78;
@@ -47,7 +48,7 @@ export function decodeReference(start: usize, end: usize, inAttribute: bool, out
   return code === RARE ? decodeRareReference(start, length, inAttribute, output) : writeUtf8(code, output);
 }
 
-/** Most names on real pages are one of five. */
+/** Most names on real pages are one of six. */
 function namedCode(start: usize, end: usize): u32 {
   if (end - start > 4) return RARE;
   let name: u32 = 0;
@@ -56,6 +57,7 @@ function namedCode(start: usize, end: usize): u32 {
   if (name === 0x6774) return GREATER_THAN; // gt
   if (name === 0x6e627370) return NO_BREAK_SPACE; // nbsp
   if (name === 0x616d70) return AMPERSAND; // amp
+  if (name === 0x636f7079) return COPYRIGHT_SIGN; // copy
   return name === 0x71756f74 ? DOUBLE_QUOTE : RARE; // quot
 }
 

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { KernelOutput } from './kernel.js';
 import { srcsetUrls } from './srcset.js';
+import { textOfUtf8 } from './utf8-text.js';
 
 export interface HtmlLink {
   /** As written, with character references decoded. */
@@ -88,8 +89,8 @@ interface Sources {
 
 export function readFindings(output: KernelOutput, page: Buffer): HtmlScan {
   const { records } = output;
-  const sources = { records, strings: output.strings.toString().split('\0'), page };
-  const text = output.text.toString();
+  const sources = { records, strings: textOfUtf8(output.strings).split('\0'), page };
+  const text = textOfUtf8(output.text);
   const scan: HtmlScan = {
     title: '',
     text,

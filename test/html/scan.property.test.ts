@@ -12,7 +12,7 @@ const soupOf = (pieces, maxLength) =>
 
 const CHARACTERS = [
   ...' \n\t\fxé語😀=;#\u00a0',
-  ...'\r\n &amp; &amp &lt; &copy &notin; &not &nbsp; &shy; &#x41; &#128 &#0; &#32; &# & 1'.split(' '),
+  ...'\r\n &amp; &amp &lt; &copy &copy; &notin; &not &nbsp; &shy; &#x41; &#128 &#0; &#32; &# & 1'.split(' '),
 ];
 const RAW_ELEMENTS = ['script', 'style', 'title', 'textarea', 'xmp', 'iframe', 'noframes'];
 const SYNTAX = [
