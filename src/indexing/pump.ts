@@ -5,7 +5,7 @@ import type { Outbox } from '../store/outbox.js';
 import type { CatchUpOptions, Feed } from './feed.js';
 
 /** Changes gather for this long, so that batches are worth their fixed cost. */
-const GATHER_MS = 250;
+const GATHER_MS = 100;
 /** Commits by other machines bring no notice. */
 const POLL_MS = 2000;
 const FIRST_BACK_OFF_MS = 1000;

@@ -7,6 +7,6 @@ import { gzipBlock } from '../warc/gzip-block.js';
 import { receiveData } from './spawn-thread.js';
 import { giveWayToWorkers } from './thread-priority.js';
 
-giveWayToWorkers();
+giveWayToWorkers('helping');
 await receiveData();
 new Channel(parentPort as MessagePort, { gzipBlock, memberOf });

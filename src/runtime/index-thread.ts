@@ -13,7 +13,7 @@ import { giveWayToWorkers } from './thread-priority.js';
 const { location, settings, recentMemory } = await receiveData<Omit<IndexerOptions, 'warn'>>();
 const warn = (message: string): void => parentPort?.postMessage(message);
 
-giveWayToWorkers();
+giveWayToWorkers('indexing');
 const storage = await openStorage(location);
 const { feeds, close } = await openFeeds(storage, settings, warn, recentMemory && new RecentDocuments(recentMemory));
 const pumps = feeds.map((feed) => new Pump(feed, new Outbox(storage.database), warn));

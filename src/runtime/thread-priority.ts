@@ -3,29 +3,31 @@
 import { readdirSync } from 'node:fs';
 import { constants, getPriority, setPriority } from 'node:os';
 
-/** As the command `nice` takes. Such a thread still gets a tenth of a core that is in demand. */
-const STEPS = 10;
+/** Steps as the command `nice` takes them. They cannot be taken back, and hold against other programs too. */
+const STEPS = {
+  /** Nobody else can do this work. With ten steps, a crawl on a busy machine would take twice as long. */
+  indexing: 5,
+  /** A worker does this work itself, or does without, when its helper falls behind. */
+  helping: 10,
+};
 const THIS_THREAD = 0;
 
-function lower(listThreads: () => number[]): void {
+function lower(listThreads: () => number[], steps: number): void {
   if (process.platform !== 'linux') return;
   try {
-    const priority = Math.min(getPriority() + STEPS, constants.priority.PRIORITY_LOW);
+    const priority = Math.min(getPriority(process.pid) + steps, constants.priority.PRIORITY_LOW);
     for (const thread of listThreads()) setPriority(thread, priority);
   } catch {
     // A sandbox may forbid it, which costs only speed.
   }
 }
 
-export function giveWayToWorkers(): void {
-  lower(() => [THIS_THREAD]);
+export function giveWayToWorkers(job: keyof typeof STEPS): void {
+  lower(() => [THIS_THREAD], STEPS[job]);
 }
 
 /** Call it while the only other threads are Node's own, which compile, collect garbage and wait for the disk. */
 export function makeHelpersGiveWay(): void {
-  lower(() =>
-    readdirSync('/proc/self/task')
-      .map(Number)
-      .filter((thread) => thread !== process.pid),
-  );
+  const others = (): string[] => readdirSync('/proc/self/task').filter((thread) => thread !== String(process.pid));
+  lower(() => others().map(Number), STEPS.helping);
 }

@@ -45,9 +45,9 @@ const BATCH_BYTES = 16 << 20;
 const LEAST_HELD_BYTES = 256 << 10;
 /** With this many bodies to parse, news for the coordinator can wait and share a post. */
 const BUSY_BODIES = 3;
-const REPORTS_PER_POST = 6;
+const REPORTS_PER_POST = 12;
 const GROUP_PAGES = 16;
-const GROUP_BYTES = 256 << 10;
+const GROUP_BYTES = 512 << 10;
 
 const heldBytesOf = ({ fetched }: Arrival): number =>
   Math.max(LEAST_HELD_BYTES, fetched.ok ? fetched.exchange.payload.length : 0);

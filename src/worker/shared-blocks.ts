@@ -16,7 +16,7 @@ interface Stretch {
 
 /** Enough for one batch in the making and one on its way to the disk. */
 const MOST_BLOCKS = 20;
-const MOST_COPIES = 2;
+const MOST_COPIES = 4;
 
 const stretchOf = (member: Uint8Array): Stretch => ({ bytes: member, sizes: [member.length] });
 
