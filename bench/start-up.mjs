@@ -4,6 +4,9 @@ import { check, crawl, dragline, measure, median, scratch, show } from './measur
 
 const RUNS = 9;
 
+// Node would read these certificates at every start, the bare one too, which flatters the ratios.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 async function typical(run) {
   const results = [];
   for (let i = 0; i < RUNS; i++) results.push(await run());
