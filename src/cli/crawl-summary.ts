@@ -121,7 +121,7 @@ function* advice(closing: Closing): Generator<string> {
         : 'waits that the site asked for, by Crawl-delay, 429 or 503.';
     yield `Politeness was the bottleneck: ${share}% of the time went on ${cause}`;
   }
-  if (status.errors > 0) yield `To list the ${counted(status.errors, 'broken link')}: ${PROGRAM} report broken${where}`;
+  if (status.errors > 0) yield `To list the broken links: ${PROGRAM} report broken${where}`;
   if (status.pages > 0) yield `Next: ${PROGRAM} search "some words"${where}`;
 }
 

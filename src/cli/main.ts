@@ -3,13 +3,13 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, DraglineError, UsageError } from '../model/errors.js';
 import { PRODUCT_VERSION } from '../model/product.js';
 import { COMMANDS } from './command-list.js';
-import { EXIT, tell } from './terminal.js';
+import { EXIT, PROGRAM, tell } from './terminal.js';
 
 function buildProgram(wanted: string): Command {
   const program = new Command('dragline')
     .description('Crawl a site, keep every response, and turn them into a search index, an archive or a data set.')
     .version(PRODUCT_VERSION)
-    .addHelpText('after', '\nTo start:\n  dragline crawl https://example.com/docs/\n  dragline search "some words"')
+    .addHelpText('after', `\nTo start:\n  ${PROGRAM} crawl https://example.com/docs/\n  ${PROGRAM} search "some words"`)
     .configureOutput({
       outputError: (text) =>
         tell(

@@ -107,6 +107,20 @@ async function crawl(
   await requireFetchedSeed(storage, summary);
 }
 
+/** A command that names seeds replaces the stored settings, and a search server would go stale unnoticed. */
+function warnOfDroppedServers(
+  stored: SettingsInput | undefined,
+  plan: CrawlPlan,
+  warn: (message: string) => void,
+): void {
+  for (const name of ['solr', 'opensearch'] as const) {
+    if (!stored?.[name] || plan.settings[name]) continue;
+    warn(
+      `The last run sent its pages to a search server, and this one does not. To keep it up to date, add --${name}.`,
+    );
+  }
+}
+
 export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOptions & RunOptions): Promise<void> {
   if (options.top !== undefined && options.rounds === undefined) throw new UsageError('--top needs --rounds.');
   const { serve, port, host, allowHost, allowOrigin, searchOnly, signal } = options;
@@ -129,7 +143,9 @@ export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOpt
   const storage = await openStorage(location, { create: true });
   try {
     if (serve) server = await serveCrawl(options, given);
-    await crawl(storage, fresh ?? (await planCrawl(given, await storedSettings(storage), warn)), options, warn, server);
+    const stored = await storedSettings(storage);
+    if (fresh) warnOfDroppedServers(stored, fresh, warn);
+    await crawl(storage, fresh ?? (await planCrawl(given, stored, warn)), options, warn, server);
     if (server && signal && !signal.aborted) {
       tell(`Still serving at ${server.url} until Ctrl-C.`);
       await untilAborted(signal);

@@ -97,6 +97,6 @@ export const PROGRAM =
     : 'dragline';
 
 /** The layers below do not know how the program was started, and quote its commands as `"dragline COMMAND"`. */
-function withProgram(message: string): string {
+export function withProgram(message: string): string {
   return message.replace(/"dragline (?=[a-z])/g, `"${PROGRAM} `);
 }

@@ -87,3 +87,20 @@ test('url describes one URL, or a pair', async () => {
   const { stdout } = await dragline('url', 'http://example.com/', 'http://www.example.com/home');
   expect(stdout).toMatch(/same domain +true\nrepresentative +http:\/\/example.com\/\n/);
 });
+
+test('a reason that no URL has is answered with those that the crawl has', async () => {
+  const site = await serveSite({ '/': page('Home', '<a href="mailto:a@example.com">Write</a>') });
+  const dir = scratch();
+  await dragline('crawl', `${site.origin}/`, '--dir', dir, '--fast');
+  const mistyped = await dragline('report', 'skipped', '--reason', 'protocl', '--dir', dir);
+  expect(mistyped).toMatchObject({ code: 0, stderr: expect.stringContaining('This crawl has: protocol.') });
+  const right = await dragline('report', 'skipped', '--reason', 'protocol', '--dir', dir);
+  expect(right).toMatchObject({ stderr: '', stdout: expect.stringContaining('mailto:') });
+});
+
+test('a crawl that no longer feeds its search server says so', async () => {
+  const site = await serveSite({ '/': page('Home', 'words') });
+  const flags = ['crawl', `${site.origin}/`, '--dir', scratch(), '--fast'];
+  expect((await dragline(...flags, '--solr', `${site.origin}/solr/core`)).stderr).not.toContain('add --solr');
+  expect((await dragline(...flags)).stderr).toContain('add --solr');
+});

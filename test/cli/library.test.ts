@@ -87,3 +87,17 @@ test('after npm start, so does a command that an error suggests', async () => {
   expect((await start(flags, { env }).done).stderr).toContain('Start one with "npm start -- crawl URL"');
   expect((await start(flags).done).stderr).toContain('Start one with "dragline crawl URL"');
 });
+
+test('after npm start, so do the help, the status and the story of a URL', async () => {
+  const site = await serveSite({ '/': page('Home', '<a href="/next">Next</a>') });
+  const where = ['--dir', scratch()];
+  await start(['crawl', `${site.origin}/`, '--fast', '--max-pages', '1', ...where]).done;
+  const env = { npm_package_name: 'dragline', npm_lifecycle_event: 'start' };
+  for (const flags of [['--help'], ['status', ...where], ['why', '/next', ...where]])
+    expect((await start(flags, { env }).done).stdout).toContain('npm start -- crawl');
+});
+
+test('V8 knows every flag that a crawl sets', async () => {
+  const site = await serveSite({ '/': page('Home', 'words') });
+  expect((await start(['crawl', `${site.origin}/`, '--fast', '--dir', scratch()]).done).stderr).not.toMatch(/flag/);
+});

@@ -48,9 +48,11 @@ async function* slicesOf<Kind extends ReportKind>(
     import('../../runtime/report.js'),
     import('../../runtime/status.js'),
   ]);
-  const byReason = kind === 'skipped' && only === undefined;
-  const reasons = byReason ? Object.keys(countsOf(await storage.reader.counters(), 'skip')) : [only];
-  for (const reason of reasons) yield* streamReport(storage, kind, { reason });
+  if (kind !== 'skipped') return yield* streamReport(storage, kind, {});
+  const reasons = Object.keys(countsOf(await storage.reader.counters(), 'skip'));
+  if (only !== undefined && reasons.length > 0 && !reasons.includes(only))
+    tell(`No URL was skipped for the reason "${only}". This crawl has: ${reasons.join(', ')}.`);
+  for (const reason of only === undefined ? reasons : [only]) yield* streamReport(storage, kind, { reason });
 }
 
 /** Returns how many rows there were. */

@@ -2,13 +2,13 @@ import type { Command } from 'commander';
 import type { WorkerStatus } from '../../cluster/roster.js';
 import type { CrawlStatus } from '../../runtime/status.js';
 import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
-import { counted, formatBytes, formatCount, formatTable, print, printJson } from '../terminal.js';
+import { counted, formatBytes, formatCount, formatTable, PROGRAM, print, printJson } from '../terminal.js';
 
 function stateOf({ running, complete, queued, states }: CrawlStatus): string {
   if (running) return 'running';
   if (complete) return 'complete';
   return queued > 0
-    ? 'not complete; "dragline crawl" resumes it'
+    ? `not complete; "${PROGRAM} crawl" resumes it`
     : `not complete: ${counted(states.deferred ?? 0, 'URL')} deferred`;
 }
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
-import { print, printJson } from '../terminal.js';
+import { print, printJson, withProgram } from '../terminal.js';
 
-const oneLine = (text: string): string => text.replace(/\n/g, ' ');
+const oneLine = (text: string): string => withProgram(text.replace(/\n/g, ' '));
 
 async function run(url: string, options: CrawlOptions): Promise<void> {
   const [{ closeWhy, explainUrl }, { currentSettings }] = await Promise.all([

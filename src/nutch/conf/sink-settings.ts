@@ -43,7 +43,7 @@ export function sinkSettings(folder: ConfFolder): Pick<SettingsInput, 'solr' | '
   }
   for (const sink of [solr, opensearch]) {
     const url = sink && new URL(sink.url);
-    if (url) folder.notes.push(`Pages are sent to the index at ${url.origin}${url.pathname}.`);
+    if (url) folder.notes.push(`A crawl with these settings sends its pages to ${url.origin}${url.pathname}.`);
   }
   return { solr, opensearch };
 }
