@@ -6,8 +6,6 @@ const V8_FLAGS = [
   '--no-parallel-scavenge',
   // One page with thousands of links would have V8 put every later link in the old generation.
   '--no-allocation-site-pretenuring',
-  // Or a worker would make five full collections in its first two seconds.
-  '--initial-old-space-size=32',
   // A page's path is long and has few tight loops, so copies of code cost more to compile than they save.
   '--max-inlined-bytecode-size=60',
   '--max-inlined-bytecode-size-cumulative=200',
