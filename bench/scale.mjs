@@ -2,21 +2,23 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { madeUpWeb } from './made-up-web.mjs';
-import { check, crawl, scratch, show } from './measure.mjs';
+import { check, crawl, median, scratch, show } from './measure.mjs';
 
 const ENDLESS = Number.POSITIVE_INFINITY;
 
 async function growth() {
   const web = await madeUpWeb({ pages: ENDLESS, fanOut: 21, offset: 0 });
   const results = [];
-  for (const pages of [10_000, 100_000]) {
+  // A machine's speed drifts, so the short crawls stand on both sides of the long one.
+  for (const pages of [10_000, 10_000, 100_000, 10_000, 10_000, 10_000]) {
     const result = await crawl(...web.flags(10), '--dir', scratch(), '--fast', '--max-pages', pages);
     check(result.status.pages === pages, `${result.status.pages} pages were stored, not ${pages}`);
     show(`${pages} pages`, result, `${result.status.queued} URLs queued`);
     results.push(result);
   }
   web.close();
-  const [small, large] = results;
+  const [large] = results.splice(2, 1);
+  const small = median(results, 'cpu');
   console.log(
     `Ten times the pages: ${(large.cpu / small.cpu).toFixed(1)}x the CPU, ${(large.peakMb / small.peakMb).toFixed(2)}x the memory`,
   );
