@@ -13,7 +13,8 @@ const V8_FLAGS = [
 ];
 
 /** Call it before the threads start. It holds for the whole process, so the library does without. */
-export function tuneProcess(): void {
+export function tuneProcess({ store }: { store?: string | undefined }): void {
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
-  makeHelpersGiveWay();
+  // A cluster's processes may share a machine, and would hold up one another's helpers.
+  if (store === undefined) makeHelpersGiveWay();
 }

@@ -10,7 +10,7 @@ async function run(seeds: string[], options: CrawlCommandOptions, command: Comma
     import('../process-tuning.js'),
     import('../../runtime/spawn-thread.js'),
   ]);
-  tuneProcess();
+  tuneProcess(options);
   startEarly('page-thread');
   startEarly('store-thread');
   const { runCrawl } = await import('../run-crawl.js');

@@ -14,7 +14,7 @@ interface Options extends LocationOptions {
 async function run({ threads, concurrency, json, ...options }: Options): Promise<void> {
   if (options.store === undefined) throw new UsageError('a worker needs --store, the database of the crawl to join.');
   const signal = interruptSignal();
-  (await import('../process-tuning.js')).tuneProcess();
+  (await import('../process-tuning.js')).tuneProcess(options);
   const [{ openToJoin, planToJoin }, { CrawlRun, limitWarnings }, { totalsOf }, { Meter }] = await Promise.all([
     import('../../runtime/join.js'),
     import('../../runtime/crawl-run.js'),
