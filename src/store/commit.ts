@@ -80,17 +80,20 @@ function applyOutcome(set: WorkingSet, outcome: Outcome, { policy, run }: RunCon
   entry.visit = visit;
 }
 
+/** A malformed link may look as if it had a host. */
+const hostOf = ({ url, skip }: Discovery): string => (skip?.reason === 'malformed' ? '' : hostNameOf(url));
+
 async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { policy }: RunContext): Promise<void> {
   if (discoveries.length === 0) return;
   await set.loadUrls(discoveries);
   const needVisit = discoveries.filter(({ modifiedAt, representative }) => modifiedAt !== undefined || representative);
   await set.loadVisits(needVisit.map(({ url }) => set.byUrl.get(url)));
-  await set.loadHosts(new Set(discoveries.filter(({ url }) => !set.byUrl.has(url)).map(({ url }) => hostNameOf(url))));
+  await set.loadHosts(new Set(discoveries.filter(({ url }) => !set.byUrl.has(url)).map(hostOf)));
   let id = await nextId(set.statements, 'url', 'id', 0);
   discoveries.forEach((discovery) => {
     const entry = set.byUrl.get(discovery.url);
     if (entry) entry.record = laterSighting(entry, discovery, policy);
-    else set.add(firstSighting(discovery, id++, set.hostId(hostNameOf(discovery.url)), policy));
+    else set.add(firstSighting(discovery, id++, set.hostId(hostOf(discovery)), policy));
   });
 }
 

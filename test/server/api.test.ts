@@ -261,3 +261,14 @@ test('the link graph is built once an overview has been asked for', async () => 
   await server.get('/api/overview');
   await eventually(() => expect(existsSync(join(dir, 'graph.db'))).toBe(true));
 });
+
+test('a malformed link names no host', async () => {
+  const hrefs = ['http://[bad/', 'http://a b/', 'http://elsewhere.example:99999/'];
+  const site = await serveSite({ '/': page('Home', hrefs.map((href) => `<a href="${href}">more</a>`).join('')) });
+  const dir = join(scratch(), 'crawl');
+  await dragline('crawl', `${site.origin}/`, '--dir', dir, '--fast');
+  const server = await serve(dir);
+  const { rows } = await server.get('/api/hosts?order=discovery');
+  expect(rows.map(({ name }) => name)).toEqual(['127.0.0.1', '']);
+  expect(rows[1].known).toBe(hrefs.length);
+});
