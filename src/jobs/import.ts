@@ -53,10 +53,9 @@ function isPageAnswer({ method, status }: Exchange): boolean {
   return method === 'GET' && status >= 200 && status !== 206 && status !== 304;
 }
 
-/** Crawlers ask for these unprompted, so a sitemap that is not there is no broken link. */
-function isCrawlerProbe(url: string, { status }: Exchange): boolean {
-  const origin = originOf(url);
-  return url === `${origin}/robots.txt` || (status >= 400 && url === `${origin}/sitemap.xml`);
+/** Crawlers ask for this unprompted, so its absence is no broken link until a page links to it. */
+function isFailedProbe({ url, status }: Exchange): boolean {
+  return status >= 400 && url === `${originOf(url)}/sitemap.xml`;
 }
 
 /** An error says nothing about a page, so even an older answer of the site counts for more. */
@@ -105,7 +104,7 @@ export class Importer {
   private async add(exchange: Exchange): Promise<void> {
     const absolute = URL.parse(exchange.url)?.href.replace(/#.*/, '');
     const target = absolute && isPageAnswer(exchange) ? this.judge(absolute) : null;
-    if (!target?.isWeb || isCrawlerProbe(target.url, exchange)) this.totals.ignored++;
+    if (!target?.isWeb || target.url === `${originOf(target.url)}/robots.txt`) this.totals.ignored++;
     else if (target.skip) this.totals.filtered++;
     else {
       const { url } = target;
@@ -133,7 +132,7 @@ export class Importer {
     if (slice.size === 0) return;
     this.slice = new Map();
     this.sliceBytes = 0;
-    const known = await this.enter([...slice.keys()]);
+    const known = await this.enter([...slice.values()]);
     const stored = await reader.database.allEach<Pick<Capture, 'urlId'>>(
       'SELECT url_id FROM capture WHERE url_id = ? AND fetched_at = ? AND status = ? LIMIT 1',
       known.flatMap(({ record, visit }) => {
@@ -153,13 +152,17 @@ export class Importer {
   }
 
   /** Gives numbers to the URLs that have none, since an outcome names its URL by number. */
-  private async enter(urls: string[]): Promise<KnownUrl[]> {
+  private async enter(exchanges: Exchange[]): Promise<KnownUrl[]> {
     const { reader, store } = this.parts;
+    const urls = exchanges.map(({ url }) => url);
     const numbered = new Set((await reader.lookUp(urls)).map(({ url }) => url));
     const common = { kind: 'page', depth: 0, referrerId: null, via: 'import', skip: UNFINISHED } as const;
-    const discoveries = urls
-      .filter((url) => !numbered.has(url))
-      .map((url): Discovery => ({ ...common, url, fingerprint: fingerprintOf(url) }));
+    const discoveries = exchanges
+      .filter(({ url }) => !numbered.has(url))
+      .map((exchange): Discovery => {
+        const { url } = exchange;
+        return { ...common, url, fingerprint: fingerprintOf(url), ...(isFailedProbe(exchange) && { guess: true }) };
+      });
     if (discoveries.length > 0) {
       await store.commit([packBatch({ ...emptyBatch(this.writer, this.sequence++), discoveries })]);
     }

@@ -27,7 +27,7 @@ describeWith(['postgres', 's3'], 'upkeep of a crawl in PostgreSQL and S3', () =>
     writeFileSync(plugin, "export default () => ({ name: 'p', document(page) { page.document.title = 'Grove'; } });");
 
     expect(await json('import', dir)).toMatchObject({ code: 0, copied: { urls: 5 } });
-    expect(await json('import', dir)).toMatchObject({ code: 0, imported: 0, known: 4, ignored: 1 });
+    expect(await json('import', dir)).toMatchObject({ code: 0, imported: 0, known: 5 });
     expect(await json('reparse', '--plugin', plugin)).toMatchObject({ code: 0, changed: 4 });
     expect(await json('compact')).toMatchObject({ code: 0, droppedCaptures: 4 });
     expect(await json('verify')).toMatchObject({ ok: true, captures: 6 });

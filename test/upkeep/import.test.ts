@@ -71,10 +71,22 @@ test('an archive with a public host in it does not open the address guard', asyn
 test('a missing sitemap.xml is not imported as a broken link', async () => {
   const missing = ['/sitemap.xml', '/page'].map((path) => response(`http://example.com${path}`, '', { status: 404 }));
   const store = folder(scratch());
-  expect(await store.json('import', warc(...missing))).toMatchObject({ imported: 1, ignored: 1 });
+  expect(await store.json('import', warc(...missing))).toMatchObject({ imported: 2 });
   const { stdout } = await store.run('report', 'broken');
   expect(stdout).toContain('/page');
   expect(stdout).not.toContain('sitemap');
+});
+
+test.each(['before', 'after'])('a missing sitemap.xml is broken if a page %s it links there', async (place) => {
+  const records = [
+    response('http://example.com/', page('Home', '<a href="/sitemap.xml">Map</a>')),
+    response('http://example.com/sitemap.xml', '', { status: 404 }),
+  ];
+  if (place === 'after') records.reverse();
+  const [together, apart] = [folder(scratch()), folder(scratch())];
+  await together.json('import', warc(...records));
+  for (const record of records) await apart.json('import', warc(record));
+  for (const store of [together, apart]) expect((await store.run('report', 'broken')).stdout).toContain('sitemap.xml');
 });
 
 test('the newest answer stands, in whatever order they come', async () => {
