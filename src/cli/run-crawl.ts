@@ -3,7 +3,7 @@ import { mergeSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import { CrawlRun, limitWarnings, type RunOptions, type RunSummary } from '../runtime/crawl-run.js';
-import { type CrawlPlan, namesSeeds, planCrawl } from '../runtime/plan.js';
+import { type CrawlPlan, namesSeeds, planCrawl, warnOfDroppedServers } from '../runtime/plan.js';
 import { closeSearch } from '../runtime/search.js';
 import { readSettingsFiles, storedSettings } from '../runtime/settings.js';
 import { crawlStatus, totalsOf } from '../runtime/status.js';
@@ -107,20 +107,6 @@ async function crawl(
   await requireFetchedSeed(storage, summary);
 }
 
-/** A command that names seeds replaces the stored settings, and a search server would go stale unnoticed. */
-function warnOfDroppedServers(
-  stored: SettingsInput | undefined,
-  plan: CrawlPlan,
-  warn: (message: string) => void,
-): void {
-  for (const name of ['solr', 'opensearch'] as const) {
-    if (!stored?.[name] || plan.settings[name]) continue;
-    warn(
-      `The last run sent its pages to a search server, and this one does not. To keep it up to date, add --${name}.`,
-    );
-  }
-}
-
 export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOptions & RunOptions): Promise<void> {
   if (options.top !== undefined && options.rounds === undefined) throw new UsageError('--top needs --rounds.');
   const { serve, port, host, allowHost, allowOrigin, searchOnly, signal } = options;
@@ -144,7 +130,7 @@ export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOpt
   try {
     if (serve) server = await serveCrawl(options, given);
     const stored = await storedSettings(storage);
-    if (fresh) warnOfDroppedServers(stored, fresh, warn);
+    if (fresh) warnOfDroppedServers(stored, fresh.settings, warn);
     await crawl(storage, fresh ?? (await planCrawl(given, stored, warn)), options, warn, server);
     if (server && signal && !signal.aborted) {
       tell(`Still serving at ${server.url} until Ctrl-C.`);

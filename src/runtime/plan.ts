@@ -47,6 +47,19 @@ function takeCredentials(seeds: Seed[]): NonNullable<SettingsInput['credentials'
   return [...byOrigin].map(([origin, userInfo]) => ({ origin, ...userInfo }));
 }
 
+/** Settings that name seeds replace the stored ones, and a search server would go stale unnoticed. */
+export function warnOfDroppedServers(
+  stored: SettingsInput | undefined,
+  settings: Settings,
+  warn: (message: string) => void,
+): void {
+  for (const name of ['solr', 'opensearch'] as const) {
+    if (!stored?.[name] || settings[name]) continue;
+    const remedy = `To keep it up to date, add --${name} or the setting "${name}".`;
+    warn(`The last run sent its pages to a search server, and this one does not. ${remedy}`);
+  }
+}
+
 /** Settings that name seeds stand alone. Others go on top of `stored`, as a crawl is then resumed. */
 export async function planCrawl(
   given: SettingsInput,
@@ -60,6 +73,7 @@ export async function planCrawl(
   if (fromSeeds.length > 0) input.credentials = [...(input.credentials ?? []), ...fromSeeds];
   const settings = withSecrets(resolveSettings(input), process.env);
   checkServerUrls(settings);
+  if (namesSeeds(given)) warnOfDroppedServers(stored, settings, warn);
   settings.concurrency = Math.min(settings.concurrency, Math.floor(socketAllowance(threadCount(settings)) / 2));
   const http = httpOptions(settings);
   return { input, settings, seeds, http, pipeline: await offlinePipeline(settings, [], warn) };
