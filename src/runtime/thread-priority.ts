@@ -7,7 +7,7 @@ import { constants, getPriority, setPriority } from 'node:os';
 const STEPS = {
   /** Nobody else can do this work. With ten steps, a crawl on a busy machine would take twice as long. */
   indexing: 5,
-  /** A worker does this work itself, or does without, when its helper falls behind. */
+  /** This work is brief, or a worker does it itself when its helper falls behind. */
   helping: 10,
 };
 const THIS_THREAD = 0;
@@ -26,7 +26,7 @@ export function giveWayToWorkers(job: keyof typeof STEPS): void {
   lower(() => [THIS_THREAD], STEPS[job]);
 }
 
-/** Call it while the only other threads are Node's own, which compile, collect garbage and wait for the disk. */
+/** Call it while the only other threads are Node's own: V8's and, on Node 20, libuv's, which mostly wait. */
 export function makeHelpersGiveWay(): void {
   const others = (): string[] => readdirSync('/proc/self/task').filter((thread) => thread !== String(process.pid));
   lower(() => others().map(Number), STEPS.helping);
