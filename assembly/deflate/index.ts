@@ -9,6 +9,10 @@ const MIN_MATCH: usize = 4;
 const MAX_MATCH: usize = 258;
 /** A token is a literal's value, or this plus a match's length. On its own it ends the block. */
 const MATCH_TOKENS: usize = 256;
+const LAST_BLOCK: u8 = 1;
+const STORED_HEADER_BITS: u64 = 3;
+/** A length of 0, and its complement. */
+const EMPTY_LENGTHS: u32 = 0xffff0000;
 
 // A word is its bits shifted left by 5, with their number in the lowest 5. Each table holds 32-bit entries.
 export const TOKEN_WORDS: usize = memory.data(4 * 515, 4);
@@ -62,10 +66,10 @@ function matchLength(at: usize, from: usize, most: usize): usize {
 }
 
 /**
- * Writes the bytes from `start` to `end` as one stream at `output`, and returns where that ends. Each turn writes a
+ * Writes the bytes from `start` to `end` as one block at `output`, and returns where that ends. Each turn writes a
  * match or two literals, since the processor's wrong guesses between the two are most of the cost.
  */
-export function deflate(start: usize, end: usize, output: usize, headerWords: usize): usize {
+export function deflate(start: usize, end: usize, output: usize, headerWords: usize, isLast: bool): usize {
   let bits: u64 = 0;
   let bitCount: u64 = 0;
   let out = output;
@@ -108,5 +112,11 @@ export function deflate(start: usize, end: usize, output: usize, headerWords: us
     bits >>= bitCount & 56;
     bitCount &= 7;
   }
-  return bitCount > 0 ? out + 1 : out;
+  if (isLast) return bitCount > 0 ? out + 1 : out;
+  store<u8>(output, load<u8>(output) & ~LAST_BLOCK);
+  // An empty stored block lets the next block start on a whole byte (section 3.2.4).
+  store<u64>(out, bits);
+  out += usize((bitCount + STORED_HEADER_BITS + 7) >> 3);
+  store<u32>(out, EMPTY_LENGTHS);
+  return out + 4;
 }

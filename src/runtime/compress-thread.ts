@@ -2,11 +2,10 @@
 
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { Channel } from '../contracts/channel.js';
-import { memberOf } from '../warc/gzip.js';
 import { gzipBlock } from '../warc/gzip-block.js';
 import { receiveData } from './spawn-thread.js';
 import { giveWayToWorkers } from './thread-priority.js';
 
 giveWayToWorkers('helping');
 await receiveData();
-new Channel(parentPort as MessagePort, { gzipBlock, memberOf });
+new Channel(parentPort as MessagePort, { gzipBlock });

@@ -10,10 +10,10 @@ export const startCompressor: StartCompressor = async () => {
     const channel = new Channel<Compressor>(thread, {});
     thread.once('error', (error) => channel.close(error));
     thread.once('exit', () => channel.close(new Error('the thread that compresses has ended')));
-    const { gzipBlock, memberOf } = channel.remote;
+    const { gzipBlock } = channel.remote;
     // Records stay with the worker until the thread has shown that it works.
     await gzipBlock(new Uint8Array(), []);
-    return { gzipBlock, memberOf, close: () => thread.terminate() };
+    return { gzipBlock, close: () => thread.terminate() };
   } catch {
     return null;
   }

@@ -6,10 +6,10 @@ type Table = 'TOKEN_WORDS' | 'TOKEN_COUNTS' | 'DISTANCE_WORDS' | 'DISTANCE_COUNT
 /** assembly/deflate. */
 type Kernel = Record<Table, { value: number }> & {
   firstFreeByte(): number;
-  deflate(start: number, end: number, output: number, headerWords: number): number;
+  deflate(start: number, end: number, output: number, headerWords: number, isLast: boolean): number;
 };
 
-export const MAX_DEFLATER_BYTES = 4 << 20;
+export const MAX_DEFLATER_BYTES = 1 << 20;
 /** No byte of input takes more than 15 bits, and the header and the frame take under 400 bytes. */
 const MAX_OUTPUT_BYTES = 2 * MAX_DEFLATER_BYTES + 512;
 /** The kernel reads a little past the end of its input. */
@@ -27,7 +27,7 @@ const MOST_BYTES_PER_CODE = 256 << 20;
 export class Deflater {
   /** Write here, then call `deflate`. */
   readonly input: Buffer;
-  /** A stream starts at STREAM_START, and has room for a gzip trailer after it. */
+  /** A block starts at STREAM_START, and has room for a gzip trailer after it. */
   readonly output: Buffer;
   private readonly kernel = instantiate<Kernel>('deflate');
   private headerWords = 0;
@@ -42,15 +42,14 @@ export class Deflater {
     this.output = Buffer.from(memory.buffer, outputStart, MAX_OUTPUT_BYTES);
   }
 
-  /** Returns where the stream ends in `output`. */
-  deflate(length: number): number {
+  /** Returns where the block ends in `output`. Blocks may be joined into one stream, up to one that `isLast`. */
+  deflate(length: number, isLast = true): number {
     const { input, output, kernel } = this;
     if (this.countedBytes >= this.bytesPerCode) this.renewCodes();
     this.countedBytes += length;
     const start = input.byteOffset;
-    return (
-      kernel.deflate(start, start + length, output.byteOffset + STREAM_START, this.headerWords) - output.byteOffset
-    );
+    const end = kernel.deflate(start, start + length, output.byteOffset + STREAM_START, this.headerWords, isLast);
+    return end - output.byteOffset;
   }
 
   private table(name: Table, length: number): Int32Array {

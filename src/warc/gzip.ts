@@ -1,4 +1,4 @@
-import { constants, crc32, gunzipSync, gzipSync } from 'node:zlib';
+import { constants, crc32, gunzipSync } from 'node:zlib';
 import { copyBytes } from '../model/copy-bytes.js';
 import { DraglineError, messageOf } from '../model/errors.js';
 import { Deflater, MAX_DEFLATER_BYTES, STREAM_START } from './deflate.js';
@@ -28,44 +28,79 @@ export function gzipMember(parts: readonly Part[]): Uint8Array {
 }
 
 export function memberOf(plain: PlainMember): Uint8Array {
-  return Buffer.from(borrowMember(plain));
+  const member = borrowMember(plain);
+  return plain.totalBytes > MAX_DEFLATER_BYTES ? member : Buffer.from(member);
 }
 
 /** As `memberOf`, but the next call overwrites the result. */
-export function borrowMember({ parts, totalBytes, isCompressed }: PlainMember): Uint8Array {
-  if (totalBytes > MAX_DEFLATER_BYTES) return zlibMember(parts, totalBytes, isCompressed ? 0 : 1);
+export function borrowMember(plain: PlainMember): Uint8Array {
+  const { parts, totalBytes, isCompressed } = plain;
   deflater ??= new Deflater();
+  if (totalBytes > MAX_DEFLATER_BYTES) return largeMember(deflater, plain);
   const { input, output } = deflater;
   const bytes = new Uint8Array(input.buffer, input.byteOffset, writeParts(parts, input, 0));
-  let end = isCompressed || totalBytes <= MAX_STORED_BYTES ? Infinity : deflater.deflate(totalBytes);
-  // Codes that were made for text can make an image larger.
-  if (end - STREAM_START > totalBytes) end = writeStored(bytes, output);
+  const end = writeBlocks(deflater, bytes, isCompressed, true);
   output.set(GZIP_HEADER);
-  output.writeUInt32LE(crc32(bytes), end);
-  return new Uint8Array(output.buffer, output.byteOffset, output.writeUInt32LE(totalBytes, end + 4));
+  return new Uint8Array(output.buffer, output.byteOffset, writeTrailer(output, end, crc32(bytes), totalBytes));
 }
 
-/** RFC 1951, section 3.2.4. Returns where the stream ends. */
-function writeStored(bytes: Uint8Array, output: Buffer): number {
+/** Goes through the deflater piece by piece, so that the plain bytes are never joined. */
+function largeMember(deflater: Deflater, { parts, totalBytes, isCompressed }: PlainMember): Uint8Array {
+  const { input, output } = deflater;
+  const pieces: Uint8Array[] = [GZIP_HEADER];
+  let checksum = 0;
+  let bytesLeft = totalBytes;
+  for (const bytes of refills(input, parts)) {
+    bytesLeft -= bytes.length;
+    checksum = crc32(bytes, checksum);
+    let end = writeBlocks(deflater, bytes, isCompressed, bytesLeft === 0);
+    if (bytesLeft === 0) end = writeTrailer(output, end, checksum, totalBytes);
+    pieces.push(Buffer.from(output.subarray(STREAM_START, end)));
+  }
+  return Buffer.concat(pieces);
+}
+
+/** Fills `buffer` again and again with the parts' next bytes. */
+function* refills(buffer: Buffer, parts: readonly Part[]): Generator<Buffer> {
+  let filled = 0;
+  for (const part of parts) {
+    for (let rest = typeof part === 'string' ? Buffer.from(part) : part; rest.length > 0; ) {
+      const fitting = rest.subarray(0, buffer.length - filled);
+      filled = copyBytes(fitting, buffer, filled) % buffer.length;
+      rest = rest.subarray(fitting.length);
+      if (filled === 0) yield buffer;
+    }
+  }
+  if (filled > 0) yield buffer.subarray(0, filled);
+}
+
+/** `bytes` is the start of the deflater's input. Returns where the blocks end in its output. */
+function writeBlocks(deflater: Deflater, bytes: Uint8Array, isCompressed: boolean, isLast: boolean): number {
+  const end = isCompressed || bytes.length <= MAX_STORED_BYTES ? Infinity : deflater.deflate(bytes.length, isLast);
+  // Codes that were made for text can make an image larger.
+  return end - STREAM_START > bytes.length ? writeStored(bytes, deflater.output, isLast) : end;
+}
+
+/** RFC 1951, section 3.2.4. Returns where the blocks end. */
+function writeStored(bytes: Uint8Array, output: Buffer, isLast: boolean): number {
   let end = STREAM_START;
   let rest = bytes;
   for (;;) {
-    const isLast = rest.length <= STORED_BLOCK_BYTES;
-    const block = isLast ? rest : rest.subarray(0, STORED_BLOCK_BYTES);
-    output[end] = Number(isLast);
+    const fits = rest.length <= STORED_BLOCK_BYTES;
+    const block = fits ? rest : rest.subarray(0, STORED_BLOCK_BYTES);
+    output[end] = Number(fits && isLast);
     output.writeUInt16LE(block.length, end + 1);
     end = output.writeUInt16LE(block.length ^ 0xffff, end + 3);
     output.set(block, end);
     end += block.length;
-    if (isLast) return end;
+    if (fits) return end;
     rest = rest.subarray(block.length);
   }
 }
 
-function zlibMember(parts: readonly Part[], totalBytes: number, level: number): Uint8Array {
-  const input = Buffer.allocUnsafe(totalBytes);
-  writeParts(parts, input, 0);
-  return gzipSync(input, { level, chunkSize: 1 << 20 });
+/** The size is modulo 2^32 (RFC 1952). */
+function writeTrailer(output: Buffer, start: number, checksum: number, totalBytes: number): number {
+  return output.writeUInt32LE(totalBytes >>> 0, output.writeUInt32LE(checksum, start));
 }
 
 export function byteLengthOf(parts: readonly Part[]): number {

@@ -2,10 +2,9 @@ import { memberOf, type PlainMember, writeParts } from '../warc/gzip.js';
 import { BLOCK_BYTES, type BlockEntry, GAP_BYTES } from '../warc/gzip-block.js';
 import type { PackedRecords, RecordPacker } from './record-buffer.js';
 
-/** The functions of these names, on another thread. */
+/** The function of this name, on another thread. */
 export interface Compressor {
   gzipBlock(block: Uint8Array, entries: readonly BlockEntry[]): Promise<number[]>;
-  memberOf(record: PlainMember): Promise<Uint8Array>;
 }
 
 /** Members that lie back to back. */
@@ -16,20 +15,15 @@ interface Stretch {
 
 /** Enough for one batch in the making and one on its way to the disk. */
 const MOST_BLOCKS = 20;
-const MOST_COPIES = 4;
-
-const stretchOf = (member: Uint8Array): Stretch => ({ bytes: member, sizes: [member.length] });
 
 /**
- * Has another thread compress the records, in blocks that the two share. A record that is too large for
- * one is sent as a copy. While that thread is behind, records are compressed here.
+ * Has another thread compress the records, in blocks that the two share. While that thread is behind, records
+ * are compressed here. So is one that is too large for a block, since sending a copy would take as long.
  */
 export class SharedBlocks implements RecordPacker {
   bytes = 0;
   private readonly spares: Buffer[] = [];
   private blockCount = 0;
-  /** Of large records that the other thread is working on. */
-  private copies = 0;
   private open: { block: Buffer; entries: BlockEntry[]; end: number } | undefined;
   private stretches: (Stretch | Promise<Stretch>)[] = [];
   private sent: Buffer[] = [];
@@ -44,11 +38,9 @@ export class SharedBlocks implements RecordPacker {
     if (this.open) {
       this.open.end = writeParts(parts, this.open.block, this.open.end) + GAP_BYTES;
       this.open.entries.push({ totalBytes, isCompressed });
-    } else if (needed > BLOCK_BYTES && this.copies < MOST_COPIES) {
-      this.sendCopy(record);
     } else {
       const bytes = memberOf(record);
-      this.stretches.push(stretchOf(bytes));
+      this.stretches.push({ bytes, sizes: [bytes.length] });
       this.bytes += bytes.length;
     }
   }
@@ -85,20 +77,6 @@ export class SharedBlocks implements RecordPacker {
       const length = sizes.reduce((sum, size) => sum + size, 0);
       return { bytes: block.subarray(0, length), sizes };
     });
-    this.expect(stretch);
-  }
-
-  private sendCopy({ parts, totalBytes, isCompressed }: PlainMember): void {
-    // A message would copy the whole buffer behind each part.
-    const copy = Buffer.allocUnsafeSlow(totalBytes);
-    writeParts(parts, copy, 0);
-    this.copies++;
-    this.bytes += totalBytes;
-    const member = this.compressor.memberOf({ parts: [copy], totalBytes, isCompressed });
-    this.expect(member.then(stretchOf).finally(() => this.copies--));
-  }
-
-  private expect(stretch: Promise<Stretch>): void {
     // `take` reports a failure, and may come much later.
     stretch.catch(() => undefined);
     this.stretches.push(stretch);

@@ -2,7 +2,7 @@ import { gunzipSync, inflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Deflater, MAX_DEFLATER_BYTES, STREAM_START } from '../../src/warc/deflate.js';
-import { gzipMember } from '../../src/warc/gzip.js';
+import { gzipMember, memberOf } from '../../src/warc/gzip.js';
 import { propertyRuns } from '../support/property.js';
 
 function noise(length, seed) {
@@ -69,4 +69,32 @@ it('shrinks text, and never lets a member grow by more than its framing', () => 
     expect(member.length).toBeLessThan(input.length * 1.001 + 30);
     expect(gunzipSync(member).equals(input)).toBe(true);
   }
+});
+
+it('joins parts of any size and kind into one member, wherever the pieces end', () => {
+  const nearPiece = fc.tuple(fc.nat(2), fc.integer({ min: -3, max: 900 }));
+  const size = nearPiece.map(([pieces, more]) => Math.max(0, pieces * MAX_DEFLATER_BYTES + more));
+  const part = fc.oneof(
+    size.map((bytes) => Buffer.alloc(bytes, `some words ${bytes} `)),
+    size.map((bytes) => noise(bytes, bytes)),
+    size.map((bytes) => 'é'.repeat(bytes >> 1)),
+  );
+  const examples = [1, 2].map((pieces) => [[Buffer.alloc(pieces * MAX_DEFLATER_BYTES, 'whole pieces'), ''], false]);
+  fc.assert(
+    fc.property(fc.array(part, { maxLength: 4 }), fc.boolean(), (parts, isCompressed) => {
+      const whole = Buffer.concat(parts.map((bytes) => Buffer.from(bytes)));
+      expect(gunzipSync(memberOf({ parts, totalBytes: whole.length, isCompressed })).equals(whole)).toBe(true);
+    }),
+    { ...propertyRuns(30), examples },
+  );
+});
+
+it('lets a block follow another that ends on any bit', () => {
+  const deflater = new Deflater();
+  const inputs = Array.from({ length: 200 }, (_, length) => noise(length, length));
+  const blocks = inputs.map((input) => {
+    deflater.input.set(input);
+    return Buffer.from(deflater.output.subarray(STREAM_START, deflater.deflate(input.length, input === inputs.at(-1))));
+  });
+  expect(inflateRawSync(Buffer.concat(blocks)).equals(Buffer.concat(inputs))).toBe(true);
 });
