@@ -1,8 +1,10 @@
+import type { BodyPool } from './body-pool.js';
+
 /** A stated length is believed up to here; past it, memory follows the bytes that really arrive. */
 const TRUSTED_BYTES = 1 << 20;
 const MIN_GUESS_BYTES = 16 * 1024;
 
-/** Gathers a body of at most `maxBytes` in memory of its own, so the result can be transferred to another thread. */
+/** Gathers a body of at most `maxBytes` in memory of its own, or of the pool. */
 export class BodyBuffer {
   private buffer: Buffer | null = null;
   length = 0;
@@ -10,6 +12,7 @@ export class BodyBuffer {
   constructor(
     private readonly maxBytes: number,
     private readonly statedBytes: number | null,
+    private readonly pool?: BodyPool,
   ) {}
 
   /** Fewer bytes have arrived than the response stated. */
@@ -28,7 +31,10 @@ export class BodyBuffer {
 
   bytes(): Buffer {
     if (!this.buffer) return Buffer.alloc(0);
-    return this.length === this.buffer.length ? this.buffer : this.buffer.fill(0, this.length).subarray(0, this.length);
+    if (this.length === this.buffer.length) return this.buffer;
+    // Without a pool, a plugin may see what lies behind the body.
+    if (!this.pool) this.buffer.fill(0, this.length);
+    return this.buffer.subarray(0, this.length);
   }
 
   private reserve(neededBytes: number): Buffer {
@@ -37,8 +43,12 @@ export class BodyBuffer {
       this.statedBytes !== null && this.statedBytes >= neededBytes
         ? Math.min(this.statedBytes, Math.max(TRUSTED_BYTES, neededBytes * 8))
         : Math.max(MIN_GUESS_BYTES, neededBytes * 2);
-    const larger = Buffer.allocUnsafeSlow(Math.min(wantedBytes, this.maxBytes));
-    this.buffer?.copy(larger, 0, 0, this.length);
+    const bytes = Math.min(wantedBytes, this.maxBytes);
+    const larger = this.pool?.take(bytes) ?? Buffer.allocUnsafeSlow(bytes);
+    if (this.buffer) {
+      this.buffer.copy(larger, 0, 0, this.length);
+      this.pool?.giveBack(this.buffer);
+    }
     this.buffer = larger;
     return larger;
   }

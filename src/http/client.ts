@@ -1,4 +1,5 @@
 import type { Exchange } from '../model/exchange.js';
+import type { BodyPool } from './body-pool.js';
 import { Cancellation } from './cancellation.js';
 import type { Connection } from './connection.js';
 import { ConnectionPool } from './connection-pool.js';
@@ -18,6 +19,8 @@ export interface HttpClientOptions extends DialOptions {
   maxBytes: number;
   maxIdleConnections: number;
   proxies: ProxyRules;
+  /** Where payloads get their memory. */
+  bodies?: BodyPool | undefined;
 }
 
 export type FetchResult = { ok: true; exchange: Exchange } | { ok: false; failure: Failure };
@@ -99,7 +102,7 @@ export class HttpClient {
     connection: Connection,
   ): Promise<Exchange | Failure> {
     const fetchedAt = Date.now();
-    const sending = connection.send(request, this.options.maxBytes, cancellation);
+    const sending = connection.send(request, this.options.maxBytes, cancellation, this.options.bodies);
     if (connection.isMultiplexed) this.release(poolKey, connection);
     const reply = await sending;
     this.release(poolKey, connection);

@@ -1,3 +1,4 @@
+import type { BodyPool } from './body-pool.js';
 import type { Cancellation } from './cancellation.js';
 import type { Failure } from './failure.js';
 import type { OutgoingRequest } from './request.js';
@@ -16,7 +17,12 @@ export interface Connection {
   readonly idleMs: number;
   /** Called when it can take no more requests. */
   onClose: (() => void) | null;
-  send(request: OutgoingRequest, maxBytes: number, cancellation: Cancellation): Promise<Reply | Failure>;
+  send(
+    request: OutgoingRequest,
+    maxBytes: number,
+    cancellation: Cancellation,
+    bodies?: BodyPool,
+  ): Promise<Reply | Failure>;
   /** Takes no more requests, and closes once those under way have ended. */
   close(): void;
 }

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { type HeaderList, headerValue } from '../model/headers.js';
+import type { BodyPool } from './body-pool.js';
 import type { Cancellation } from './cancellation.js';
 import { type Connection, DEFAULT_IDLE_MS, STALE_CONNECTION } from './connection.js';
 import { type Failure, failureOf } from './failure.js';
@@ -28,10 +29,15 @@ export class Http1Connection implements Connection {
     socket.on('close', () => this.lose({ code: 'reset', message: 'the connection was closed' }));
   }
 
-  send(request: OutgoingRequest, maxBytes: number, cancellation: Cancellation): Promise<Reply | Failure> {
+  send(
+    request: OutgoingRequest,
+    maxBytes: number,
+    cancellation: Cancellation,
+    bodies?: BodyPool,
+  ): Promise<Reply | Failure> {
     return new Promise((resolve) => {
       const { method, body } = request;
-      const parser = new ResponseParser(method, maxBytes);
+      const parser = new ResponseParser(method, maxBytes, bodies);
       this.current = { parser, resolve };
       const target = request.isForwarded ? request.url.origin + request.target : request.target;
       const head = requestHead(method, target, request.headers, request.secretHeaders);

@@ -4,6 +4,7 @@ import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { Settings } from '../config/schema.js';
 import { Channel } from '../contracts/channel.js';
 import { type Order, PULSE, type WorkerCalls } from '../contracts/wire.js';
+import { BodyPool } from '../http/body-pool.js';
 import { HttpClient, type HttpClientOptions } from '../http/client.js';
 import { RecentDocuments } from '../segments/recent-documents.js';
 import { PageWorker, type WorkerChannel } from '../worker/page-worker.js';
@@ -48,7 +49,13 @@ const context: SharedContext = {
 };
 const pipeline = await createPipeline(context, { pulse, isWaitingOnHost: () => worker?.side.isActive ?? false });
 const segments = await openSegments(location, context.warn);
-const client = tenure ? new (await import('./tenured-client.js')).TenuredClient(http, tenure) : new HttpClient(http);
+// A user's plugin, a log-in or a browser may hold on to a body after its page is done.
+const mayKeepBodies = settings.plugins.length > 0 || settings.credentials.length > 0 || settings.render !== 'never';
+const bodies = mayKeepBodies ? undefined : new BodyPool();
+const options = { ...http, bodies };
+const client = tenure
+  ? new (await import('./tenured-client.js')).TenuredClient(options, tenure)
+  : new HttpClient(options);
 
 const calls: WorkerCalls = {
   start: () => started().start(),
@@ -61,6 +68,6 @@ const channel: WorkerChannel = new Channel(parentPort as MessagePort, calls, (or
   for (const order of orders) started().obey(order);
 });
 const recent = recentMemory && new RecentDocuments(recentMemory);
-worker = new PageWorker({ channel, client, pipeline, segments, settings, recent, startCompressor });
+worker = new PageWorker({ channel, client, bodies, pipeline, segments, settings, recent, startCompressor });
 setInterval(() => (pulse[PULSE.beats] = (pulse[PULSE.beats] ?? 0) + 1), BEAT_MS);
 worker.report({ type: 'ready', plugins: pipeline.hooks.plugins.map((plugin) => plugin.name) });

@@ -2,6 +2,7 @@ import type { Settings } from '../config/schema.js';
 import { type Channel, packError } from '../contracts/channel.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
 import type { CoordinatorCalls, Order, Report } from '../contracts/wire.js';
+import type { BodyPool } from '../http/body-pool.js';
 import type { HttpClient } from '../http/client.js';
 import type { Ticket } from '../model/batch.js';
 import { DraglineError, messageOf } from '../model/errors.js';
@@ -23,6 +24,8 @@ export type WorkerChannel = Channel<CoordinatorCalls, Report, Order>;
 export interface WorkerParts {
   channel: WorkerChannel;
   client: HttpClient;
+  /** The client's, if it has one. */
+  bodies: BodyPool | undefined;
   pipeline: Pipeline;
   segments: SegmentStore;
   settings: Settings;
@@ -249,6 +252,7 @@ export class PageWorker {
     this.heldBytes -= heldBytesOf(arrival);
     if (this.isStopped) return;
     const capture = recording ? this.batcher.record(ticket.id, recording) : null;
+    if (fetched.ok) this.parts.bodies?.giveBack(fetched.exchange.payload);
     this.batcher.settle(
       { urlId: ticket.id, at: recording?.exchange.fetchedAt ?? Date.now(), result, capture },
       discoveries,
