@@ -20,7 +20,7 @@ const ENTRIES = {
 };
 
 /** Libraries that are many files, of which every crawl needs a few. */
-const INLINED = ['zod', 'entities', 'commander'];
+const INLINED = ['zod', 'commander'];
 
 /** What a command imports when it runs is left as it is, and shares its modules with the library. */
 const leaveWorkApart = {

@@ -6,13 +6,18 @@ const V8_FLAGS = [
   '--no-parallel-scavenge',
   // One page with thousands of links would have V8 put every later link in the old generation.
   '--no-allocation-site-pretenuring',
+  // A thread's heap would start with so little room that its first seconds see half a dozen full collections.
+  '--initial-old-space-size=64',
   // A page's path is long and has few tight loops, so copies of code cost more to compile than they save.
   '--max-inlined-bytecode-size=60',
   '--max-inlined-bytecode-size-cumulative=200',
   '--no-turbo-loop-peeling',
 ];
 
-/** Call it before the threads start. It holds for the whole process, so the library does without. */
+/**
+ * Call it before the threads start, although they then compile Node's modules anew: V8 aborts if a limit on inlining
+ * changes while it optimises a function. It holds for the whole process, so the library does without.
+ */
 export function tuneProcess({ store }: { store?: string | undefined }): void {
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
   // A cluster's processes may share a machine, and would hold up one another's helpers.

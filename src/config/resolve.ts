@@ -66,7 +66,8 @@ function refuseFunctions(value: unknown, path: Path): void {
 /** Validates settings and fills in the defaults. Secrets stay as written; see `withSecrets`. */
 export function resolveSettings(input: unknown, locate?: Locate): Settings {
   refuseFunctions(input, []);
-  const result = settingsSchema.safeParse(isRecord(input) ? mergeSettings(input) : input);
+  // Compiling a parser would take far longer than the few parses that it speeds up.
+  const result = settingsSchema.safeParse(isRecord(input) ? mergeSettings(input) : input, { jitless: true });
   if (result.success) return result.data;
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];

@@ -1,4 +1,4 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { messageOf } from '../model/errors.js';
 import type { DocumentResult } from './content.js';
 import { OUT_OF_MEMORY_EXIT_CODE, type ParseReply, type ParseRequest } from './parser-protocol.js';
@@ -74,6 +74,8 @@ export class DocumentReader {
   }
 
   private async start(): Promise<ChildProcess> {
+    // Loading it costs each thread's start several milliseconds. An `await` here would let `close` miss the child.
+    const { fork } = process.getBuiltinModule('node:child_process');
     // The path holds from dist/runtime too, where this code is bundled into the page thread.
     const child = fork(new URL('../documents/parser-process.js', import.meta.url), [String(this.maxMemoryMb)], {
       execArgv: ['--disallow-code-generation-from-strings'],

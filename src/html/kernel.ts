@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module';
-import type * as Entities from 'entities/decode';
 import { DraglineError } from '../model/errors.js';
 import { instantiate } from '../model/wasm.js';
+import { decodeReferences } from './references.js';
 
 /** assembly/html. */
 interface Exports {
@@ -21,7 +20,6 @@ type Results = [number, number, number, number, number, number];
 
 /** Runs the scanner's byte loop, which is in WebAssembly for its vectors and because it needs no warming up. */
 export class Kernel {
-  private entities: typeof Entities | undefined;
   private readonly exports = instantiate<Exports>('html', {
     host: {
       decodeRareReference: this.decodeRareReference.bind(this),
@@ -54,9 +52,7 @@ export class Kernel {
   }
 
   private decodeRareReference(start: number, length: number, inAttribute: number, output: number): number {
-    this.entities ??= createRequire(import.meta.url)('entities/decode') as typeof Entities;
-    const written = this.view(start, length).toString('latin1');
-    const text = inAttribute ? this.entities.decodeHTMLAttribute(written) : this.entities.decodeHTML(written);
+    const text = decodeReferences(this.view(start, length).toString('latin1'), inAttribute !== 0);
     return this.view(output, Buffer.byteLength(text)).write(text);
   }
 }

@@ -1,4 +1,4 @@
-import { decodeHTMLAttribute } from 'entities/decode';
+import { decodeReferences } from '../html/references.js';
 import { isLinkExtensionAt, looksLikeLink, MAX_LINK_LENGTH } from './link-shape.js';
 import { type LiteralUse, literalUse, skipSpace } from './literal-use.js';
 import { scanStringLiterals, unescapeLiteral } from './string-literals.js';
@@ -86,7 +86,7 @@ function mayHoldLink(code: string, start: number, end: number): boolean {
 
 function readMarkup(markup: string, found: Candidate[]): void {
   for (const [, name = '', doubleQuoted, singleQuoted, unquoted] of markup.matchAll(LINK_ATTRIBUTE)) {
-    const value = decodeHTMLAttribute(doubleQuoted ?? singleQuoted ?? unquoted ?? '');
+    const value = decodeReferences(doubleQuoted ?? singleQuoted ?? unquoted ?? '', true);
     consider(value.trim(), ATTRIBUTE_USES[name.toLowerCase()] ?? 'unknown', found);
   }
 }

@@ -48,7 +48,8 @@ export function unfetchable(text: string, reason: string, detail: string | null)
 
 /** Runs URLs through the normalisers and filters, behind a cache of fixed size. */
 export class UrlJudge {
-  private readonly numbering = new LinkNumbers();
+  /** Made at first use, since a thread that only judges seeds would start WebAssembly for nothing. */
+  private numbering: LinkNumbers | undefined;
   /** By link number. */
   private known: (Target | undefined)[] = [];
   private scopeVersion = 0;
@@ -66,21 +67,27 @@ export class UrlJudge {
 
   /** Where each of a page's links leads, for at most MOST_LINKS. With `isSeed`, the page's redirect is a seed too. */
   targetsOf(links: readonly FoundLink[], page: LinkSource, isSeed: boolean): Target[] {
-    const numbers = this.numbers().ofLinks(URL.parse(page.baseUrl), links);
+    const numbering = this.numbers();
+    const numbers = numbering.ofLinks(URL.parse(page.baseUrl), links);
     let resolve: Resolver | undefined;
     return links.map((link, i) => {
       const number = numbers[i] as number;
       const known = number === UNNUMBERED ? undefined : this.known[number];
-      if (known?.kind === (link.kind ?? 'page') && !link.redirect) return known;
+      const kind = link.kind ?? 'page';
+      if (known?.kind === kind && !link.redirect) return known;
       resolve ??= createResolver(page.baseUrl, page.document.charset ?? undefined);
-      return this.targetOfResolved(link, resolve(link.href), number, isSeed);
+      const absolute = resolve(link.href);
+      if (absolute === null) return unfetchable(link.href.trim(), 'malformed', null);
+      if (link.redirect && isSeed) return this.judge(absolute, kind, true);
+      // Not `cached`, which may start the numbering anew under the page's other links.
+      return this.remembered(number === UNNUMBERED ? numbering.ofUrl(absolute) : number, absolute, kind);
     });
   }
 
   /** For when verdicts are outdated, or discoveries that were marked as reported are dropped. */
   forget(): void {
     this.scopeVersion = this.scope.version;
-    this.numbering.clear();
+    this.numbering?.clear();
     this.known = [];
   }
 
@@ -91,17 +98,9 @@ export class UrlJudge {
   }
 
   private numbers(): LinkNumbers {
+    this.numbering ??= new LinkNumbers();
     if (this.scopeVersion !== this.scope.version || this.numbering.isFull) this.forget();
     return this.numbering;
-  }
-
-  private targetOfResolved(link: FoundLink, absolute: string | null, number: number, isSeed: boolean): Target {
-    const { href, redirect } = link;
-    const kind = link.kind ?? 'page';
-    if (absolute === null) return unfetchable(href.trim(), 'malformed', null);
-    if (redirect && isSeed) return this.judge(absolute, kind, true);
-    // Not `cached`, which may start the numbering anew under the page's other links.
-    return this.remembered(number === UNNUMBERED ? this.numbering.ofUrl(absolute) : number, absolute, kind);
   }
 
   private remembered(number: number, absolute: string, kind: UrlKind): Target {
