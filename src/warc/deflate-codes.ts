@@ -59,3 +59,12 @@ export function blockCodes(tokenCounts: Int32Array, distanceCounts: Int32Array):
   const distances = Int32Array.from(distance.codes, (code, symbol) => entry(code, distance.lengths[symbol] as number));
   return { tokens, distances, header: headerOf([...literal.lengths, ...distance.lengths]) };
 }
+
+/** About how many more bits these entries take for these counts than the best codes would. */
+export function wastedBits(counts: Int32Array, entries: Int32Array): number {
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  return counts.reduce((sum, count, i) => {
+    const bits = (entries[i] as number) & 31;
+    return count === 0 ? sum : sum + count * (bits - Math.max(1, Math.log2(total / count)));
+  }, 0);
+}

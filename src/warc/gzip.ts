@@ -29,10 +29,11 @@ export function gzipMember(parts: readonly Part[]): Uint8Array {
 
 export function memberOf(plain: PlainMember): Uint8Array {
   const member = borrowMember(plain);
+  // A large one has memory of its own already.
   return plain.totalBytes > MAX_DEFLATER_BYTES ? member : Buffer.from(member);
 }
 
-/** As `memberOf`, but the next call overwrites the result. */
+/** As `memberOf`, but the next call may overwrite the result. */
 export function borrowMember(plain: PlainMember): Uint8Array {
   const { parts, totalBytes, isCompressed } = plain;
   deflater ??= new Deflater();

@@ -1,4 +1,4 @@
-import { gunzipSync, inflateRawSync } from 'node:zlib';
+import { deflateRawSync, gunzipSync, inflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Deflater, MAX_DEFLATER_BYTES, STREAM_START } from '../../src/warc/deflate.js';
@@ -97,4 +97,18 @@ it('lets a block follow another that ends on any bit', () => {
     return Buffer.from(deflater.output.subarray(STREAM_START, deflater.deflate(input.length, input === inputs.at(-1))));
   });
   expect(inflateRawSync(Buffer.concat(blocks)).equals(Buffer.concat(inputs))).toBe(true);
+});
+
+it('shrinks a large table about as well as zlib does, between pages that are not affected by it', () => {
+  const markup = Buffer.from('<li><a href="/about/the-team">About the team, and what it does</a></li>'.repeat(3));
+  const table = Buffer.from(noise(250_000, 5).join());
+  const deflater = new Deflater();
+  const sizeOf = (input) => {
+    expectRoundTrip(deflater, input);
+    return deflater.deflate(input.length);
+  };
+  for (let i = 0; i < 50; i++) sizeOf(markup);
+  const before = sizeOf(markup);
+  expect(sizeOf(table)).toBeLessThan(1.1 * deflateRawSync(table, { level: 1 }).length);
+  expect(sizeOf(markup)).toBe(before);
 });
