@@ -15,8 +15,8 @@ const V8_FLAGS = [
 ];
 
 /**
- * Call it before the threads start, although they then compile Node's modules anew: V8 aborts if a limit on inlining
- * changes while it optimises a function. It holds for the whole process, so the library does without.
+ * Call it before the threads start, since V8 aborts if a limit on inlining changes while it optimises a function. The
+ * price is that each thread compiles Node's modules anew. It holds for the whole process, so the library does without.
  */
 export function tuneProcess({ store }: { store?: string | undefined }): void {
   for (const flag of V8_FLAGS) setFlagsFromString(flag);

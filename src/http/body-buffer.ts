@@ -32,7 +32,7 @@ export class BodyBuffer {
   bytes(): Buffer {
     if (!this.buffer) return Buffer.alloc(0);
     if (this.length === this.buffer.length) return this.buffer;
-    // Without a pool, a plugin may see what lies behind the body.
+    // A user's plugin could read past the body's end. A crawl that has one has no pool.
     if (!this.pool) this.buffer.fill(0, this.length);
     return this.buffer.subarray(0, this.length);
   }
@@ -42,7 +42,7 @@ export class BodyBuffer {
     const wantedBytes =
       this.statedBytes !== null && this.statedBytes >= neededBytes
         ? Math.min(this.statedBytes, Math.max(TRUSTED_BYTES, neededBytes * 8))
-        : Math.max(MIN_GUESS_BYTES, neededBytes * 2);
+        : Math.max(MIN_GUESS_BYTES, neededBytes, 2 * (this.buffer?.length ?? 0));
     const bytes = Math.min(wantedBytes, this.maxBytes);
     const larger = this.pool?.take(bytes) ?? Buffer.allocUnsafeSlow(bytes);
     if (this.buffer) {

@@ -1,6 +1,8 @@
 const LEAST_SIZE_BITS = 12;
 const MOST_SIZE_BITS = 20;
-const MOST_SPARE_BYTES = 8 << 20;
+/** Of each size, so that a burst of large bodies leaves room for small ones. */
+const MOST_SPARE_BYTES = 2 << 20;
+const MOST_SPARES = 48;
 
 const sizeBitsFor = (bytes: number): number => Math.max(LEAST_SIZE_BITS, 32 - Math.clz32(Math.max(bytes, 1) - 1));
 
@@ -12,15 +14,12 @@ export class BodyPool {
   /** By the bits of their size, which is a power of two. */
   private readonly spares = Array.from({ length: MOST_SIZE_BITS + 1 }, (): Buffer[] => []);
   private readonly lent = new WeakMap<ArrayBufferLike, Buffer>();
-  private spareBytes = 0;
 
   /** At least this many bytes, which may hold an earlier body. They need not be given back. */
   take(bytes: number): Buffer {
     if (bytes > 1 << MOST_SIZE_BITS) return Buffer.allocUnsafeSlow(bytes);
     const sizeBits = sizeBitsFor(bytes);
-    const spare = this.spares[sizeBits]?.pop();
-    const buffer = spare ?? Buffer.allocUnsafeSlow(1 << sizeBits);
-    if (spare) this.spareBytes -= spare.length;
+    const buffer = this.spares[sizeBits]?.pop() ?? Buffer.allocUnsafeSlow(1 << sizeBits);
     this.lent.set(buffer.buffer, buffer);
     return buffer;
   }
@@ -30,8 +29,7 @@ export class BodyPool {
     const buffer = this.lent.get(body.buffer);
     if (!buffer) return;
     this.lent.delete(body.buffer);
-    if (this.spareBytes + buffer.length > MOST_SPARE_BYTES) return;
-    this.spareBytes += buffer.length;
-    this.spares[sizeBitsFor(buffer.length)]?.push(buffer);
+    const spares = this.spares[sizeBitsFor(buffer.length)] as Buffer[];
+    if (spares.length < Math.min(MOST_SPARES, MOST_SPARE_BYTES / buffer.length)) spares.push(buffer);
   }
 }

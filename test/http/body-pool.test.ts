@@ -20,7 +20,7 @@ test('leaves memory from elsewhere alone', () => {
   expect(pool.take(8192).buffer).not.toBe(foreign.buffer);
 });
 
-test('keeps at most 8 MB, and no large body', () => {
+test('keeps a little memory of each size, whatever came before, and no large body', () => {
   const pool = new BodyPool();
   const takeMany = (bytes) => Array.from({ length: 20 }, () => pool.take(bytes));
   const reused = (bytes) => {
@@ -28,7 +28,7 @@ test('keeps at most 8 MB, and no large body', () => {
     for (const buffer of lent) pool.giveBack(buffer);
     return takeMany(bytes).filter((buffer) => lent.has(buffer)).length;
   };
-  expect([reused(2 ** 20 + 1), reused(2 ** 20), reused(2 ** 20)]).toEqual([0, 8, 8]);
+  expect([reused(2 ** 20 + 1), reused(2 ** 20), reused(50_000)]).toEqual([0, 2, 20]);
 });
 
 test('bodies that grow side by side keep their own bytes, within the cap', () => {
