@@ -6,8 +6,6 @@ const V8_FLAGS = [
   '--no-parallel-scavenge',
   // One page with thousands of links would have V8 put every later link in the old generation.
   '--no-allocation-site-pretenuring',
-  // A thread's heap would start with so little room that its first seconds see half a dozen full collections.
-  '--initial-old-space-size=64',
   // A page's path is long and has few tight loops, so copies of code cost more to compile than they save.
   '--max-inlined-bytecode-size=60',
   '--max-inlined-bytecode-size-cumulative=200',
