@@ -138,6 +138,17 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     expect(web.requests()).toBe(420);
   });
 
+  test('shows a rate in the first line that a joining worker logs', async () => {
+    const web = await serveWeb(12, 300);
+    const workers = await newCluster().three(...web.seeds, '--delay', 0.3);
+    let log = '';
+    workers[1].child.stderr?.on('data', (text) => (log += text));
+    const [, rate] = await until(() => /([\d.]+) pages\/s/.exec(log));
+    for (const { child } of workers) child.kill('SIGINT');
+    await Promise.all(workers.map(({ done }) => done));
+    expect(Number(rate)).toBeGreaterThan(0);
+  });
+
   test('takes new seeds while it runs', async () => {
     const [web, other] = [
       await serveWeb(1, 1000),

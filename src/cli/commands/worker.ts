@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../model/errors.js';
+import type { Counters } from '../../model/records.js';
 import { type LocationOptions, locationOf, withStoreOptions } from '../location.js';
 import { countOption, interruptSignal } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
@@ -27,12 +28,12 @@ async function run({ threads, concurrency, json, ...options }: Options): Promise
     const warn = limitWarnings(tell);
     const plan = await planToJoin(storage, { threads, concurrency }, warn);
     const meter = new Meter(plan.settings.maxPages);
-    const crawl = new CrawlRun(
-      storage,
-      plan,
-      { signal },
-      { warn, committed: (counters) => progress.update(() => meter.line(counters)) },
-    );
+    const committed = (counters: Counters): void => {
+      // The meter needs its samples also while no line is shown.
+      const line = meter.line(counters);
+      progress.update(() => line);
+    };
+    const crawl = new CrawlRun(storage, plan, { signal }, { warn, committed });
     const { ending, seconds, after } = await crawl.done.finally(() => progress.clear());
     const totals = totalsOf(after);
     const headline = ending === 'interrupted' ? 'This worker has left the crawl, which' : 'The crawl has ended, and';
