@@ -26,16 +26,24 @@ const SKIP_REASONS: Record<string, string> = {
 /** The live line. Its rate is that of the last few seconds. */
 export class Meter {
   private readonly samples: { at: number; done: number }[] = [];
+  private counters: Counters = {};
 
   constructor(private readonly maxPages = Number.POSITIVE_INFINITY) {}
 
-  line(counters: Counters): string {
-    const { pages, queued, errors } = totalsOf(counters);
+  /** Call it also while no line is shown, since a rate needs earlier samples. */
+  sample(counters: Counters): void {
+    this.counters = counters;
     const sample = { at: performance.now(), done: counters.captures ?? 0 };
     if (counters.seeds) this.samples.push(sample);
     while (this.samples.length > 2 && sample.at - (this.samples[1]?.at ?? 0) > RATE_WINDOW_MS) this.samples.shift();
-    const [first = sample] = this.samples;
-    const rate = ((sample.done - first.done) * 1000) / (sample.at - first.at || 1);
+  }
+
+  /** As of the latest sample. */
+  line(): string {
+    const { counters, samples } = this;
+    const { pages, queued, errors } = totalsOf(counters);
+    const [first, last] = [samples[0], samples.at(-1)];
+    const rate = first && last ? ((last.done - first.done) * 1000) / (last.at - first.at || 1) : 0;
     const left = Math.min(queued, Math.max(0, this.maxPages - (counters.pages ?? 0)));
     const parts = [`${formatCount(pages)} done`, `${formatCount(queued)} queued`];
     parts.push(`${rate < 10 ? rate.toFixed(1) : formatCount(rate)} pages/s`, counted(errors, 'error'));

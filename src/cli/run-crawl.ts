@@ -92,9 +92,9 @@ async function crawl(
   });
   server?.control.adopt(run);
   const showProgress = (): void => {
-    const line = meter.line(run.counters);
+    meter.sample(run.counters);
     progress.update(
-      () => line,
+      () => meter.line(),
       () => totalsOf(run.counters),
     );
   };

@@ -29,9 +29,8 @@ async function run({ threads, concurrency, json, ...options }: Options): Promise
     const plan = await planToJoin(storage, { threads, concurrency }, warn);
     const meter = new Meter(plan.settings.maxPages);
     const committed = (counters: Counters): void => {
-      // The meter needs its samples also while no line is shown.
-      const line = meter.line(counters);
-      progress.update(() => line);
+      meter.sample(counters);
+      progress.update(() => meter.line());
     };
     const crawl = new CrawlRun(storage, plan, { signal }, { warn, committed });
     const { ending, seconds, after } = await crawl.done.finally(() => progress.clear());
