@@ -23,6 +23,11 @@ export const HEADER_WORDS: usize = memory.data(4 * 512, 4);
 /** The low 16 bits of the latest position, by hash. Never cleared: a stale entry is a candidate that does not match. */
 const POSITIONS: usize = memory.data(2 << HASH_BITS, 2);
 
+// The bits that do not yet fill a byte, and where they go. As locals they would push others out of the registers.
+let bits: u64 = 0;
+let bitCount: u64 = 0;
+let out: usize = 0;
+
 /** The rest of the memory is the caller's. */
 export function firstFreeByte(): usize {
   return __heap_base;
@@ -54,64 +59,70 @@ function remember(at: usize): void {
   store<u16>(inline.always(slotOf(at)), u16(at));
 }
 
-/** It may read up to a vector past `most`. */
+/** A bit for each of the 16 bytes that are the same. */
+function sameLanes(at: usize, from: usize): i32 {
+  return i8x16.bitmask(i8x16.eq(v128.load(at), v128.load(from)));
+}
+
+/** Most matches end within two vectors, so the loop seldom turns. It may read that far past `most`. */
 function matchLength(at: usize, from: usize, most: usize): usize {
   let length = MIN_MATCH;
-  let same: usize;
   do {
-    same = ctz(~i8x16.bitmask(i8x16.eq(v128.load(at + length), v128.load(from + length))));
-    length += same;
-  } while (same === LANES && length < most);
+    const first = inline.always(sameLanes(at + length, from + length));
+    const second = inline.always(sameLanes(at + length + LANES, from + length + LANES));
+    const different = ~(first | (second << i32(LANES)));
+    length += ctz(different);
+    if (different !== 0) break;
+  } while (length < most);
   return min(length, most);
 }
 
+/** At most 7 bits are left over, and the words are no longer than a length's 20 and a distance's 28. */
+function put(first: u64, second: u64 = 0): void {
+  const middle = bitCount + (first & 31);
+  const all = bits | ((first >> 5) << bitCount) | ((second >> 5) << middle);
+  const count = middle + (second & 31);
+  store<u64>(out, all);
+  out += usize(count >> 3);
+  bits = all >> (count & 56);
+  bitCount = count & 7;
+}
+
 /**
- * Writes the bytes from `start` to `end` as one block at `output`, and returns where that ends. Each turn writes a
- * match or two literals, since the processor's wrong guesses between the two are most of the cost.
+ * Returns where it stopped, which is too near the end for a match. Each turn writes a match or two literals, since the
+ * processor's wrong guesses between the two are most of the cost.
  */
-export function deflate(start: usize, end: usize, output: usize, headerWords: usize, isLast: bool): usize {
-  let bits: u64 = 0;
-  let bitCount: u64 = 0;
-  let out = output;
-  let headerAt: usize = 0;
-  for (let at = start; at <= end; ) {
-    let first: u64 = 0;
-    let second: u64;
-    if (headerAt < headerWords) {
-      second = load<u32>(HEADER_WORDS + 4 * headerAt++);
-    } else if (at + MIN_MATCH > end) {
-      second = inline.always(tokenWord(at < end ? usize(load<u8>(at)) : MATCH_TOKENS));
-      at++;
+function putTokens(start: usize, end: usize): usize {
+  let at = start;
+  while (at + MIN_MATCH <= end) {
+    const slot = inline.always(slotOf(at));
+    const distance = ((at - 1 - usize(load<u16>(slot))) & (WINDOW_BYTES - 1)) + 1;
+    store<u16>(slot, u16(at));
+    inline.always(remember(at + 1));
+    // The input comes after POSITIONS, so a whole window before it can be read.
+    if (load<u32>(at - distance) === load<u32>(at) && at - distance >= start) {
+      const length = inline.always(matchLength(at, at - distance, min(MAX_MATCH, end - at)));
+      inline.always(remember(at + 2));
+      at += length;
+      inline.always(remember(at - 2));
+      inline.always(remember(at - 1));
+      inline.always(put(inline.always(tokenWord(MATCH_TOKENS + length)), inline.always(distanceWord(distance))));
     } else {
-      const slot = inline.always(slotOf(at));
-      const distance = ((at - 1 - usize(load<u16>(slot))) & (WINDOW_BYTES - 1)) + 1;
-      store<u16>(slot, u16(at));
-      inline.always(remember(at + 1));
-      // The input comes after POSITIONS, so a whole window before it can be read.
-      if (load<u32>(at - distance) === load<u32>(at) && distance <= at - start) {
-        const length = inline.always(matchLength(at, at - distance, min(MAX_MATCH, end - at)));
-        first = inline.always(tokenWord(MATCH_TOKENS + length));
-        second = inline.always(distanceWord(distance));
-        inline.always(remember(at + 2));
-        at += length;
-        inline.always(remember(at - 2));
-        inline.always(remember(at - 1));
-      } else {
-        first = inline.always(tokenWord(load<u8>(at)));
-        second = inline.always(tokenWord(load<u8>(at, 1)));
-        at += 2;
-      }
+      inline.always(put(inline.always(tokenWord(load<u8>(at))), inline.always(tokenWord(load<u8>(at, 1)))));
+      at += 2;
     }
-    // At most 7 bits left over, 20 of a length and 28 of a distance.
-    bits |= (first >> 5) << bitCount;
-    bitCount += first & 31;
-    bits |= (second >> 5) << bitCount;
-    bitCount += second & 31;
-    store<u64>(out, bits);
-    out += usize(bitCount >> 3);
-    bits >>= bitCount & 56;
-    bitCount &= 7;
   }
+  return at;
+}
+
+/** Writes the bytes from `start` to `end` as one block at `output`, and returns where that ends. */
+export function deflate(start: usize, end: usize, output: usize, headerWords: usize, isLast: bool): usize {
+  bits = 0;
+  bitCount = 0;
+  out = output;
+  for (let i: usize = 0; i < headerWords; i++) inline.always(put(load<u32>(HEADER_WORDS + 4 * i)));
+  for (let at = putTokens(start, end); at < end; at++) put(tokenWord(load<u8>(at)));
+  put(tokenWord(MATCH_TOKENS));
   if (isLast) return bitCount > 0 ? out + 1 : out;
   store<u8>(output, load<u8>(output) & ~LAST_BLOCK);
   // An empty stored block lets the next block start on a whole byte (section 3.2.4).

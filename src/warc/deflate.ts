@@ -13,7 +13,7 @@ export const MAX_DEFLATER_BYTES = 1 << 20;
 /** No byte of input takes more than 15 bits, and the header and the frame take under 400 bytes. */
 const MAX_OUTPUT_BYTES = 2 * MAX_DEFLATER_BYTES + 512;
 /** The kernel reads a little past the end of its input. */
-const SLACK_BYTES = 32;
+const SLACK_BYTES = 48;
 /** Leaves room for a gzip header. */
 export const STREAM_START = 10;
 /** Working out new codes takes about as long as compressing ten megabytes. */
