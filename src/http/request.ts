@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { HeaderList } from '../model/headers.js';
+import { requestTarget } from '../model/request-target.js';
 import type { Failure } from './failure.js';
 import { type ProxyRules, proxyFor } from './proxy-rules.js';
 import { TOKEN } from './response-head.js';
@@ -58,7 +59,7 @@ export function prepareRequest(request: FetchRequest, proxies: ProxyRules): Outg
   const proxy = proxyUrl === null ? null : new URL(proxyUrl);
   const isForwarded = proxy !== null && url.protocol === 'http:';
   if (proxy && isForwarded) secretHeaders.push(...proxyCredentials(proxy));
-  return { url, method, target: targetOf(url), headers, secretHeaders, body, proxy, isForwarded };
+  return { url, method, target: requestTarget(url), headers, secretHeaders, body, proxy, isForwarded };
 }
 
 /** The head of an HTTP/1.1 request, one character a byte. */
@@ -86,12 +87,6 @@ function copyHeaders(from: HeaderList, to: Header[]): Failure | null {
     else to.push(/[\u0100-\uffff]/.test(value) ? [name, Buffer.from(value).toString('latin1')] : header);
   }
   return null;
-}
-
-/** Cut from the whole URL, because `search` does not tell `/a?` from `/a`. */
-function targetOf({ href, protocol }: URL): string {
-  const fragment = href.indexOf('#');
-  return href.slice(href.indexOf('/', protocol.length + 2), fragment < 0 ? href.length : fragment);
 }
 
 function refusal(reason: string): Failure {

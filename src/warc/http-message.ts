@@ -1,6 +1,7 @@
 import { DraglineError } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
 import { type HeaderList, headerValues, isNamed } from '../model/headers.js';
+import { requestTarget } from '../model/request-target.js';
 import { endOfHead } from './record.js';
 
 /**
@@ -27,7 +28,7 @@ export function encodeResponseHead(exchange: Exchange): Uint8Array {
 
 export function encodeRequestHead(exchange: Exchange): Uint8Array {
   const url = URL.parse(exchange.url);
-  const target = url?.pathname.startsWith('/') ? url.pathname + url.search : '/';
+  const target = url?.pathname.startsWith('/') ? requestTarget(url) : '/';
   return encodeHead(`${cleanToken(exchange.method)} ${target} ${protocolOf(exchange)}`, exchange.requestHeaders, 0);
 }
 

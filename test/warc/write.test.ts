@@ -25,6 +25,17 @@ describe('captures', () => {
   });
 
   it.each([
+    ['https://example.com/a?', '/a?'],
+    ['https://example.com/a?#b', '/a?'],
+    ['https://example.com/a#b?', '/a'],
+    ['https://user@example.com', '/'],
+    ['dns:example.com', '/'],
+  ])('stores the request for %s as it was sent', (url, target) => {
+    const { request } = capture(sampleExchange({ url }));
+    expect(decodeRecord(request).block.toString().split('\r\n')[0]).toBe(`GET ${target} HTTP/1.1`);
+  });
+
+  it.each([
     ['Transfer-Encoding', 'chunked'],
     ['Content-Length', '99999'],
   ])('stores %s: %s under another name, and gives it back', (name, value) => {
