@@ -109,18 +109,22 @@ export class Coordinator {
       stallMs: (parseTimeout + (hasOwnPatterns ? scripts.timeLimit : 0)) * 1000,
       spawn: parts.spawnWorker,
       callsFor: (worker) => this.callsFor(worker),
-      briefing: () => [...this.shared.briefing(), { type: 'hungry', hungry: this.isHungry }],
+      briefing: () => [
+        ...this.shared.briefing(),
+        ...this.staffing.briefing(),
+        { type: 'hungry', hungry: this.isHungry },
+      ],
       receive: (worker, reports) => this.receive(worker, reports),
       lost: (worker, blame) => void this.recover(worker, blame).catch(fail),
       fail,
     });
-    this.pool.grow(1);
     this.staffing = new Staffing({
       mayStayLone: parts.mayStayLone,
       grow: () => this.pool.grow(),
       broadcast: (order) => this.pool.broadcast(order),
       cpuMs: processCpuMs,
     });
+    this.pool.grow(1);
   }
 
   /** Crawls until nothing is left to do, or until the signal. */

@@ -28,18 +28,24 @@ export function processCpuMs(): number {
  * store and the index run beside it, and a second would only compile the same code and judge the same links again.
  */
 export class Staffing {
+  private isLone = false;
   private hasGrown = false;
   private window: { startedAt: number; cpuMs: number } | undefined;
 
   constructor(private readonly parts: StaffingParts) {}
 
+  /** For a worker that takes the place of another. */
+  briefing(): Order[] {
+    return this.isLone ? [{ type: 'spare-core', isSpare: true }] : [];
+  }
+
   /** Call it after each commit of a crawl whose work can be shared. */
   review(queued: number, busyHosts: number, now: number): void {
     if (this.hasGrown || queued < QUEUE_FOR_MORE_THREADS) return;
     const { mayStayLone, grow, broadcast } = this.parts;
-    const wasLone = this.window !== undefined;
     const isLone = mayStayLone && busyHosts <= MOST_HOSTS_FOR_ONE && this.keepsCoresBusy(now);
-    if (isLone !== wasLone) broadcast({ type: 'spare-core', isSpare: isLone });
+    if (isLone !== this.isLone) broadcast({ type: 'spare-core', isSpare: isLone });
+    this.isLone = isLone;
     this.hasGrown = !isLone;
     if (this.hasGrown) grow();
   }

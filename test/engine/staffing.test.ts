@@ -37,3 +37,14 @@ test('the pool grows at once where one worker cannot be enough', () => {
   expect(staff(false, [{ queued: 1 }, {}, {}])).toEqual(['2 grow']);
   expect(staff(true, [{ hosts: 100 }, {}])).toEqual(['1 grow']);
 });
+
+test('a new worker is told of the spare core only while one worker stays alone', () => {
+  const briefings = [];
+  const brief = () => briefings.push(staffing.briefing());
+  const staffing = new Staffing({ mayStayLone: true, grow: brief, broadcast() {}, cpuMs: () => 0 });
+  brief();
+  staffing.review(1000, 1, 0);
+  brief();
+  staffing.review(1000, 100, 1);
+  expect(briefings).toEqual([[], [{ type: 'spare-core', isSpare: true }], []]);
+});
