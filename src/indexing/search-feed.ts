@@ -32,12 +32,13 @@ export class SearchFeed implements Feed {
     return withRebuild(async () => this.index.position(await this.stamp()));
   }
 
-  catchUp({ signal, onProgress }: CatchUpOptions): Promise<void> {
+  catchUp({ signal, final, onProgress }: CatchUpOptions): Promise<void> {
     return withRebuild(async () => {
       while (!signal?.aborted) {
-        const changes = await this.sendBatch();
-        if (changes === 0) return;
-        onProgress?.(changes);
+        const { changes, isFull } = await this.sendBatch();
+        if (changes > 0) onProgress?.(changes);
+        // What came in meanwhile would make a small batch.
+        if (!isFull && (changes === 0 || !final)) return;
         await setImmediate();
       }
     });
@@ -60,7 +61,7 @@ export class SearchFeed implements Feed {
     return JSON.stringify([await crawlStamp(this.source.database), this.settings.subcollections]);
   }
 
-  private async sendBatch(): Promise<number> {
+  private async sendBatch(): Promise<{ changes: number; isFull: boolean }> {
     const stamp = await this.stamp();
     let from = await this.index.position(stamp);
     if (from > (await this.outbox.head())) {
@@ -72,13 +73,13 @@ export class SearchFeed implements Feed {
     const slice = await readSlice(this.source.segments, waiting, BATCH_BYTES, (row) => this.read(row));
     const { rows, pages, gone, unreadable } = slice;
     const to = rows.at(-1)?.position;
-    if (to === undefined) return 0;
+    if (to === undefined) return { changes: 0, isFull: false };
     if (unreadable.length > 0 || (await this.outbox.refusalCount(EMBEDDED)) > 0) {
       const sent = rows.map(({ urlId }) => urlId);
       await this.outbox.acknowledge(EMBEDDED, sent, unreadable);
     }
     await this.index.write({ stamp, from, to, upserts: pages, deletes: gone.map(({ urlId }) => urlId) });
-    return rows.length;
+    return { changes: rows.length, isFull: rows.length < waiting.length || rows.length === BATCH_PAGES };
   }
 
   private async read(row: PageChange): Promise<{ page: SearchPage; length: number }> {
