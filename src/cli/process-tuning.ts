@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { preferNearCalls } from '../runtime/spawn-thread.js';
 import { makeHelpersGiveWay } from '../runtime/thread-priority.js';
 
 const V8_FLAGS = [
@@ -10,6 +11,8 @@ const V8_FLAGS = [
   '--max-inlined-bytecode-size=60',
   '--max-inlined-bytecode-size-cumulative=200',
   '--no-turbo-loop-peeling',
+  // Under a large limit, a heap would grow to four times what is alive.
+  '--heap-growing-percent=100',
 ];
 
 /**
@@ -18,6 +21,7 @@ const V8_FLAGS = [
  */
 export function tuneProcess({ store }: { store?: string | undefined }): void {
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
+  preferNearCalls();
   // A cluster's processes may share a machine, and would hold up one another's helpers.
   if (store === undefined) makeHelpersGiveWay();
 }

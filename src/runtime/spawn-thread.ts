@@ -6,7 +6,11 @@ type Entry = `${'page' | 'compress' | 'store' | 'index'}-thread`;
 /** Node's default of 48 MB for each thread would be a third of a crawl's memory, and is hardly faster. */
 const YOUNG_GENERATION_MB = 12;
 /** Under a limit below 2 GB, V8 lets a heap grow to twice what is alive, and not to four times. */
-const OLD_GENERATION_MB = 2000;
+const FRUGAL_HEAP_MB = 2000;
+/** From this limit on, V8 maps its built-in functions next to a thread's compiled code, where calls cost less. */
+const NEAR_CALLS_HEAP_MB = 2048;
+
+let heapMb = FRUGAL_HEAP_MB;
 
 const early = new Map<Entry, Worker>();
 
@@ -15,9 +19,14 @@ export function threadArguments(): string[] | undefined {
   return process.execArgv.some((flag) => /^(--input-type|--eval|-e$)/.test(flag)) ? [] : undefined;
 }
 
+/** For a process whose flags limit the growth of heaps already. */
+export function preferNearCalls(): void {
+  heapMb = NEAR_CALLS_HEAP_MB;
+}
+
 function start(entry: Entry): Worker {
   return new Worker(new URL(`./${entry}.js`, import.meta.url), {
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, maxOldGenerationSizeMb: OLD_GENERATION_MB },
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, maxOldGenerationSizeMb: heapMb },
     execArgv: threadArguments(),
   });
 }
