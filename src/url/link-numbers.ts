@@ -1,4 +1,5 @@
 import { growTo, instantiate } from '../model/wasm.js';
+import { webAddressOf } from './resolve.js';
 
 /** assembly/links. */
 interface Kernel {
@@ -55,9 +56,9 @@ export class LinkNumbers {
   }
 
   /** Odd links get no number: resolve those, and ask `ofUrl`. The next call overwrites the result. */
-  ofLinks(base: URL | null, links: readonly { href: string }[]): Int32Array {
-    const isWeb = base?.protocol === 'http:' || base?.protocol === 'https:';
-    const lines = [isWeb && base.href.length <= MAX_LENGTH ? base.href : ''];
+  ofLinks(baseUrl: string, links: readonly { href: string }[]): Int32Array {
+    const base = webAddressOf(baseUrl) ?? '';
+    const lines = [base.length <= MAX_LENGTH ? base : ''];
     for (const { href } of links) lines.push(href.length <= MAX_LENGTH ? href : '');
     lines.push('');
     const { inputStart, numbers } = this;

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Encoding from '@exodus/bytes/encoding.js';
 import type * as Whatwg from '@exodus/bytes/whatwg.js';
+import { originOf } from './fingerprint.js';
 
 /** Turns a link into an absolute URL without fragment, or null if it is malformed. */
 export type Resolver = (href: string) => string | null;
@@ -22,17 +23,33 @@ const COLON = 0x3a;
 let encoding: typeof Encoding | undefined;
 let whatwg: typeof Whatwg | undefined;
 
+/** The scheme and authority of the latest web URL that was parsed, with the slash after them. */
+let latestRoot = 'http://localhost/';
+
+/**
+ * An http or https URL as the parser writes it, without its fragment; null for anything else. The parser is spared
+ * a plain URL on the same site as the one before.
+ */
+export function webAddressOf(url: string): string | null {
+  PLAIN_TAIL.lastIndex = latestRoot.length;
+  if (url.length <= MAX_PLAIN_LENGTH && url.startsWith(latestRoot) && PLAIN_TAIL.test(url))
+    return url.slice(0, PLAIN_TAIL.lastIndex);
+  const parsed = URL.parse(url);
+  if (parsed?.protocol !== 'http:' && parsed?.protocol !== 'https:') return null;
+  latestRoot = `${originOf(parsed.href)}/`;
+  return withoutFragment(parsed.href);
+}
+
 /**
  * Resolves a page's links as a browser does. `charset` is the page's, in which queries are encoded.
  * Plain links, which are most, are joined as strings: that is several times quicker than the URL parser.
  */
 export function createResolver(baseUrl: string, charset?: string): Resolver {
-  const base = URL.parse(baseUrl);
-  const parse = parsingResolver(base?.href, charset);
-  if (!base || (base.protocol !== 'http:' && base.protocol !== 'https:')) return parse;
+  const page = webAddressOf(baseUrl);
+  const parse = parsingResolver(page ?? URL.parse(baseUrl)?.href, charset);
+  if (page === null) return parse;
 
-  const page = withoutFragment(base.href);
-  const folders = foldersOf(base);
+  const folders = foldersOf(page);
   const root = folders.at(-1) ?? '';
   return (href) => {
     if (href === '' || href[0] === '#') return page;
@@ -69,11 +86,12 @@ function isParentAt(href: string, at: number): boolean {
 }
 
 /** The URL's folder, its parent and so on to the root, each with a final slash. */
-function foldersOf({ href, protocol, pathname }: URL): string[] {
-  const pathAt = href.indexOf('/', protocol.length + 2);
+function foldersOf(address: string): string[] {
+  const queryAt = address.indexOf('?');
+  const pathEnd = queryAt < 0 ? address.length : queryAt;
   const folders: string[] = [];
-  for (let slash = 0; slash >= 0; slash = pathname.indexOf('/', slash + 1)) {
-    folders.push(href.slice(0, pathAt + slash + 1));
+  for (let slash = originOf(address).length; slash >= 0 && slash < pathEnd; slash = address.indexOf('/', slash + 1)) {
+    folders.push(address.slice(0, slash + 1));
   }
   return folders.reverse();
 }

@@ -2,6 +2,8 @@ import { DraglineError } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
 import { type HeaderList, headerValues, isNamed } from '../model/headers.js';
 import { requestTarget } from '../model/request-target.js';
+import { originOf } from '../url/fingerprint.js';
+import { webAddressOf } from '../url/resolve.js';
 import { endOfHead } from './record.js';
 
 /**
@@ -27,9 +29,15 @@ export function encodeResponseHead(exchange: Exchange): Uint8Array {
 }
 
 export function encodeRequestHead(exchange: Exchange): Uint8Array {
-  const url = URL.parse(exchange.url);
-  const target = url?.pathname.startsWith('/') ? requestTarget(url) : '/';
-  return encodeHead(`${cleanToken(exchange.method)} ${target} ${protocolOf(exchange)}`, exchange.requestHeaders, 0);
+  const requestLine = `${cleanToken(exchange.method)} ${targetOf(exchange.url)} ${protocolOf(exchange)}`;
+  return encodeHead(requestLine, exchange.requestHeaders, 0);
+}
+
+function targetOf(url: string): string {
+  const address = webAddressOf(url);
+  if (address !== null) return address.slice(originOf(address).length);
+  const parsed = URL.parse(url);
+  return parsed?.pathname.startsWith('/') ? requestTarget(parsed) : '/';
 }
 
 function encodeHead(startLine: string, headers: HeaderList, payloadBytes: number | null): Uint8Array {

@@ -68,7 +68,7 @@ export class UrlJudge {
   /** Where each of a page's links leads, for at most MOST_LINKS. With `isSeed`, the page's redirect is a seed too. */
   targetsOf(links: readonly FoundLink[], page: LinkSource, isSeed: boolean): Target[] {
     const numbering = this.numbers();
-    const numbers = numbering.ofLinks(URL.parse(page.baseUrl), links);
+    const numbers = numbering.ofLinks(page.baseUrl, links);
     let resolve: Resolver | undefined;
     return links.map((link, i) => {
       const number = numbers[i] as number;

@@ -6,7 +6,7 @@ import { propertyRuns } from '../support/property.js';
 
 const numbersOf = (numbering, base, hrefs) => {
   const links = hrefs.map((href) => ({ href }));
-  return [...numbering.ofLinks(URL.parse(base), links).subarray(0, hrefs.length)];
+  return [...numbering.ofLinks(base, links).subarray(0, hrefs.length)];
 };
 
 const PIECES = [

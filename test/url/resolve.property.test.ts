@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createResolver } from '../../src/url/resolve.js';
+import { createResolver, webAddressOf } from '../../src/url/resolve.js';
 import { propertyRuns } from '../support/property.js';
 
 const base = fc.constantFrom(
@@ -34,5 +34,22 @@ test('resolves every link as the URL parser does', () => {
       expect(createResolver(baseUrl)(link)).toBe(expected);
     }),
     propertyRuns(20_000),
+  );
+});
+
+test('writes a web address as the URL parser does, whichever came before it', () => {
+  const root = fc.constantFrom('https://example.com/', 'http://u:p@example.com:8080/', 'HTTP://A.com:80/', 'ftp://a/');
+  const url = fc.oneof(
+    base,
+    fc.tuple(root, href).map((parts) => parts.join('')),
+  );
+  fc.assert(
+    fc.property(fc.array(url, { maxLength: 6 }), (urls) => {
+      for (const given of urls) {
+        const expected = URL.parse(given)?.href.match(/^https?:[^#]*/)?.[0] ?? null;
+        expect(webAddressOf(given)).toBe(expected);
+      }
+    }),
+    propertyRuns(5000),
   );
 });
