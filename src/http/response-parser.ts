@@ -12,7 +12,9 @@ export const MAX_HEAD_BYTES = 256 * 1024;
 const MAX_FRAMING_BYTES = 16 * 1024;
 const CHUNK_SIZE = /^[ \t]*(?:0x)?([\da-f]+)[ \t\r]*(?:;|$)/i;
 export const NOT_HTTP: Failure = { code: 'protocol', message: 'the reply is not HTTP' };
-const LF = 0x0a;
+/** Lines are decoded this many bytes at a time, since a call for each line costs more than reading it. */
+const HEAD_STRETCH_BYTES = 1024;
+const FRAMING_STRETCH_BYTES = 32;
 
 type State = 'status' | 'headers' | 'sized-body' | 'open-body' | 'chunk-size' | 'chunk' | 'trailers';
 
@@ -48,8 +50,7 @@ export class ResponseParser {
     this.hasBegun ||= bytes.length > 0;
     let at = 0;
     while (at < bytes.length && !this.result) {
-      const inBody = this.state === 'sized-body' || this.state === 'chunk' || this.state === 'open-body';
-      at = inBody ? this.readBody(bytes, at) : this.readLine(bytes, at);
+      at = this.isInBody ? this.readBody(bytes, at) : this.readLines(bytes, at);
     }
     if (at < bytes.length) this.isReusable = false;
     return this.result;
@@ -75,6 +76,10 @@ export class ResponseParser {
     return this.finish(this.state === 'trailers' ? null : truncation);
   }
 
+  private get isInBody(): boolean {
+    return this.state === 'sized-body' || this.state === 'chunk' || this.state === 'open-body';
+  }
+
   private readBody(bytes: Buffer, start: number): number {
     const body = this.body as BodyBuffer;
     const end = Math.min(bytes.length, start + this.remainingBytes);
@@ -87,11 +92,18 @@ export class ResponseParser {
     return end;
   }
 
-  private readLine(bytes: Buffer, start: number): number {
-    const lineFeed = bytes.indexOf(LF, start);
-    const end = lineFeed < 0 ? bytes.length : lineFeed + 1;
+  private readLines(bytes: Buffer, start: number): number {
+    const stretch = bytes.toString('latin1', start, start + (this.body ? FRAMING_STRETCH_BYTES : HEAD_STRETCH_BYTES));
+    let at = 0;
+    while (at < stretch.length && !this.result && !this.isInBody) at = this.readLine(stretch, at);
+    return start + at;
+  }
+
+  private readLine(stretch: string, start: number): number {
+    const lineFeed = stretch.indexOf('\n', start);
+    const end = lineFeed < 0 ? stretch.length : lineFeed + 1;
     if (!this.admitLineBytes(end - start)) return end;
-    const line = this.partialLine + bytes.toString('latin1', start, lineFeed < 0 ? end : lineFeed);
+    const line = this.partialLine + stretch.slice(start, lineFeed < 0 ? end : lineFeed);
     this.partialLine = lineFeed < 0 ? line : '';
     if (lineFeed < 0) return end;
     let length = line.length;

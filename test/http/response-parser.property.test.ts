@@ -91,3 +91,13 @@ it('never passes off part of a framed body as the whole', () => {
   });
   fc.assert(property, propertyRuns(500));
 });
+
+it('reads a long head and long chunk lines, wherever their line ends fall', () => {
+  for (let length = 0; length < 1100; length++) {
+    const value = 'v'.repeat(length);
+    const head = `HTTP/1.1 200 OK\r\nX: ${value}\r\nTransfer-Encoding: chunked\r\n\r\n`;
+    const reply = parseResponse(split(`${head}1;${value}\r\na\r\n${chunk('b\nc')}0\r\nY: ${value}\r\n\r\n`, []));
+    expect(reply).toMatchObject({ text: 'ab\nc', truncated: null });
+    expect(reply.headers[0]).toEqual(['X', value]);
+  }
+});
