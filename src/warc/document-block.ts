@@ -40,7 +40,8 @@ export function encodeDocumentBlock(document: ParsedDocument, textBytes?: Uint8A
     metadata,
     fields,
   };
-  return [JSON.stringify(facts), LINE_END, borrowLinksJson(document.links), LINE_END, textBytes ?? document.text];
+  const factsJson = Buffer.from(JSON.stringify(facts));
+  return [factsJson, LINE_END, borrowLinksJson(document.links), LINE_END, textBytes ?? document.text];
 }
 
 /** Still enough for `parseRawDocument`. */
