@@ -159,6 +159,12 @@ test('the command prints hits, and no escape code from a page', async () => {
   expect(stdout).toBe('1. Red[31m\n   https://example.com/\n   a word]0;x\n\n1 page matches.\n');
 });
 
+test('the command says when the offset is past the last hit', async () => {
+  const { dir } = await storedCrawl({ '/': { text: 'word' } });
+  expect((await dragline('search', 'word', '--dir', dir, '--offset', 1)).stderr).toContain('past the last');
+  expect((await dragline('search', 'word', '--dir', dir)).stderr).not.toContain('past the last');
+});
+
 test('the command tells an excluded word from a mistyped option', async () => {
   const { dir } = await storedCrawl({ '/a': { text: 'red fox' }, '/b': { text: 'fox --limt' } });
   const search = (...args) => dragline('search', '--dir', dir, ...args);

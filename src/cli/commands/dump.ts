@@ -37,7 +37,8 @@ function tellReport({ written, leftAlone, leftAlonePaths, undecoded }: DumpRepor
   tell(`Wrote ${counted(written, 'record')} to ${outputDir}.`);
   if (leftAlone > 0) {
     const paths = leftAlone > leftAlonePaths.length ? [...leftAlonePaths, '…'] : leftAlonePaths;
-    tell(`Left alone ${counted(leftAlone, 'file')} that already existed:\n  ${paths.join('\n  ')}`);
+    const why = 'already existed, or came from an earlier record';
+    tell(`Left alone ${counted(leftAlone, 'file')} that ${why}:\n  ${paths.join('\n  ')}`);
   }
   if (undecoded > 0)
     tell(`Wrote ${counted(undecoded, 'body', 'bodies')} as received: the Content-Encoding is corrupt.`);

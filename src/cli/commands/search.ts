@@ -40,6 +40,7 @@ async function run(words: string[], options: CrawlOptions & SearchOptions): Prom
   await writeOut(hits.map((hit, i) => formatHit(hit, offset + i + 1)).join(''));
   print(`${counted(total, 'page matches', 'pages match')}.`);
   const shown = offset + hits.length;
+  if (offset >= total) tell(`--offset ${offset} is past the last.`);
   if (shown < total) tell(`For the other ${formatCount(total - shown)}, add --offset ${shown}.`);
 }
 
