@@ -21,7 +21,10 @@ export interface CatchUpOptions {
 /** Keeps one index in step with the outbox. */
 export interface Feed {
   readonly name: string;
-  /** Throws when the index is out of reach. What has landed by then is not sent again. */
+  /**
+   * Throws when the index is out of reach. What has landed by then is not sent again. Unless it is `final`, changes that
+   * come in meanwhile may be left for the next call.
+   */
   catchUp(options: CatchUpOptions): Promise<void>;
   /** Has the next `catchUp` send everything. */
   rewind(): Promise<void>;

@@ -4,7 +4,7 @@ import { NoAnswerError } from '../sinks/server.js';
 import type { Outbox } from '../store/outbox.js';
 import type { CatchUpOptions, Feed } from './feed.js';
 
-/** Changes gather for this long. FTS5 takes a quarter longer over batches of 250 pages than over those of 700. */
+/** Every feed's batches have a fixed cost. FTS5 takes a quarter longer over batches of 250 pages than of 700. */
 const GATHER_MS = 400;
 /** Commits by other machines bring no notice. */
 const POLL_MS = 2000;

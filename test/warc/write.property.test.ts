@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { DraglineError } from '../../src/model/errors.js';
+import { requestTarget } from '../../src/model/request-target.js';
+import { encodeRequestHead } from '../../src/warc/http-message.js';
 import { decodeExchange, decodeRecord } from '../../src/warc/read.js';
 import { warcDate } from '../../src/warc/record.js';
 import { propertyRuns } from '../support/property.js';
@@ -61,5 +63,17 @@ it('writes dates as toISOString does, one after another', () => {
         expect(warcDate(epochMs)).toBe(new Date(epochMs).toISOString());
     }),
     propertyRuns(200),
+  );
+});
+
+it('stores the request target that the client sends', () => {
+  const pieces = fc.array(fc.constantFrom(...`a/./?#%@:;' é\\`, '%2e', '..'), { maxLength: 8 });
+  fc.assert(
+    fc.property(fc.constantFrom('https://example.com/', 'http://u:p@a:81/'), pieces, (root, rest) => {
+      const url = root + rest.join('');
+      const head = Buffer.from(encodeRequestHead(sampleExchange({ url }))).toString('latin1');
+      expect(head.split('\r\n')[0]).toBe(`GET ${requestTarget(new URL(url))} HTTP/1.1`);
+    }),
+    propertyRuns(5000),
   );
 });
