@@ -9,6 +9,7 @@ import { firstSighting, laterSighting } from '../policy/sighting.js';
 import { hostNameOf } from '../url/fingerprint.js';
 import { spreadDepths } from './depths.js';
 import { settleIndex } from './index-membership.js';
+import { saveSeeds } from './seeds.js';
 import { Tally } from './tally.js';
 import { nextId, WorkingSet } from './working-set.js';
 
@@ -95,19 +96,6 @@ async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { pol
     if (entry) entry.record = laterSighting(entry, discovery, policy);
     else set.add(firstSighting(discovery, id++, set.hostId(hostOf(discovery)), policy));
   });
-}
-
-async function saveSeeds(set: WorkingSet, tally: Tally): Promise<void> {
-  const seeds = [...set.byId.values()].filter(({ record, storedRecord }) => record.seed && !storedRecord?.seed);
-  if (seeds.length === 0) return;
-  const first = await nextId(set.statements, 'seed', 'position', 0);
-  const rows = seeds.map(({ record }, i) => ({
-    position: first + i,
-    url: record.url,
-    named: record.via === 'seed' ? 1 : 0,
-  }));
-  await set.statements.insert('seed', rows);
-  tally.add('seeds', seeds.length);
 }
 
 function lastOfEach<Row>(rows: Row[], key: keyof Row): Row[] {
