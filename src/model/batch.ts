@@ -62,8 +62,8 @@ export interface DocumentFacts {
   signature: string;
   canonical: string | null;
   exclusion: string | null;
-  /** False when it differs from the stored document in nothing but clocks and markup. */
-  changed: boolean;
+  /** False when it differs from the stored document in nothing but clocks and markup; null if not compared. */
+  changed: boolean | null;
   /** Fingerprints of the distinct link targets. */
   outlinks: Float64Array;
   /** What went wrong with a document that is kept all the same, such as a failed parse. */

@@ -34,7 +34,7 @@ const RULED_OUT = 'rules';
 const FLAWS = new Set<string | null>(['truncated', 'link-limit', 'render']);
 
 /** A 304 whose headers bear on the page. The next try asks for all of it. */
-export const OUTDATED_HEADERS: Cause = { reason: 'headers', detail: 'its X-Robots-Tag has changed' };
+export const OUTDATED_HEADERS: Cause = { reason: 'headers', detail: 'its headers have changed' };
 
 export function isCounted(kind: UrlKind): boolean {
   return kind !== 'script' && kind !== 'sitemap';
@@ -96,7 +96,7 @@ class Transition {
     const { kind, contentType, title, digest, etag, lastModified, canonical, exclusion } = result;
     // A page that is back from a temporary redirect was not compared with its stored document.
     const isSame = digest === visit.digest && result.signature === visit.signature;
-    const changed = !this.present || (result.changed && !isSame) || exclusion !== visit.exclusion;
+    const changed = !this.present || (result.changed ?? !isSame) || exclusion !== visit.exclusion;
     if (changed) this.noteChange(this.present ? 'changed' : 'added');
     Object.assign(record, result.problem, { kind, counted: isCounted(kind) ? 1 : 0 });
     Object.assign(visit, { contentType, title, digest, etag, lastModified, canonical, exclusion });

@@ -10,13 +10,14 @@ import type { Cause } from '../model/records.js';
 import { AT_LOGIN, isLoginUrl, loginWarning } from '../policy/login-page.js';
 import { OUTDATED_HEADERS } from '../policy/next-state.js';
 import { isPassing, retryDelayMs } from '../policy/retry.js';
+import { addressesOf, forbidsIndexing, headerDirectives } from '../robots/directives.js';
 import { payloadDigest } from '../warc/write.js';
 import type { Recording } from './batcher.js';
 import type { Fetched } from './fetcher.js';
 import { HookError } from './hooks.js';
 import type { Pipeline } from './pipeline.js';
 import { followRedirect, isRedirect } from './redirects.js';
-import { compareWithStored, hasNewRobotsHeader, robotsHeaderOf } from './revisit.js';
+import { compareWithStored, hasNewHeaders } from './revisit.js';
 
 /** What to record for one ticket. */
 export interface Verdict {
@@ -46,9 +47,10 @@ export function decodeBody(exchange: Exchange, maxBytes: number): ReturnType<typ
 const NO_VALIDATORS = { etag: null, lastModified: null };
 
 /** A 304 must not confirm a body that was cut, and could not tell that a noindex header has gone. */
-function validatorsOf(exchange: Exchange): { etag: string | null; lastModified: string | null } {
+function validatorsOf(exchange: Exchange, settings: Settings): { etag: string | null; lastModified: string | null } {
   const { headers, truncated } = exchange;
-  if (truncated !== null || /\b(?:noindex|none)\b/i.test(robotsHeaderOf(exchange))) return NO_VALIDATORS;
+  const isNoindex = (value: string): boolean => forbidsIndexing(headerDirectives(value, addressesOf(settings)));
+  if (truncated !== null || headerValues(headers, 'x-robots-tag').some(isNoindex)) return NO_VALIDATORS;
   const sendable = (value: string | undefined): string | null => (value && /^[ -~]{1,512}$/.test(value) ? value : null);
   return {
     etag: sendable(headerValue(headers, 'etag')),
@@ -116,14 +118,14 @@ export class ResponseJudge {
 
   private async notModified(ticket: Ticket, prior: PriorDocument, exchange: Exchange): Promise<Verdict> {
     const wasConditional = prior.etag !== null || prior.lastModified !== null;
-    if (!wasConditional || !(await hasNewRobotsHeader(this.segments, prior, exchange)))
+    if (!wasConditional || !(await hasNewHeaders(this.segments, prior, exchange, this.settings.index)))
       return this.unchanged(ticket, exchange);
     return { result: { ...this.failure(ticket, exchange, OUTDATED_HEADERS), retryInMs: 0 } };
   }
 
   private unchanged({ url, prior }: Ticket, exchange: Exchange): Verdict {
     const revisitOf = prior ? { url, fetchedAt: prior.fetchedAt, digest: prior.digest } : undefined;
-    const result = { type: 'unchanged', status: exchange.status, ...validatorsOf(exchange) } as const;
+    const result = { type: 'unchanged', status: exchange.status, ...validatorsOf(exchange, this.settings) } as const;
     return { result, recording: { exchange, revisitOf } };
   }
 
@@ -131,7 +133,8 @@ export class ResponseJudge {
     const digest = payloadDigest(received.payload);
     const { prior } = ticket;
     const isKnown = digest === prior?.digest && !READ_AGAIN.has(prior.exclusion ?? prior.problem);
-    if (isKnown && !(await hasNewRobotsHeader(this.segments, prior, received))) return this.unchanged(ticket, received);
+    if (isKnown && !(await hasNewHeaders(this.segments, prior, received, this.settings.index)))
+      return this.unchanged(ticket, received);
     const decoded = decodeBody(received, this.settings.maxBytes);
     if ('error' in decoded) {
       const result = this.failure(ticket, received, { reason: 'encoding', detail: decoded.error });
@@ -160,15 +163,15 @@ export class ResponseJudge {
       return { result, recording: { exchange, digest }, discoveries: reading.discoveries };
     }
     const comparison =
-      prior && (await compareWithStored(this.segments, { ...ticket, prior }, reading, exchange.fetchedAt));
+      prior && (await compareWithStored(this.segments, { ...ticket, prior }, reading, exchange, this.settings.index));
     const result: Result = {
       type: 'document',
       status: exchange.status,
       ...facts,
-      ...(facts.problem ? NO_VALIDATORS : validatorsOf(exchange)),
+      ...(facts.problem ? NO_VALIDATORS : validatorsOf(exchange, this.settings)),
       problem: facts.problem ?? cut,
       digest,
-      changed: comparison?.changed ?? true,
+      changed: comparison?.changed ?? null,
     };
     const discoveries = comparison ? [...reading.discoveries, ...comparison.discoveries] : reading.discoveries;
     return { result, recording: { exchange, digest, document, textBytes, rendering }, discoveries };

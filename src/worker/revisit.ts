@@ -1,10 +1,11 @@
 // Compares a page with what is stored of it.
+import type { Settings } from '../config/schema.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
 import type { Discovery, PriorDocument, Ticket } from '../model/batch.js';
 import type { ParsedDocument } from '../model/document.js';
 import { DraglineError } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
-import { type HeaderList, headerValues } from '../model/headers.js';
+import { type HeaderList, headerValue, headerValues } from '../model/headers.js';
 import { differsBeyondClocks } from '../policy/clocks.js';
 import { readDocument, readExchange } from '../segments/captures.js';
 import { fingerprintOf } from '../url/fingerprint.js';
@@ -17,26 +18,57 @@ export function conditionalHeaders({ etag, lastModified }: PriorDocument): Heade
   return headers;
 }
 
-export const robotsHeaderOf = ({ headers }: Exchange): string => headerValues(headers, 'x-robots-tag').join();
+/** These bear on how any body is read. */
+const READ_HEADERS = ['x-robots-tag', 'content-language', 'content-type', 'link'];
+/** These differ in every response, and say nothing of the page. */
+const CLOCK_HEADERS = new Set(['date', 'age', 'expires']);
+/** In a 304, servers often use these to describe the empty body. */
+const BODY_HEADERS = new Set(['content-type', 'content-length', 'content-encoding']);
+/** Compared as prose, which may show the time. */
+const PROSE_METADATA = new Set(['metatag.description', 'metatag.keywords']);
 
-/** X-Robots-Tag can change while the body does not. */
-export async function hasNewRobotsHeader(
+const indexedHeaders = (index: Settings['index']): string[] =>
+  index.headers.map((name) => name.toLowerCase()).filter((name) => !CLOCK_HEADERS.has(name));
+
+async function differsInHeaders(
   segments: SegmentStore,
   prior: PriorDocument,
-  exchange: Exchange,
+  { headers }: Exchange,
+  names: readonly string[],
 ): Promise<boolean> {
-  const value = robotsHeaderOf(exchange);
-  if (value === '' && (prior.exclusion !== 'noindex' || exchange.status === 304)) return false;
+  if (names.length === 0) return false;
   try {
-    return value !== robotsHeaderOf(await readExchange(segments, prior.position));
+    const stored = (await readExchange(segments, prior.position)).headers;
+    return names.some((name) => headerValues(headers, name).join() !== headerValues(stored, name).join());
   } catch (error) {
     if (error instanceof DraglineError) return true;
     throw error;
   }
 }
 
-function indexedText({ title, description, keywords, fields, text }: ParsedDocument): string {
-  return [title, description, keywords, JSON.stringify(fields), text].join('\n');
+/** Headers can change while the body does not. One that a 304 leaves out stands as it was (RFC 9111, 3.2). */
+export function hasNewHeaders(
+  segments: SegmentStore,
+  prior: PriorDocument,
+  exchange: Exchange,
+  index: Settings['index'],
+): Promise<boolean> {
+  const isTold = (name: string): boolean =>
+    exchange.status !== 304 || (!BODY_HEADERS.has(name) && headerValue(exchange.headers, name) !== undefined);
+  return differsInHeaders(segments, prior, exchange, [...READ_HEADERS, ...indexedHeaders(index)].filter(isTold));
+}
+
+function prose({ title, description, keywords, text }: ParsedDocument): string {
+  return [title, description, keywords, text].join('\n');
+}
+
+/** A time in one of these is data, such as the date of an article, so they are compared exactly. */
+function indexedValues({ language, contentType, fields, metadata }: ParsedDocument, index: Settings['index']): string {
+  const values = index.metadata.map((name) => {
+    const found = metadata[name] ?? metadata[name.toLowerCase()];
+    return PROSE_METADATA.has(name) ? found?.length : found;
+  });
+  return JSON.stringify([language, contentType, fields, values]);
 }
 
 /** Pages that a sitemap has dropped are checked at once, since they have often been removed. */
@@ -52,7 +84,8 @@ export async function compareWithStored(
   segments: SegmentStore,
   ticket: Ticket & { prior: PriorDocument },
   { document, facts }: Reading,
-  fetchedAt: number,
+  exchange: Exchange,
+  index: Settings['index'],
 ): Promise<{ changed: boolean; discoveries: Discovery[] }> {
   let before: ParsedDocument;
   try {
@@ -63,7 +96,13 @@ export async function compareWithStored(
     throw error;
   }
   if (facts.kind === 'sitemap') return { changed: true, discoveries: unlisted(ticket, before, document) };
-  const old = { text: indexedText(before), fetchedAt: ticket.prior.fetchedAt };
-  const isOpaque = facts.exclusion === 'type';
-  return { changed: isOpaque || differsBeyondClocks(old, { text: indexedText(document), fetchedAt }), discoveries: [] };
+  const changed =
+    facts.exclusion === 'type' ||
+    indexedValues(before, index) !== indexedValues(document, index) ||
+    differsBeyondClocks(
+      { text: prose(before), fetchedAt: ticket.prior.fetchedAt },
+      { text: prose(document), fetchedAt: exchange.fetchedAt },
+    ) ||
+    (await differsInHeaders(segments, ticket.prior, exchange, indexedHeaders(index)));
+  return { changed, discoveries: [] };
 }
