@@ -28,6 +28,8 @@ const CODE_TYPES = new Set(['Script', 'Stylesheet']);
 const DATA_TYPES = new Set(['XHR', 'Fetch', 'Preflight', 'Other']);
 /** Many applications read their content by POST. Nothing reads by PUT or DELETE. */
 const METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'POST']);
+/** As browsers, Turbo and Next.js announce it. */
+const PREFETCH = /^(?:(?:x-)?(?:sec-)?purpose: .*prefetch|next-router-prefetch:)/i;
 const OWN_REQUEST_HEADERS = /^(?:host|user-agent|cookie|accept-encoding|content-length|connection|sec-.*)$/i;
 /** The body is decoded, cookies stay in the crawl's jar, and the rest would send the browser elsewhere. */
 const WITHHELD_HEADERS = /^(?:content-(?:encoding|length)|transfer-encoding|set-cookie|alt-svc|link|nel|report.*)$/i;
@@ -63,7 +65,9 @@ export class Gateway {
   private async send({ url, type, method, headers: all, body }: BrowserRequest): Promise<Answer | null> {
     const headers = all.filter(([name]) => !OWN_REQUEST_HEADERS.test(name));
     const store = method === 'GET' && headerValue(headers, 'authorization') === undefined;
-    const reply = await this.context.request(url, { method, headers, store, ...(body && { body }) });
+    // A page that fetches its links ahead of a click is not loading its own data.
+    const isLink = type === 'Other' || all.some(([name, value]) => PREFETCH.test(`${name}: ${value}`));
+    const reply = await this.context.request(url, { method, headers, store, isLink, ...(body && { body }) });
     if (reply.ok) {
       const { status, headers: received } = reply.exchange;
       return { status, headers: received.filter(([name]) => !WITHHELD_HEADERS.test(name)), body: reply.body };

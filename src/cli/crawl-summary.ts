@@ -17,6 +17,8 @@ const SKIP_REASONS: Record<string, string> = {
   include: 'not included',
   exclude: 'excluded',
   filter: 'filtered out',
+  action: 'that could change the site',
+  logout: 'that would log out',
   trap: 'in a trap',
   'cannot-open': 'could not be opened',
   'guess-budget': 'over the budget for guesses',

@@ -67,6 +67,9 @@ const network = {
   insecure: z.boolean().default(false).describe('Do not check certificates.'),
   http2: z.boolean().default(false).describe('Prefer HTTP/2. It is always used with servers that speak nothing else.'),
   credentials: z.array(credential).default([]).describe('What to send to each origin that needs a log-in.'),
+  allowActions: list
+    .default([])
+    .describe('Regular expressions. Links that match are followed even if they seem to act.'),
 };
 
 const limits = {

@@ -88,6 +88,8 @@ export interface RequestOptions {
   body?: Uint8Array;
   /** False keeps the exchange out of the segments. */
   store?: boolean;
+  /** The URL was found in a page. Like any link, it is not requested with credentials if it would act on the site. */
+  isLink?: boolean;
   /** Part of a log-in: not stored, not held to scope, filters or robots.txt, and its cookies are the caller's to keep. */
   isLogin?: boolean;
 }

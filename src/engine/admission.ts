@@ -5,13 +5,14 @@ import { type CrawlStore, packBatch } from '../contracts/crawl-store.js';
 import { type Discovery, emptyBatch, type Outcome } from '../model/batch.js';
 import type { Cause, Notes, UrlRecord } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
+import { ACTION, guardedOrigins, MARKED_ACTION, unlessAction } from '../policy/action-guard.js';
 import type { CrawlReader } from '../store/reader.js';
 import type { UrlJudge } from '../worker/url-judge.js';
 
 const SEED_SLICE = 10_000;
-const RULE_REASONS = new Set(['scope', 'media', 'include', 'exclude', 'filter', 'depth']);
+const RULE_REASONS = new Set(['scope', 'media', 'include', 'exclude', 'filter', 'depth', ACTION]);
 /** Only a rule that names a page takes it out once it has been fetched. A narrower scope or depth does not. */
-const NAMING_REASONS = new Set(['exclude', 'filter']);
+const NAMING_REASONS = new Set(['exclude', 'filter', 'logout']);
 
 function seedDiscovery({ url: written, score, ...rest }: Seed, judge: UrlJudge, settings: Settings): Discovery {
   const { url, fingerprint, skip } = judge.judge(written, 'page', true);
@@ -46,7 +47,19 @@ export function filterDigest(settings: Settings): string {
   const { scope, include, exclude, maxDepth, assets, mediaExtensions, plugins, rules } = settings;
   const { robots, maxCrawlDelay, nofollow, metaRobots, robotsHeader, allowPrivate, traps, validateLinks } = settings;
   const switches = [robots, maxCrawlDelay, nofollow, metaRobots, robotsHeader, allowPrivate, traps, validateLinks];
-  return digestOf([scope, include, exclude, maxDepth, assets, mediaExtensions, plugins, rules.filter, switches]);
+  const actions = [guardedOrigins(settings), settings.allowActions];
+  return digestOf([
+    scope,
+    include,
+    exclude,
+    maxDepth,
+    assets,
+    mediaExtensions,
+    plugins,
+    rules.filter,
+    switches,
+    actions,
+  ]);
 }
 
 /** Changes when one page might get another URL. */
@@ -77,11 +90,16 @@ function isSwitchedOff({ reason, detail }: UrlRecord, settings: Settings): boole
 /** Undefined leaves the URL as it is. */
 function ruling(record: UrlRecord, judge: UrlJudge, settings: Settings): Cause | null | undefined {
   const isSkipped = record.state === 'skipped';
+  const isNamed = record.seed === 1 || record.inSitemap === 1 || record.kind === 'sitemap';
+  const action = isNamed ? null : judge.actions.causeOf(record.url);
+  // Whatever else holds for it, it must leave the queue and the schedule.
+  if (action && (!isSkipped || record.wait !== null)) return action;
+  if (record.detail === MARKED_ACTION.detail && judge.actions.covers(record.url)) return undefined;
   if (isSkipped && !RULE_REASONS.has(record.reason ?? '') && !isSwitchedOff(record, settings)) return undefined;
   const { maxDepth = Number.POSITIVE_INFINITY } = settings;
   const tooDeep =
     record.depth > maxDepth ? { reason: 'depth', detail: `more than ${maxDepth} links from a seed` } : null;
-  const cause = judge.filter(record.url, record.kind, record.seed === 1).skip ?? tooDeep;
+  const cause = unlessAction(judge.filter(record.url, record.kind, record.seed === 1).skip) ?? action ?? tooDeep;
   if (isSkipped) return cause?.reason === record.reason && cause.detail === record.detail ? undefined : cause;
   const isUntried = record.state === 'queued' || record.state === 'deferred';
   return cause && (isUntried || NAMING_REASONS.has(cause.reason)) ? cause : undefined;

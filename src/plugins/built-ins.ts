@@ -35,6 +35,7 @@ export async function builtInPlugins(context: PluginContext, scope: Scope): Prom
     loginWallPlugin(),
     robotsTagPlugin(settings),
     nutchRulesPlugin(settings),
+    settings.credentials.length > 0 && (await import('./action-marks.js')).actionMarksPlugin(settings),
     // Last, so that it sees every link and knows which ones will be followed.
     settings.traps && trapPlugin(settings),
   ];

@@ -3,6 +3,7 @@ import type { Settings } from '../config/schema.js';
 import type { Plugin, PluginContext } from '../contracts/plugin.js';
 import { UsageError } from '../model/errors.js';
 import type { Cause } from '../model/records.js';
+import { guardedOrigins } from '../policy/action-guard.js';
 import { AT_LOGIN, isLogoutText, isLogoutUrl, loginWarning } from '../policy/login-page.js';
 import { originOf } from '../url/fingerprint.js';
 import { headersOf, ProtectedOrigin } from './protected-origin.js';
@@ -12,8 +13,8 @@ const LOGS_OUT: Cause = { reason: 'logout', detail: 'it would end the session' }
 const LOGS_IN: Cause = { reason: 'login', detail: 'the log-in page would start another session' };
 
 /** The origins that have credentials, each of which may be named once. */
-function originsOf({ credentials }: Settings): string[] {
-  const origins = credentials.map(({ origin }) => new URL(origin).origin);
+function originsOf(settings: Settings): string[] {
+  const origins = guardedOrigins(settings);
   const repeat = origins.findIndex((origin, i) => origins.indexOf(origin) < i);
   if (repeat < 0) return origins;
   throw new UsageError(

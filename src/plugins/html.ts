@@ -2,6 +2,7 @@ import type { Settings } from '../config/schema.js';
 import type { FoundLink, Page, Plugin } from '../contracts/plugin.js';
 import { cssLinks } from '../html/css-links.js';
 import { parseLinkHeader } from '../html/link-header.js';
+import { kindOfRelation } from '../html/link-relations.js';
 import { parseRefresh } from '../html/refresh.js';
 import type { HtmlLink, HtmlScan } from '../html/scan.js';
 import { headerValue, headerValues } from '../model/headers.js';
@@ -11,20 +12,8 @@ import type { UrlKind } from '../model/records.js';
 const REDIRECT_SECONDS = 5;
 const NOFOLLOW = /(?:^|[\s,])nofollow(?:$|[\s,])/;
 const CANONICAL = /(?:^|\s)canonical(?:$|\s)/;
-const NO_RESOURCE =
-  /\b(?:preconnect|dns-prefetch|pingback|profile|edituri|webmention|shortlink|openid|schema\.)|api\.w\.org/;
-const PART_OF_PAGE = /stylesheet|icon|image|preload|manifest|prefetch/;
 const UNTIDY = /[^\S ]| {2}|^ | $/;
 const PAGE_TAGS = new Set(['a', 'area', 'frame', 'iframe', 'object', 'embed']);
-
-/** What a `<link>` or a Link header points to; null when it is nothing to fetch. */
-function kindOfRelation({ href, rel, type }: Pick<HtmlLink, 'href' | 'rel' | 'type'>): UrlKind | null {
-  if (NO_RESOURCE.test(rel)) return null;
-  if (/rss|atom/i.test(type) || rel === 'feed') return 'feed';
-  if (rel === 'sitemap') return 'sitemap';
-  if (/preload|prefetch/.test(rel) && /\.m?js(?:$|\?)/.test(href)) return 'script';
-  return PART_OF_PAGE.test(rel) || /json|oembed|opensearch/i.test(type) ? 'asset' : 'page';
-}
 
 function kindOf(link: HtmlLink): UrlKind | null {
   if (PAGE_TAGS.has(link.tag)) return 'page';

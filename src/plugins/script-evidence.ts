@@ -13,7 +13,7 @@ export function crawlEvidence(context: PluginContext): SiteEvidence {
     },
     async request(url, method) {
       if (!context.online) return null;
-      const reply = await context.request(url, { method, store: false });
+      const reply = await context.request(url, { method, store: false, isLink: true });
       return reply.ok ? { status: reply.exchange.status, body: reply.body } : null;
     },
   };

@@ -1,8 +1,7 @@
 // The built-in normalisers and filters.
 import type { Settings } from '../config/schema.js';
 import type { Plugin } from '../contracts/plugin.js';
-import { messageOf, UsageError } from '../model/errors.js';
-import { compileJavaRegex, type JavaRegex } from '../regex/java-regex.js';
+import { compilePatterns } from '../regex/setting-patterns.js';
 import { basicUrlNormalizer } from '../url/basic-normalizer.js';
 import { domainOfHost } from '../url/domain.js';
 import { hostNameOf, originOf } from '../url/fingerprint.js';
@@ -36,17 +35,6 @@ export function mediaPlugin({ mediaExtensions }: Settings): Plugin {
 export function scopePlugin(scope: Scope): Plugin {
   const outside = { reason: 'scope', detail: `outside the seeds' ${scope.mode}` };
   return { name: 'scope', filterUrl: ({ url, kind, seed }) => seed || scope.contains(url, kind !== 'page') || outside };
-}
-
-function compilePatterns(patterns: readonly string[], setting: string): { source: string; regex: JavaRegex }[] {
-  return patterns.map((source) => {
-    try {
-      return { source, regex: compileJavaRegex(source) };
-    } catch (error) {
-      const hint = source.startsWith('*') ? ' It is a regular expression, not a glob: write .* for *.' : '';
-      throw new UsageError(`the setting ${setting} is wrong: ${messageOf(error)}${hint}`);
-    }
-  });
 }
 
 /** Seeds always pass. `include` is about pages, not about the scripts and sitemaps that lead to them. */

@@ -2,6 +2,7 @@
 import type { StatePolicy } from '../contracts/crawl-store.js';
 import type { Discovery } from '../model/batch.js';
 import type { UrlRecord } from '../model/records.js';
+import { ACTION } from './action-guard.js';
 import { bandOf } from './band.js';
 import { notesOf, queued, type UrlHistory } from './next-state.js';
 
@@ -44,7 +45,7 @@ export function firstSighting(discovery: Discovery, id: number, hostId: number, 
 /** It was skipped for something about one link to it, or under other rules, and this sighting has no such fault. */
 function revives(record: UrlRecord, discovery: Discovery): boolean {
   if (record.state !== 'skipped') return false;
-  if (record.reason === 'guess-budget') return !discovery.guess;
+  if (record.reason === 'guess-budget' || record.reason === ACTION) return !discovery.guess;
   return record.wait === null;
 }
 

@@ -26,6 +26,10 @@ const REASONS: Record<string, [meaning: string, remedy?: string]> = {
   nofollow: ['the link to it is marked nofollow', 'The settings nofollow, metaRobots and robotsHeader decide this.'],
   robots: ['the site bars it'],
   trap: ['it looks like part of an endless URL space', 'The setting traps switches this check off.'],
+  action: [
+    'requesting it with credentials could change the site',
+    'If it is only a page, add a pattern for it to the setting allowActions.',
+  ],
   protocol: ['it is no http or https URL'],
   malformed: ['it is no valid URL'],
   'url-length': ['it is too long', 'Raise the setting maxUrlLength.'],

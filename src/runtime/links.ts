@@ -100,7 +100,7 @@ async function fetchLinks(plan: CrawlPlan, url: string, warn: LinksOptions['warn
     if (!client) throw new Error('requests cannot be made from a factory; use the start hook');
     const url = createResolver(wanted)(wanted);
     if (url === null || !/^https?:/.test(url)) return { ok: false, cause: { reason: 'malformed', detail: wanted } };
-    const skip = options?.isLogin ? null : pipeline.judge.filter(url, 'script', false).skip;
+    const skip = options?.isLogin ? null : pipeline.judge.refusal(url, options);
     return skip ? { ok: false, cause: skip } : client.request(url, options);
   };
   const pipeline = await createPipeline(

@@ -3,6 +3,7 @@ import type { Settings } from '../config/schema.js';
 import { withoutUserInfo } from '../config/secrets.js';
 import { UsageError } from '../model/errors.js';
 import type { UrlRecord } from '../model/records.js';
+import { unlessAction } from '../policy/action-guard.js';
 import { type Story, tellStory } from '../reports/sentences.js';
 import { type StoryFacts, storedFacts, unknownFacts } from '../reports/story.js';
 import { parseRobots, type RobotsVerdict } from '../robots/robots.js';
@@ -99,7 +100,8 @@ export async function explainUrl(storage: Storage, settings: Settings, text: str
   const robots = await robotsVerdict(storage, settings, facts.url);
   if (!readings.includes(facts.url) && !facts.normalizedFrom.includes(asked)) facts.normalizedFrom.unshift(asked);
   if (record) {
-    const skip = target.isWeb ? judge.judge(record.url, record.kind, record.seed === 1).skip : target.skip;
+    const verdict = target.isWeb ? judge.judge(record.url, record.kind, record.seed === 1).skip : target.skip;
+    const skip = record.inSitemap ? unlessAction(verdict) : verdict;
     // Scope decides which URLs come in. One that was imported, or fetched under a wider scope, stays and is revisited.
     const rule = skip?.reason === 'scope' && record.state !== 'skipped' && facts.triedAt !== null ? null : skip;
     return tellStory({ ...facts, rule, robots, indexes: await sinkStates(storage, settings, record.id) });

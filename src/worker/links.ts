@@ -4,6 +4,7 @@ import type { FoundLink } from '../contracts/plugin.js';
 import type { Discovery } from '../model/batch.js';
 import type { Outlink } from '../model/document.js';
 import type { Cause, Notes } from '../model/records.js';
+import { ACTION, unlessAction } from '../policy/action-guard.js';
 import { hostNameOf, originOf } from '../url/fingerprint.js';
 import { MOST_LINKS } from '../url/link-numbers.js';
 import type { Hooks } from './hooks.js';
@@ -138,7 +139,9 @@ export class LinkSorter {
     // What a page loads, or turns into, is as near to the seed as the page itself.
     const depth = kind === 'page' && !found.redirect ? origin.depth + 1 : origin.depth;
     const skip =
-      target.skip ??
+      // No later change of scope or depth may let in a link whose mark has not been recorded.
+      (found.skip?.reason === ACTION ? found.skip : null) ??
+      (page.kind === 'sitemap' ? unlessAction(target.skip) : target.skip) ??
       found.skip ??
       page.nofollow ??
       (found.nofollow && this.settings.nofollow ? REL_NOFOLLOW : null) ??

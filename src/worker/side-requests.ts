@@ -41,14 +41,14 @@ export class SideRequests {
     return this.pending > 0 || performance.now() - this.endedAt < 1000;
   }
 
-  /** For plugins. Like a script, it may be anywhere on a host in scope. */
+  /** For plugins. */
   async request(text: string, options: RequestOptions = {}): Promise<Reply> {
     const url = createResolver(text)(text);
     if (url === null) return { ok: false, cause: { reason: 'malformed', detail: text } };
     if (!/^https?:/.test(url)) return { ok: false, cause: { reason: 'protocol', detail: url.slice(0, 40) } };
     // The user named the log-in page, which is often out of scope and barred by robots.txt.
     if (options.isLogin) return this.send(url, { ...options, store: false }, true);
-    const { skip } = this.parts.judge.filter(url, 'script', false);
+    const skip = this.parts.judge.refusal(url, options);
     return skip ? { ok: false, cause: skip } : this.send(url, options, false);
   }
 

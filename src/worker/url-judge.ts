@@ -1,7 +1,8 @@
 import type { Settings } from '../config/schema.js';
 import { withoutUserInfo } from '../config/secrets.js';
-import type { FoundLink, Page } from '../contracts/plugin.js';
+import type { FoundLink, Page, RequestOptions } from '../contracts/plugin.js';
 import type { Cause, UrlKind } from '../model/records.js';
+import { ActionGuard, unlessAction } from '../policy/action-guard.js';
 import { fingerprintOf, originOf } from '../url/fingerprint.js';
 import { LinkNumbers, UNNUMBERED } from '../url/link-numbers.js';
 import { createResolver, type Resolver } from '../url/resolve.js';
@@ -48,6 +49,7 @@ export function unfetchable(text: string, reason: string, detail: string | null)
 
 /** Runs URLs through the normalisers and filters, behind a cache of fixed size. */
 export class UrlJudge {
+  readonly actions: ActionGuard;
   /** Made at first use, since a thread that only judges seeds would start WebAssembly for nothing. */
   private numbering: LinkNumbers | undefined;
   /** By link number. */
@@ -58,7 +60,9 @@ export class UrlJudge {
     private readonly hooks: Hooks,
     readonly scope: Scope,
     private readonly settings: Settings,
-  ) {}
+  ) {
+    this.actions = new ActionGuard(settings);
+  }
 
   /** `absolute` is a WHATWG URL without fragment. */
   cached(absolute: string, kind: UrlKind): Target {
@@ -140,6 +144,13 @@ export class UrlJudge {
       const cause = verdict ? { reason: verdict.reason, detail: verdict.detail ?? null } : null;
       return targetOf(url, kind, cause ?? { reason: 'filter', detail: `rejected by ${plugin.name}` }, true);
     }
-    return targetOf(url, kind, null, true);
+    // Last, so that a URL which is excused from this check has passed all the others.
+    return targetOf(url, kind, seed || kind === 'sitemap' ? null : this.actions.causeOf(url), true);
+  }
+
+  /** Why a plugin may not request a URL. Like a script, it may be anywhere on a host in scope. */
+  refusal(url: string, { isLink }: RequestOptions = {}): Cause | null {
+    const { skip } = this.filter(url, 'script', false);
+    return isLink ? skip : unlessAction(skip);
   }
 }

@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findChromium } from '../../src/browser/chromium.js';
 import { crawl, scratch, start } from '../support/cli.js';
 import { anchors, page, redirect, serveSite, typed } from '../support/site.js';
+import { configuredCrawl } from '../web/kit.js';
 
 function hasChromium() {
   try {
@@ -40,6 +41,18 @@ test('a browser that is missing or does not start stops the crawl with advice', 
 });
 
 describe.skipIf(!process.env.CI && !hasChromium())('with Chromium', () => {
+  test('a logged-in page loads its data, but neither goes to nor prefetches what acts', async () => {
+    const data = '/wp-admin/admin-ajax.php?action=load&_wpnonce=0a1b2c3d4e';
+    const site = await serveSite({
+      '/': shell(`document.head.insertAdjacentHTML('beforeend', '<link rel=prefetch href=/posts/1/delete>');
+        fetch('/posts/2/delete', { headers: { 'X-Sec-Purpose': 'prefetch' } });
+        fetch('${data}').then(() => { window.open('/next'); location.href = '/posts/3/delete'; });`),
+    });
+    const credentials = [{ origin: site.origin, token: 'be4rer-token' }];
+    await configuredCrawl({ seeds: [site.origin], credentials }).run('--render', 'always', ...ONLY_BROWSER);
+    expect(site.paths()).toEqual(['/', data, '/next']);
+  });
+
   test('finds the links and text that exist only after scripts have run', async () => {
     const app = page('', '<noscript>Enable JavaScript</noscript><div id="root"></div><script src="/old.js"></script>');
     const site = await serveSite({

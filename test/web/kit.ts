@@ -27,6 +27,7 @@ export function configuredCrawl(settings: object, env: Record<string, string> = 
   const rows = async (...flags: string[]) => jsonLines((await command('export', '--format', 'jsonl', ...flags)).stdout);
   return {
     dir,
+    config,
     command,
     rows,
     run: (...flags: (string | number)[]) => start(['crawl', '--config', config, '--dir', dir, ...flags], { env }).done,
