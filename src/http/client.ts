@@ -32,6 +32,7 @@ interface Call {
   url: string;
   /** Requests with the same key can use the same connection. */
   poolKey: string;
+  maxBytes: number;
   cancellation: Cancellation;
 }
 
@@ -83,7 +84,8 @@ export class HttpClient {
     const request = prepareRequest(given, this.options.proxies);
     if ('code' in request) return request;
     const url = given.url.includes('@') ? request.url.href : given.url;
-    const call = { request, url, poolKey: request.isForwarded ? 'proxy' : request.url.origin, cancellation };
+    const poolKey = request.isForwarded ? 'proxy' : request.url.origin;
+    const call = { request, url, poolKey, maxBytes: given.maxBytes ?? this.options.maxBytes, cancellation };
     const reused = this.pool.take(call.poolKey);
     if (reused) {
       const outcome = await this.send(call, reused);
@@ -98,11 +100,11 @@ export class HttpClient {
   }
 
   private async send(
-    { request, url, poolKey, cancellation }: Call,
+    { request, url, poolKey, maxBytes, cancellation }: Call,
     connection: Connection,
   ): Promise<Exchange | Failure> {
     const fetchedAt = Date.now();
-    const sending = connection.send(request, this.options.maxBytes, cancellation, this.options.bodies);
+    const sending = connection.send(request, maxBytes, cancellation, this.options.bodies);
     if (connection.isMultiplexed) this.release(poolKey, connection);
     const reply = await sending;
     this.release(poolKey, connection);

@@ -15,6 +15,7 @@ export interface FetchRequest {
   /** The IP addresses to try, in order. Unused when the URL goes through a proxy. */
   addresses: readonly string[];
   timeoutMs?: number;
+  maxBytes?: number | undefined;
   /** Send again on a new connection when a reused one closes before any reply. The server may then see it twice. */
   resendOnStale?: boolean;
 }

@@ -4,17 +4,15 @@ import type { Settings } from '../config/schema.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
 import type { Discovery, Outcome } from '../model/batch.js';
 import type { Damage } from '../model/damage.js';
-import type { ParsedDocument } from '../model/document.js';
 import { DraglineError } from '../model/errors.js';
-import type { Exchange } from '../model/exchange.js';
 import type { Capture, UrlRecord } from '../model/records.js';
+import { bodyLimit } from '../policy/body-limit.js';
 import { notesOf, type OfflineOutcome } from '../policy/next-state.js';
-import { captureBytes } from '../segments/captures.js';
 import type { CrawlReader, KnownUrl } from '../store/reader.js';
-import { decodeDocument, decodeExchange, decodeRecord } from '../warc/read.js';
 import type { Batcher } from '../worker/batcher.js';
 import type { Pipeline } from '../worker/pipeline.js';
 import { decodeBody } from '../worker/responses.js';
+import { isSetAside, readStored, type StoredPage } from '../worker/stored-page.js';
 import { flushBatch } from './flush-batch.js';
 import { changeOf, plainChange, type UrlChange } from './reparse-diff.js';
 import { keepNavigations, type ProbeReplay } from './reparse-replay.js';
@@ -33,34 +31,9 @@ export interface ReparseParts {
   progress(totals: ReparseTotals): void;
 }
 
-interface StoredPage {
-  exchange: Exchange;
-  document: ParsedDocument;
-  rendering: string | null;
-}
-
 const BATCH_BYTES = 16 << 20;
 /** A dry run stores nothing, so it has to remember. Past this many changes it may tell of a URL twice. */
 const MAX_REMEMBERED = 1_000_000;
-
-async function readStored(segments: SegmentStore, capture: Capture): Promise<StoredPage> {
-  const bytes = await segments.read(capture.segmentId, capture.start, captureBytes(capture));
-  let end = 0;
-  const next = (length: number): Uint8Array => {
-    end += length;
-    return bytes.subarray(end - length, end);
-  };
-  const request = next(capture.requestBytes);
-  return {
-    exchange: decodeExchange(next(capture.responseBytes), request),
-    document: decodeDocument(next(capture.documentBytes)),
-    rendering: capture.renderingBytes > 0 ? decodeRecord(next(capture.renderingBytes)).block.toString() : null,
-  };
-}
-
-/** It hung or killed a worker, and here there is no other thread to go on with. */
-const isSetAside = ({ reason, detail }: UrlRecord): boolean =>
-  reason === 'plugin' && Boolean(detail?.includes('stopped its worker'));
 
 export class Reparser {
   readonly totals: ReparseTotals = {
@@ -125,7 +98,7 @@ export class Reparser {
     const { pipeline, replay, settings } = this.parts;
     if (!visit || !capture || isSetAside(record) || this.told.has(record.fingerprint)) return [];
     const stored = await this.read(capture);
-    const decoded = stored && decodeBody(stored.exchange, settings.maxBytes);
+    const decoded = stored && decodeBody(stored.exchange, bodyLimit(record, settings));
     if (!decoded || 'error' in decoded) return [];
     const { exchange, document, rendering } = stored;
     replay.expect(record.kind === 'script' ? document.links : [], (url) => pipeline.judge.cached(url, 'page').url);

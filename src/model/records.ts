@@ -35,6 +35,8 @@ export interface Notes {
   unchecked?: true;
   /** Added to the target document's metadata. */
   metadata?: Record<string, string>;
+  /** A sitemap gave it a date without a time, which covers later edits too until `endsAt`. */
+  openDate?: { endsAt: number; sitemap: string };
   intervalSeconds?: number;
   fixedInterval?: boolean;
   [key: string]: Json | undefined;

@@ -2,20 +2,21 @@ import type { Settings } from '../config/schema.js';
 import type { Page, Plugin } from '../contracts/plugin.js';
 import { isHtmlType, isXmlType } from '../media/media-type.js';
 import { headerValue } from '../model/headers.js';
+import { bodyLimit } from '../policy/body-limit.js';
+import { datesOf } from '../policy/lastmod.js';
 import { readFeed } from '../sitemap/feed.js';
 import { readSitemap } from '../sitemap/sitemap.js';
 import { sniffListing } from '../sitemap/sniff.js';
 
-/** The protocol allows 50 MiB unpacked, which is more than the default cap on a body. */
-const SITEMAP_BYTES = 64 << 20;
-
-function parseSitemap(page: Page, maxBytes: number): void {
-  const { entries, capped } = readSitemap(page.body, { maxBytes: Math.max(maxBytes, SITEMAP_BYTES) });
+function parseSitemap(page: Page, settings: Settings): void {
+  const maxBytes = bodyLimit({ url: page.url, kind: 'sitemap' }, settings);
+  const { entries, capped } = readSitemap(page.body, { maxBytes });
   page.kind = 'sitemap';
   page.exclusion = 'sitemap';
   if (capped) page.fail({ reason: 'truncated', detail: `only the first ${entries.length} entries could be read` });
-  for (const { href, kind, lastModified } of entries) {
-    page.links.push({ href, kind, via: 'sitemap', ...(lastModified !== null && { modifiedAt: lastModified }) });
+  const now = Date.now();
+  for (const entry of entries) {
+    page.links.push({ href: entry.href, kind: entry.kind, via: 'sitemap', ...datesOf(entry, page.url, now) });
   }
 }
 
@@ -34,7 +35,7 @@ function startsAsListing(body: Uint8Array): boolean {
 }
 
 /** Sitemaps and feeds, which are known by their content, since servers give them any type. */
-export function listingPlugin({ maxBytes }: Settings): Plugin {
+export function listingPlugin(settings: Settings): Plugin {
   return {
     name: 'listings',
     parse(page) {
@@ -42,7 +43,7 @@ export function listingPlugin({ maxBytes }: Settings): Plugin {
       const mayBeListing = kind === 'feed' || isXmlType(mediaType) || /gzip|^text\/plain/.test(mediaType);
       const isMislabelled = isHtmlType(mediaType) && startsAsListing(page.body);
       const listing = kind === 'sitemap' ? kind : (mayBeListing || isMislabelled) && sniffListing(page.body);
-      if (listing === 'sitemap') parseSitemap(page, maxBytes);
+      if (listing === 'sitemap') parseSitemap(page, settings);
       else if (listing === 'feed') parseFeed(page);
       return Boolean(listing);
     },

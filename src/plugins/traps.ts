@@ -79,7 +79,9 @@ export function trapPlugin({ maxRedirects }: Settings): Plugin {
     name: 'traps',
     document(page) {
       if (page.kind !== 'page' || !page.html()) return;
-      if (isSoft404(page.url, page.document, page.links)) page.exclusion ??= 'soft-404';
+      // Many error pages say noindex as well, and a link to one is broken all the same.
+      const mayBeLost = page.exclusion === null || page.exclusion === 'noindex';
+      if (mayBeLost && isSoft404(page.url, page.document, page.links)) page.exclusion = 'soft-404';
       if (page.exclusion === 'refresh') judgeRefresh(page, maxRedirects);
       const isJudged = page.url.length <= LONGEST_JUDGED_URL && page.document.text.length <= LONGEST_JUDGED_TEXT;
       if (isJudged) judgeLinks(page, memory);

@@ -44,6 +44,11 @@ export function notesOf(record: Pick<UrlRecord, 'notes'>): Notes {
   return record.notes === null ? {} : JSON.parse(record.notes);
 }
 
+/** While its date in a sitemap cannot tell of a second edit, a page is due daily, and once more when that ends. */
+export function dueByOpenDate({ openDate }: Notes, triedAt: number): number {
+  return openDate && openDate.endsAt > triedAt ? Math.min(openDate.endsAt, triedAt + DAY_MS) : Infinity;
+}
+
 export function queued(record: UrlRecord, policy: StatePolicy): UrlRecord {
   return { ...record, ...OUT_OF_QUEUE, band: bandOf(record, policy.order) };
 }
@@ -188,7 +193,7 @@ class Transition {
     const announces = record.kind === 'sitemap' || record.kind === 'feed';
     visit.intervalSeconds = next.intervalSeconds;
     record.wait = 'schedule';
-    record.dueAt = announces ? Math.min(next.dueAt, at + DAY_MS) : next.dueAt;
+    record.dueAt = Math.min(next.dueAt, announces ? at + DAY_MS : dueByOpenDate(notes, at));
   }
 }
 

@@ -1,4 +1,5 @@
 import type { UrlRecord } from '../model/records.js';
+import { soft404s } from '../store/soft-404s.js';
 import { followRedirects, REDIRECTED, withAliases } from './redirect-chains.js';
 import { findReferrers, type Referrers } from './referrers.js';
 import { lastIdOf, type ReportSource, type Slice, type SliceQuery, selectUrls } from './source.js';
@@ -15,6 +16,7 @@ export interface BrokenRow extends Referrers {
 const NO_EVIDENCE = ['proxy', 'descriptors', 'plugin', 'worker', 'throttled', 'robots-unreachable', 'private-address'];
 const BROKEN_SKIPS = ['redirect-limit', 'cannot-open'];
 const LOOP = { reason: 'redirect-loop', detail: 'its redirects lead back to it' };
+const SOFT_404 = { reason: 'soft-404', detail: 'it reads as a "not found" page' };
 
 /** Redirects to a URL that redirects in turn. */
 const LONG_REDIRECTS = `SELECT u.* FROM ${REDIRECTED} AND v.url_id > ? AND u.guess = 0
@@ -34,6 +36,7 @@ async function candidates(source: ReportSource, query: SliceQuery): Promise<UrlR
       ? select("state = 'skipped' AND reason IN ?", BROKEN_SKIPS)
       : [],
     source.database.all<UrlRecord>(LONG_REDIRECTS, [query.afterId, query.limit]),
+    soft404s(source.database, query).then((records) => records.map((record) => ({ ...record, ...SOFT_404 }))),
   ]);
   return lists
     .flat()

@@ -9,6 +9,8 @@ export interface SitemapEntry {
   kind: 'page' | 'sitemap';
   /** Epoch milliseconds. */
   lastModified: number | null;
+  /** For a date without a time: when that day, month or year ends in UTC. */
+  periodEnd?: number;
 }
 
 export interface Sitemap {
@@ -39,7 +41,7 @@ export function readSitemap(body: Uint8Array, { maxBytes }: { maxBytes: number }
     if (href === '' || href.length > MAX_HREF_LENGTH) return;
     if (entries.length === MAX_ENTRIES) progress.cut = true;
     // The copy lets go of the chunk that V8 would keep alive behind a slice.
-    else entries.push({ href: Buffer.from(href).toString(), kind, lastModified: date ? timeOf(date) : null });
+    else entries.push({ href: Buffer.from(href).toString(), kind, ...readDate(date) });
   };
   let reader: ChunkReader | null = null;
   for (const chunk of textChunks(body, maxBytes, progress)) {
@@ -91,6 +93,18 @@ function timeOf(date: string): number | null {
   const hasZone = /^\d{4}(?:-\d\d){0,2}$|(?:Z|UTC?|[GECMP][MSD]T|:\d\d(?:\.\d+)? ?[+-]\d\d:?\d\d)$/i.test(iso);
   const time = Date.parse(hasZone ? iso : iso + (/T\d/.test(iso) ? 'Z' : ' UTC'));
   return Number.isNaN(time) ? null : time;
+}
+
+function readDate(text = ''): Pick<SitemapEntry, 'lastModified' | 'periodEnd'> {
+  // XML Schema lets a day have a zone, which Date.parse takes for a time.
+  const date = text.replace(/^(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d)$/, '$1');
+  const lastModified = timeOf(date);
+  if (lastModified === null || date.includes(':')) return { lastModified };
+  const end = new Date(lastModified);
+  if (/^\d{4}$/.test(date)) end.setUTCFullYear(end.getUTCFullYear() + 1);
+  else if (/^\d{4}-\d\d$/.test(date)) end.setUTCMonth(end.getUTCMonth() + 1);
+  else end.setUTCDate(end.getUTCDate() + 1);
+  return { lastModified, periodEnd: end.getTime() };
 }
 
 class UrlSetScanner implements MarkupListener {

@@ -14,6 +14,8 @@ import { HookError, type Hooks } from './hooks.js';
 export type Fetched =
   { ok: true; exchange: Exchange; setsCookie: boolean; request?: OutgoingRequest } | { ok: false; cause: Cause };
 
+type FetchOptions = RequestOptions & { maxBytes?: number };
+
 const MOST_RESENDS = 20;
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
@@ -40,7 +42,7 @@ export class Fetcher {
     this.userAgent = Buffer.from(userAgentOf(settings)).toString('latin1');
   }
 
-  async fetch(url: string, permit: Permit, options: RequestOptions = {}, isExempt = false): Promise<Fetched> {
+  async fetch(url: string, permit: Permit, options: FetchOptions = {}, isExempt = false): Promise<Fetched> {
     let fetched = await this.fetchOnce(url, permit, options);
     // A log-in may be waiting for robots.txt, so neither can wait for a log-in.
     if (isExempt || this.hooks.having('resend').length === 0) return fetched;
@@ -66,7 +68,7 @@ export class Fetcher {
     return false;
   }
 
-  private async fetchOnce(url: string, permit: Permit, options: RequestOptions): Promise<Fetched> {
+  private async fetchOnce(url: string, permit: Permit, options: FetchOptions): Promise<Fetched> {
     const began = performance.now();
     let fetched: Fetched;
     try {
@@ -91,7 +93,7 @@ export class Fetcher {
     this.client.close();
   }
 
-  private async send(url: string, { addresses }: Permit, options: RequestOptions): Promise<Fetched> {
+  private async send(url: string, { addresses }: Permit, options: FetchOptions): Promise<Fetched> {
     const request = this.prepare(url, options);
     const { hooks } = this;
     for (const plugin of hooks.having('beforeRequest')) {
@@ -104,7 +106,7 @@ export class Fetcher {
     // With a delay in force, a second send has to wait its turn like any other request.
     const resendOnStale = this.settings.delay === 0 && request.method !== 'POST';
     const { method, headers, secretHeaders } = request;
-    const { body } = options;
+    const { body, maxBytes } = options;
     const result = await this.client.fetch({
       url: request.url,
       method,
@@ -112,13 +114,14 @@ export class Fetcher {
       secretHeaders,
       body,
       addresses,
+      maxBytes,
       resendOnStale,
     });
     if (result.ok) return this.received(result.exchange, request);
     return { ok: false, cause: { reason: result.failure.code, detail: result.failure.message } };
   }
 
-  private prepare(url: string, { method = 'GET', headers: given = [], isLogin }: RequestOptions): OutgoingRequest {
+  private prepare(url: string, { method = 'GET', headers: given = [], isLogin }: FetchOptions): OutgoingRequest {
     const usual: [string, string][] = [
       ['User-Agent', this.userAgent],
       ['Accept', ACCEPT],

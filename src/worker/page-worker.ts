@@ -7,6 +7,7 @@ import type { HttpClient } from '../http/client.js';
 import type { Ticket } from '../model/batch.js';
 import { DraglineError, messageOf } from '../model/errors.js';
 import type { Cause } from '../model/records.js';
+import { bodyLimit } from '../policy/body-limit.js';
 import { isPassing } from '../policy/retry.js';
 import type { RecentDocuments } from '../segments/recent-documents.js';
 import { hostNameOf } from '../url/fingerprint.js';
@@ -153,7 +154,11 @@ export class PageWorker {
     const { prior, notes } = ticket;
     const headers = prior && this.parts.settings.schedule.conditional ? conditionalHeaders(prior) : [];
     this.parts.pipeline.hooks.workOn(ticket.id);
-    const fetched = await this.fetcher.fetch(ticket.url, permit, { method: notes.unchecked ? 'HEAD' : 'GET', headers });
+    const fetched = await this.fetcher.fetch(ticket.url, permit, {
+      method: notes.unchecked ? 'HEAD' : 'GET',
+      headers,
+      maxBytes: bodyLimit(ticket, this.parts.settings),
+    });
     const arrival = { ticket, fetched, blame };
     this.heldBytes += heldBytesOf(arrival);
     this.arrivals.push(arrival);

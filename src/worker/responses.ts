@@ -7,6 +7,7 @@ import type { Discovery, PriorDocument, Result, Ticket } from '../model/batch.js
 import type { Exchange } from '../model/exchange.js';
 import { headerValue, headerValues } from '../model/headers.js';
 import type { Cause } from '../model/records.js';
+import { bodyLimit } from '../policy/body-limit.js';
 import { AT_LOGIN, isLoginUrl, loginWarning } from '../policy/login-page.js';
 import { OUTDATED_HEADERS } from '../policy/next-state.js';
 import { isPassing, retryDelayMs } from '../policy/retry.js';
@@ -135,7 +136,7 @@ export class ResponseJudge {
     const isKnown = digest === prior?.digest && !READ_AGAIN.has(prior.exclusion ?? prior.problem);
     if (isKnown && !(await hasNewHeaders(this.segments, prior, received, this.settings.index)))
       return this.unchanged(ticket, received);
-    const decoded = decodeBody(received, this.settings.maxBytes);
+    const decoded = decodeBody(received, bodyLimit(ticket, this.settings));
     if ('error' in decoded) {
       const result = this.failure(ticket, received, { reason: 'encoding', detail: decoded.error });
       return { result, recording: { exchange: received, digest } };

@@ -49,7 +49,7 @@ test.each([
 test('an index lists sitemaps', () => {
   const body = `<sitemapindex><sitemap><lastmod>2024-03-01</lastmod><loc>${A}</loc></sitemap></sitemapindex>`;
   expect(read(body)).toEqual({
-    entries: [{ href: A, kind: 'sitemap', lastModified: Date.UTC(2024, 2) }],
+    entries: [{ href: A, kind: 'sitemap', lastModified: Date.UTC(2024, 2), periodEnd: Date.UTC(2024, 2, 2) }],
     capped: false,
   });
 });
