@@ -17,6 +17,8 @@ export interface StewardParts {
   reader: CrawlReader;
   policy: StatePolicy;
   startIndexing(): Indexing;
+  /** Judges the known URLs again if the seeds have changed, and says whether it did. */
+  rejudge(): Promise<boolean>;
   /** Seals what dead workers have left. */
   sweep(): Promise<void>;
 }
@@ -69,6 +71,7 @@ export class Steward {
     const { startedAt, roundsLeft, top } = session;
     const { moved, counters } = await store.advance(Date.now(), startedAt, ADVANCE_SLICE);
     if (moved > 0 || !(await store.isFinished())) return null;
+    if (session.rounds === null && (await this.parts.rejudge())) return null;
     if (!roundsLeft || !counters['wait:round'] || isTimeUp(session)) return { phase: 'closing' };
     await store.beginRound(top);
     return { roundsLeft: roundsLeft - 1 };

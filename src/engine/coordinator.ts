@@ -66,6 +66,8 @@ export class Coordinator {
   private timer: NodeJS.Timeout | undefined;
   private timerAt = Number.POSITIVE_INFINITY;
   private restingSince: number | null = null;
+  /** The workers have been told of the seeds before this position. */
+  private seedsEnd = 0;
   private isStarted = false;
   private isStepPlanned = false;
   private isConfirming = false;
@@ -267,10 +269,10 @@ export class Coordinator {
   }
 
   private async shareSeeds(): Promise<void> {
-    const start = this.shared.seedCount;
-    const urls = await this.parts.store.seeds(start);
-    const unshared = urls.slice(this.shared.seedCount - start);
-    if (unshared.length > 0) this.share({ type: 'seeds', urls: unshared });
+    const { urls, end } = await this.parts.store.scopeRoots(this.seedsEnd);
+    if (end <= this.seedsEnd) return;
+    this.seedsEnd = end;
+    this.share({ type: 'seeds', urls });
   }
 
   /** Takes in a write, its own or another machine's. */
@@ -279,7 +281,7 @@ export class Coordinator {
     this.settledTickets += ticketIds.length;
     this.feeder.noteRetry(receipt.nextRetryAt);
     // A seed's redirect widens the scope, and workers must know before they get its target.
-    if ((counters.seeds ?? 0) > this.shared.seedCount) await this.shareSeeds();
+    if ((counters['seeds:positions'] ?? 0) > this.seedsEnd) await this.shareSeeds();
     this.frontier.settle(ticketIds, receipt, Date.now());
     const busyHosts = this.frontier.hosts.busy.size;
     const canSpread = this.parts.settings.hostConcurrency > 1 || busyHosts > 1;

@@ -10,10 +10,6 @@ export class SharedState {
   private readonly seeds: string[] = [];
   private readonly cookies = new Map<string, CookieOrder>();
 
-  get seedCount(): number {
-    return this.seeds.length;
-  }
-
   remember(order: Extract<Order, { type: 'cookies' | 'seeds' }>): void {
     if (order.type === 'seeds') {
       for (const url of order.urls) this.seeds.push(url);

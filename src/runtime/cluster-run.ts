@@ -23,6 +23,7 @@ import { writeMeta } from '../store/reader.js';
 import type { ClusterRecord, ClusterStorage } from './cluster-storage.js';
 import type { RunOptions } from './crawl-run.js';
 import { startIndexer } from './indexer.js';
+import { rejudge } from './rejudging.js';
 import { admit, guardOf, type RunParts, requireWork } from './run-setup.js';
 import { storedSettings, storeSettings } from './settings.js';
 
@@ -186,6 +187,7 @@ export class ClusterRun {
       jobs: this.jobs as JobQueue,
       maxPages: settings.maxPages,
       startCoordinator: (peers, tenure) => startCoordinator({ router, peers }, tenure),
+      rejudge: () => rejudge(this.parts, 'by seeds'),
       startIndexing: () => startIndexer({ location, settings, warn }),
     });
     await shift.run(signal);

@@ -13,6 +13,7 @@ import { RecentDocuments } from '../segments/recent-documents.js';
 import type { ClusterStorage } from './cluster-storage.js';
 import { type Indexer, startIndexer } from './indexer.js';
 import type { CrawlPlan } from './plan.js';
+import { rejudge } from './rejudging.js';
 import { admit, guardOf, type RunParts, requireWork } from './run-setup.js';
 import { storeSettings } from './settings.js';
 import type { Storage } from './storage.js';
@@ -240,10 +241,10 @@ export class CrawlRun {
     // Its first worker loads while the store is made ready.
     const coordinator = this.newCoordinator({ store, router, isResumed }, () => indexer?.notify());
     try {
-      await this.crawl(coordinator, store, async () => {
+      await this.crawl(coordinator, parts, async () => {
         await sealSegments(store, segments);
         await store.beginRun(policy, Date.now(), isFirst && (options.refresh === true || wasFruitless));
-        if (isFirst) await admit(parts, plan.seeds);
+        await admit(parts, isFirst ? plan.seeds : []);
         this.parts = parts;
         router.obey(await guardOf(parts, resolve));
         indexer = startIndexer({ location, settings, recentMemory: this.recentMemory, warn: listeners.warn });
@@ -259,7 +260,8 @@ export class CrawlRun {
     return { ending: this.ending(), seconds, politeSeconds: coordinator.politeMs / 1000, before, after: this.counters };
   }
 
-  private async crawl(coordinator: Coordinator, store: CrawlStore, prepare: () => Promise<void>): Promise<void> {
+  private async crawl(coordinator: Coordinator, parts: RunParts, prepare: () => Promise<void>): Promise<void> {
+    const { store } = parts;
     const { rounds, top = null } = this.options;
     try {
       await prepare();
@@ -268,7 +270,9 @@ export class CrawlRun {
       for (let round = 0; round < (rounds ?? 1) && !this.halt.aborted; round++) {
         const isEmpty = rounds !== undefined && !(await store.beginRound(top)).counters.queued;
         if (isEmpty && round > 0) break;
-        await coordinator.drain(this.halt);
+        // A seed's answer may have widened the scope since a link was skipped.
+        do await coordinator.drain(this.halt);
+        while (rounds === undefined && !this.halt.aborted && (await rejudge(parts, 'by seeds')));
       }
     } finally {
       this.coordinator = undefined;

@@ -13,6 +13,7 @@ import { limitUserHooks } from './offline-hook-limit.js';
 import { createPipeline } from './pipeline.js';
 import type { CrawlPlan } from './plan.js';
 import { offlineContext } from './plugins.js';
+import { loadScope } from './rejudging.js';
 import { admit } from './run-setup.js';
 import { storedSettings, storeSettings } from './settings.js';
 import type { Storage } from './storage.js';
@@ -41,7 +42,7 @@ export async function planOffline(
   const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
   const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch);
   limitUserHooks(pipeline.hooks, settings);
-  for (const seed of await storage.reader.seeds()) pipeline.judge.scope.add(seed);
+  await loadScope(storage.reader, pipeline.judge.scope);
   return { input, settings, seeds: [], http: httpOptions({ ...settings, proxy: undefined, caFiles: [] }), pipeline };
 }
 

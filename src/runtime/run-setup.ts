@@ -1,14 +1,16 @@
 // What has to happen under the lock before the first request of a run.
 import type { CrawlStore } from '../contracts/crawl-store.js';
-import { addSeeds, applyRules, filterDigest, identityDigest } from '../engine/admission.js';
+import { addSeeds, filterDigest, identityDigest } from '../engine/admission.js';
 import { type Guard, guardForSeeds, OPEN_GUARD } from '../engine/router.js';
 import type { Resolve } from '../http/resolver.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import type { Seed } from '../model/seed.js';
 import { writeMeta } from '../store/reader.js';
+import { reviewSeeds } from '../store/seeds.js';
 import { hostNameOf } from '../url/fingerprint.js';
 import { COPY_MARK } from './copy-crawl.js';
 import type { CrawlPlan } from './plan.js';
+import { markJudged, rejudge } from './rejudging.js';
 import type { Storage } from './storage.js';
 
 export interface RunParts {
@@ -31,32 +33,33 @@ export async function requireWork({ database, reader }: Storage, plan: CrawlPlan
     throw new UsageError('there is nothing to crawl. Give a URL, or --seeds FILE.');
 }
 
-/** Adds seeds, and judges the known URLs again if the scope has grown or the rules have changed. */
-export async function admit({ storage, store, plan, warn }: RunParts, seeds: readonly Seed[]): Promise<void> {
+/** Adds seeds, and judges the known URLs again if the seeds or the rules have changed. */
+export async function admit(parts: RunParts, seeds: readonly Seed[]): Promise<void> {
+  const { storage, store, plan, warn } = parts;
   const { reader, database } = storage;
   const { settings, pipeline } = plan;
-  const { judge } = pipeline;
   const stored = await reader.meta<RuleDigests>('rules');
   const digests = { filters: filterDigest(settings), identity: identityDigest(settings) };
-  const hasNewSeeds = async (): Promise<boolean> => {
-    const urls = seeds.map((seed) => judge.judge(seed.url, 'page', true)).filter(({ skip }) => !skip);
-    const known = new Set(await reader.seeds());
-    return urls.some(({ url }) => !known.has(url));
+  const hasNewRules = stored !== undefined && stored.filters !== digests.filters;
+  const review = async (): Promise<void> => {
+    for (const url of await database.write(reviewSeeds))
+      warn(`No seed redirects to ${url} any more, so it is no seed.`);
   };
-  const isOutdated = stored !== undefined && (stored.filters !== digests.filters || (await hasNewSeeds()));
   // Marked first, so that a kill before the end of the pass cannot leave it undone.
-  if (isOutdated) await writeMeta(database, 'rules', { ...stored, filters: '' });
-  for (const { url, skip } of await addSeeds(store, seeds, judge, settings)) {
+  if (hasNewRules) await writeMeta(database, 'rules', { ...stored, filters: '' });
+  if (stored) await review();
+  for (const { url, skip } of await addSeeds(store, seeds, pipeline.judge, settings)) {
     warn(`The seed ${url} is skipped: ${skip?.detail ?? skip?.reason}.`);
   }
   if (stored && stored.identity !== digests.identity) {
     warn('The rules that normalise URLs have changed, so known pages may be fetched again under new URLs.');
   }
-  if (isOutdated) {
-    for (const seed of await reader.seeds()) judge.scope.add(seed);
-    await applyRules(store, reader, judge, settings);
-  }
-  if (isOutdated || stored?.identity !== digests.identity) await writeMeta(database, 'rules', digests);
+  if (stored) {
+    // A seed that has come back brings its redirect targets along.
+    if (seeds.length > 0) await review();
+    await rejudge(parts, hasNewRules ? 'all' : 'by seeds');
+  } else await markJudged(parts, (await reader.counters())['seeds:positions'] ?? 0);
+  if (hasNewRules || stored?.identity !== digests.identity) await writeMeta(database, 'rules', digests);
 }
 
 /** The verdict on the user's seeds is stored, so that a name which later points inwards opens nothing. */

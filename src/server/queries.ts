@@ -1,4 +1,5 @@
 // All that the server reads from a crawl. It runs on the query threads.
+
 import type { Settings, SettingsInput } from '../config/schema.js';
 import { type HostOrder, HostTable } from '../reports/hosts.js';
 import {
@@ -21,6 +22,7 @@ import type { Storage } from '../runtime/storage.js';
 import { explainUrl, type Story } from '../runtime/why.js';
 import type { SearchResult } from '../search/hits.js';
 import type { KnownUrl } from '../store/reader.js';
+import { IS_SEED_ROW } from '../store/seeds.js';
 import { QueueSeries, ThroughputSeries } from './activity.js';
 import type { CrawlOverview } from './overview.js';
 
@@ -54,7 +56,9 @@ export class Queries {
   async overview(): Promise<CrawlOverview> {
     const { database, reader } = this.storage;
     const { scope, delay, hostConcurrency, maxPages = null, maxDepth = null } = await currentSettings(this.storage);
-    const seeds = await database.all<{ url: string }>(`SELECT url FROM seed ORDER BY position LIMIT ${LISTED_SEEDS}`);
+    const seeds = await database.all<{ url: string }>(
+      `SELECT url FROM seed WHERE ${IS_SEED_ROW} ORDER BY position LIMIT ${LISTED_SEEDS}`,
+    );
     await this.sampleQueue();
     return {
       status: await this.status(),

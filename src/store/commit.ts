@@ -160,7 +160,12 @@ export async function commitBatches(
   await applyDiscoveries(set, discoveries, context);
   await spreadDepths(set, discoveries, context.policy);
   await settleIndex(set, context.run);
-  await saveSeeds(set, tally);
+  await saveSeeds(
+    set,
+    batches.flatMap((batch) => batch.outcomes),
+    discoveries,
+    tally,
+  );
   await saveSideRecords(statements, batches);
   const hosts = await set.save(tally);
   const postponed = batches.flatMap((batch) => batch.postponed);

@@ -1,6 +1,8 @@
+import type { ScopeRoots } from '../contracts/crawl-store.js';
 import type { Database, SqlParameter } from '../contracts/database.js';
 import type { Capture, Counters, RobotsRecord, RunRecord, UrlRecord, Visit } from '../model/records.js';
 import { fingerprintOf } from '../url/fingerprint.js';
+import { IS_SEED_ROW, readScopeRoots } from './seeds.js';
 import { readCounters } from './tally.js';
 
 /** A URL with its visit and the capture of its latest document, where it has them. */
@@ -38,9 +40,14 @@ export class CrawlReader {
     return rows.length === 0 ? null : Math.min(...rows.map((row) => row.dueAt));
   }
 
+  /** The seeds and their redirect targets, in order of arrival. */
   async seeds(start = 0): Promise<string[]> {
-    const sql = 'SELECT url FROM seed WHERE position >= ? ORDER BY position';
+    const sql = `SELECT url FROM seed WHERE position >= ? AND ${IS_SEED_ROW} ORDER BY position`;
     return (await this.database.all<{ url: string }>(sql, [start])).map((row) => row.url);
+  }
+
+  scopeRoots(start: number): Promise<ScopeRoots> {
+    return readScopeRoots(this.database, start);
   }
 
   async robots(origin: string): Promise<RobotsRecord | null> {

@@ -1,6 +1,8 @@
 // Holds the running totals against the rows that they count.
+
 import type { Statements } from '../contracts/database.js';
 import type { UrlRecord, Visit } from '../model/records.js';
+import { IS_SEED_ROW } from './seeds.js';
 import { Tally } from './tally.js';
 
 export interface Miscount {
@@ -31,7 +33,7 @@ const GROUPS = `SELECT 'url' AS source, count(*) AS size, kind AS text1, state A
     band * 0 AS number1, counted AS number2, guess AS number3, seed AS number4 FROM url GROUP BY 3, 4, 5, 6, 7, 8, 9, 10
   UNION ALL SELECT 'visit', count(*), '', index_state, content_type, exclusion, status, capture_id * 0, 0, 0
     FROM visit GROUP BY 4, 5, 6, 7, 8
-  UNION ALL SELECT 'total', count(*), 'seeds', '', '', '', 0, 0, 0, 0 FROM seed
+  UNION ALL SELECT 'total', count(*), 'seeds', '', '', '', 0, 0, 0, 0 FROM seed WHERE ${IS_SEED_ROW}
   UNION ALL SELECT 'total', count(*), 'captures', '', '', '', 0, 0, 0, 0 FROM capture
   UNION ALL SELECT 'total', CAST(coalesce(sum(payload_bytes), 0) AS BIGINT), 'bytes', '', '', '', 0, 0, 0, 0 FROM capture
   UNION ALL SELECT 'counter', value, name, '', '', '', 0, 0, 0, 0 FROM counter`;

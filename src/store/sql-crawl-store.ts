@@ -4,6 +4,7 @@ import {
   type Receipt,
   type Refill,
   type RefillRequest,
+  type ScopeRoots,
   type StatePolicy,
   unpackBatch,
 } from '../contracts/crawl-store.js';
@@ -163,8 +164,8 @@ export class SqlCrawlStore implements CrawlStore {
     });
   }
 
-  seeds(start: number): Promise<string[]> {
-    return this.reader.seeds(start);
+  scopeRoots(start: number): Promise<ScopeRoots> {
+    return this.reader.scopeRoots(start);
   }
 
   lookUp(urls: readonly string[]): Promise<UrlRecord[]> {

@@ -20,7 +20,7 @@ function pathOf(url: string): string {
 export class Scope {
   /** Sites and folders, hosts, or domains, depending on the mode. */
   private readonly keys = new Set<string>();
-  /** Goes up when the scope grows, which outdates cached verdicts. */
+  /** Goes up when the scope changes, which outdates cached verdicts. */
   version = 0;
 
   constructor(readonly mode: ScopeMode) {}
@@ -30,6 +30,11 @@ export class Scope {
     const key = this.keyOf(seed);
     this.keys.add(key);
     if (this.mode === 'prefix') this.keys.add(key + pathOf(seed).replace(/[^/]*$/, ''));
+    this.version++;
+  }
+
+  clear(): void {
+    this.keys.clear();
     this.version++;
   }
 

@@ -5,8 +5,10 @@ import type { Discovery, DocumentFacts } from '../model/batch.js';
 import type { ParsedDocument } from '../model/document.js';
 import type { Exchange } from '../model/exchange.js';
 import type { Cause } from '../model/records.js';
+import { provesToBePage, seedHistoryOf } from '../policy/seed-history.js';
 import { createResolver } from '../url/resolve.js';
 import type { Scope } from '../url/scope.js';
+import { folderOf } from '../url/seed-folder.js';
 import { appliesTo, HookError, type Hooks } from './hooks.js';
 import { type JudgedLink, LinkSorter } from './links.js';
 import { type PageOrigin, ResponsePage } from './page.js';
@@ -72,6 +74,7 @@ export class Pipeline {
     try {
       await this.runHooks(page, origin.id);
       this.hooks.workOn(origin.id);
+      if (origin.seed) this.widenScope(page);
       const links = this.sorter.sort(page, origin);
       page.canonical &&= this.normalise(page, page.canonical);
       const intervalSeconds = this.ownInterval(page);
@@ -113,6 +116,12 @@ export class Pipeline {
       hooks.workOn(ticketId);
       await hooks.call(plugin, 'document', () => plugin.document(page));
     }
+  }
+
+  /** The other threads hear of it with the commit, which is too late for this page's own links. */
+  private widenScope({ url, notes, links }: ResponsePage): void {
+    if (provesToBePage(url, seedHistoryOf(notes)) && !links.some((link) => link.redirect))
+      this.judge.scope.add(folderOf(url));
   }
 
   private normalise(page: ResponsePage, canonical: string): string | null {

@@ -2,6 +2,7 @@ import type { Settings } from '../config/schema.js';
 import type { Discovery, Result, Ticket } from '../model/batch.js';
 import type { Notes } from '../model/records.js';
 import { AT_LOGIN, loginWarning, redirectsToLogin } from '../policy/login-page.js';
+import { passesSeedOn } from '../policy/seed-history.js';
 import { chooseRepr } from '../url/representative.js';
 import { createResolver } from '../url/resolve.js';
 import { type UrlJudge, unfetchable } from './url-judge.js';
@@ -25,13 +26,16 @@ export function followRedirect(
   judge: UrlJudge,
   { settings, warn }: { settings: Settings; warn(message: string): void },
 ): { result: Result; discovery: Discovery } {
-  const { kind, depth, seed } = ticket;
+  const { kind, depth } = ticket;
+  const permanent = !TEMPORARY.has(status);
   const absolute = createResolver(ticket.url)(location);
-  let target = absolute === null ? unfetchable(location, 'malformed', null) : judge.judge(absolute, kind, seed);
+  let target = absolute === null ? unfetchable(location, 'malformed', null) : judge.judge(absolute, kind, ticket.seed);
   // The server insists on a spelling that normalising takes away, such as a session id in the path.
-  if (absolute && target.url === ticket.url && !setsCookie) target = judge.filter(absolute, kind, seed);
+  if (absolute && target.url === ticket.url && !setsCookie) target = judge.filter(absolute, kind, ticket.seed);
+  const seed = ticket.seed && (target.url === ticket.url || passesSeedOn(ticket.notes, target.url, permanent));
+  if (ticket.seed && !seed && !target.skip) target = judge.filter(target.url, kind, false);
 
-  const { written: _, ...inherited } = ticket.notes;
+  const { written: _, seedHistory: __, ...inherited } = ticket.notes;
   const hops = (ticket.notes.hops ?? 0) + 1;
   const notes: Notes = { ...inherited, hops, ...(setsCookie && { cookieSet: true }) };
   const tooMany = hops > settings.maxRedirects;
@@ -39,13 +43,16 @@ export function followRedirect(
     target.skip ?? (tooMany ? { reason: 'redirect-limit', detail: `over ${settings.maxRedirects} hops` } : null);
   const { url, fingerprint } = target;
   const discovery: Discovery = { url, fingerprint, kind, depth, referrerId: ticket.id, via: 'redirect', skip, notes };
-  const permanent = !TEMPORARY.has(status);
   const representative = chooseRepr(ticket.representative ?? ticket.url, url, !permanent);
   if (representative !== url) discovery.representative = representative;
   if (ticket.guess) discovery.guess = true;
   if (seed && !skip) discovery.seed = true;
   if (discovery.seed && !judge.scope.contains(url))
     warn(`The seed ${ticket.url} redirects to ${url}, so that is crawled too.`);
+  if (ticket.seed && skip?.reason === 'scope')
+    warn(
+      `The seed ${ticket.url} redirects for now to ${url}, which is out of scope. To crawl that, give it as a seed.`,
+    );
   if (url !== ticket.url) discovery.share = ticket.score;
   if (absolute && redirectsToLogin(ticket.url, absolute, !permanent)) {
     warn(loginWarning(ticket.url, settings));
