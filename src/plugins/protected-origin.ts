@@ -17,7 +17,7 @@ import { withoutQuery } from '../policy/url-shape.js';
 import { createResolver } from '../url/resolve.js';
 import { type CookieEntry, type LoginResult, LoginVisit } from './login-form.js';
 import { Session } from './login-session.js';
-import { showsLoginForm } from './login-wall.js';
+import { showsLoginWall } from './login-wall.js';
 import { looksSecret, type Redactor } from './redaction.js';
 
 type Credential = Settings['credentials'][number];
@@ -156,7 +156,7 @@ export class ProtectedOrigin {
     if (this.isLoginPage(url)) return false;
     const location = status >= 300 && status < 400 ? locationOf(headers) : null;
     const target = location === null ? null : createResolver(url)(location);
-    if (target === null) return status === 401 || (!isLoginUrl(url) && showsLoginForm(exchange));
+    if (target === null) return status === 401 || (!isLoginUrl(url) && showsLoginWall(exchange));
     return this.isLoginPage(target) || redirectsToLogin(url, target, status !== 301 && status !== 308);
   }
 

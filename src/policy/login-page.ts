@@ -32,10 +32,11 @@ export function redirectsToLogin(from: string, to: string, isTemporary: boolean)
 }
 
 export const isLogoutUrl = (url: string): boolean => LOGOUT_PATH.test(targetOf(url));
+export const isLoginText = (text: string): boolean => LOGIN_WORDS.test(text);
 export const isLogoutText = (text: string): boolean => LOGOUT_TEXT.test(text);
 
 /** A form to choose a password has two such fields. */
-export const asksForPassword = (markup: string): boolean => markup.match(PASSWORD_INPUT)?.length === 1;
+const asksForPassword = (markup: string): boolean => markup.match(PASSWORD_INPUT)?.length === 1;
 
 /** A page with a log-in box in its margin has a title, a heading or some text of its own. */
 export function isLoginPage(page: { title: string; headings: string[]; text: string }, markup: () => string): boolean {

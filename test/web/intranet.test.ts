@@ -18,6 +18,8 @@ const form = (csrf: string) =>
      <input type="password" name="pass"><input type="checkbox" name="remember"><button name="go" value="1">Go</button></form>`,
   );
 
+const NOTICE = page('Login required - Acme', '<h1>Login required</h1>Please <a href="/account/enter">log in</a>.');
+
 /** A site that allows an account one session, which ends after so many pages. Visitors get a session too. */
 async function intranet(options: { pages: number; lifetime?: number; turnAway?: (csrf: string) => Reply }) {
   const { pages, lifetime = Infinity, turnAway = () => redirect(302, '/account/enter?back=1') } = options;
@@ -79,6 +81,7 @@ describe('form log-in', () => {
   test.each([
     ['a redirect', undefined],
     ['the form in place of the page', (csrf: string) => ({ body: form(csrf) })],
+    ['a notice with a link', () => ({ body: NOTICE })],
     ['401', () => ({ status: 401 })],
   ])('threads renew once for each session that ends in %s', async (_, turnAway) => {
     const { state, crawl: setUp } = await intranet({ pages: 199, lifetime: 40, ...(turnAway && { turnAway }) });
@@ -205,7 +208,7 @@ test('a refused Basic password is reported, and held back before it locks the ac
 });
 
 test('a site that goes behind a log-in keeps its stored pages, with no credentials set', async () => {
-  const paths = ['/moved', '/for-good', '/replaced', '/zipped'];
+  const paths = ['/moved', '/for-good', '/replaced', '/zipped', '/notice'];
   const site = await serveSite({
     '/': page('Home', links(...paths, '/boxed')),
     '*': ({ path }) => page(path, `walrus ${path}`),
@@ -217,6 +220,7 @@ test('a site that goes behind a log-in keeps its stored pages, with no credentia
     '/moved': redirect(302, '/users/sign_in'),
     '/for-good': redirect(301, '/login.php?next=/for-good'),
     '/replaced': form('a'),
+    '/notice': NOTICE,
     '/zipped': {
       headers: {
         'content-encoding': 'gzip',
@@ -229,7 +233,7 @@ test('a site that goes behind a log-in keeps its stored pages, with no credentia
   });
   expect((await crawl.run('--refresh')).stderr).toContain(`Pages of ${site.origin} lead to a log-in page`);
   const total = async (query: string) => JSON.parse((await crawl.command('search', query, '--json')).stdout).total;
-  expect([await total('walrus'), await total('sign')]).toEqual([5, 0]);
+  expect([await total('walrus'), await total('sign')]).toEqual([6, 0]);
   const known = await crawl.known();
   for (const title of paths) expect(known.get(site.origin + title)).toMatchObject({ title, reason: 'login' });
 });
