@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { define as backup } from './commands/backup.js';
 import { define as compact } from './commands/compact.js';
 import { define as crawl } from './commands/crawl.js';
 import { define as dump } from './commands/dump.js';
@@ -30,6 +31,7 @@ export const COMMANDS: Readonly<Record<string, (command: Command) => void>> = {
   index,
   links,
   url,
+  backup,
   compact,
   import: importCommand,
   rank,

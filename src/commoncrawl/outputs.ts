@@ -48,6 +48,7 @@ export function tarOutput(outputDir: string, importedAt: number): Output {
     },
     finish() {
       tar.end();
+      file.sync();
       publish(file);
     },
     discard: () => file.discard(),
@@ -59,26 +60,35 @@ export function warcOutput(outputDir: string, importedAt: number, maxBytes: numb
   const name = (serial: number): string => `${timeStamp(importedAt)}-${String(serial).padStart(5, '0')}.warc.gz`;
   let serial = 0;
   let file: StagedFile | undefined;
-  const finish = (): void => {
-    if (file) publish(file);
+  /** None takes its name before the last is whole. */
+  const files: StagedFile[] = [];
+  const endFile = (): void => {
+    file?.sync();
+    file?.close();
     file = undefined;
   };
   return {
     put({ exchange }) {
       const { request, response } = encodeCapture({ exchange, digest: payloadDigest(exchange.payload) });
-      if (file && file.size + request.length + response.length > maxBytes) finish();
+      if (file && file.size + request.length + response.length > maxBytes) endFile();
       if (!file) {
         const free = freePath(outputDir, name, serial);
-        serial = free.serial;
+        serial = free.serial + 1;
         file = new StagedFile(free.path);
+        files.push(file);
         file.append(encodeWarcinfo(basename(free.path)));
       }
       file.append(request);
       file.append(response);
       return true;
     },
-    finish,
-    discard: () => file?.discard(),
+    finish() {
+      endFile();
+      for (const each of files) publish(each);
+    },
+    discard() {
+      for (const each of files) each.discard();
+    },
   };
 }
 
@@ -94,6 +104,5 @@ function freePath(folder: string, name: (serial: number) => string, first: numbe
 }
 
 function publish(file: StagedFile): void {
-  file.sync();
   if (!file.publish()) throw new DraglineError(`another process wrote ${file.path} in the meantime`);
 }

@@ -9,6 +9,10 @@ import { DraglineError } from '../model/errors.js';
 export async function sealSegments(store: CrawlStore, segments: SegmentStore, ids?: readonly number[]): Promise<void> {
   const unsealed = (await store.unsealedSegments()).filter(({ id }) => !ids || ids.includes(id));
   for (const { id, committedBytes } of unsealed) {
+    if (committedBytes === 0) {
+      await segments.remove(id);
+      continue;
+    }
     const size = (await segments.size(id)) ?? 0;
     if (size < committedBytes) {
       throw new DraglineError(
@@ -16,8 +20,7 @@ export async function sealSegments(store: CrawlStore, segments: SegmentStore, id
           'Restore it, or run "dragline verify --repair" to queue its pages again.',
       );
     }
-    if (committedBytes === 0) await segments.remove(id);
-    else if (size > committedBytes) await segments.truncate(id, committedBytes);
+    if (size > committedBytes) await segments.truncate(id, committedBytes);
   }
   if (unsealed.length > 0) await store.sealSegments(unsealed.map(({ id }) => id));
 }

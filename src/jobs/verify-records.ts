@@ -41,7 +41,8 @@ export async function surveySegments(
       ) c ON c.segment_id = s.id WHERE s.committed_bytes > 0 AND s.id >= ? ORDER BY s.id`,
     [firstId],
   );
-  for (const survey of surveys) survey.size = await segments.size(survey.id);
+  const listed = new Set(await segments.list());
+  for (const survey of surveys) survey.size = listed.has(survey.id) ? await segments.size(survey.id) : null;
   return surveys;
 }
 

@@ -1,11 +1,32 @@
 // Takes what cannot be read out of a crawl, and queues its pages again. The caller holds the lock.
 import type { StatePolicy } from '../contracts/crawl-store.js';
+import { DraglineError } from '../model/errors.js';
 import type { Capture } from '../model/records.js';
+import { captureBytes } from '../segments/captures.js';
 import { dropCaptures, lacksCapture, ORPHAN_REVISIT, requeueLost } from '../store/capture-upkeep.js';
 import { mendCounts } from '../store/recount.js';
 import { type StoredCrawl, type VerifyTotals, type VerifyWatcher, verifyCrawl, withoutRequest } from './verify.js';
+import { captureFlaw, surveySegments } from './verify-records.js';
 
 const SLICE = 500;
+
+/** Where not one capture can be read, the likely cause is a wrong volume, whose files may be another crawl's. */
+export async function requireSoundCapture({ database, reader, segments }: StoredCrawl): Promise<void> {
+  const sizes = new Map((await surveySegments(database, segments)).map(({ id, size }) => [id, size]));
+  let first: Capture | undefined;
+  for await (const captures of reader.scan<Capture>('capture')) {
+    for (const capture of captures) {
+      first ??= capture;
+      const isThere = capture.start + captureBytes(capture) <= (sizes.get(capture.segmentId) ?? 0);
+      if (isThere && !(await captureFlaw(segments, withoutRequest(capture)))) return;
+    }
+  }
+  if (!first) return;
+  throw new DraglineError(
+    `No capture can be read from ${segments.locate(first.segmentId)} or any other segment, so nothing was dropped. ` +
+      'Check that the right volume is mounted. If they are lost for good, add --accept-loss.',
+  );
+}
 
 /** Afterwards no row refers to damage. The damaged bytes go when the segments are rewritten. */
 export async function dropDamage(

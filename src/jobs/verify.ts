@@ -7,6 +7,7 @@ import { captureBytes } from '../segments/captures.js';
 import { lacksCapture, ORPHAN_REVISIT } from '../store/capture-upkeep.js';
 import type { CrawlReader } from '../store/reader.js';
 import { findHostMiscounts, findMiscounts } from '../store/recount.js';
+import { unknownSegments } from './segment-inventory.js';
 import { captureFlaw, type Flaw, inspectHead, type SegmentSurvey, sizeFlaw, surveySegments } from './verify-records.js';
 
 export interface StoredCrawl {
@@ -37,6 +38,8 @@ export interface VerifyTotals {
   captures: number;
   bytes: number;
   lostCaptures: number;
+  /** Segments that the database does not know. */
+  unknownFiles: string[];
 }
 
 const LISTED_REFERENCES = 100;
@@ -60,7 +63,7 @@ async function checkDatabase(database: Database, watcher: VerifyWatcher): Promis
 }
 
 class SegmentCheck {
-  readonly totals: VerifyTotals = { segments: 0, captures: 0, bytes: 0, lostCaptures: 0 };
+  readonly totals: VerifyTotals = { segments: 0, captures: 0, bytes: 0, lostCaptures: 0, unknownFiles: [] };
   private readonly surveys = new Map<number, SegmentSurvey>();
   private newestSegmentId = 0;
 
@@ -71,6 +74,10 @@ class SegmentCheck {
 
   async run(): Promise<void> {
     const { database, reader, segments } = this.crawl;
+    for (const id of await unknownSegments(this.crawl)) {
+      this.totals.unknownFiles.push(segments.locate(id));
+      this.report(id, { offset: 0, message: 'the database does not know this segment' }, null);
+    }
     // What a running crawl commits from here on is left for the next check.
     const [newest] = await database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture');
     for (const survey of await surveySegments(database, segments)) await this.checkFile(survey);

@@ -78,6 +78,15 @@ export class PostgresDatabase implements Database {
     return this.transaction('write', work);
   }
 
+  /** `work` sees the tables as of one commit, and holds up no writer. It runs again after a lost connection. */
+  snapshot(work: (statements: Pick<Statements, 'all'>) => Promise<void>): Promise<void> {
+    return this.use(async (statements) => {
+      await statements.run('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
+      await work(statements);
+      await statements.finish('COMMIT');
+    });
+  }
+
   /** Transactions for one purpose take turns. */
   async transaction<Value>(purpose: string, work: (statements: Statements) => Promise<Value>): Promise<Value> {
     const key = this.lockKey(purpose);

@@ -41,10 +41,9 @@ class SharedFolder extends LocalSegments {
     return super.create(id);
   }
 
-  override async size(id: number): Promise<number | null> {
-    const size = await super.size(id);
-    if (size === null) this.requireMounted();
-    return size;
+  override async list(): Promise<number[]> {
+    this.requireMounted();
+    return super.list();
   }
 
   private requireMounted(): void {

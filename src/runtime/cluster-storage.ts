@@ -1,20 +1,23 @@
 // A crawl on PostgreSQL. Only `storage.ts` and other cluster code load this, so the embedded mode needs no drivers.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { activeWorkers, takeAlone, type WorkerStatus } from '../cluster/roster.js';
 import { CLUSTER_MIGRATIONS } from '../cluster/tables.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
+import { checkInventory } from '../jobs/segment-inventory.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import { shownUrl } from '../model/server-url.js';
 import { CrawlLock, lockHolders } from '../postgres/crawl-lock.js';
 import { PostgresDatabase } from '../postgres/database.js';
 import { hasTables, migrate, POSTGRES_TYPES } from '../postgres/migrate.js';
+import { SQLITE_TYPES, SqliteDatabase } from '../sqlite/database.js';
 import type { Lock } from '../sqlite/lock.js';
 import { CrawlReader } from '../store/reader.js';
 import { migrations } from '../store/schema.js';
 import { openSegmentPlace, requireOwnPlace, type SegmentPlace, takenError } from './cluster-segments.js';
+import { copyTables } from './copy-crawl.js';
 import type { ClusterLocation } from './location.js';
 import type { Storage } from './storage.js';
 
@@ -54,16 +57,32 @@ export class ClusterStorage implements Storage {
     return requireOwnPlace(this.place, this.location.id);
   }
 
-  async lock(): Promise<Lock> {
+  async lock(acceptsLoss?: boolean): Promise<Lock> {
     await Promise.all([this.released, this.checkSegments()]);
     const lock = new CrawlLock(this.database, 'dragline');
     this.locks.push(lock);
     const release = (): void => {
       this.released = lock.release();
     };
-    if (await takeAlone(this.database, lock)) return { release };
-    await lock.release();
-    throw new DraglineError(`The crawl ${describe(this.location)} is already running, and so locked. Stop it first.`);
+    try {
+      if (!(await takeAlone(this.database, lock)))
+        throw new DraglineError(
+          `The crawl ${describe(this.location)} is already running, and so locked. Stop it first.`,
+        );
+      await checkInventory(this, acceptsLoss);
+      return { release };
+    } catch (error) {
+      await lock.release();
+      throw error;
+    }
+  }
+
+  copyDatabase(path: string): Promise<void> {
+    return this.database.snapshot(async (statements) => {
+      rmSync(path, { force: true });
+      const copy = new SqliteDatabase(path, migrations(SQLITE_TYPES));
+      await copyTables(statements, copy).finally(() => copy.close());
+    });
   }
 
   async isRunning(): Promise<boolean> {

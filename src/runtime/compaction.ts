@@ -6,9 +6,10 @@ import { sealSegments } from '../engine/recovery.js';
 import { dropSuperseded, type RewriteParts, rewriteSegments } from '../jobs/compact.js';
 import type { VerifyTotals, VerifyWatcher } from '../jobs/verify.js';
 import { type SegmentSurvey, sizeFlaw, surveySegments } from '../jobs/verify-records.js';
-import { dropDamage } from '../jobs/verify-repair.js';
+import { dropDamage, requireSoundCapture } from '../jobs/verify-repair.js';
 import { describeDamage } from '../model/damage.js';
 import { DraglineError, messageOf } from '../model/errors.js';
+import { chunksOf } from '../segments/copy.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { makeFolder, StagedFile } from '../warc/staged-file.js';
 import { currentSettings } from './settings.js';
@@ -22,8 +23,6 @@ export interface CompactSummary {
   bytesBefore: number;
   bytesAfter: number;
 }
-
-const COPY_CHUNK_BYTES = 8 << 20;
 
 function rewrite(
   storage: Storage,
@@ -78,8 +77,7 @@ async function setAside({ location, segments }: Storage, { id, size }: SegmentSu
   try {
     makeFolder(folder);
     file = new StagedFile(path);
-    while (file.size < size)
-      file.append(await segments.read(id, file.size, Math.min(COPY_CHUNK_BYTES, size - file.size)));
+    for await (const chunk of chunksOf(segments, id, size)) file.append(chunk);
     file.sync();
     file.replace();
     return path;
@@ -94,10 +92,12 @@ export async function repairCrawl(
   storage: Storage,
   watcher: VerifyWatcher,
   copied: CopyProgress,
+  acceptsLoss = false,
 ): Promise<VerifyTotals & { queuedPages: number; rewrittenSegments: number; keptFiles: string[] }> {
   const { order, schedule } = await currentSettings(storage);
-  const lock = await storage.lock();
+  const lock = await storage.lock(acceptsLoss);
   try {
+    if (!acceptsLoss) await requireSoundCapture(storage);
     const totals = await dropDamage(storage, { order, schedule, rounds: false }, watcher);
     const keptFiles: string[] = [];
     const rewrittenSegments = await rewrite(storage, copied, async (survey) => {

@@ -1,40 +1,33 @@
 // Moves a crawl between stores, whole: its queue, its history, its settings and its segments.
-import type { SqlValue } from '../contracts/database.js';
-import type { SegmentStore } from '../contracts/segment-store.js';
+import type { Database, SqlValue } from '../contracts/database.js';
 import { fieldOf } from '../model/column-names.js';
 import { DraglineError } from '../model/errors.js';
 import type { SegmentRecord } from '../model/records.js';
+import { copySegment } from '../segments/copy.js';
 import { TABLE_KEYS } from '../store/schema.js';
+import { sealCopiedSegments } from '../store/segment-rows.js';
 import type { Storage } from './storage.js';
 
 const SLICE_ROWS = 2000;
-const CHUNK_BYTES = 16 << 20;
 /** These describe the store itself, not the crawl. */
 const OWN_META = ['cluster', 'session'];
 /** Present while a copy is under way. */
 export const COPY_MARK = 'copying';
 
-async function copySegment(from: SegmentStore, to: SegmentStore, { id, committedBytes }: SegmentRecord): Promise<void> {
-  if (to.copyFrom) return to.copyFrom(from, id, committedBytes);
-  await to.remove(id);
-  const writer = await to.create(id);
-  try {
-    for (let start = 0; start < committedBytes; start += CHUNK_BYTES)
-      await writer.append([await from.read(id, start, Math.min(CHUNK_BYTES, committedBytes - start))]);
-  } finally {
-    await writer.close();
-  }
-}
-
-async function copyTable(from: Storage, to: Storage, table: string, key: readonly string[]): Promise<void> {
+async function copyTable(
+  from: Pick<Database, 'all'>,
+  to: Database,
+  table: string,
+  key: readonly string[],
+): Promise<void> {
   const after = `WHERE (${key.join()}) > (${key.map(() => '?').join()})`;
   for (let last: SqlValue[] | undefined; ; ) {
     const sql = `SELECT * FROM ${table} ${last ? after : ''} ORDER BY ${key.join()} LIMIT ${SLICE_ROWS}`;
-    const rows = await from.database.all<Record<string, SqlValue>>(sql, last);
+    const rows = await from.all<Record<string, SqlValue>>(sql, last);
     const [first, final] = [rows[0], rows.at(-1)];
     if (!first || !final) return;
     const keyOf = (row: typeof first): SqlValue[] => key.map((column) => row[fieldOf(column)] ?? null);
-    await to.database.write(async (statements) => {
+    await to.write(async (statements) => {
       if (table === 'meta') {
         const settings = rows.filter(({ name }) => !OWN_META.includes(String(name)));
         return statements.insert(table, settings, 'name');
@@ -47,6 +40,10 @@ async function copyTable(from: Storage, to: Storage, table: string, key: readonl
   }
 }
 
+export async function copyTables(from: Pick<Database, 'all'>, to: Database): Promise<void> {
+  for (const [table, key] of Object.entries(TABLE_KEYS)) await copyTable(from, to, table, key);
+}
+
 /**
  * `to` must be empty, or hold a copy that was cut short. Takes both crawls' locks, so the caller holds neither.
  * Returns what the copy holds.
@@ -56,21 +53,27 @@ export async function copyCrawl(from: Storage, to: Storage): Promise<{ urls: num
   try {
     locks.push(await to.lock());
     const [known] = await to.database.all('SELECT id FROM url LIMIT 1');
-    if (known && !(await to.reader.meta(COPY_MARK)))
+    const isResumed = await to.reader.meta(COPY_MARK);
+    if (known && !isResumed)
       throw new DraglineError('A whole crawl can only be moved into an empty one, and the target holds URLs already.');
+    const [inTheWay] = isResumed ? [] : await to.segments.list();
+    if (inTheWay !== undefined)
+      throw new DraglineError(`${to.segments.locate(inTheWay)} is in the way. Name an empty place with --segments.`);
     await to.database.write(async (statements) => {
       for (const table of Object.keys(TABLE_KEYS)) if (table !== 'meta') await statements.run(`DELETE FROM ${table}`);
       await statements.insert('meta', [{ name: COPY_MARK, value: 'true' }], 'name');
     });
     let segments = 0;
     for await (const records of from.reader.scan<SegmentRecord>('segment', 'committed_bytes > 0')) {
-      for (const record of records) await copySegment(from.segments, to.segments, record);
+      for (const { id, committedBytes } of records) {
+        if (isResumed) await to.segments.remove(id);
+        await copySegment(from.segments, to.segments, id, committedBytes);
+      }
       segments += records.length;
     }
-    for (const [table, key] of Object.entries(TABLE_KEYS)) await copyTable(from, to, table, key);
+    await copyTables(from.database, to.database);
     await to.database.write(async (statements) => {
-      await statements.run('DELETE FROM segment WHERE committed_bytes = 0');
-      await statements.run('UPDATE segment SET sealed = 1 WHERE sealed = 0');
+      await sealCopiedSegments(statements);
       await statements.run('DELETE FROM meta WHERE name = ?', [COPY_MARK]);
     });
     const [count] = await to.database.all<{ urls: number }>('SELECT count(*) AS urls FROM url');

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { WorkerStatus } from '../cluster/roster.js';
 import type { Database } from '../contracts/database.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
+import { checkInventory } from '../jobs/segment-inventory.js';
 import { DraglineError } from '../model/errors.js';
 import { LocalSegments } from '../segments/local.js';
 import { SQLITE_TYPES, SqliteDatabase } from '../sqlite/database.js';
@@ -22,8 +23,13 @@ export interface Storage {
   readonly segments: SegmentStore;
   /** A local folder for what can be built again from the crawl, such as the embedded index. */
   readonly cacheFolder: string;
-  /** The right to crawl, import, reparse or compact. Throws when another process has it. */
-  lock(): Promise<Lock>;
+  /**
+   * The right to crawl, import, reparse or compact. Throws when another process has it, and when every segment is
+   * missing, unless that is accepted.
+   */
+  lock(acceptsLoss?: boolean): Promise<Lock>;
+  /** Writes the tables, as of one commit, to a new SQLite file. */
+  copyDatabase(path: string): Promise<void>;
   isRunning(): Promise<boolean>;
   /** Only a cluster has them. */
   workers?(): Promise<WorkerStatus[]>;
@@ -63,13 +69,22 @@ export async function openStorage(location: Location, { create = false } = {}): 
     segments,
     reader: new CrawlReader(database),
     cacheFolder: dir,
-    async lock() {
+    async lock(acceptsLoss) {
       const lock = tryLock(lockPath);
-      if (lock) return lock;
-      throw new DraglineError(
-        `Another crawl is already running in ${dir}, which is locked. Stop it, or use another --dir.`,
-      );
+      if (!lock) {
+        throw new DraglineError(
+          `Another crawl is already running in ${dir}, which is locked. Stop it, or use another --dir.`,
+        );
+      }
+      try {
+        await checkInventory({ database, segments }, acceptsLoss);
+        return lock;
+      } catch (error) {
+        lock.release();
+        throw error;
+      }
     },
+    copyDatabase: (path) => database.copyTo(path),
     isRunning: async () => existsSync(lockPath) && isLocked(lockPath),
     async close() {
       await segments.close();

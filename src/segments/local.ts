@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { type FileHandle, mkdir, open, rm, stat } from 'node:fs/promises';
+import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type SegmentStore, type SegmentWriter, segmentName } from '../contracts/segment-store.js';
+import { type SegmentStore, type SegmentWriter, segmentIds, segmentName } from '../contracts/segment-store.js';
 import { codeOf, DraglineError, messageOf } from '../model/errors.js';
 
 const MAX_OPEN_READERS = 16;
@@ -10,6 +10,13 @@ function writeFault(error: unknown, path: string): DraglineError {
   const full = ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '');
   const cause = full ? `The disk that holds ${path} is full` : `Cannot write ${path}: ${messageOf(error)}`;
   return new DraglineError(`${cause}. Nothing is lost: mend that and run the same command again.`, { cause: error });
+}
+
+export function noSegmentsError(file: string): DraglineError {
+  return new DraglineError(
+    `${file} is missing, and so is every other segment. Check that their volume is mounted. ` +
+      'If they are lost for good, run "dragline verify --repair --accept-loss".',
+  );
 }
 
 async function withFile(path: string, flags: string, work: (file: FileHandle) => Promise<void>): Promise<void> {
@@ -73,9 +80,16 @@ export class LocalSegments implements SegmentStore {
     try {
       return (await stat(this.locate(id))).size;
     } catch (error) {
-      if (codeOf(error) === 'ENOENT') return null;
-      throw error;
+      if (codeOf(error) !== 'ENOENT') throw error;
+      if ((await this.list()).length === 0) throw noSegmentsError(this.locate(id));
+      return null;
     }
+  }
+
+  async list(): Promise<number[]> {
+    return segmentIds(
+      await readdir(this.folder).catch((error) => (codeOf(error) === 'ENOENT' ? [] : Promise.reject(error))),
+    );
   }
 
   truncate(id: number, bytes: number): Promise<void> {

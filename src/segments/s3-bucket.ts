@@ -1,4 +1,4 @@
-import { S3mini, S3ServiceError } from 's3mini';
+import { S3mini, S3ServiceError, type UploadPart } from 's3mini';
 import { codeOf, DraglineError, messageOf, UsageError } from '../model/errors.js';
 import type { Patience } from '../model/patience.js';
 import { shownUrl } from '../model/server-url.js';
@@ -32,6 +32,24 @@ function isOutage(error: unknown): boolean {
   const status = statusOf(error);
   return status === undefined || status >= 500 || status === 429 || status === 408;
 }
+
+const ERROR_BODY = /^\s*(?:<\?xml[^>]*>\s*)?<Error[\s>]/;
+const PASSING_ERRORS = new Set(['InternalError', 'SlowDown', 'ServiceUnavailable', 'RequestTimeout']);
+
+/**
+ * S3 may send 200 and then an error, as its reference says of CompleteMultipartUpload, and s3mini takes that for
+ * success. No object of ours is XML, so every answer is held to this.
+ */
+const fetchWithoutHiddenErrors: typeof fetch = async (url, init) => {
+  const response = await fetch(url, init);
+  if (response.status !== 200 || init?.method === 'HEAD') return response;
+  const body = Buffer.from(await response.arrayBuffer());
+  // White space keeps the connection open while S3 works.
+  const text = body.includes('<Error') ? body.toString('latin1') : '';
+  if (!ERROR_BODY.test(text)) return new Response(body, response);
+  const code = /<Code>([\w.]{1,64})</.exec(text)?.[1] ?? 'Unknown';
+  throw new S3ServiceError(`S3 returned 200 with the error ${code}`, PASSING_ERRORS.has(code) ? 500 : 400, code);
+};
 
 type Sign = (method: string, key: string, query: object, headers: object) => Promise<unknown>;
 
@@ -77,7 +95,17 @@ export class S3Bucket {
     } catch (error) {
       if (statusOf(error) !== 404) throw this.explain(error, '');
     }
-    throw new DraglineError(`The bucket ${this.url.hostname} does not exist at ${new URL(this.endpoint).origin}.`);
+    throw this.noBucketError();
+  }
+
+  async hasObjects(): Promise<boolean> {
+    return Boolean((await this.request('', (client, prefix) => client.listObjects('/', prefix, 1)))?.length);
+  }
+
+  async names(): Promise<string[]> {
+    const objects = await this.request('', (client, prefix) => client.listObjects('/', prefix));
+    if (!objects) throw this.noBucketError();
+    return objects.map(({ Key }) => Key.slice(this.prefix.length));
   }
 
   /** Repeats `work` while the server is away. */
@@ -92,7 +120,10 @@ export class S3Bucket {
   get(name: string, range?: { start: number; end: number }): Promise<Buffer | null> {
     return this.request(name, async (client, key) => {
       try {
-        return Buffer.from(await (await client.getObjectRaw(key, !range, range?.start, range?.end)).arrayBuffer());
+        const response = await client.getObjectRaw(key, !range, range?.start, range?.end);
+        const bytes = Buffer.from(await response.arrayBuffer());
+        // A server may ignore a range, and send the whole object.
+        return response.status === 200 ? bytes.subarray(range?.start, range?.end) : bytes;
       } catch (error) {
         if (statusOf(error) === 416) return Buffer.alloc(0);
         return statusOf(error) === 404 ? null : Promise.reject(error);
@@ -110,6 +141,27 @@ export class S3Bucket {
     await this.request(name, async (client, key) => (await client.putObject(key, bytes)).arrayBuffer());
   }
 
+  async putInParts(name: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    const upload = await this.request(name, (client, key) => client.getMultipartUploadId(key));
+    const parts: UploadPart[] = [];
+    try {
+      for await (const chunk of chunks)
+        parts.push(await this.request(name, (client, key) => client.uploadPart(key, upload, chunk, parts.length + 1)));
+      await this.request(name, async (client, key) => {
+        const { etag } = await client.completeMultipartUpload(key, upload, parts);
+        if (!etag) throw new Error('its answer does not confirm the upload');
+      });
+    } catch (error) {
+      // S3 keeps, and charges for, the parts of an upload that is left open.
+      await Promise.allSettled([this.client.abortMultipartUpload(this.prefix + name, upload)]);
+      throw error;
+    }
+  }
+
+  private noBucketError(): DraglineError {
+    return new DraglineError(`The bucket ${this.url.hostname} does not exist at ${new URL(this.endpoint).origin}.`);
+  }
+
   private get client(): S3mini {
     const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = process.env;
     if (!accessKeyId || !secretAccessKey)
@@ -117,7 +169,7 @@ export class S3Bucket {
     const region = this.url.searchParams.get('region') ?? 'auto';
     const config = { accessKeyId, secretAccessKey, region, endpoint: this.endpoint };
     this.connected ??= withSessionToken(
-      new S3mini({ ...config, requestAbortTimeout: REQUEST_TIMEOUT_MS }),
+      new S3mini({ ...config, fetch: fetchWithoutHiddenErrors, requestAbortTimeout: REQUEST_TIMEOUT_MS }),
       process.env.AWS_SESSION_TOKEN,
     );
     return this.connected;

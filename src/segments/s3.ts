@@ -1,12 +1,13 @@
-import type { UploadPart } from 's3mini';
-import { type SegmentStore, type SegmentWriter, segmentName } from '../contracts/segment-store.js';
+import { type SegmentStore, type SegmentWriter, segmentIds, segmentName } from '../contracts/segment-store.js';
 import { DraglineError } from '../model/errors.js';
+import { chunksOf } from './copy.js';
+import { noSegmentsError } from './local.js';
 import type { S3Bucket } from './s3-bucket.js';
 
 /** Readers mostly go through a segment in order, and a request costs as much as receiving this. */
 const BLOCK_BYTES = 512 << 10;
 const MAX_CACHED_BLOCKS = 64;
-const PART_BYTES = 16 << 20;
+const MAX_SINGLE_UPLOAD_BYTES = 16 << 20;
 
 /** Segments as objects in S3. */
 export class S3Segments implements SegmentStore {
@@ -32,17 +33,10 @@ export class S3Segments implements SegmentStore {
     };
   }
 
-  async copyFrom(source: SegmentStore, id: number, bytes: number): Promise<void> {
-    const { bucket } = this;
-    const name = segmentName(id);
-    if (bytes <= PART_BYTES) return bucket.put(name, await source.read(id, 0, bytes));
-    const upload = await bucket.request(name, (client, key) => client.getMultipartUploadId(key));
-    const parts: UploadPart[] = [];
-    for (let start = 0; start < bytes; start += PART_BYTES) {
-      const part = await source.read(id, start, Math.min(PART_BYTES, bytes - start));
-      parts.push(await bucket.request(name, (client, key) => client.uploadPart(key, upload, part, parts.length + 1)));
-    }
-    await bucket.request(name, (client, key) => client.completeMultipartUpload(key, upload, parts));
+  async copyFrom(source: SegmentStore, id: number, bytes: number, newId = id): Promise<void> {
+    const name = segmentName(newId);
+    if (bytes <= MAX_SINGLE_UPLOAD_BYTES) await this.bucket.put(name, await source.read(id, 0, bytes));
+    else await this.bucket.putInParts(name, chunksOf(source, id, bytes));
   }
 
   async read(id: number, start: number, length: number): Promise<Uint8Array> {
@@ -56,8 +50,14 @@ export class S3Segments implements SegmentStore {
     return Buffer.concat(parts);
   }
 
-  size(id: number): Promise<number | null> {
-    return this.bucket.size(segmentName(id));
+  async size(id: number): Promise<number | null> {
+    const size = await this.bucket.size(segmentName(id));
+    if (size === null && !(await this.bucket.hasObjects())) throw noSegmentsError(this.locate(id));
+    return size;
+  }
+
+  async list(): Promise<number[]> {
+    return segmentIds(await this.bucket.names());
   }
 
   async truncate(id: number, bytes: number): Promise<void> {

@@ -89,6 +89,20 @@ export class SqliteDatabase implements Database {
     });
   }
 
+  /** Writes the database as of one commit to a new file, while others go on writing. */
+  copyTo(path: string): Promise<void> {
+    return this.inTurn(async () => {
+      try {
+        this.connection.prepare('VACUUM INTO ?').run(path);
+        const copy = connect(path);
+        copy.pragma('journal_mode = WAL');
+        copy.close();
+      } catch (error) {
+        throw explainSqliteError(error, codeOf(error) === 'SQLITE_CORRUPT' ? this.path : path);
+      }
+    });
+  }
+
   close(): Promise<void> {
     return this.inTurn(async () => void this.connection.close());
   }

@@ -61,13 +61,13 @@ export class StagedFile {
 
   /** Takes the name, replacing any file that has it. */
   replace(): void {
-    this.#close();
+    this.close();
     renameSync(this.#stagedPath, this.path);
   }
 
   /** Takes the name if it is free, even against other threads. Otherwise drops the content and returns false. */
   publish(): boolean {
-    this.#close();
+    this.close();
     try {
       linkSync(this.#stagedPath, this.path);
     } catch {
@@ -84,11 +84,12 @@ export class StagedFile {
   }
 
   discard(): void {
-    this.#close();
+    this.close();
     rmSync(this.#stagedPath, { force: true });
   }
 
-  #close(): void {
+  /** For a file that takes its name much later. */
+  close(): void {
     const descriptor = this.#descriptor;
     this.#descriptor = -1;
     if (descriptor >= 0) closeSync(descriptor);

@@ -2,10 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { Readable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { Patience } from '../../src/model/patience.js';
 import { openSegmentPlace } from '../../src/runtime/cluster-segments.js';
 import { LocalSegments } from '../../src/segments/local.js';
+import { S3Segments } from '../../src/segments/s3.js';
+import { S3Bucket } from '../../src/segments/s3-bucket.js';
 import { scratch } from '../support/cli.js';
 import { describeWith } from '../support/services.js';
 import { s3Place, stubEnvironment } from './servers.js';
@@ -27,6 +30,54 @@ test('a session token is sent and signed, and named when it is refused', async (
       authorization: expect.stringMatching(/SignedHeaders=\S*;x-amz-security-token/),
     },
   ]);
+});
+
+test.each([
+  ['completion', /^POST .*uploadId/, '\n \n<Error><Code>InvalidPart</Code></Error>'],
+  ['upload of a part', /^PUT .*partNumber/, '<?xml version="1.0"?>\n<Error><Code>InvalidPart</Code></Error>'],
+  ['completion that is cut off', /^POST .*uploadId/, '<?xml version="1.0"?>\n  '],
+  ['upload', /^PUT [^?]*$/, '<Error><Code>InternalError</Code></Error>'],
+  ['deletion', /^DELETE [^?]*$/, '<Error><Code>AccessDenied</Code></Error>'],
+  ['read', /^GET .*warc/, '<Error><Code>InternalError</Code></Error>'],
+  ['listing', /^GET .*list-type/, '<Error><Code>InternalError</Code></Error>'],
+])('a 200 that does not confirm the %s is a failure', async (_, spoilt, body) => {
+  const asked: string[] = [];
+  const server = createServer(async (request, response) => {
+    const line = `${request.method} ${request.url}`;
+    asked.push(line);
+    await once(request.resume(), 'end');
+    response.setHeader('etag', '"tag"');
+    if (spoilt.test(line)) return void response.end(body);
+    if (line.includes('uploads'))
+      return void response.end(
+        '<InitiateMultipartUploadResult><UploadId>up</UploadId></InitiateMultipartUploadResult>',
+      );
+    response.end(
+      request.method === 'POST'
+        ? '<CompleteMultipartUploadResult><ETag>tag</ETag></CompleteMultipartUploadResult>'
+        : 'x',
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  stubEnvironment({ AWS_ACCESS_KEY_ID: 'id', AWS_SECRET_ACCESS_KEY: 'key' });
+  const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const bucket = new S3Bucket(
+    `s3://bucket/x?region=r&endpoint=${endpoint}`,
+    Object.assign(new Patience(), { limitMs: 0 }),
+  );
+  const useAll = async () => {
+    await bucket.putInParts('1.warc', Readable.from([Buffer.from('part')]));
+    await bucket.put('1.warc', Buffer.from('whole'));
+    await bucket.get('1.warc', { start: 0, end: 1 });
+    await new S3Segments(bucket).remove(1);
+    await bucket.names();
+  };
+  await expect(useAll()).rejects.toThrow(/returned 200 with the error|does not confirm/);
+  const failed = asked.findIndex((line) => spoilt.test(line));
+  expect(asked.slice(failed + 1)).toEqual(
+    asked[failed].includes('uploadId') ? [expect.stringMatching(/^DELETE .*uploadId/)] : [],
+  );
 });
 
 describeWith('s3', 'segments in S3', () => {
@@ -51,8 +102,10 @@ describeWith('s3', 'segments in S3', () => {
     await segments.truncate(1, 100);
     expect(await segments.size(1)).toBe(100);
     await expect(segments.read(1, 90, 20)).rejects.toThrow('cut short');
+    expect(await segments.list()).toEqual([1]);
+    expect(await segments.size(2)).toBeNull();
     await segments.remove(1);
-    expect(await segments.size(1)).toBeNull();
+    await expect(segments.size(1)).rejects.toThrow('every other segment');
     await expect(segments.read(1, 0, 1)).rejects.toThrow('is missing');
   });
 });

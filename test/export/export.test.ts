@@ -98,7 +98,7 @@ test('reports damage by file and offset, and writes the rest', async () => {
   expect(cut).toMatchObject({ code: 1, stderr: expect.stringContaining(`at byte ${offset}: the file is cut short`) });
   expect(pathsOf(jsonLines(cut.stdout))[0]).toBe('/');
   rmSync(file);
-  expect(await run('export')).toMatchObject({ code: 1, stderr: expect.stringContaining('Left out 5 damaged records') });
+  expect(await run('export')).toMatchObject({ code: 1, stderr: expect.stringContaining('volume is mounted') });
 });
 
 test('names the cause of wrong usage', async () => {

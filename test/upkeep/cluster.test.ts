@@ -7,7 +7,7 @@ import { crawlName } from '../postgres/databases.js';
 import { crawl, scratch, start } from '../support/cli.js';
 import { describeWith, serviceUrl } from '../support/services.js';
 import { serveSite } from '../support/site.js';
-import { orchard } from './crawl-folder.js';
+import { folder, orchard } from './crawl-folder.js';
 
 describeWith(['postgres', 's3'], 'upkeep of a crawl in PostgreSQL and S3', () => {
   test('a folder is moved in, then reparsed, compacted, damaged and repaired', async () => {
@@ -33,9 +33,19 @@ describeWith(['postgres', 's3'], 'upkeep of a crawl in PostgreSQL and S3', () =>
     expect(await json('verify')).toMatchObject({ ok: true, captures: 6 });
     expect((await json('search', 'grove')).total).toBe(4);
 
+    const copy = folder(join(scratch(), 'copy'));
+    expect(await json('backup', copy.dir)).toMatchObject({ code: 0, captures: 6 });
+    await copy.expectSound();
+    expect(await copy.hits('grove')).toHaveLength(4);
+    const elsewhere = await start(['verify', '--repair', ...where, '--segments', 's3://upkeep/wrong'], { env }).done;
+    expect(elsewhere).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("does not hold this crawl's segments"),
+    });
+
     for (const key of await keys()) if (key.endsWith('000002.warc.gz')) await bucket.deleteObject(key);
     expect(await json('verify')).toMatchObject({ code: 1, lostCaptures: 4 });
-    expect(await json('verify', '--repair')).toMatchObject({ code: 0, queuedPages: 4 });
+    expect(await json('verify', '--repair', '--accept-loss')).toMatchObject({ code: 0, queuedPages: 4 });
     expect(await json('import', dir)).toMatchObject({ code: 0, documents: 4 });
     expect(await json('verify')).toMatchObject({ ok: true });
     expect((await json('search', 'grove')).total).toBe(4);

@@ -1,4 +1,14 @@
-import { appendFileSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  truncateSync,
+} from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { verifyCrawl } from '../../src/jobs/verify.js';
 import { repairCrawl } from '../../src/runtime/compaction.js';
@@ -12,9 +22,9 @@ async function crawled() {
 }
 
 /** Repairs and crawls, and returns the paths that were fetched again. */
-async function repairAndCrawl({ site, store }) {
+async function repairAndCrawl({ site, store }, ...flags: string[]) {
   const [{ id: newestBefore }] = await store.rows('SELECT max(id) AS id FROM capture');
-  expect((await store.run('verify', '--repair')).code).toBe(0);
+  expect((await store.run('verify', '--repair', ...flags)).code).toBe(0);
   await store.expectSound();
   const [{ id: newest }] = await store.rows('SELECT max(id) AS id FROM capture');
   if (newest !== null) expect(newest).toBeGreaterThanOrEqual(newestBefore);
@@ -81,12 +91,6 @@ describe('a damaged segment', () => {
     expect(await repairAndCrawl({ site, store })).toEqual(['/', '/apple', '/birch', '/cedar']);
   });
 
-  test('that was the only one leaves a crawl that starts over', async () => {
-    const { site, store } = await crawled();
-    for (const file of store.files()) rmSync(file);
-    expect(await repairAndCrawl({ site, store })).toHaveLength(4);
-  });
-
   test('with a spoilt warcinfo record and extra bytes costs no page', async () => {
     const { site, store } = await crawled();
     const [file] = store.files();
@@ -95,6 +99,62 @@ describe('a damaged segment', () => {
     expect(await store.json('verify')).toMatchObject({ code: 1, faultCount: 2, lostCaptures: 0 });
     expect(await repairAndCrawl({ site, store })).toEqual([]);
   });
+});
+
+describe('segments that are all away', () => {
+  test('stop every command that would lose pages, until they are back', async () => {
+    const { store } = await crawled();
+    const [place, away] = [join(store.dir, 'segments'), join(store.dir, 'away')];
+    const refused = { code: 1, stderr: expect.stringContaining('volume is mounted') };
+    renameSync(place, away);
+    rmSync(join(store.dir, 'search.db'));
+    expect(await store.run('verify', '--repair')).toMatchObject(refused);
+    mkdirSync(place);
+    for (const command of ['verify --repair', 'crawl --refresh', 'compact', 'index --rebuild', 'search tree'])
+      expect(await store.run(...command.split(' ')), command).toMatchObject(refused);
+    expect(await store.json('verify')).toMatchObject({ code: 1, faults: [{ message: 'the file is missing' }] });
+    expect(readdirSync(place)).toEqual([]);
+    renameSync(away, place);
+    await store.expectSound();
+    expect(await store.hits('tree')).toHaveLength(3);
+  });
+
+  test("are not taken for another crawl's files of the same names", async () => {
+    const [{ store }, other] = await Promise.all([crawled(), crawled()]);
+    copyFileSync(other.store.files()[0], store.files()[0]);
+    expect(await store.run('verify', '--repair')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('nothing was dropped'),
+    });
+    expect(store.files().map((file) => readFileSync(file))).toEqual([readFileSync(other.store.files()[0])]);
+  });
+
+  test('leave a crawl that starts over, once their loss is accepted', async () => {
+    const { site, store } = await crawled();
+    for (const file of store.files()) rmSync(file);
+    expect(await repairAndCrawl({ site, store }, '--accept-loss')).toHaveLength(4);
+  });
+});
+
+test('segments that an old database does not know are reported, and outlive every command', async () => {
+  const { site, store } = await crawled();
+  const [database, old] = [join(store.dir, 'crawl.db'), join(scratch(), 'crawl.db')];
+  copyFileSync(database, old);
+  site.routes['/apple'] = page('Apple', 'russet tree');
+  await store.run('crawl', '--refresh');
+  copyFileSync(old, database);
+  // As if the old copy had been made while the first segment was still growing.
+  const [first, second] = store.files();
+  await store.write('UPDATE segment SET sealed = 0');
+  appendFileSync(first, 'later pages');
+  const contents = [second, first].map((file) => readFileSync(file));
+
+  expect(await store.json('verify')).toMatchObject({ code: 1, unknownFiles: [second], faults: [{ file: second }] });
+  expect((await store.run('crawl', '--refresh')).code).toBe(0);
+  expect((await store.run('compact')).code).toBe(0);
+  const { code, unknownFiles, lostCaptures } = await store.json('verify', '--repair');
+  expect([code, lostCaptures]).toEqual([1, 0]);
+  expect(unknownFiles.map((file) => readFileSync(file))).toEqual(contents);
 });
 
 test('faults of the database are found and mended', async () => {

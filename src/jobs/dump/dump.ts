@@ -7,6 +7,7 @@ import type { ArchiveItem } from '../../model/damage.js';
 import type { Capture } from '../../model/records.js';
 import type { CrawlReader } from '../../store/reader.js';
 import { batchesOf, type Crew, inOrder, type Watcher } from '../export/batches.js';
+import { incompleteError } from '../export/output.js';
 import { captureHistories, shareOfCrawl } from '../export/selection.js';
 import type { InlinkSource } from './inlinks.js';
 import { type DumpItem, type DumpWork, writeCaptures } from './work.js';
@@ -77,15 +78,20 @@ export async function dumpCrawl(crawl: StoredCrawl, crew: Crew<DumpWork>, job: D
   const { options, watcher } = job;
   const shareAt = await shareOfCrawl(crawl.reader);
   let records = 0;
+  let hasDamage = false;
   const run = async (width: number, write: (items: DumpItem[]) => ReturnType<typeof writeCaptures>): Promise<void> => {
     for await (const [items, found] of inOrder(itemBatches(crawl, job), { width, signal: watcher.signal }, write)) {
       for (const damage of found) watcher.onDamage(damage);
+      hasDamage ||= found.length > 0;
       records += items.length;
       watcher.onProgress?.({ records, share: shareAt(items.at(-1)?.capture.urlId) });
     }
   };
   if (!allowsSeveralWriters(options)) {
-    return withWriter(options, (writer) => run(1, (items) => writeCaptures(crawl.segments, items, writer)));
+    return withWriter(options, async (writer) => {
+      await run(1, (items) => writeCaptures(crawl.segments, items, writer));
+      if (hasDamage && (options.warc || options.tarGz)) throw incompleteError(`the archive in ${options.outputDir}`);
+    });
   }
   // This makes the folder and the empty report, even for a crawl with nothing to dump.
   let total = createDumpWriter(options).finish();

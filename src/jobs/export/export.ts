@@ -11,7 +11,7 @@ import { BATCH_BYTES, batchesOf, type Crew, inOrder, type Watcher } from './batc
 import type { ContentRules } from './content.js';
 import type { Filter } from './filter.js';
 import { type Format, isGzipped, isWarcFormat, takesMainContent } from './formats.js';
-import { fileOutput, type Output, prepareFile, prepareFolder } from './output.js';
+import { fileOutput, incompleteError, type Output, prepareFile, writeFolder } from './output.js';
 import { csvHeader } from './rows.js';
 import { type Selected, selectCaptures, selectUrls, shareOfCrawl } from './selection.js';
 import type { SiteTemplates } from './templates.js';
@@ -38,6 +38,7 @@ const capturesOf = (batch: readonly Selected[]): Capture[] => batch.map(({ captu
 
 export class Export {
   private records = 0;
+  private hasDamage = false;
 
   constructor(
     private readonly request: ExportRequest,
@@ -68,6 +69,7 @@ export class Export {
         );
       else await output.write(packLines(format === 'csv' ? [csvHeader()] : [], gzip));
       for await (const { bytes } of this.encode(format, gzip)) await output.write(bytes);
+      if (path !== undefined && output.isStaged) this.requireWhole(path);
       await output.finish();
     } catch (error) {
       output.discard();
@@ -95,14 +97,20 @@ export class Export {
     }
   }
 
-  private async writeMarkdown(folder: string): Promise<void> {
-    prepareFolder(folder);
-    const results = this.results(this.pages(), async (pages) => {
-      const rules = await this.contentRules(pages);
-      return this.means.crew.call((work) => work.markdown(pages, rules, folder));
+  private writeMarkdown(path: string): Promise<void> {
+    return writeFolder(path, async (folder) => {
+      const results = this.results(this.pages(), async (pages) => {
+        const rules = await this.contentRules(pages);
+        return this.means.crew.call((work) => work.markdown(pages, rules, folder));
+      });
+      // The threads write the files themselves.
+      while (!(await results.next()).done);
+      this.requireWhole(path);
     });
-    // The threads write the files themselves.
-    while (!(await results.next()).done);
+  }
+
+  private requireWhole(path: string): void {
+    if (this.hasDamage) throw incompleteError(path);
   }
 
   private async writeWacz(out: string): Promise<void> {
@@ -114,6 +122,7 @@ export class Export {
       for await (const { entries } of this.results(this.captures(), encode)) {
         for (const entry of entries) writer.add(entry);
       }
+      this.requireWhole(out);
       writer.finish();
     } catch (error) {
       writer.abort();
@@ -130,6 +139,7 @@ export class Export {
     const batches = batchesOf(slices, BATCH_BYTES[takesMainContent(this.request.format) ? 'dom' : 'plain']);
     for await (const [batch, result] of inOrder(batches, { width: this.means.crew.width, signal }, work)) {
       for (const damage of result.damage) onDamage(damage);
+      this.hasDamage ||= result.damage.length > 0;
       yield result;
       this.records += result.records;
       const last = batch.at(-1);

@@ -5,8 +5,11 @@ import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { codeOf, DraglineError, messageOf, UsageError } from '../../model/errors.js';
 import { makeFolder, StagedFile } from '../../warc/staged-file.js';
+import { StagedFolder } from '../../warc/staged-folder.js';
 
 export interface Output {
+  /** Nobody sees what was written before `finish`. */
+  isStaged?: true;
   /** Waits while the reader is behind. */
   write(bytes: Uint8Array): Promise<void>;
   finish(): Promise<void>;
@@ -30,8 +33,22 @@ function explained<Value>(path: string, work: () => Value): Value {
   }
 }
 
-export function prepareFolder(path: string): void {
-  explained(path, () => makeFolder(path));
+/** What `write` puts in the folder that it is given appears under `path`, unless it throws. */
+export async function writeFolder(path: string, write: (folder: string) => Promise<void>): Promise<void> {
+  const folder = explained(path, () => new StagedFolder(path));
+  try {
+    await write(folder.stagedPath);
+    explained(path, () => folder.publish());
+  } finally {
+    folder.discard();
+  }
+}
+
+/** For an output that lacks records. */
+export function incompleteError(path: string): DraglineError {
+  return new DraglineError(
+    `Some records could not be read, so ${path} was not written. If "dragline compact" ran meanwhile, try again. Otherwise see "dragline verify".`,
+  );
 }
 
 /** Makes the file's folder and follows its links. Null for a pipe or device, which a rename would replace. */
@@ -82,6 +99,7 @@ export function fileOutput(path: string): Output {
   if (target === null) return deviceOutput(path);
   const file = explained(path, () => new StagedFile(target));
   return {
+    isStaged: true,
     write: async (bytes) => explained(path, () => file.append(bytes)),
     finish: async () =>
       explained(path, () => {
