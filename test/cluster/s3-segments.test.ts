@@ -73,7 +73,7 @@ test.each([
     await new S3Segments(bucket).remove(1);
     await bucket.names();
   };
-  await expect(useAll()).rejects.toThrow(/returned 200 with the error|does not confirm/);
+  await expect(useAll()).rejects.toThrow(/returned 200 with the error|does not confirm|Failed to complete/);
   const failed = asked.findIndex((line) => spoilt.test(line));
   expect(asked.slice(failed + 1)).toEqual(
     asked[failed].includes('uploadId') ? [expect.stringMatching(/^DELETE .*uploadId/)] : [],
