@@ -5,7 +5,7 @@ import { messageOf, UsageError } from '../model/errors.js';
 import { mendTypes } from './mend-types.js';
 import { resolveSettings } from './resolve.js';
 import type { SettingsInput } from './schema.js';
-import { readTextFile } from './text-file.js';
+import { BAD_BYTE, BAD_BYTE_FAULT, readTextFile } from './text-file.js';
 
 const USUAL_NAMES = ['dragline.yaml', 'dragline.yml', 'dragline.json'];
 
@@ -75,6 +75,7 @@ export async function readConfigFile(path: string): Promise<SettingsInput> {
         throw new UsageError(`${at(alias.range?.[0])}: a value that starts with * needs quotes.`);
     },
     Scalar(_, { type, source, range }) {
+      if (source?.includes(BAD_BYTE)) throw new UsageError(`${at(range?.[0])}: this line ${BAD_BYTE_FAULT}.`);
       if (type !== 'PLAIN' || !/^[“„‘].*[”“’]$/.test(source ?? '')) return;
       throw new UsageError(`${at(range?.[0])}: these are typographic quotes; use straight ones.`);
     },

@@ -14,9 +14,11 @@ export interface SeedLayout {
 const SAMPLE_ROWS = 50;
 const MAX_TITLE_ROWS = 10;
 const ABSOLUTE = /^[a-z][\w+.-]*:\/|^https?\W?\/\//i;
-/** In a list, a bare word is no host: it needs a dot or a port. */
+/** A host with a dot or a port. */
 const BARE_HOST =
   /^(?:\/\/)?(?:(?:[^\s/?#:,;@]+\.\p{L}[\p{L}\p{M}\d-]+\.?|localhost|\d+(?:\.\d+){3}|\[[\da-f:.]+\])(?::\d+)?|[a-z][\w-]*:\d+)(?:[/?#]|$)/iu;
+/** In lower case, as hosts are written and titles are not. */
+const ONE_WORD_HOST = /^[a-z][a-z\d-]*(?:[/?#]|$)/;
 const INVISIBLE = /[\u200b\u200e\u200f\u202a-\u202e\u2060]/g;
 const URL_NAME = /^(?:(?:seed|start|page)[ _-]?)?ur[li]s?$/i;
 const URL_LIKE_NAME =
@@ -33,6 +35,11 @@ export function urlTextOf(cell: string): string {
 /** Whether the text is meant as a URL, well-formed or not. */
 export function resemblesUrl(text: string): boolean {
   return ABSOLUTE.test(text) || (BARE_HOST.test(text) && !/^nutch\.(?:score|fetchInterval)/i.test(text));
+}
+
+/** Whether the text starts with a host such as `intranet`. */
+export function isBareHost(text: string): boolean {
+  return ONE_WORD_HOST.test(text);
 }
 
 /** Judges by the first rows. `isCsv` settles whether a comma in a URL's path starts another column. */
@@ -66,8 +73,17 @@ function tableOf(text: string, delimiter: string): Table {
     cells.findIndex(resemblesUrl),
   ];
   const urlColumn = candidates.find((column) => hasUrlsIn(rows, column)) ?? 0;
-  const isHeader = namedUrlColumn(above) >= 0 || (above[urlColumn] && above.filter(Boolean).length > 1);
-  return { rows, layout: { delimiter, firstLine: rows[0]?.line ?? 1, urlColumn, columnNames: isHeader ? above : [] } };
+  // A title stands only above a header. Without one, every row is a seed or a bad line.
+  const hasHeader = namedUrlColumn(above) >= 0 || namesColumns(above, urlColumn, rows);
+  const firstLine = (hasHeader ? rows[0]?.line : sample[0]?.line) ?? Number.POSITIVE_INFINITY;
+  return { rows, layout: { delimiter, firstLine, urlColumn, columnNames: hasHeader ? above : [] } };
+}
+
+/** For a header in words that we do not know. */
+function namesColumns(names: string[], urlColumn: number, rows: Row[]): boolean {
+  const urlName = names[urlColumn];
+  if (!urlName || isBareHost(urlName) || /[/@]/.test(urlName)) return false;
+  return names.filter(Boolean).length > 1 && rows.some(({ cells }) => cells.length > 1);
 }
 
 /** A column name or a title such as "seeds.csv" can pass for a host, so a header is sought first. */
@@ -90,10 +106,12 @@ function hasUrlsIn(rows: Row[], column: number): boolean {
 }
 
 function namedUrlColumn(names: string[]): number {
-  return (
-    [URL_NAME, URL_LIKE_NAME].map((pattern) => names.findIndex((name) => pattern.test(name))).find((at) => at >= 0) ??
-    -1
-  );
+  const exact = names.findIndex((name) => URL_NAME.test(name));
+  if (exact >= 0 || names.some((name) => ABSOLUTE.test(name))) return exact;
+  // These only end like a column's name: example.com/useful-links, and at the start of a line, test-site.
+  const isSeed = (name: string, column: number): boolean =>
+    resemblesUrl(name) || /^\S*[/@]/.test(name) || (column === 0 && /^[a-z\d-]+-(?!ur[li])[a-z]+$/.test(name));
+  return names.findIndex((name, column) => URL_LIKE_NAME.test(name) && !isSeed(name, column));
 }
 
 /** The columns that the header or every row has; none if no row holds a URL. */

@@ -4,8 +4,8 @@ import { UsageError } from '../model/errors.js';
 import type { Seed } from '../model/seed.js';
 import { parseSeedUrl } from '../url/seed-url.js';
 import { delimitedRows } from './delimited-rows.js';
-import { detectSeedLayout, resemblesUrl, type SeedLayout, urlTextOf } from './seed-layout.js';
-import { readTextFile, unreadableError } from './text-file.js';
+import { detectSeedLayout, isBareHost, resemblesUrl, type SeedLayout, urlTextOf } from './seed-layout.js';
+import { BAD_BYTE, BAD_BYTE_FAULT, readTextFile, unreadableError } from './text-file.js';
 
 const WHAT = 'the seed list';
 /** Hadoop's markers and checksums, hidden files, and editors' backups. */
@@ -13,7 +13,10 @@ const NOT_A_LIST = /^[._]|~$/;
 
 /** Reads a text or CSV file of seeds, or every file below a folder in order of name. */
 export function readSeedList(fileOrFolder: string): Seed[] {
-  const seeds = filesAt(fileOrFolder).flatMap(readSeedFile);
+  const faults: string[] = [];
+  const seeds = filesAt(fileOrFolder).flatMap((path) => readSeedFile(path, faults));
+  if (faults.length > 1) faults.unshift(`${WHAT} has ${faults.length} bad lines:`);
+  if (faults.length > 0) throw new UsageError(faults.join('\n  '));
   if (seeds.length === 0) throw new UsageError(`${WHAT} ${fileOrFolder} holds no URL`);
   return seeds;
 }
@@ -29,7 +32,7 @@ function filesAt(path: string): string[] {
   return names.sort().flatMap((name) => filesAt(join(path, name)));
 }
 
-function readSeedFile(path: string): Seed[] {
+function readSeedFile(path: string, faults: string[]): Seed[] {
   const text = readTextFile(path, WHAT);
   const layout = detectSeedLayout(text, /\.csv$/i.test(path));
   const seeds: Seed[] = [];
@@ -38,7 +41,9 @@ function readSeedFile(path: string): Seed[] {
     try {
       seeds.push(seedOf(cells, layout));
     } catch (error) {
-      throw error instanceof UsageError ? new UsageError(`${path}, line ${line}: ${error.message}`) : error;
+      if (!(error instanceof UsageError)) throw error;
+      const mayBeTitle = line === layout.firstLine && layout.columnNames.length === 0 && !cells.some(resemblesUrl);
+      faults.push(`${path}, line ${line}: ${error.message}${mayBeTitle ? '; if it is a title, start it with #' : ''}`);
     }
   }
   return seeds;
@@ -51,7 +56,7 @@ function isRepeatedHeader(cells: string[], { columnNames, urlColumn }: SeedLayou
 function seedOf(cells: string[], { urlColumn, columnNames }: SeedLayout): Seed {
   // A plain list's line may be indented with tabs.
   const urlAt = columnNames.length === 0 && !cells[urlColumn] ? cells.findIndex(Boolean) : urlColumn;
-  const seed: Seed = { url: urlIn(cells[urlAt] ?? '') };
+  const seed: Seed = { url: urlIn(cells[urlAt] ?? '', columnNames.length > 1 || urlColumn > 0) };
   for (const [column, cell] of cells.entries()) {
     if (column === urlAt || cell === '') continue;
     const name = columnNames[column];
@@ -64,14 +69,17 @@ function seedOf(cells: string[], { urlColumn, columnNames }: SeedLayout): Seed {
   return seed;
 }
 
-function urlIn(cell: string): string {
+/** A bare word in a table is more often a stand-in, such as "none", than a host. */
+function urlIn(cell: string, isInTable: boolean): string {
   const text = urlTextOf(cell);
   if (text === '') throw new UsageError('the URL is missing');
+  if (text.includes(BAD_BYTE)) throw new UsageError(`the URL ${BAD_BYTE_FAULT}`);
   if (/\s(?:https?:\/\/|[\w.-]+=)/i.test(text)) {
     throw new UsageError('the URL is followed by more text; put one URL on a line, and a tab before each key=value');
   }
   const url = parseSeedUrl(text);
-  if (!resemblesUrl(text)) throw new UsageError(`${JSON.stringify(text)} is not a URL; if it is a host, write ${url}`);
+  if (!resemblesUrl(text) && (isInTable || !isBareHost(text)))
+    throw new UsageError(`${JSON.stringify(text)} is not a URL; if it is a host, write ${url}`);
   return url;
 }
 

@@ -25,8 +25,7 @@ const SAVINGS: Record<string, (text: string) => string | Uint8Array> = {
   'with a byte-order mark and CRLF': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
   'with CR': (text) => text.replaceAll('\n', '\r'),
   'in UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
-  'in big-endian UTF-16 with no mark': (text) => Buffer.from(text, 'utf16le').swap16(),
-  'in windows-1252': (text) => Buffer.from(text, 'latin1'),
+  'in big-endian UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   'with blank rows and trailing space': (text) => `\n\t\n${text.replaceAll('\n', ' \n \t\n')}`,
 };
 
@@ -44,6 +43,11 @@ describe.each(Object.entries(SAVINGS))('a file saved %s', (_, save) => {
     for (const { url, line } of loadCookieFile(readTextFile(saved(save(text)), 'file'), 'file')) jar.store(url, [line]);
     expect(jar.header('https://www.example.com/')).toBe('id=42');
   });
+});
+
+test('a byte that is not UTF-8 is refused in a value, and passed over in a comment', async () => {
+  await expect(read(Buffer.from(YAML, 'latin1'))).rejects.toThrow(/dragline.yaml:2: this line holds a byte/);
+  expect(await read(Buffer.from('# café\ndelay: 2', 'latin1'))).toEqual({ delay: 2 });
 });
 
 test.each([

@@ -19,10 +19,8 @@ const TEXT = 'é€\r\nb\rc\n';
 test.each([
   ['UTF-8 with a mark', Buffer.from(`\uFEFF${TEXT}`)],
   ['UTF-16LE with a mark', Buffer.from(`\uFEFF${TEXT}`, 'utf16le')],
-  ['UTF-16LE', Buffer.from(TEXT, 'utf16le')],
+  ['UTF-8', Buffer.from(TEXT)],
   ['UTF-16BE with a mark', Buffer.from(`\uFEFF${TEXT}`, 'utf16le').swap16()],
-  ['UTF-16BE', Buffer.from(TEXT, 'utf16le').swap16()],
-  ['windows-1252', Buffer.from(TEXT.replace('€', '\x80'), 'latin1')],
 ])('reads text in %s', (_, bytes) => {
   expect(readTextFile(saved('text', bytes), 'the file')).toBe('é€\nb\nc\n');
 });
@@ -40,10 +38,9 @@ test.each([
   ['comments and blank lines', `# "seeds\n\n  ${A}  # main\n\t${B}\n`],
   ['bare hosts', 'example.com/a\nexample.org'],
   ['invisible characters', `${A}\u200b\n\u200e${B}`],
-  ['a title like a header', `Our sites\nAdresse\n${A}\n${B}`],
+  ['a title like a header', `Our sites\nAddress\n${A}\n${B}`],
   ['quotes', `"${A}"\n'${B}'`],
   ['a title and a header', `seeds.csv\nExported on 1 May, 2024\n\nURL\n${A}\n${B}`],
-  ['an unknown header', `Adresse\n${A}\n${B}`],
   ['commas', `Sites,,\nname,url,\n"One, ""the\nfirst""",${A},\n,,\nTwo,${B},`],
   ['semicolons', `sep=;\nNr;Seite;Notiz\n1,5;${A};a, b\n2;${B};`],
   ['tabs', `name\tlink\nOne, Inc\t${A}\nTwo\t${B}`],
@@ -78,7 +75,9 @@ test("reads Nutch's metadata, from items or from named columns", () => {
 test.each([
   [`${A}\n\nhttp://`, 'line 3: the seed "http://" is a malformed URL'],
   [`htp://example.com\n${A}`, 'line 1: the seed "htp://example.com" is not an http or https URL'],
-  [`${A}\nintranet`, 'line 2: "intranet" is not a URL; if it is a host, write https://intranet/'],
+  [`Adresse\n${A}`, 'line 1: "Adresse" is not a URL; if it is a host, write https://adresse/'],
+  [`Exported on 1 May, 2024\n${A}`, 'line 1: the seed "Exported on 1 May, 2024" is a malformed URL; if it is a title'],
+  [`Our sites\nAdresse\n${A}`, 'line 2: "Adresse" is not a URL'],
   ['no links here', 'line 1: the seed "no links here" is a malformed URL'],
   [`name,url\n"a\nb",${A}\nc,`, 'line 4: the URL is missing'],
   [`name,url\na,oops\nb,${A}`, 'line 2: "oops" is not a URL'],
@@ -87,6 +86,31 @@ test.each([
   [`${A},${B}`, 'line 1: there are several URLs'],
 ])('names the bad line of %j', (content, message) => {
   expect(() => urlsIn('bad.txt', content)).toThrow(`bad.txt, ${message}`);
+});
+
+test.each(['example.com/useful-links', 'intranet', 'intranet/useful-links', 'test-site', 'example.com/site'])(
+  'the first line %s is a seed',
+  (line) => {
+    const url = new URL(`https://${line}`).href;
+    for (const rest of ['', '\tteam=a']) expect(urlsIn('seeds.txt', `${line}${rest}\n${A}${rest}`)).toEqual([url, A]);
+    expect(urlsIn('seeds.csv', `${line},One\n${A},Two`)).toEqual([url, A]);
+    expect(urlsIn('seeds.txt', `${line}\n${line}\nexample.org`)).toEqual([url, url, B]);
+  },
+);
+
+test('a stray byte spoils only a URL that holds it', () => {
+  const stray = (before, after) => Buffer.concat([Buffer.from(before), Buffer.of(0xe9), Buffer.from(after)]);
+  expect(urlsIn('seeds.txt', stray('# caf', `\n${B}é`))).toEqual([`${B}%C3%A9`]);
+  expect(() => urlsIn('seeds.txt', stray(`${B}é\n${B}caf`, ''))).toThrow(/^[^\n]*line 2: the URL holds a byte/);
+});
+
+test('names every bad line of every file, and no password', () => {
+  mkdirSync(join(folder, 'bad'));
+  saved('bad/a.txt', `http://\n${A}\nhttp://ann:secret@[::1/`);
+  saved('bad/b.txt', `${A}\nftp://example.com/`);
+  const read = () => readSeedList(join(folder, 'bad'));
+  expect(read).toThrow(/3 bad lines:\n.*a.txt, line 1: .*\n.*a.txt, line 3: .*\n.*b.txt, line 2: /);
+  expect(read).not.toThrow(/secret/);
 });
 
 test('reads the files of a folder in order, however long', () => {

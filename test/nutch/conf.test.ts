@@ -96,7 +96,10 @@ describe('properties', () => {
   test('reads UTF-16, CRLF, a late declaration and an included file', () => {
     const xml =
       '\r\n<?xml version="1.0" encoding="UTF-8"?>\r\n<configuration><xi:include href="more.xml"/></configuration>';
-    const files = { 'nutch-site.xml': Buffer.from(xml, 'utf16le'), 'more.xml': site({ 'http.agent.name': 'Café' }) };
+    const files = {
+      'nutch-site.xml': Buffer.from(`\ufeff${xml}`, 'utf16le'),
+      'more.xml': site({ 'http.agent.name': 'Café' }),
+    };
     expect(read({}, files).settings.agentName).toBe('Café');
   });
 });
