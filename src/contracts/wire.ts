@@ -32,6 +32,8 @@ export interface CoordinatorCalls {
   /** `forRobots` requests are not themselves subject to robots.txt. */
   permit(url: string, forRobots: boolean): Promise<Permit | { cause: Cause }>;
   lookUp(urls: readonly string[]): Promise<KnownState[]>;
+  /** The stored robots.txt. */
+  robots(origin: string): Promise<RobotsRecord | null>;
   openSegment(): Promise<number>;
 }
 

@@ -2,17 +2,35 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { Settings } from '../config/schema.js';
 import { type CrawlStore, packBatch } from '../contracts/crawl-store.js';
-import { type Discovery, emptyBatch, type Outcome } from '../model/batch.js';
+import { type CommitBatch, type Discovery, emptyBatch } from '../model/batch.js';
 import type { Cause, Notes, UrlRecord } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
 import { ACTION, guardedOrigins, MARKED_ACTION, unlessAction } from '../policy/action-guard.js';
 import type { CrawlReader } from '../store/reader.js';
+import { strayProbe } from '../worker/sitemap-finder.js';
 import type { UrlJudge } from '../worker/url-judge.js';
 
 const SEED_SLICE = 10_000;
 const RULE_REASONS = new Set(['scope', 'media', 'include', 'exclude', 'filter', 'depth', ACTION]);
 /** Only a rule that names a page takes it out once it has been fetched. A narrower scope or depth does not. */
 const NAMING_REASONS = new Set(['exclude', 'filter', 'logout']);
+/** No rule of the user's is behind these. */
+const FIXED_REASONS = new Set(['malformed', 'protocol', 'url-length', 'redirect-limit']);
+/** Built-in rules give these, but so may a plugin. */
+const SHARED_REASONS = new Set(['nofollow', 'trap', 'logout']);
+/** These finders leave no link in a stored page. */
+const WITHOUT_LINK = new Set(['redirect', 'render']);
+const REVIEW_SLICE = 100_000;
+
+export interface RuleChange {
+  /** Whether plugins that may have skipped URLs have since changed or gone. */
+  formerPlugins: 'same' | 'changed' | 'unknown';
+  isFollowLinksNew: boolean;
+  /** Today's rules may skip a link to a URL that passes the filters. */
+  hasLinkRules: boolean;
+  /** What today's rules make of the stored links to these URLs, by normalised URL. Null is for one that is followed. */
+  reviewLinks(records: readonly UrlRecord[]): Promise<ReadonlyMap<string, Cause | null>>;
+}
 
 function seedDiscovery({ url: written, score, ...rest }: Seed, judge: UrlJudge, settings: Settings): Discovery {
   const { url, fingerprint, skip } = judge.judge(written, 'page', true);
@@ -87,22 +105,69 @@ function isSwitchedOff({ reason, detail }: UrlRecord, settings: Settings): boole
   return reason === 'robots' || reason === 'private-address';
 }
 
+const isByFilters = (record: UrlRecord, settings: Settings): boolean =>
+  RULE_REASONS.has(record.reason ?? '') || isSwitchedOff(record, settings);
+
+/** A plugin may give any reason, so only the gates' verdicts, which have a wait, are surely not its own. */
+function isByChangedRule({ reason, wait }: UrlRecord, { formerPlugins, isFollowLinksNew }: RuleChange): boolean {
+  if (wait !== null || FIXED_REASONS.has(reason ?? '')) return false;
+  if (reason === 'link-rule' && isFollowLinksNew) return true;
+  return formerPlugins === 'changed' || (formerPlugins === 'unknown' && !SHARED_REASONS.has(reason ?? ''));
+}
+
+/** A normaliser may reject a URL too. One that it would only spell otherwise is judged as it is stored. */
+function filterCause(record: UrlRecord, judge: UrlJudge): Cause | null {
+  const { url, kind, seed } = record;
+  const target = judge.judge(url, kind, seed === 1);
+  const { skip } = target.url === url ? target : judge.filter(url, kind, seed === 1);
+  return unlessAction(skip) ?? strayProbe(record, judge.scope);
+}
+
+const isStoredCause = ({ reason, detail }: UrlRecord, cause: Cause | null): boolean =>
+  cause?.reason === reason && cause.detail === detail;
+
 /** Undefined leaves the URL as it is. */
-function ruling(record: UrlRecord, judge: UrlJudge, settings: Settings): Cause | null | undefined {
+function ruling(record: UrlRecord, judge: UrlJudge, settings: Settings, change: RuleChange): Cause | null | undefined {
   const isSkipped = record.state === 'skipped';
   const isNamed = record.seed === 1 || record.inSitemap === 1 || record.kind === 'sitemap';
   const action = isNamed ? null : judge.actions.causeOf(record.url);
   // Whatever else holds for it, it must leave the queue and the schedule.
   if (action && (!isSkipped || record.wait !== null)) return action;
   if (record.detail === MARKED_ACTION.detail && judge.actions.covers(record.url)) return undefined;
-  if (isSkipped && !RULE_REASONS.has(record.reason ?? '') && !isSwitchedOff(record, settings)) return undefined;
+  if (isSkipped && !isByFilters(record, settings) && !isByChangedRule(record, change)) return undefined;
   const { maxDepth = Number.POSITIVE_INFINITY } = settings;
   const tooDeep =
     record.depth > maxDepth ? { reason: 'depth', detail: `more than ${maxDepth} links from a seed` } : null;
-  const cause = unlessAction(judge.filter(record.url, record.kind, record.seed === 1).skip) ?? action ?? tooDeep;
-  if (isSkipped) return cause?.reason === record.reason && cause.detail === record.detail ? undefined : cause;
+  const cause = filterCause(record, judge) ?? action ?? tooDeep;
+  if (isSkipped) return isStoredCause(record, cause) ? undefined : cause;
   const isUntried = record.state === 'queued' || record.state === 'deferred';
   return cause && (isUntried || NAMING_REASONS.has(cause.reason)) ? cause : undefined;
+}
+
+/** For a skipped URL that passes the filters. One that was let in before needs no link. */
+function dependsOnLinks(record: UrlRecord, settings: Settings, { hasLinkRules }: RuleChange): boolean {
+  if (record.referrerId === null || WITHOUT_LINK.has(record.via) || record.counted || record.wait !== null)
+    return false;
+  return hasLinkRules || !isByFilters(record, settings);
+}
+
+function addRuling(batch: CommitBatch, record: UrlRecord, cause: Cause | null, judge: UrlJudge): void {
+  const { id, kind, depth, referrerId, via } = record;
+  // A normaliser that rejected it came before others, which may now spell it otherwise.
+  const target = cause === null && record.reason === 'filter' ? judge.judge(record.url, kind, false) : null;
+  if (target && target.url !== record.url && !record.counted && via !== 'redirect') {
+    const { url, fingerprint, skip } = target;
+    batch.discoveries.push({
+      url,
+      fingerprint,
+      kind,
+      depth,
+      referrerId,
+      via,
+      skip,
+      ...(record.guess && { guess: true }),
+    });
+  } else batch.outcomes.push({ urlId: id, at: Date.now(), result: { type: 'ruling', cause }, capture: null });
 }
 
 export async function applyRules(
@@ -110,16 +175,39 @@ export async function applyRules(
   reader: CrawlReader,
   judge: UrlJudge,
   settings: Settings,
+  change: RuleChange = {
+    formerPlugins: 'same',
+    isFollowLinksNew: false,
+    hasLinkRules: false,
+    reviewLinks: async () => new Map(),
+  },
 ): Promise<void> {
   const writer = randomUUID();
   let sequence = 0;
+  const commit = async (rulings: readonly (readonly [UrlRecord, Cause | null])[]): Promise<void> => {
+    const batch = emptyBatch(writer, sequence++);
+    for (const [record, cause] of rulings) addRuling(batch, record, cause, judge);
+    if (rulings.length > 0) await store.commit([packBatch(batch)]);
+  };
+  const review = async (records: readonly UrlRecord[]): Promise<void> => {
+    const causes = await change.reviewLinks(records);
+    await commit(
+      records.flatMap((record) => {
+        const cause = causes.get(judge.judge(record.url, record.kind, false).url);
+        return cause === undefined || isStoredCause(record, cause) ? [] : [[record, cause] as const];
+      }),
+    );
+  };
+  const undecided: UrlRecord[] = [];
   for await (const records of reader.scan<UrlRecord>('url')) {
-    const outcomes = records.flatMap((record): Outcome[] => {
-      const cause = ruling(record, judge, settings);
-      return cause === undefined
-        ? []
-        : [{ urlId: record.id, at: Date.now(), result: { type: 'ruling', cause }, capture: null }];
-    });
-    if (outcomes.length > 0) await store.commit([packBatch({ ...emptyBatch(writer, sequence++), outcomes })]);
+    const rulings: [UrlRecord, Cause | null][] = [];
+    for (const record of records) {
+      const cause = ruling(record, judge, settings, change);
+      if (cause === null && dependsOnLinks(record, settings, change)) undecided.push(record);
+      else if (cause !== undefined) rulings.push([record, cause]);
+    }
+    await commit(rulings);
+    if (undecided.length >= REVIEW_SLICE) await review(undecided.splice(0));
   }
+  if (undecided.length > 0) await review(undecided);
 }

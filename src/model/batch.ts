@@ -52,6 +52,8 @@ export interface Discovery {
   inSitemap?: boolean;
   /** The sitemap's date for it. */
   modifiedAt?: number;
+  /** When postponed: the host whose queue it waits for, if not its own. */
+  waitsFor?: string;
 }
 
 export interface DocumentFacts {

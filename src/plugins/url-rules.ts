@@ -32,9 +32,13 @@ export function mediaPlugin({ mediaExtensions }: Settings): Plugin {
   };
 }
 
+/** A site may keep its sitemaps on another host. The pages that they list are held to the scope all the same. */
 export function scopePlugin(scope: Scope): Plugin {
   const outside = { reason: 'scope', detail: `outside the seeds' ${scope.mode}` };
-  return { name: 'scope', filterUrl: ({ url, kind, seed }) => seed || scope.contains(url, kind !== 'page') || outside };
+  return {
+    name: 'scope',
+    filterUrl: ({ url, kind, seed }) => seed || kind === 'sitemap' || scope.contains(url, kind !== 'page') || outside,
+  };
 }
 
 /** Seeds always pass. `include` is about pages, not about the scripts and sitemaps that lead to them. */

@@ -4,7 +4,7 @@ import type { Discovery } from '../model/batch.js';
 import type { UrlRecord } from '../model/records.js';
 import { ACTION } from './action-guard.js';
 import { bandOf } from './band.js';
-import { notesOf, queued, type UrlHistory } from './next-state.js';
+import { dueByOpenDate, notesOf, queued, type UrlHistory } from './next-state.js';
 
 function admitted(record: UrlRecord, discovery: Discovery, policy: StatePolicy): UrlRecord {
   const waitsForRound = policy.rounds && discovery.via !== 'redirect';
@@ -57,9 +57,22 @@ function callsForRevisit({ record, visit }: UrlHistory, discovery: Discovery): b
   return discovery.modifiedAt !== undefined && visit !== null && discovery.modifiedAt > visit.triedAt;
 }
 
+/** A date without a time may cover an edit that came after the last try. */
+function afterOpenDate({ record, visit }: UrlHistory, { notes }: Discovery, policy: StatePolicy): UrlRecord {
+  const openDate = notes?.openDate;
+  if (!openDate) return record;
+  const earlier = notesOf(record).openDate;
+  if (earlier && earlier.sitemap !== openDate.sitemap && earlier.endsAt >= openDate.endsAt) return record;
+  const noted = { ...record, notes: JSON.stringify({ ...notesOf(record), openDate }) };
+  if (record.wait !== 'schedule' || record.dueAt === null || visit === null) return noted;
+  // When a page is first found in a sitemap, it has as a rule just been fetched through a link.
+  if (record.inSitemap || earlier) return queued(noted, policy);
+  return { ...noted, dueAt: Math.min(record.dueAt, dueByOpenDate({ openDate }, visit.triedAt)) };
+}
+
 /** Returns the same record when the sighting adds nothing, which is the usual case. */
 export function laterSighting(prior: UrlHistory, discovery: Discovery, policy: StatePolicy): UrlRecord {
-  const known = prior.record;
+  const known = discovery.skip ? prior.record : afterOpenDate(prior, discovery, policy);
   const changes: Partial<UrlRecord> = {};
   if (discovery.inSitemap !== undefined && discovery.inSitemap !== Boolean(known.inSitemap)) {
     changes.inSitemap = discovery.inSitemap ? 1 : 0;

@@ -6,8 +6,9 @@ import { guardForSeeds, OPEN_GUARD, Router } from '../engine/router.js';
 import { HttpClient } from '../http/client.js';
 import { locationOf } from '../http/location.js';
 import { createResolver as createDnsResolver } from '../http/resolver.js';
-import type { Cause } from '../model/records.js';
+import type { Cause, RobotsRecord } from '../model/records.js';
 import { isPassing } from '../policy/retry.js';
+import { isRefusal, keepsRules } from '../robots/kept-rules.js';
 import { parseRobots, type Robots } from '../robots/robots.js';
 import { hostNameOf, originOf } from '../url/fingerprint.js';
 import { createResolver } from '../url/resolve.js';
@@ -51,6 +52,7 @@ export class LinksClient {
     private readonly plan: CrawlPlan,
     hooks: Hooks,
     private readonly seed: string,
+    private readonly storedRobots: (origin: string) => Promise<RobotsRecord | null>,
   ) {
     this.fetcher = new Fetcher(new HttpClient(plan.http), hooks, plan.settings, ({ type }) => {
       if (type === 'release') this.endTurn();
@@ -99,7 +101,10 @@ export class LinksClient {
     if (!isObeyed) return;
     const reply = await following(`${origin}/robots.txt`, ROBOTS_HOPS, (url) => this.send(url, {}, true));
     const status = reply.ok ? reply.exchange.status : 0;
-    const rules = parseRobots(reply.ok && status < 300 ? reply.body : '', [agentName, ...robotsAgents]);
+    const stored = isRefusal(status) ? await this.storedRobots(origin) : null;
+    const served = reply.ok && status < 300 ? reply.body : '';
+    const body = keepsRules(stored, Date.now()) ? Buffer.from(stored.body, 'base64') : served;
+    const rules = parseRobots(body, [agentName, ...robotsAgents]);
     let cause = reply.ok || reply.cause.reason === 'redirect-limit' ? null : reply.cause;
     if (reply.ok && isPassing(status)) cause = { reason: 'robots', detail: `robots.txt failed (HTTP ${status})` };
     if ((rules.crawlDelaySeconds ?? 0) > maxCrawlDelay) {

@@ -9,12 +9,13 @@ import { PULSE } from '../contracts/wire.js';
 import { typeOfExtension } from '../media/media-type.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
-import type { Cause, UrlKind } from '../model/records.js';
+import type { Cause, RobotsRecord, UrlKind } from '../model/records.js';
 import { createResolver } from '../url/resolve.js';
 import { parseSeedUrl, tryParseSeedUrl } from '../url/seed-url.js';
 import { HookError } from '../worker/hooks.js';
 import type { Pipeline } from '../worker/pipeline.js';
 import { LinksClient } from './links-client.js';
+import type { Location } from './location.js';
 import { createPipeline } from './pipeline.js';
 import { type CrawlPlan, planCrawl, seedsOf } from './plan.js';
 
@@ -48,6 +49,8 @@ export interface LinksOptions {
   /** For a file: the URL that it stands for, and its Content-Type. */
   base?: string | undefined;
   type?: string | undefined;
+  /** A crawl that may be there. Its robots.txt stands in for one that the site refuses. */
+  location: Location;
   warn(message: string): void;
 }
 
@@ -94,7 +97,14 @@ async function readLinks(
   return { url: exchange.url, contentType, title, problem: facts.problem, links: verdicts };
 }
 
-async function fetchLinks(plan: CrawlPlan, url: string, warn: LinksOptions['warn']): Promise<DocumentLinks> {
+async function storedRobots(location: Location, origin: string): Promise<RobotsRecord | null> {
+  const { hasCrawl, openStorage } = await import('./storage.js');
+  if (!(await hasCrawl(location))) return null;
+  const storage = await openStorage(location);
+  return storage.reader.robots(origin).finally(() => storage.close());
+}
+
+async function fetchLinks(plan: CrawlPlan, url: string, { location, warn }: LinksOptions): Promise<DocumentLinks> {
   let client: LinksClient | undefined;
   const request = async (wanted: string, options?: RequestOptions): Promise<Reply> => {
     if (!client) throw new Error('requests cannot be made from a factory; use the start hook');
@@ -108,7 +118,7 @@ async function fetchLinks(plan: CrawlPlan, url: string, warn: LinksOptions['warn
     { pulse: new Float64Array(PULSE.length), isWaitingOnHost: () => client?.isActive ?? false },
   );
   const { hooks, judge } = pipeline;
-  client = new LinksClient(plan, hooks, url);
+  client = new LinksClient(plan, hooks, url, (origin) => storedRobots(location, origin));
   try {
     for (const seed of plan.seeds) judge.scope.add(seed.url);
     for (const plugin of hooks.having('start')) await hooks.call(plugin, 'start', () => plugin.start());
@@ -138,7 +148,7 @@ export async function linksOf(source: string, given: SettingsInput, options: Lin
   // The plan has taken any password out of it.
   const url = seeds[0]?.url ?? own;
   try {
-    if (isFetched) return await fetchLinks(plan, url, warn);
+    if (isFetched) return await fetchLinks(plan, url, options);
     const exchange = fileExchange(source, url, type, settings.maxBytes);
     if (named === undefined) warn(`Reading it as ${url}. --base gives its real URL.`);
     if (settings.render !== 'never') warn('A file is not rendered. Give its URL for that.');

@@ -7,9 +7,12 @@ import { Pipeline } from '../worker/pipeline.js';
 import { loadUserPlugins, offlineContext, type SharedContext } from './plugins.js';
 
 /** Throws a UsageError for a bad pattern, selector or plugin. Close it with `pipeline.hooks.close()`. */
-export async function createPipeline(context: SharedContext, watch: Omit<HookOptions, 'timeoutMs'>): Promise<Pipeline> {
+export async function createPipeline(
+  context: SharedContext,
+  watch: Omit<HookOptions, 'timeoutMs'>,
+  scope = new Scope(context.settings.scope),
+): Promise<Pipeline> {
   const { settings } = context;
-  const scope = new Scope(settings.scope);
   const builtIns = await builtInPlugins({ ...context, options: undefined }, scope);
   const hooks = new Hooks(builtIns, await loadUserPlugins(settings, context), {
     ...watch,

@@ -24,7 +24,7 @@ export function offlineContext(settings: Settings, warn: (message: string) => vo
 }
 
 /** A package is looked for from the working folder, as the user would expect, not from where Dragline is installed. */
-function moduleUrl(use: string): string {
+export function moduleUrl(use: string): string {
   if (use.startsWith('file:')) return use;
   if (isAbsolute(use)) return pathToFileURL(use).href;
   try {

@@ -1,8 +1,8 @@
 import { type PackedBatch, type Receipt, unpackBatch } from '../contracts/crawl-store.js';
-import { applyRules, filterDigest } from '../engine/admission.js';
 import { type ReparseParts, Reparser, type ReparseTotals } from '../jobs/reparse.js';
 import { ProbeReplay } from '../jobs/reparse-replay.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
+import { applyCurrentRules, type RuleDigests, ruleDigests, rulesDiffer } from './apply-rules.js';
 import { inOfflineRun, type OfflineOptions, planOffline } from './offline-run.js';
 import type { Storage } from './storage.js';
 
@@ -35,8 +35,9 @@ async function reparse(storage: Storage, options: ReparseOptions): Promise<Repar
     const reparser = new Reparser({ ...options, reader, segments, settings, pipeline, replay });
     const store = new WatchedStore(storage, reparser, options.dryRun);
     if (options.dryRun) {
-      const rules = await reader.meta<{ filters: string }>('rules');
-      if (rules?.filters !== filterDigest(settings)) await applyRules(store, reader, pipeline.judge, settings);
+      const rules = await reader.meta<RuleDigests>('rules');
+      if (rulesDiffer(rules, ruleDigests(settings)))
+        await applyCurrentRules({ storage, store, plan, warn: options.warn });
       await reparser.run(null);
     } else await inOfflineRun({ storage, store, plan }, options, (batcher) => reparser.run(batcher));
     return reparser.totals;

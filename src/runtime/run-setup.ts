@@ -1,6 +1,6 @@
 // What has to happen under the lock before the first request of a run.
 import type { CrawlStore } from '../contracts/crawl-store.js';
-import { addSeeds, filterDigest, identityDigest } from '../engine/admission.js';
+import { addSeeds } from '../engine/admission.js';
 import { type Guard, guardForSeeds, OPEN_GUARD } from '../engine/router.js';
 import type { Resolve } from '../http/resolver.js';
 import { DraglineError, UsageError } from '../model/errors.js';
@@ -8,6 +8,7 @@ import type { Seed } from '../model/seed.js';
 import { writeMeta } from '../store/reader.js';
 import { reviewSeeds } from '../store/seeds.js';
 import { hostNameOf } from '../url/fingerprint.js';
+import { type RuleDigests, ruleDigests, rulesDiffer } from './apply-rules.js';
 import { COPY_MARK } from './copy-crawl.js';
 import type { CrawlPlan } from './plan.js';
 import { markJudged, rejudge } from './rejudging.js';
@@ -18,11 +19,6 @@ export interface RunParts {
   store: CrawlStore;
   plan: CrawlPlan;
   warn(message: string): void;
-}
-
-interface RuleDigests {
-  filters: string;
-  identity: string;
 }
 
 export async function requireWork({ database, reader }: Storage, plan: CrawlPlan): Promise<void> {
@@ -39,8 +35,8 @@ export async function admit(parts: RunParts, seeds: readonly Seed[]): Promise<vo
   const { reader, database } = storage;
   const { settings, pipeline } = plan;
   const stored = await reader.meta<RuleDigests>('rules');
-  const digests = { filters: filterDigest(settings), identity: identityDigest(settings) };
-  const hasNewRules = stored !== undefined && stored.filters !== digests.filters;
+  const digests = ruleDigests(settings);
+  const hasNewRules = stored !== undefined && rulesDiffer(stored, digests);
   const review = async (): Promise<void> => {
     for (const url of await database.write(reviewSeeds))
       warn(`No seed redirects to ${url} any more, so it is no seed.`);

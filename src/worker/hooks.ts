@@ -37,7 +37,7 @@ export class Hooks {
 
   constructor(
     private readonly builtIns: readonly Plugin[],
-    private readonly userPlugins: readonly Plugin[],
+    readonly userPlugins: readonly Plugin[],
     private readonly options: HookOptions,
   ) {
     this.plugins = [...builtIns, ...userPlugins];

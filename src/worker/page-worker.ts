@@ -80,9 +80,8 @@ export class PageWorker {
   constructor(private readonly parts: WorkerParts) {
     const { channel, client, pipeline, segments, settings } = parts;
     this.fetcher = new Fetcher(client, pipeline.hooks, settings, (report) => this.report(report));
-    this.responses = new ResponseJudge(pipeline, segments, settings, (message) =>
-      this.report({ type: 'warning', message }),
-    );
+    const warn = (message: string): void => this.report({ type: 'warning', message });
+    this.responses = new ResponseJudge(pipeline, segments, settings, warn);
     const outlet: BatchOutlet = {
       openSegment: () => channel.remote.openSegment(),
       deliver: (packed, ticketIds) => {
@@ -102,6 +101,7 @@ export class PageWorker {
       judge: pipeline.judge,
       settings,
       recorded,
+      warn,
     });
   }
 
@@ -258,6 +258,7 @@ export class PageWorker {
     if (this.isStopped) return;
     const capture = recording ? this.batcher.record(ticket.id, recording) : null;
     if (fetched.ok) this.parts.bodies?.giveBack(fetched.exchange.payload);
+    if (ticket.seed && fetched.ok) this.side.noteSeed(ticket.url);
     this.batcher.settle(
       { urlId: ticket.id, at: recording?.exchange.fetchedAt ?? Date.now(), result, capture },
       discoveries,

@@ -5,6 +5,7 @@ import { AT_LOGIN, loginWarning, redirectsToLogin } from '../policy/login-page.j
 import { passesSeedOn } from '../policy/seed-history.js';
 import { chooseRepr } from '../url/representative.js';
 import { createResolver } from '../url/resolve.js';
+import { strayProbe } from './sitemap-finder.js';
 import { type UrlJudge, unfetchable } from './url-judge.js';
 
 export interface Redirect {
@@ -40,7 +41,9 @@ export function followRedirect(
   const notes: Notes = { ...inherited, hops, ...(setsCookie && { cookieSet: true }) };
   const tooMany = hops > settings.maxRedirects;
   const skip =
-    target.skip ?? (tooMany ? { reason: 'redirect-limit', detail: `over ${settings.maxRedirects} hops` } : null);
+    target.skip ??
+    strayProbe({ ...ticket, url: target.url }, judge.scope) ??
+    (tooMany ? { reason: 'redirect-limit', detail: `over ${settings.maxRedirects} hops` } : null);
   const { url, fingerprint } = target;
   const discovery: Discovery = { url, fingerprint, kind, depth, referrerId: ticket.id, via: 'redirect', skip, notes };
   const representative = chooseRepr(ticket.representative ?? ticket.url, url, !permanent);

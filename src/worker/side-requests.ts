@@ -4,14 +4,15 @@ import type { Reply, RequestOptions } from '../contracts/plugin.js';
 import type { CoordinatorCalls, RobotsReply } from '../contracts/wire.js';
 import { locationOf } from '../http/location.js';
 import { retryAfterMs } from '../http/retry-after.js';
-import type { Discovery } from '../model/batch.js';
 import { isPassing } from '../policy/retry.js';
+import { isRefusal, keepsRules, keptRulesWarning } from '../robots/kept-rules.js';
 import { parseRobots } from '../robots/robots.js';
 import { createResolver } from '../url/resolve.js';
 import type { Batcher } from './batcher.js';
 import type { Fetcher } from './fetcher.js';
 import { isRedirect } from './redirects.js';
 import { decodeBody, httpCause } from './responses.js';
+import { SitemapFinder } from './sitemap-finder.js';
 import type { UrlJudge } from './url-judge.js';
 
 /** RFC 9309 asks for five redirects and 500 KiB. */
@@ -26,14 +27,17 @@ export interface SideParts {
   settings: Settings;
   /** Called after something was added to the batch. */
   recorded(): void;
+  warn(message: string): void;
 }
 
 export class SideRequests {
+  private readonly sitemaps: SitemapFinder;
   private pending = 0;
   private endedAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: SideParts) {
     parts.fetcher.permits = parts.coordinator;
+    this.sitemaps = new SitemapFinder(parts.judge, parts.settings);
   }
 
   /** Whether a request is under way, or ended so lately that its maker may be about to go on. */
@@ -55,6 +59,7 @@ export class SideRequests {
   async readRobots(origin: string): Promise<RobotsReply> {
     let url: string | null = `${origin}/robots.txt`;
     let status = 0;
+    let isBorrowed = false;
     let rules: Uint8Array = new Uint8Array();
     // A chain that is too long or leads nowhere counts as no file (RFC 9309, section 2.3.1.2).
     for (let hops = 0; url !== null && /^https?:/.test(url) && hops <= ROBOTS_HOPS; hops++) {
@@ -70,34 +75,30 @@ export class SideRequests {
       }
       const location = isRedirect(status) ? locationOf(headers) : null;
       url = location === null ? null : createResolver(url)(location);
+      // While a site sends every path elsewhere, the sitemaps of that other site are not its own.
+      if (url !== null && status !== 301 && status !== 308) isBorrowed ||= !this.parts.judge.scope.contains(url, true);
+    }
+    const stored = isRefusal(status) ? await this.parts.coordinator.robots(origin) : null;
+    if (keepsRules(stored, Date.now())) {
+      if (this.parts.settings.robots) this.parts.warn(keptRulesWarning(stored, status));
+      this.noteSitemaps(origin, []);
+      // The store keeps the time of the last reading, and the frontier gets that of this try.
+      return { record: { ...stored, fetchedAt: Date.now() } };
     }
     const record = { origin, fetchedAt: Date.now(), status, body: Buffer.from(rules).toString('base64') };
     this.parts.batcher.batch.robots.push(record);
-    this.noteSitemaps(origin, parseRobots(rules, []).sitemaps);
+    this.noteSitemaps(origin, parseRobots(rules, []).sitemaps, isBorrowed);
     return { record };
   }
 
-  noteSitemaps(origin: string, named: readonly string[]): void {
-    const { settings, judge, batcher, recorded } = this.parts;
-    const resolve = createResolver(`${origin}/`);
-    const wanted = settings.sitemaps ?? settings.maxDepth === undefined;
-    for (const [i, href] of wanted ? ['/sitemap.xml', ...named].entries() : []) {
-      const absolute = resolve(href);
-      if (absolute === null) continue;
-      const { url, fingerprint, skip } = judge.judge(absolute, 'sitemap', false);
-      const discovery: Discovery = {
-        url,
-        fingerprint,
-        kind: 'sitemap',
-        depth: 0,
-        referrerId: null,
-        via: 'robots.txt',
-        skip,
-      };
-      if (i > 0) batcher.batch.postponed.push(discovery);
-      else if (!skip) batcher.batch.postponed.push({ ...discovery, via: 'probe', guess: true });
-    }
+  noteSitemaps(origin: string, named: readonly string[], isBorrowed = false): void {
+    const { batcher, recorded } = this.parts;
+    for (const discovery of this.sitemaps.ofOrigin(origin, named, isBorrowed)) batcher.batch.postponed.push(discovery);
     recorded();
+  }
+
+  noteSeed(url: string): void {
+    this.parts.batcher.batch.postponed.push(...this.sitemaps.ofSeed(url));
   }
 
   /** `isExempt` requests are not subject to robots.txt. */

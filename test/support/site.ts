@@ -75,7 +75,7 @@ export async function serveSite(routes: Record<string, Route>, address = '127.0.
     counts,
     close,
     reopen: () => once(server.listen(port, address), 'listening'),
-    /** The paths asked for, in order, without the crawler's own two questions. */
-    paths: () => log.map(({ path }) => path).filter((path) => path !== '/robots.txt' && path !== '/sitemap.xml'),
+    /** The paths asked for, in order, without the crawler's own questions. */
+    paths: () => log.map(({ path }) => path).filter((path) => path !== '/robots.txt' && !path.endsWith('/sitemap.xml')),
   };
 }

@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { DraglineError } from '../../model/errors.js';
 import type { LinksOptions, LinkVerdict } from '../../runtime/links.js';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
-import { type CrawlOptions, withSettingsOptions } from '../options.js';
+import { locationOf } from '../location.js';
+import { type CrawlOptions, withCrawlOptions } from '../options.js';
 import { counted, formatCount, formatTable, print, printJson, tell } from '../terminal.js';
 
 const TEXT_LENGTH = 60;
@@ -15,7 +16,7 @@ function cellsOf({ url, text, via, guess, followed, reason, detail }: LinkVerdic
 
 async function run(
   source: string,
-  options: CrawlOptions & Omit<LinksOptions, 'warn'>,
+  options: CrawlOptions & Pick<LinksOptions, 'base' | 'type'>,
   command: Command,
 ): Promise<void> {
   const [{ linksOf }, { readSettingsFiles }, { mergeSettings }, { anchorPaths }] = await Promise.all([
@@ -32,7 +33,12 @@ async function run(
     if (!told.has(message)) tell(message);
     told.add(message);
   };
-  const result = await linksOf(source, given, { base: options.base, type: options.type, warn });
+  const result = await linksOf(source, given, {
+    base: options.base,
+    type: options.type,
+    location: locationOf(options),
+    warn,
+  });
   const { url, contentType, problem, links } = result;
   if (options.json) printJson(result);
   else {
@@ -44,7 +50,7 @@ async function run(
 }
 
 export function define(command: Command): void {
-  withSettingsOptions(command)
+  withCrawlOptions(command)
     .description('show what the extractors and filters make of one document, storing nothing')
     .argument('<file-or-url>', 'the document')
     .option('--base <url>', 'the URL that a file stands for')

@@ -1,0 +1,73 @@
+// Judges the known URLs again: by themselves, and where that cannot tell, by the stored links to them.
+import type { Settings } from '../config/schema.js';
+import { PULSE } from '../contracts/wire.js';
+import { applyRules, filterDigest, identityDigest, type RuleChange } from '../engine/admission.js';
+import { ProbeReplay } from '../jobs/reparse-replay.js';
+import { limitUserHooks } from './offline-hook-limit.js';
+import { createPipeline } from './pipeline.js';
+import { pluginDigest } from './plugin-digest.js';
+import { offlineContext } from './plugins.js';
+import type { RunParts } from './run-setup.js';
+
+/** What `meta` holds of the rules by which the known URLs were judged. */
+export interface RuleDigests {
+  filters: string;
+  identity: string;
+  /** Null for none. Older crawls lack this and `followLinks`. */
+  plugins?: string | null;
+  followLinks?: string;
+}
+
+export function ruleDigests(settings: Settings): RuleDigests {
+  const { followLinks, internalBy } = settings.rules;
+  return {
+    filters: filterDigest(settings),
+    identity: identityDigest(settings),
+    plugins: pluginDigest(settings),
+    followLinks: `${followLinks} ${internalBy}`,
+  };
+}
+
+/** Whether a known URL might get another verdict. */
+export function rulesDiffer(stored: RuleDigests | undefined, now: RuleDigests): boolean {
+  return stored?.filters !== now.filters || stored.plugins !== now.plugins || stored.followLinks !== now.followLinks;
+}
+
+/** Its own pipeline, since reading a page leaves traces in one: links count as reported, and trap rules remember. */
+function linkReviewer({ storage, plan, warn }: RunParts): RuleChange['reviewLinks'] {
+  const { settings } = plan;
+  return async (records) => {
+    const { reviewLinks } = await import('../jobs/review-links.js');
+    const replay = new ProbeReplay();
+    const lookUp = replay.around(async (urls) =>
+      (await storage.reader.lookUp(urls)).map(({ url, state, guess }) => ({ url, state, guess: guess === 1 })),
+    );
+    const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
+    const context = { ...offlineContext(settings, warn), lookUp };
+    const pipeline = await createPipeline(context, watch, plan.pipeline.judge.scope);
+    limitUserHooks(pipeline.hooks, settings);
+    return reviewLinks({ ...storage, settings, pipeline, replay }, records).finally(() => pipeline.hooks.close());
+  };
+}
+
+/** Call it while `meta` still has the earlier digests. */
+export async function applyCurrentRules(parts: RunParts): Promise<void> {
+  const { storage, store, plan } = parts;
+  const { settings, pipeline } = plan;
+  const stored = await storage.reader.meta<RuleDigests>('rules');
+  const now = ruleDigests(settings);
+  const hasLinkHook = pipeline.hooks.userPlugins.some(
+    ({ parse, extractLinks, document }) => parse || extractLinks || document,
+  );
+  await applyRules(store, storage.reader, pipeline.judge, settings, {
+    formerPlugins:
+      stored?.plugins === undefined
+        ? 'unknown'
+        : stored.plugins !== null && stored.plugins !== now.plugins
+          ? 'changed'
+          : 'same',
+    isFollowLinksNew: stored?.followLinks !== now.followLinks,
+    hasLinkRules: hasLinkHook || settings.rules.followLinks !== 'all',
+    reviewLinks: linkReviewer(parts),
+  });
+}
