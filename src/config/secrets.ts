@@ -33,6 +33,7 @@ function rewriteSecrets<Input extends SettingsInput>(input: Input, rewrite: Rewr
   for (const [i, credential] of (copy.credentials ?? []).entries()) {
     visit(credential, `credentials[${i}].`, ['password', 'token']);
     visit(credential.headers, `credentials[${i}].headers.`);
+    visit(credential.query, `credentials[${i}].query.`);
     visit(credential.login?.fields, `credentials[${i}].login.fields.`);
   }
   return copy;
@@ -47,6 +48,8 @@ export function userInfoOf(url: URL): { username: string; password: string } {
 export function withoutUserInfo(url: URL): string {
   return Object.assign(new URL(url), { username: '', password: '' }).href;
 }
+
+export const namesVariable = (text: string): boolean => text.search(REFERENCE) >= 0;
 
 /** The settings as they may be stored or shown. */
 export function withoutSecrets<Input extends SettingsInput>(input: Input): Input {

@@ -33,6 +33,7 @@ export const credential = z
       })
       .optional()
       .describe('Further request headers. Their values are secrets.'),
+    query: strings.optional().describe('Values for query parameters that a URL gives as `REDACTED`, by name. Secrets.'),
     cookieFile: z.string().optional().describe('A cookies.txt file, as curl and browser extensions write it.'),
     login: z
       .strictObject({

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../model/errors.js';
 import type { Seed } from '../model/seed.js';
-import { parseSeedUrl } from '../url/seed-url.js';
+import { parseSeedUrl, shownSeed } from '../url/seed-url.js';
 import { delimitedRows } from './delimited-rows.js';
 import { detectSeedLayout, isBareHost, resemblesUrl, type SeedLayout, urlTextOf } from './seed-layout.js';
 import { BAD_BYTE, BAD_BYTE_FAULT, readTextFile, unreadableError } from './text-file.js';
@@ -79,7 +79,7 @@ function urlIn(cell: string, isInTable: boolean): string {
   }
   const url = parseSeedUrl(text);
   if (!resemblesUrl(text) && (isInTable || !isBareHost(text)))
-    throw new UsageError(`${JSON.stringify(text)} is not a URL; if it is a host, write ${url}`);
+    throw new UsageError(`${JSON.stringify(shownSeed(text))} is not a URL; if it is a host, write ${shownSeed(url)}`);
   return url;
 }
 

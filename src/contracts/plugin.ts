@@ -78,6 +78,8 @@ export interface OutgoingRequest {
   readonly headers: [string, string][];
   /** Sent, but never stored. */
   readonly secretHeaders: [string, string][];
+  /** Requested in place of `url`, but never stored. Only its query may differ. */
+  secretUrl?: string;
   readonly isLogin?: boolean;
 }
 

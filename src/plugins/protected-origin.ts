@@ -14,6 +14,7 @@ import { headerValue, headerValues } from '../model/headers.js';
 import { isLoginUrl, redirectsToLogin } from '../policy/login-page.js';
 import { retryDelayMs } from '../policy/retry.js';
 import { withoutQuery } from '../policy/url-shape.js';
+import { parameterOf, withQuerySecrets } from '../url/query-secrets.js';
 import { createResolver } from '../url/resolve.js';
 import { type CookieEntry, type LoginResult, LoginVisit } from './login-form.js';
 import { Session } from './login-session.js';
@@ -46,6 +47,7 @@ export function headersOf(
 export class ProtectedOrigin {
   readonly origin: string;
   private readonly headers: [string, string][];
+  private readonly query: ReadonlyMap<string, string>;
   private readonly session: Session;
   /** The session's generation when a request was sent, and whether the answer asked for a log-in. */
   private readonly sent = new WeakMap<OutgoingRequest, { generation: number; isTurnedAway: boolean }>();
@@ -68,6 +70,8 @@ export class ProtectedOrigin {
         redactor.add(value.replace(/^(?:basic|bearer|token) /i, ''));
     }
     redactor.add(credential.password ?? '');
+    this.query = new Map(Object.entries(credential.query ?? {}));
+    for (const [key, value] of this.query) redactor.addParameter(parameterOf(key), value.trim());
     const { timeout, parseTimeout, delay } = context.settings;
     this.session = new Session({
       name: `dragline session ${hash('sha256', JSON.stringify(credential))}`,
@@ -92,8 +96,9 @@ export class ProtectedOrigin {
     }
   }
 
-  /** Adds the headers other than cookies. */
+  /** Adds all but cookies. */
   sign(request: OutgoingRequest): void {
+    if (this.query.size > 0) request.secretUrl = withQuerySecrets(request.url, this.query);
     for (const [name, value] of this.headers) {
       if (isCookie(name) || (name === 'Authorization' && this.refusals >= MOST_REFUSALS)) continue;
       removeHeader(request.headers, name);

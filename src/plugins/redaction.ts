@@ -1,9 +1,10 @@
 // Takes credentials out of what a server sends back, before anything reads or stores it.
+import { unescape as percentDecode } from 'node:querystring';
 import { decodeContent } from '../media/content-coding.js';
 import type { Exchange } from '../model/exchange.js';
 import { headerValue } from '../model/headers.js';
+import { PLACEHOLDER } from '../url/query-secrets.js';
 
-const MARK = 'REDACTED';
 /** Anything shorter turns up in ordinary text. */
 const LEAST_LENGTH = 6;
 const MOST_LEARNT = 40;
@@ -36,18 +37,28 @@ export const looksSecret = (name: string, value: string): boolean =>
   SECRET_NAME.test(name) || /^(?=.*\d)(?=.*[a-z])\S{8,}$/i.test(value);
 
 /** A password such as "secret" is also the name of folders and files, and links to those have to keep working. */
-function withoutSecret(text: string, secret: string): string {
-  if (!/^[a-z]{1,12}$/.test(secret) || !text.includes(secret)) return text.replaceAll(secret, MARK);
-  return text.replace(new RegExp(`(?<![/a-z-]|[a-z]\\.)${secret}(?![/a-z-]|\\.[a-z])`, 'g'), MARK);
+function withoutSecret(text: string, secret: string, mark: string): string {
+  if (!/^[a-z]{1,12}$/.test(secret) || !text.includes(secret)) return text.replaceAll(secret, mark);
+  return text.replace(new RegExp(`(?<![/a-z-]|[a-z]\\.)${secret}(?![/a-z-]|\\.[a-z])`, 'g'), mark);
 }
 
 export class Redactor {
-  private readonly given = new Set<string>();
+  /** With what stands in for each. */
+  private readonly given = new Map<string, string>();
   private readonly learnt = new Set<string>();
 
-  add(secret: string): void {
+  add(secret: string, mark = PLACEHOLDER): void {
     if (secret.length < LEAST_LENGTH || /^password$/i.test(secret)) return;
-    for (const spelling of spellingsOf(secret)) this.given.add(spelling);
+    for (const spelling of spellingsOf(secret)) this.given.set(spelling, mark);
+  }
+
+  /** A link that echoes the value gets the placeholder, and so is requested with the value again. */
+  addParameter({ name, placeholder }: { name: string; placeholder: string }, value: string): void {
+    for (const secret of new Set([value, percentDecode(value)])) {
+      this.add(secret, placeholder);
+      // Beside its name, even a short or plain one is no ordinary text.
+      if (secret !== '') this.given.set(`${name}=${secret}`, `${name}=${placeholder}`);
+    }
   }
 
   /** Only the latest cookies are remembered, as some sites renew theirs with every response. */
@@ -62,7 +73,10 @@ export class Redactor {
   }
 
   text(text: string): string {
-    return this.secrets().reduce(withoutSecret, text);
+    return this.secrets().reduce(
+      (rest, secret) => withoutSecret(rest, secret, this.given.get(secret) ?? PLACEHOLDER),
+      text,
+    );
   }
 
   /** A body that held a secret is stored unpacked. All others keep their bytes. */
@@ -83,6 +97,6 @@ export class Redactor {
 
   /** Longest first, since one may hold another. */
   private secrets(): string[] {
-    return [...this.given, ...this.learnt].sort((a, b) => b.length - a.length);
+    return [...this.given.keys(), ...this.learnt].sort((a, b) => b.length - a.length);
   }
 }

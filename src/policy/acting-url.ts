@@ -1,5 +1,6 @@
 // Tells from its spelling whether a URL would do something to a site, rather than show a page of it.
 import { unescape as percentDecode } from 'node:querystring';
+import { PLACEHOLDER } from '../url/query-secrets.js';
 import { targetOf, withoutQuery } from './url-shape.js';
 
 type Parameter = [name: string, value: string];
@@ -77,7 +78,7 @@ function isVerbValue(value: string): boolean {
 function isToken([name, value]: Parameter, path: string): boolean {
   if (value === '') return false;
   if (FORGERY_TOKEN.test(name)) return true;
-  if (POSSIBLE_TOKEN.test(name)) return RANDOM.test(value) && !FILE.test(path);
+  if (POSSIBLE_TOKEN.test(name)) return RANDOM.test(value) && !value.startsWith(PLACEHOLDER) && !FILE.test(path);
   // Joomla's token is the name, and phpBB's has eight digits.
   if (/^[\da-f]{32}$/.test(name)) return value === '1';
   return name === 'hash' && /^[\da-f]{8}$/.test(value) && /\/(?:index|view\w+)\.php$/.test(path);

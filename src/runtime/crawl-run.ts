@@ -10,6 +10,7 @@ import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
 import { RecentDocuments } from '../segments/recent-documents.js';
+import { withoutQuerySecrets } from '../url/query-secrets.js';
 import type { ClusterStorage } from './cluster-storage.js';
 import { type Indexer, startIndexer } from './indexer.js';
 import type { CrawlPlan } from './plan.js';
@@ -131,6 +132,10 @@ export class CrawlRun {
   /** The address guard stays as it was when the run began. */
   async addSeeds(seeds: readonly Seed[]): Promise<void> {
     if (!this.parts) throw new UsageError('the crawl is starting or stopping; try again in a moment.');
+    if (seeds.some(({ url }) => withoutQuerySecrets(url) !== url))
+      throw new UsageError(
+        'a seed with a secret in its query cannot join a run. Stop the crawl, and start it with that seed.',
+      );
     await admit(this.parts, seeds);
     this.coordinator?.lookAgain();
     this.rest.abort();

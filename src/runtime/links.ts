@@ -11,7 +11,7 @@ import { DraglineError, UsageError } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
 import type { Cause, RobotsRecord, UrlKind } from '../model/records.js';
 import { createResolver } from '../url/resolve.js';
-import { parseSeedUrl, tryParseSeedUrl } from '../url/seed-url.js';
+import { parseSeedUrl, shownSeed, tryParseSeedUrl } from '../url/seed-url.js';
 import { HookError } from '../worker/hooks.js';
 import type { Pipeline } from '../worker/pipeline.js';
 import { LinksClient } from './links-client.js';
@@ -60,6 +60,8 @@ const NOWHERE = 'https://site.invalid/';
 /** `example.com/a` is a URL, but `page.html` is a file, even one that is missing. */
 function isUrl(source: string): boolean {
   if (/^[a-z]+:\/\//i.test(source)) return true;
+  // With a password, it must not be named as a missing file.
+  if (shownSeed(source) !== source) return !existsSync(source);
   const [host = ''] = source.split('/');
   return !existsSync(source) && /[.:]/.test(host) && !typeOfExtension(extname(host)) && !!tryParseSeedUrl(source);
 }

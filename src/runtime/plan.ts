@@ -3,6 +3,7 @@ import { mergeSettings, resolveSettings } from '../config/resolve.js';
 import type { Settings, SettingsInput } from '../config/schema.js';
 import { userInfoOf, withoutUserInfo, withSecrets } from '../config/secrets.js';
 import { readSeedList } from '../config/seed-list.js';
+import { takeQuerySecrets } from '../config/seed-secrets.js';
 import type { HttpClientOptions } from '../http/client.js';
 import type { Seed } from '../model/seed.js';
 import { checkServerUrls } from '../sinks/server.js';
@@ -71,6 +72,7 @@ export async function planCrawl(
   const { seeds: _, seedFile: __, ...input } = merged;
   const fromSeeds = takeCredentials(seeds);
   if (fromSeeds.length > 0) input.credentials = [...(input.credentials ?? []), ...fromSeeds];
+  takeQuerySecrets(seeds, input);
   const settings = withSecrets(resolveSettings(input), process.env);
   checkServerUrls(settings);
   if (namesSeeds(given)) warnOfDroppedServers(stored, settings, warn);

@@ -8,7 +8,8 @@ import { type Story, tellStory } from '../reports/sentences.js';
 import { type StoryFacts, storedFacts, unknownFacts } from '../reports/story.js';
 import { parseRobots, type RobotsVerdict } from '../robots/robots.js';
 import { originOf } from '../url/fingerprint.js';
-import { tryParseSeedUrl } from '../url/seed-url.js';
+import { withoutQuerySecrets } from '../url/query-secrets.js';
+import { shownSeed, tryParseSeedUrl } from '../url/seed-url.js';
 import type { Pipeline } from '../worker/pipeline.js';
 import type { UrlJudge } from '../worker/url-judge.js';
 import { offlinePipeline } from './pipeline.js';
@@ -55,11 +56,15 @@ async function readingsOf(storage: Storage, pasted: string): Promise<string[]> {
   const parsed = tryParseSeedUrl(text);
   if (parsed === null) {
     // Links such as mailto: ones are recorded too, and so are malformed ones.
-    const other = /^https?:/i.test(text) ? undefined : URL.parse(text)?.href;
+    const hasPassword = shownSeed(text) !== text && !/^mailto:/i.test(text);
+    const other = /^https?:/i.test(text) || hasPassword ? undefined : URL.parse(text)?.href;
     if (other ?? (await storage.reader.lookUp([text])).length > 0) return [other ?? text];
-    throw new UsageError(`${JSON.stringify(text.replace(/:[^/:@]*@/, ':***@').slice(0, 200))} is not a URL.`);
+    throw new UsageError(`${JSON.stringify(shownSeed(text).slice(0, 200))} is not a URL.`);
   }
-  const url = withoutUserInfo(new URL(parsed));
+  const written = withoutUserInfo(new URL(parsed));
+  const hidden = withoutQuerySecrets(written);
+  // A seed is known by its placeholders, and a link by the token that the site gave it.
+  const url = hidden !== written && (await firstKnown(storage, [written])) ? written : hidden;
   if (/^https?:/i.test(text)) return [url];
   const plain = url.replace(/^https/, 'http');
   return (await storage.reader.robots(originOf(plain))) && !(await storage.reader.robots(originOf(url)))

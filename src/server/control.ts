@@ -1,6 +1,7 @@
 // Starts and steers the crawl on behalf of the API.
 import { mergeSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
+import { namesVariable } from '../config/secrets.js';
 import { messageOf, UsageError } from '../model/errors.js';
 import { CrawlRun, limitWarnings } from '../runtime/crawl-run.js';
 import { namesSeeds, planCrawl } from '../runtime/plan.js';
@@ -14,11 +15,12 @@ import type { StartRequest } from './requests.js';
 const KEPT_WARNINGS = 20;
 const ELSEWHERE = 'Another process is running this crawl, and only that process can steer it.';
 
-/** A password in a seed may name an environment variable, whose value would then be sent to the seed's host. */
+/** A password or token in a seed may name an environment variable, whose value would then be sent to the seed's host. */
 function checkedSeed(text: string): string {
   const url = parseSeedUrl(text);
   const { username, password } = new URL(url);
   if (username || password) throw new UsageError('a seed may not hold a user name or password; use the config file.');
+  if (namesVariable(url)) throw new UsageError('a seed may not name an environment variable; use the config file.');
   return url;
 }
 

@@ -1,4 +1,5 @@
 import { UsageError } from '../model/errors.js';
+import { withoutQuerySecrets } from './query-secrets.js';
 
 /** A colon after the first word ends a scheme, unless a port follows it. */
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
@@ -6,13 +7,17 @@ const HAS_SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 const NO_HOST = /^(?:[./\\]|[^/?#]*@|\d+(?:\.\d+){0,2}(?:[:/?#]|$)|https?(?:\/|;|$))/i;
 const HOST = /^(?:\[.+\]|[\w-]+(?:\.[\w-]+)*\.?)$/;
 
+/** What was typed for a URL, fit for a message that may reach a log. A password may hold any character, `@` too. */
+export function shownSeed(text: string): string {
+  return withoutQuerySecrets(text.replace(/^((?:[^:]*:\/\/)?[^:]*:(?!\/\/)).*@/s, '$1***@'));
+}
+
 /** A seed as people type it, as an absolute URL without fragment. A bare host name means https. */
 export function parseSeedUrl(text: string): string {
   const url = tryParseSeedUrl(text);
   if (url !== null) return url;
   const scheme = HAS_SCHEME.exec(text.trim())?.[0];
-  // The message may reach a log, so it leaves out a password.
-  const quoted = JSON.stringify(text.replace(/(\/\/[^/:@]*:)[^/]*@/, '$1***@').slice(0, 300));
+  const quoted = JSON.stringify(shownSeed(text).slice(0, 300));
   if (scheme && !/^https?:$/i.test(scheme)) throw new UsageError(`the seed ${quoted} is not an http or https URL`);
   throw new UsageError(`the seed ${quoted} is a malformed URL`);
 }

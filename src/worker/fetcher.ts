@@ -105,10 +105,10 @@ export class Fetcher {
     }
     // With a delay in force, a second send has to wait its turn like any other request.
     const resendOnStale = this.settings.delay === 0 && request.method !== 'POST';
-    const { method, headers, secretHeaders } = request;
+    const { method, headers, secretHeaders, secretUrl } = request;
     const { body, maxBytes } = options;
     const result = await this.client.fetch({
-      url: request.url,
+      url: secretUrl ?? url,
       method,
       headers,
       secretHeaders,
@@ -117,7 +117,7 @@ export class Fetcher {
       maxBytes,
       resendOnStale,
     });
-    if (result.ok) return this.received(result.exchange, request);
+    if (result.ok) return this.received(secretUrl ? { ...result.exchange, url } : result.exchange, request);
     return { ok: false, cause: { reason: result.failure.code, detail: result.failure.message } };
   }
 

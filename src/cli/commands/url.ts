@@ -8,16 +8,17 @@ interface Options {
 }
 
 async function run(first: string, second: string | undefined, options: Options): Promise<void> {
-  const [parts, domain, { chooseRepr }, { UsageError }] = await Promise.all([
+  const [parts, domain, { chooseRepr }, { shownSeed }, { UsageError }] = await Promise.all([
     import('../../url/parts.js'),
     import('../../url/domain.js'),
     import('../../url/representative.js'),
+    import('../../url/seed-url.js'),
     import('../../model/errors.js'),
   ]);
   const suffixes = { privateSuffixes: options.privateSuffixes ?? false };
   const describe = (url: string): Record<string, unknown> => {
     if (!parts.parseUrl(url))
-      throw new UsageError(`${JSON.stringify(url)} is a malformed URL; write it as https://host/path.`);
+      throw new UsageError(`${JSON.stringify(shownSeed(url))} is a malformed URL; write it as https://host/path.`);
     return {
       url,
       domain: domain.getDomainName(url, suffixes),
