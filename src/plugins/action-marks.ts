@@ -3,7 +3,7 @@ import type { Settings } from '../config/schema.js';
 import type { Page, Plugin } from '../contracts/plugin.js';
 import { shallowParser } from '../markup/shallow-parser.js';
 import { ActionGuard, MARKED_ACTION } from '../policy/action-guard.js';
-import { createResolver, type Resolver } from '../url/resolve.js';
+import { createResolver } from '../url/resolve.js';
 
 const METHOD = /^(?:data-(?:[a-z]+-)?|hx-|up-)method$/;
 const CHANGING_METHOD = /^\s*(?:post|put|patch|delete)\s*$/i;
@@ -12,20 +12,21 @@ const HTMX_REQUEST = /^(?:data-)?hx-(?:post|put|patch|delete)$/;
 const MAY_HAVE_MARK = /-method\s*=\s*["']?\s*(?:p|d)|hx-(?:post|put|patch|delete)/i;
 const ADDRESSES = ['href', 'data-href', 'data-url', 'up-href', 'hx-action'];
 
-/** A record's page often has the URL of the link that deletes it, so one that is also linked plainly is left out. */
-function markedUrls(page: Page, resolve: Resolver): Set<string | null> {
-  const marked = new Set<string | null>();
+export const mayHaveMarks = (page: Page): boolean => page.html() !== null && MAY_HAVE_MARK.test(page.source());
+
+/** As written. A record's page often has the URL of the link that deletes it, so a plain link outranks a marked one. */
+export function hrefsByMark(page: Page): { marked: string[]; plain: string[] } {
+  const marked: string[] = [];
   const plain: string[] = [];
   const onopentag = (tag: string, attributes: Record<string, string>): void => {
     const entries = Object.entries(attributes);
     const sent = entries.filter(([name]) => HTMX_REQUEST.test(name)).map(([, value]) => value);
     if (sent.length > 0 || entries.some(([name, value]) => METHOD.test(name) && CHANGING_METHOD.test(value))) {
-      for (const href of [...sent, ...ADDRESSES.flatMap((name) => attributes[name] ?? [])]) marked.add(resolve(href));
+      marked.push(...sent, ...ADDRESSES.flatMap((name) => attributes[name] ?? []));
     } else if ((tag === 'a' || tag === 'area') && attributes.href !== undefined) plain.push(attributes.href);
   };
   shallowParser({ onopentag }, {}, () => true).end(page.source());
-  for (const href of plain) marked.delete(resolve(href));
-  return marked;
+  return { marked, plain };
 }
 
 export function actionMarksPlugin(settings: Settings): Plugin {
@@ -33,9 +34,11 @@ export function actionMarksPlugin(settings: Settings): Plugin {
   return {
     name: 'action-marks',
     document(page) {
-      if (!page.html() || !MAY_HAVE_MARK.test(page.source())) return;
+      if (!mayHaveMarks(page)) return;
       const resolve = createResolver(page.baseUrl, page.document.charset ?? undefined);
-      const marked = markedUrls(page, resolve);
+      const hrefs = hrefsByMark(page);
+      const marked = new Set(hrefs.marked.map((href) => resolve(href)));
+      for (const href of hrefs.plain) marked.delete(resolve(href));
       if (marked.size === 0) return;
       for (const link of page.links) {
         const url = resolve(link.href);

@@ -13,6 +13,7 @@ import { COPY_MARK } from './copy-crawl.js';
 import type { CrawlPlan } from './plan.js';
 import { markJudged, rejudge } from './rejudging.js';
 import type { Storage } from './storage.js';
+import { skipMarkedLinks } from './stored-marks.js';
 
 export interface RunParts {
   storage: Storage;
@@ -55,6 +56,7 @@ export async function admit(parts: RunParts, seeds: readonly Seed[]): Promise<vo
     if (seeds.length > 0) await review();
     await rejudge(parts, hasNewRules ? 'all' : 'by seeds');
   } else await markJudged(parts, (await reader.counters())['seeds:positions'] ?? 0);
+  await skipMarkedLinks(parts);
   if (hasNewRules || stored?.identity !== digests.identity) await writeMeta(database, 'rules', digests);
 }
 

@@ -52,7 +52,12 @@ test('a logged-in crawl requests nothing that acts, however it is found, until a
 
 test('links that were queued or fetched without credentials are not requested with them', async () => {
   const site = await serveSite({
-    '/': page('Home', links('/a?action=edit', '/logout', '/about', '/posts/1/delete', '/team')),
+    '/': page(
+      'Home',
+      `${links('/a?action=edit', '/logout')} <a href="/about" data-method="delete">x</a>
+       ${links('/posts/1/delete', '/team')} <a href="/seen" data-method="post">x</a>`,
+    ),
+    '/a?action=edit': page('Editor', links('/about')),
     '*': article,
   });
   const crawl = configuredCrawl({ seeds: [site.origin], sitemaps: false });
