@@ -1,12 +1,12 @@
 // Brings the known URLs into line with seeds that have come or gone.
-import { applyRules } from '../engine/admission.js';
-import type { UrlRecord } from '../model/records.js';
+import type { UrlKind, UrlRecord } from '../model/records.js';
 import { type CrawlReader, writeMeta } from '../store/reader.js';
 import { IS_SCHEDULED, IS_UNSCHEDULED, setRevisits } from '../store/revisits.js';
 import { UNSEEDED_HOSTS } from '../store/seeds.js';
 import { domainOfHost } from '../url/domain.js';
 import { hostNameOf } from '../url/fingerprint.js';
 import type { Scope } from '../url/scope.js';
+import { applyCurrentRules } from './apply-rules.js';
 import type { RunParts } from './run-setup.js';
 
 /** The name in `meta` of the end of the seed table, as it was when the known URLs were last judged. */
@@ -19,6 +19,18 @@ export async function loadScope(reader: CrawlReader, scope: Scope): Promise<void
   for (const url of urls) scope.add(url);
 }
 
+/** Whether more seeds could let in a skipped URL. Looking costs far less than judging all that is known. */
+async function mayLetIn(reader: CrawlReader, scope: Scope): Promise<boolean> {
+  for (const reason of ['private-address', 'scope']) {
+    for await (const records of reader.scan<UrlRecord>('url', "state = 'skipped' AND reason = ?", [reason]))
+      if (records.some(({ url, kind }) => scope.contains(url, kind !== 'page'))) return true;
+  }
+  return false;
+}
+
+/** A sitemap passes on any host, but goes with its site as a script does. */
+const kindOf = ({ kind }: UrlRecord): UrlKind => (kind === 'sitemap' ? 'script' : kind);
+
 /** A site that has lost its seed is not revisited until it is in scope again. A merely narrower scope ends no revisit. */
 async function settleRevisits({ storage, plan }: RunParts, unseededHosts: readonly string[]): Promise<void> {
   const { reader, database } = storage;
@@ -27,7 +39,7 @@ async function settleRevisits({ storage, plan }: RunParts, unseededHosts: readon
   for (const isWanted of domains.size > 0 ? [false, true] : [true]) {
     for await (const slice of reader.scan<UrlRecord>('url', isWanted ? IS_UNSCHEDULED : IS_SCHEDULED)) {
       const records = isWanted ? slice : slice.filter(({ url }) => domains.has(domainOfHost(hostNameOf(url))));
-      const causes = records.map((record) => judge.filter(record.url, record.kind, record.seed === 1).skip);
+      const causes = records.map((record) => judge.filter(record.url, kindOf(record), record.seed === 1).skip);
       const ids = records.filter((_, i) => (isWanted ? !causes[i] : causes[i]?.reason === 'scope')).map(({ id }) => id);
       if (ids.length > 0) await database.write((statements) => setRevisits(statements, ids, isWanted));
     }
@@ -36,7 +48,7 @@ async function settleRevisits({ storage, plan }: RunParts, unseededHosts: readon
 
 /** `extent` says which URLs may be outdated whatever the seeds have done. Returns whether any were judged. */
 export async function rejudge(parts: RunParts, extent: 'all' | 'by seeds'): Promise<boolean> {
-  const { storage, store, plan } = parts;
+  const { storage, plan } = parts;
   const { reader, database } = storage;
   const { judge } = plan.pipeline;
   const { 'seeds:positions': positions = 0, 'seeds:dropped': dropped } = await reader.counters();
@@ -44,11 +56,12 @@ export async function rejudge(parts: RunParts, extent: 'all' | 'by seeds'): Prom
   const isWhole = extent === 'all' || unseeded.length > 0;
   if (!isWhole && positions === ((await reader.meta<number>(JUDGED_SEEDS)) ?? 0)) return false;
   await loadScope(reader, judge.scope);
-  await applyRules(store, reader, judge, plan.settings);
+  const isOutdated = isWhole || (await mayLetIn(reader, judge.scope));
+  if (isOutdated) await applyCurrentRules(parts);
   if (dropped) await settleRevisits(parts, unseeded);
   if (unseeded.length > 0) await writeMeta(database, UNSEEDED_HOSTS, []);
   await markJudged(parts, positions);
-  return true;
+  return isOutdated || Boolean(dropped);
 }
 
 export function markJudged({ storage }: RunParts, positions: number): Promise<void> {

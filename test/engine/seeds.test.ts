@@ -130,7 +130,7 @@ test('a dropped seed takes its target along unless another leads there, and keep
   expect((await drop(two)).sort()).toEqual([two, `${other.origin}/`]);
   for (const server of [site, other]) news(server);
   await refresh();
-  expect([news(site), news(other)]).toEqual([['/docs/', '/docs/a'], []]);
+  expect([news(site), other.log]).toEqual([['/docs/', '/docs/a'], []]);
   expect(await reader.seeds()).toEqual([kept]);
   expect(await reader.counters()).toMatchObject({ seeds: 1, 'seeds:fetched': 1, documents: 4, 'index:in': 4 });
   expect((await dragline('verify', '--dir', dir)).code).toBe(0);
