@@ -47,8 +47,9 @@ export interface WorkerCalls {
   noteSitemap(origin: string): Promise<void>;
   /** Resolves once every finished page has been sent in a batch. */
   flush(): Promise<void>;
-  /** Drops the work in hand, flushes, and closes files and plugins. */
+  /** Drops the work in hand, flushes, and closes files. */
   stop(): Promise<void>;
+  closePlugins(): Promise<void>;
 }
 
 export type Order =

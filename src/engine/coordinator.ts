@@ -109,6 +109,7 @@ export class Coordinator {
     this.pool = new WorkerPool({
       size: parts.threads,
       stallMs: (parseTimeout + (hasOwnPatterns ? scripts.timeLimit : 0)) * 1000,
+      closeMs: parts.settings.plugins.length > 0 ? parseTimeout * 1000 : 0,
       spawn: parts.spawnWorker,
       callsFor: (worker) => this.callsFor(worker),
       briefing: () => [

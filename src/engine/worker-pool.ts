@@ -36,6 +36,8 @@ export interface PoolParts {
   size: number;
   /** How long a worker's event loop may stand still. */
   stallMs: number;
+  /** How long the user's plugins may take to close; 0 if there are none. */
+  closeMs: number;
   spawn(pulse: Float64Array): Thread;
   callsFor(worker: WorkerHandle): CoordinatorCalls;
   /** Orders that bring a new worker up to date. */
@@ -55,6 +57,16 @@ const STOP_GRACE_MS = 1200;
 const loadOf = (worker: WorkerHandle): number => worker.slots.size + worker.waitingBodies;
 const hasRoom = (worker: WorkerHandle): boolean =>
   worker.waitingBodies < MAX_WAITING_BODIES && worker.heldBytes < MAX_HELD_BYTES;
+
+function settlesIn(work: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, Math.min(ms, 2 ** 31 - 1), false);
+    void Promise.allSettled([work]).then(() => {
+      clearTimeout(timer);
+      resolve(true);
+    });
+  });
+}
 
 /** Starts page workers as they are needed, shares out requests, and replaces those that die or hang. */
 export class WorkerPool {
@@ -115,14 +127,18 @@ export class WorkerPool {
   async stop(): Promise<void> {
     this.isStopping = true;
     clearInterval(this.watchdog);
-    const stopping = this.workers.map(async ({ thread, channel, plugins }) => {
-      const timer = setTimeout(() => void thread.terminate(), plugins ? STOP_GRACE_MS : 0);
-      // What a worker could not finish is simply not committed, and so stays in the queue.
-      await Promise.allSettled([channel.remote.stop()]);
-      clearTimeout(timer);
-      await thread.terminate();
-    });
-    await Promise.all(stopping);
+    await Promise.all(this.workers.map((worker) => this.end(worker)));
+  }
+
+  private async end({ thread, channel, plugins, pulse }: WorkerHandle): Promise<void> {
+    const { closeMs } = this.parts;
+    const beats = pulse[PULSE.beats];
+    // What a worker could not finish is simply not committed, and so stays in the queue.
+    const hasStopped = await settlesIn(channel.remote.stop(), plugins ? STOP_GRACE_MS : closeMs);
+    // One that waits for a slow upload can still close its plugins. One that spins cannot.
+    if (hasStopped || (closeMs > 0 && pulse[PULSE.beats] !== beats))
+      await settlesIn(channel.remote.closePlugins(), closeMs + STOP_GRACE_MS);
+    await thread.terminate();
   }
 
   private start(): void {

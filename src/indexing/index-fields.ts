@@ -30,6 +30,10 @@ function hexDigest(digest: string): string {
 const cut = (text: string, maxLength = Number.POSITIVE_INFINITY): string =>
   text.length <= maxLength ? text : text.slice(0, maxLength).replace(/\p{Cs}$/u, '');
 
+/** Stored documents may hold any JSON that a plugin put there. */
+const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value : value === null ? '' : (JSON.stringify(value) ?? '');
+
 function basicFields({ row, document, ranks }: PageFacts, settings: Settings['index']): Record<string, FieldValue> {
   const { url, orig, host } = chooseIndexUrl(row.url, row.representative, (rival) => ranks.get(rival));
   // A breadth-first crawl has no OPIC scores, and a boost of 0 would wipe out a score that it multiplies.
@@ -54,17 +58,20 @@ function basicFields({ row, document, ranks }: PageFacts, settings: Settings['in
 export function indexDocumentOf(facts: PageFacts, settings: Settings['index']): IndexDocument {
   const { row, document, headers, anchors } = facts;
   const lists = new Map<string, string[]>();
-  const add = (name: string, values: readonly string[]): void => {
-    const kept = values.map((value) => value.trim()).filter(Boolean);
+  const add = (name: string, values: unknown): void => {
+    const kept = [values]
+      .flat()
+      .map((value) => textOf(value).trim())
+      .filter(Boolean);
     if (kept.length > 0) lists.set(name, [...(lists.get(name) ?? []), ...kept]);
   };
-  const metadata = new Map(Object.entries(document.metadata));
+  const metadata = new Map(Object.entries(document.metadata ?? {}));
   add('anchor', anchors);
   for (const [name, values] of Object.entries(settings.static)) add(name, values);
   for (const name of settings.metadata) add(name, metadata.get(name) ?? metadata.get(name.toLowerCase()) ?? []);
   for (const name of settings.headers) add(name, headerValues(headers, name.toLowerCase()));
   for (const { field, name } of subcollectionsOf(row.url, settings)) add(field, [name]);
-  for (const [name, values] of Object.entries(document.fields)) add(name, values);
+  for (const [name, values] of Object.entries(document.fields ?? {})) add(name, values);
   // The user's own `title` or `content` replaces the page's. The id alone is fixed.
   lists.delete('id');
   const basic = Object.entries(basicFields(facts, settings)).filter(([, value]) => value !== '');

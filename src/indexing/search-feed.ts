@@ -93,7 +93,7 @@ export class SearchFeed implements Feed {
       mediaType: document.contentType,
       subcollections: subcollectionsOf(row.url, this.settings).map(({ name }) => name),
       title: document.title,
-      headings: [...document.headings, document.description, document.keywords].join('\n'),
+      headings: [document.headings, document.description, document.keywords].flat().join('\n'),
       body: utf8,
     };
     return { page, length: page.body.length };

@@ -4,7 +4,7 @@ import type { Plugin } from '../contracts/plugin.js';
 import type { Sink } from '../contracts/sink.js';
 import { EMBEDDED } from '../indexing/search-feed.js';
 import type { SinkTarget } from '../indexing/sink-feed.js';
-import { DraglineError, UsageError } from '../model/errors.js';
+import { UsageError } from '../model/errors.js';
 import { fieldMapper } from '../sinks/field-mapping.js';
 import { OpenSearchSink } from '../sinks/opensearch.js';
 import { REMOTE_SINKS, type RemoteName, type RemoteSettings, Server } from '../sinks/server.js';
@@ -38,9 +38,8 @@ function remoteTarget(name: RemoteName, remote: RemoteSettings, settings: Settin
 function pluginTarget(plugin: Plugin): SinkTarget {
   let opened: Sink | undefined;
   const open = async (): Promise<Sink> => {
-    opened ??= await plugin.sink?.();
-    if (typeof opened?.write === 'function') return opened;
-    throw new DraglineError('the plugin\'s "sink" must return an object with a "write" function');
+    opened ??= (await plugin.sink?.()) as Sink;
+    return opened;
   };
   const sink: Sink = {
     write: async (batch) => (await open()).write(batch),
@@ -64,7 +63,7 @@ export async function openSinks(settings: Settings, warn: Warn): Promise<Sinks> 
   return {
     targets: [...remote, ...ofPlugins],
     async close() {
-      for (const plugin of plugins) await plugin.close?.();
+      await Promise.all(plugins.map((plugin) => plugin.close?.()));
     },
   };
 }

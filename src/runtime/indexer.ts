@@ -19,13 +19,16 @@ export interface Indexer {
   notify(): void;
   /** Drains the outbox and ends. An index that is out of reach keeps its backlog. Aborting acts like `stop`. */
   finish(signal?: AbortSignal): Promise<void>;
-  /** Ends within a second, leaving the backlog for later. */
+  /** Ends within a second, or once the user's plugins have closed, leaving the backlog for later. */
   stop(): Promise<void>;
 }
 
 export type IndexerCommand = 'notify' | 'finish' | 'stop';
+export type IndexerReport = { type: 'warning'; message: string } | { type: 'closing' };
 
 const STOP_PATIENCE_MS = 700;
+/** A thread with plugins may still be loading them, and they have to be closed too. */
+const PLUGIN_PATIENCE_MS = 5000;
 const NOTIFY_EVERY_MS = 100;
 
 export function startIndexer({ location, settings, recentMemory, warn }: IndexerOptions): Indexer {
@@ -36,14 +39,24 @@ export function startIndexer({ location, settings, recentMemory, warn }: Indexer
   const thread = spawnThread('index-thread', { location, settings, recentMemory });
   const send = (command: IndexerCommand): void => thread.postMessage(command);
   const ended = new Promise<void>((resolve) => thread.once('exit', () => resolve()));
-  thread.on('message', warn);
+  const hasPlugins = settings.plugins.length > 0;
+  let deadline: NodeJS.Timeout | undefined;
+  const endIn = (ms: number): void => {
+    clearTimeout(deadline);
+    deadline = setTimeout(() => void thread.terminate(), Math.min(ms, 2 ** 31 - 1)).unref();
+  };
+  thread.on('message', (report: IndexerReport) => {
+    if (report.type === 'warning') warn(report.message);
+    // Sinks are closed first and then plugins, each within the limit.
+    else if (hasPlugins) endIn(2 * settings.parseTimeout * 1000 + STOP_PATIENCE_MS);
+  });
   thread.on('error', (error) => warn(`Indexing has stopped, and "dragline index" will catch up: ${messageOf(error)}`));
   let notifiedAt = 0;
   const stop = async (): Promise<void> => {
     send('stop');
-    const timer = setTimeout(() => void thread.terminate(), STOP_PATIENCE_MS);
+    if (!deadline) endIn(hasPlugins ? PLUGIN_PATIENCE_MS : STOP_PATIENCE_MS);
     await ended;
-    clearTimeout(timer);
+    clearTimeout(deadline);
   };
   return {
     notify() {

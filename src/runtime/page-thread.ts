@@ -63,6 +63,7 @@ const calls: WorkerCalls = {
   noteSitemap: async (origin) => started().side.noteSitemaps(origin, []),
   flush: () => started().flush(),
   stop: () => started().stop(),
+  closePlugins: () => pipeline.hooks.close(),
 };
 const channel: WorkerChannel = new Channel(parentPort as MessagePort, calls, (orders: Order[]) => {
   for (const order of orders) started().obey(order);

@@ -9,11 +9,6 @@ import { messageOf, UsageError } from '../model/errors.js';
 
 export type SharedContext = Omit<PluginContext, 'options'>;
 
-const HOOKS: readonly string[] = [
-  ...['normalizeUrl', 'filterUrl', 'score', 'start', 'beforeRequest', 'protocol', 'received', 'resend', 'response'],
-  ...['parse', 'extractLinks', 'document', 'schedule', 'sink', 'close'],
-];
-
 /** For threads that make no requests. */
 export function offlineContext(settings: Settings, warn: (message: string) => void): SharedContext {
   const request = async (): ReturnType<PluginContext['request']> => ({
@@ -36,15 +31,16 @@ export function moduleUrl(use: string): string {
 }
 
 async function loadPlugin(use: string, context: PluginContext): Promise<Plugin> {
+  const { checkedContext, checkedPlugin, HOOKS } = await import('../plugins/checked-plugin.js');
   const { default: factory } = (await import(moduleUrl(use))) as { default?: PluginFactory };
   if (typeof factory !== 'function') throw new Error('its default export must be a function that returns the plugin');
-  const plugin = await factory(context);
+  const plugin = await factory(checkedContext(context));
   if (typeof plugin?.name !== 'string') throw new Error('its factory must return an object with a name');
   for (const [key, value] of Object.entries(plugin)) {
     const meant = typeof value === 'function' && !HOOKS.includes(key) && closestName(key, HOOKS);
     if (meant) context.warn(`The plugin ${plugin.name} has "${key}", which is no hook. Did you mean "${meant}"?`);
   }
-  return plugin;
+  return checkedPlugin(plugin, context);
 }
 
 export async function loadUserPlugins(settings: Settings, context: SharedContext): Promise<Plugin[]> {
@@ -53,6 +49,7 @@ export async function loadUserPlugins(settings: Settings, context: SharedContext
     try {
       plugins.push(await loadPlugin(use, { ...context, options }));
     } catch (error) {
+      await Promise.all(plugins.map((plugin) => plugin.close?.()));
       throw new UsageError(`cannot load the plugin ${use}: ${messageOf(error).replace(/ imported from .*/s, '')}`);
     }
   }

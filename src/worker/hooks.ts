@@ -1,13 +1,13 @@
 import type { Page, Plugin } from '../contracts/plugin.js';
 import { PULSE } from '../contracts/wire.js';
-import { messageOf } from '../model/errors.js';
+import { DraglineError, messageOf } from '../model/errors.js';
 import type { Cause } from '../model/records.js';
 
 export type HookName = Exclude<keyof Plugin, 'name' | 'mediaTypes' | 'urlPattern' | 'keepsOwnTime'>;
 export type PluginWith<Name extends HookName> = Plugin & Required<Pick<Plugin, Name>>;
 
-/** A hook threw or hung. It fails one page, not the crawl. */
-export class HookError extends Error {
+/** A hook threw, hung or gave a bad result. Where there is a page to blame, it fails that page and not the crawl. */
+export class HookError extends DraglineError {
   readonly failure: Cause;
 
   constructor(plugin: Plugin, hook: HookName, fault: unknown) {
@@ -74,7 +74,8 @@ export class Hooks {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.having('close').map((plugin) => this.call(plugin, 'close', () => plugin.close())));
+    // A user's plugin is wrapped in its time limit as it is loaded.
+    await Promise.all(this.having('close').map((plugin) => plugin.close()));
   }
 
   private guard<Value>(plugin: Plugin, hook: HookName, promise: Promise<Value>): Promise<Value> {

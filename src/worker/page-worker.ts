@@ -139,7 +139,6 @@ export class PageWorker {
     this.isStopped = true;
     this.fetcher.close();
     await this.batcher.close();
-    await this.parts.pipeline.hooks.close();
     await this.parts.segments.close();
   }
 

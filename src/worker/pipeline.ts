@@ -82,9 +82,9 @@ export class Pipeline {
     } catch (error) {
       if (!(error instanceof HookError)) throw error;
       this.judge.forget();
-      page.fail(error.failure);
-      page.canonical = null;
-      return this.finish(page, [], [], null);
+      // The hook may have left anything on its page, and one that hangs may still be changing it.
+      const rendering = typeof page.rendering === 'string' ? page.rendering : null;
+      return this.read(exchange, body, origin, { unreadable: error.failure, rendering });
     }
   }
 

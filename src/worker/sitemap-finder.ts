@@ -2,10 +2,11 @@
 import type { Settings } from '../config/schema.js';
 import type { Discovery } from '../model/batch.js';
 import type { Cause, Flag, UrlKind } from '../model/records.js';
-import { hostNameOf, originOf } from '../url/fingerprint.js';
+import { fingerprintOf, hostNameOf, originOf } from '../url/fingerprint.js';
 import { createResolver } from '../url/resolve.js';
 import type { Scope } from '../url/scope.js';
-import type { UrlJudge } from './url-judge.js';
+import { HookError } from './hooks.js';
+import type { Target, UrlJudge } from './url-judge.js';
 
 const USUAL_NAME = 'sitemap.xml';
 
@@ -43,8 +44,18 @@ export class SitemapFinder {
   }
 
   private sighting(absolute: string, via: string): Discovery {
-    const { url, fingerprint, skip } = this.judge.judge(absolute, 'sitemap', false);
+    const { url, fingerprint, skip } = this.targetOf(absolute);
     return { url, fingerprint, kind: 'sitemap', depth: 0, referrerId: null, via, skip };
+  }
+
+  /** No page leads here that could take the blame for a plugin's fault, so the sitemap does. */
+  private targetOf(url: string): Pick<Target, 'url' | 'fingerprint' | 'skip'> {
+    try {
+      return this.judge.judge(url, 'sitemap', false);
+    } catch (error) {
+      if (!(error instanceof HookError)) throw error;
+      return { url, fingerprint: fingerprintOf(url), skip: error.failure };
+    }
   }
 }
 

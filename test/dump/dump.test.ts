@@ -54,7 +54,7 @@ test.skipIf(lacksCbor2)('takes a crawl, its segments, one of them, or WARC files
     code: 1,
     stderr: expect.stringContaining(place),
   });
-  expect(filesIn(archive)).toEqual([expect.stringMatching(/^\d{12}\.tar\.gz$/)]);
+  expect(filesIn(archive)).toEqual([]);
 });
 
 test.skipIf(lacksCbor2)("dumps Nutch's segments with Nutch's flags", async () => {

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
-import { crawl, scratch } from '../support/cli.js';
+import { expect, test, vi } from 'vitest';
+import { crawl, scratch, start } from '../support/cli.js';
 import { anchors, page, serveSite, typed } from '../support/site.js';
 
 const inRepository = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -130,13 +130,74 @@ test.each([
   expect(storedText(dir)).toContain('bytes of the bad page');
 });
 
-test('links with loose types are taken, and filters hear of none beyond the limit', async () => {
+test('a link may have null for what it lacks, and filters hear of none beyond the limit', async () => {
   const site = await serveSite({ '*': ({ path }) => page(path) });
   const hooks = `extractLinks: ({ depth }) => depth > 0 ? [] : [
-      { href: '/a', kind: null }, { href: '/a' }, { href: '/b', text: ['B'] }, '/over', '/never',
+      { href: '/a', kind: null }, { href: '/a' }, { href: '/b', text: null }, '/over', '/never',
     ],
     filterUrl({ url }) { if (url.endsWith('/never')) throw new Error('asked'); }`;
   const { code } = await crawl(site.origin, ...pluginWith(hooks, { maxLinks: 2 }).flags);
   expect(code).toBe(0);
   expect(site.paths()).toEqual(['/', '/a', '/b']);
+});
+
+test('a bad result fails its page alone, and names the plugin and the fault', async () => {
+  const faults = {
+    title: ['document', 'page.document.title = undefined', 'page.document.title: expected string'],
+    number: ['document', 'page.document.fields.price = [5]', 'page.document.fields.price[0]: expected string'],
+    document: ['document', 'page.document = null; throw new Error("halfway")', 'halfway'],
+    headers: ['parse', 'page.headers.push(5)', 'page.headers['],
+    notes: ['extractLinks', 'return [{ href: "/x", notes: { f() {} } }]', 'its result[0].notes.f: expected JSON'],
+    schedule: ['schedule', 'return "daily"', 'its result: expected number'],
+    protocol: ['protocol', 'return { status: 200 }', 'its result.fetchedAt'],
+    response: ['response', 'page.payload = "text"', 'exchange.payload: expected bytes'],
+  };
+  const links = anchors(...Object.keys(faults).map((name) => `/${name}`), '/good');
+  const site = await serveSite({ '/': page('Home', links), '*': ({ path }) => page(path) });
+  const casesOf = (hook: string) =>
+    Object.entries(faults).flatMap(([name, [own, fault]]) =>
+      own === hook ? `if (page.url.endsWith('/${name}')) { ${fault} }` : [],
+    );
+  const hooks = [...new Set(Object.values(faults).map(([hook]) => hook))].map(
+    (hook) => `${hook}(page) { ${casesOf(hook).join('\n')} },`,
+  );
+  const sink = 'sink: () => ({ write: ({ upserts }) => upserts.forEach(({ fields }) => note(fields.title)) })';
+  const { flags, log } = pluginWith(`${hooks.join('')} ${sink}, filterUrl: ({ kind }) => kind !== 'sitemap' || 5`);
+  const { code, pages, run } = await crawl(site.origin, ...flags);
+  expect(code).toBe(0);
+  expect(new Set(log())).toEqual(new Set(['Home', '/good', '']));
+  const rows = await pages('--all');
+  for (const [name, [hook, , message]] of Object.entries(faults)) {
+    const { reason, detail } = rows.find(({ url }) => url.endsWith(`/${name}`));
+    expect([reason, detail]).toEqual([
+      'plugin',
+      expect.stringContaining(`the plugin mine failed in ${hook}: ${message}`),
+    ]);
+  }
+  expect((await run('verify')).code).toBe(0);
+});
+
+test("a slow close is awaited on every thread, also after Ctrl-C, and another plugin's fault is only told", async () => {
+  const site = await serveSite({
+    '/': page('Home', anchors('/slow')),
+    '/slow': { delayMs: 60_000, body: page('Slow') },
+  });
+  const slowly = (line: string) =>
+    `async () => { await new Promise((done) => setTimeout(done, 1500)); note('${line}'); }`;
+  const { flags, log } = pluginWith(
+    `opened: note('opened'), close: ${slowly('closed')},
+    sink: () => ({ write: () => { note('writing'); return new Promise(() => {}); }, close: ${slowly('sink closed')} })`,
+  );
+  const broken = join(scratch(), 'broken.mjs');
+  writeFileSync(broken, "export default () => ({ name: 'broken', close() { throw new Error('stuck'); } });");
+  const plugins = ['--plugin', broken, '--plugin', join(flags[1], '../mine.mjs')];
+  const running = start(['crawl', site.origin, '--fast', '--threads', 1, '--dir', scratch(), ...plugins]);
+  await vi.waitUntil(() => log().includes('writing'), { timeout: 60_000 });
+  running.child.kill('SIGINT');
+  expect(await running.done).toMatchObject({
+    code: 130,
+    stderr: expect.stringContaining('broken failed in close: stuck'),
+  });
+  const count = (wanted: string) => log().filter((line) => line === wanted).length;
+  expect(['opened', 'closed', 'sink closed'].map(count)).toEqual([3, 3, 1]);
 });
