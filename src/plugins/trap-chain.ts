@@ -17,26 +17,36 @@ export const WIDE = 4;
 const REMEMBERED_GISTS = 4;
 const REMEMBERED_FACTS = 100_000;
 
-/** The pages that led to this one. It is stored as the note `trap`: the distance, then the gists. */
+/** The pages that led to this one. It is stored as the note `trap`: `distance/sameness`, then the gists. */
 export class Chain {
   /** How far the page is from the last one that brought something new. */
   readonly distance: number;
+  /** How far it is from the last one with a new gist, over pages that differed only in details. */
+  readonly sameness: number;
   private readonly gists: string[];
 
   constructor(page: Page) {
     const { trap } = page.notes;
-    const [distance, ...gists] = typeof trap === 'string' ? trap.split(' ') : [];
+    const [counts = '', ...gists] = typeof trap === 'string' ? trap.split(' ') : [];
+    const [distance, sameness] = counts.split('/');
     this.distance = Number(distance) || 0;
+    this.sameness = Number(sameness) || 0;
     this.gists = gists;
+  }
+
+  /** Whether several of its pages each said something else. */
+  get hadContent(): boolean {
+    return this.gists.length === REMEMBERED_GISTS;
   }
 
   has(gist: string): boolean {
     return this.gists.includes(gist);
   }
 
-  extend(link: FoundLink, gist: string, distance: number): void {
+  extend(link: FoundLink, gist: string, distance: number, sameness = 0): void {
     const gists = [gist, ...this.gists.filter((other) => other !== gist)].slice(0, REMEMBERED_GISTS);
-    link.notes = { ...link.notes, trap: `${Math.round(distance)} ${gists.join(' ')}` };
+    const counts = [distance, sameness].map((count) => Math.round(count * 100) / 100);
+    link.notes = { ...link.notes, trap: `${counts.join('/')} ${gists.join(' ')}` };
   }
 }
 

@@ -13,6 +13,7 @@ import {
 } from '../policy/url-shape.js';
 import { originOf } from '../url/fingerprint.js';
 import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './trap-chain.js';
+import { hasOwnFile } from './trap-details.js';
 
 /** Repeated folder names in a path from which a copy of a page further up ends the descent. */
 const REPEATS = { usual: 2, tinyPages: 8 };
@@ -22,6 +23,12 @@ const QUERY_REACH = 3;
 const BARREN_FILTERS = 6;
 /** Of one page's words and links, so that a huge page cannot flush the memory. */
 const MOST_FACTS = 3000;
+
+/** Pages of one pattern that may pass for no more than a file of their own. */
+const MOST_BY_FILES = 2000;
+
+const passesByFile = (page: Page, pattern: string, memory: TrapMemory): boolean =>
+  hasOwnFile(page, memory) && memory.count(`details ${pattern}`) <= MOST_BY_FILES;
 
 const segmentsOf = (url: string): string[] => withoutQuery(targetOf(url)).split('/').slice(1);
 
@@ -89,7 +96,8 @@ export function judgeNesting(
   const chain = new Chain(page);
   const isTiny = page.document.text.length < TINY_TEXT && steps.length === 1;
   const isLoop = isTiny ? repeats >= REPEATS.tinyPages : isReproducing || repeats >= REPEATS.usual;
-  if (!isLoop || (leastDepth === depth && !chain.has(gist))) {
+  const isCopy = isLoop && (leastDepth < depth || chain.has(gist));
+  if (!isCopy || (repeats < REPEATS.tinyPages && passesByFile(page, nestPattern(page.url, steps), memory))) {
     for (const { link } of steps) chain.extend(link, gist, 0);
     return;
   }
@@ -148,11 +156,12 @@ export function judgeFacets(page: Page, links: readonly Step[], memory: TrapMemo
   const echoes = new Set(wordsOf(unwrapped(targetOf(page.url))).filter((word) => !isNumber(word)));
   const gist = gistOf(withoutUrlWords(textOf(page), [...echoes].join(' ')), hrefs);
   const chain = new Chain(page);
-  const isStale = chain.has(gist) || (facts.length <= MOST_FACTS && news.every((fact) => echoes.has(fact)));
+  const isKnown = chain.has(gist) || (facts.length <= MOST_FACTS && news.every((fact) => echoes.has(fact)));
+  const pattern = `filter combinations ${path}?*`;
+  const isStale = isKnown && !passesByFile(page, pattern, memory);
   const run = memory.countRun(`${path}?`, isStale);
   const distance = isStale ? chain.distance + 1 : 0;
   const isBarren = steps.length > WIDE && run >= BARREN_FILTERS;
-  const pattern = `filter combinations ${path}?*`;
   for (const { link, url } of steps) {
     const pairs = queryPairsOf(url);
     if (isStale && (distance > QUERY_REACH || isBarren)) cut(link, pattern);

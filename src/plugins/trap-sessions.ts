@@ -1,9 +1,11 @@
 // Session ids under names that no list knows. A token is one if pages stay the same when it changes.
 import type { Page } from '../contracts/plugin.js';
+import { filesOf } from '../policy/page-files.js';
 import { gistOf, withoutUrlWords } from '../policy/page-gist.js';
 import { isToken, targetOf } from '../policy/url-shape.js';
 import { fingerprintOf, originOf } from '../url/fingerprint.js';
 import { cut, type Step, type TrapMemory, textOf } from './trap-chain.js';
+import { hasOwnFile } from './trap-details.js';
 
 interface Token {
   /** Where it stands: `?name=*` or `;name=*`, or the folders before it. */
@@ -30,6 +32,15 @@ function tokensOf(url: string): Token[] {
   });
 }
 
+/** The pages of an album differ in their photograph. A session's id may be in the addresses of images too. */
+function showsOwnFile(page: Page, place: string, memory: TrapMemory): boolean {
+  const files = filesOf(page.dom()).map((file) => {
+    const url = URL.parse(file, page.baseUrl)?.href ?? page.url;
+    return tokensOf(url).find((token) => token.place === place)?.base ?? file;
+  });
+  return hasOwnFile(page, memory, files);
+}
+
 /** Proof takes two different pages that each came twice, since one page may be an error message or an empty shell. */
 function learn(page: Page, { place, base }: Token, memory: TrapMemory): void {
   const words = withoutUrlWords(
@@ -40,6 +51,7 @@ function learn(page: Page, { place, base }: Token, memory: TrapMemory): void {
   const earlier = memory.get(`page ${base}`);
   memory.set(`page ${base}`, gist);
   if (!memory.add(`url ${page.url}`) || earlier === undefined || memory.get(place) !== undefined) return;
+  if (earlier === gist && showsOwnFile(page, place, memory)) return;
   const firstProof = memory.get(`proof ${place}`);
   if (earlier !== gist) memory.set(place, VERDICT.matters);
   else if (firstProof === undefined) memory.set(`proof ${place}`, gist);

@@ -77,22 +77,22 @@ const endless = (pattern: string, most: number, start: string, answer: Answer, .
 export const ENDLESS: Record<string, TrapSite> = {
   'a calendar with days, months and years': endless(
     'calendar',
-    260,
+    280,
     monthPath(NOW),
     calendar(() => 'Free all day'),
   ),
-  'a calendar by month name, with a clock': endless('calendar', 80, `/termine/may-${yearOf(NOW)}`, (path) => {
+  'a calendar by month name, with a clock': endless('calendar', 115, `/termine/may-${yearOf(NOW)}`, (path) => {
     const month = MONTHS.findIndex((name) => path.includes(name.toLowerCase()));
     const months = Math.abs(numberIn(path)) * 12 + month;
     const at = (to: number) => `/termine/${MONTHS[to % 12]?.toLowerCase()}-${yearOf(to)}`;
     return `${MONATE[month]} ${TEMPLATE} ${new Date().toISOString().slice(11)} ${links(at(months - 1), at(months + 1))}`;
   }),
-  'a diary by day': endless('calendar', 80, '/diary?on=2024-02-27', (path) => {
+  'a diary by day': endless('calendar', 150, '/diary?on=2024-02-27', (path) => {
     const date = path.slice(-10);
     const next = [-1, 1].map((step) => `?on=${day(date, step)}`);
     return `${new Date(date).toDateString()} ${TEMPLATE} ${links(...next, `/enter?back=${encodeURIComponent(path)}`)}`;
   }),
-  'a calendar with a changing quotation': endless('calendar', 150, `/c?year=${yearOf(NOW)}&month=6`, (path) => {
+  'a calendar with a changing quotation': endless('calendar', 160, `/c?year=${yearOf(NOW)}&month=6`, (path) => {
     const [year = 0, month = 0] = (path.match(/\d+/g) ?? []).map(Number);
     const at = (to: number) => `/c?year=${yearOf(to)}&amp;month=${(to % 12) + 1}`;
     return `No events. ${words(tokens++)} ${links(at(year * 12 + month), at(year * 12 + month - 2))}`;
@@ -109,6 +109,29 @@ export const ENDLESS: Record<string, TrapSite> = {
     },
     '/concert-48',
   ),
+  'a calendar with numbered weeks and a small grid': endless(
+    'calendar',
+    170,
+    `/diary?on=${yearOf(NOW)}-06-01`,
+    (path) => {
+      const date = new Date(path.slice(-10));
+      const week = Math.floor(date.getTime() / 864e5 / 7) % 52;
+      const grid = range(35, (i) => Number(day(path.slice(-10), i - date.getUTCDate()).slice(-2)));
+      const next = [-1, 1].map((step) => `?on=${day(path.slice(-10), step)}`);
+      return `${date.toDateString()}, week ${week}. Room 12, open 9 to 17. Go to ${grid.join(' ')} ${TEMPLATE} ${links(...next)}`;
+    },
+  ),
+  'a calendar that says it is empty, with an image for each month': endless('calendar', 80, '/cal?month=0', (path) => {
+    const n = numberIn(path);
+    return `No events. <img src="/art/${n}.png"> ${TEMPLATE} ${links(`?month=${n - 1}`, `?month=${n + 1}`)}`;
+  }),
+  'pages with images that change on every request': {
+    ...series('/list?page=', Infinity, (n) => {
+      const sources = [`/logo.png?${token()}`, `/ads/${token()}.gif`, `/captcha/${token()}`, `/head${n % 7}.jpg`];
+      return `${TEMPLATE} ${sources.map((source) => `<img src="${source}">`).join('')} <img width=1 src="/${token()}">`;
+    }),
+    ...{ most: 80, pattern: 'endless series' },
+  },
   'a relative link that nests, with breadcrumbs': endless(
     'nesting path',
     15,
@@ -166,7 +189,7 @@ export const ENDLESS: Record<string, TrapSite> = {
   'an archive by year': endless('calendar', 30, '/archive/2020', (path) =>
     [numberIn(path), TEMPLATE, links(...[-1, 1].map((step) => String(numberIn(path) + step)))].join(' '),
   ),
-  'bookings by Unix time': endless('calendar', 70, '/book?t=1704067200', (path) => {
+  'bookings by Unix time': endless('calendar', 150, '/book?t=1704067200', (path) => {
     const around = [-86_400, 86_400].map((step) => `?t=${numberIn(path) + step}`);
     return `${new Date(numberIn(path) * 1000).toUTCString()} ${TEMPLATE} ${links(...around)}`;
   }),
@@ -195,7 +218,68 @@ function tree(start: string, branch: (i: number) => string): TrapSite {
   return { start, answer, reaches: range(3, leaf) };
 }
 
+/** A page for each of 200 days, which links to the next. */
+function daily(body: (n: number, date: string) => string): TrapSite {
+  const answer = (path: string) => {
+    const date = path.slice(-10);
+    const n = (Date.parse(date) - Date.parse('2019-01-01')) / 864e5;
+    return n < 200 && `<h1>${date}</h1> ${body(n, date)} <p>${TEMPLATE} ${links(day(date, 1))}`;
+  };
+  return { start: '/day/2019-01-01', answer, reaches: [`/day/${day('2019-01-01', 199)}`] };
+}
+
+/** Months with posts, then months without, then one more with a post. */
+function archive(step: 1 | -1, full: number, empty: number): TrapSite {
+  const first = step === 1 ? NOW - 300 : NOW - 12;
+  const answer = (path: string) => {
+    const months = numberIn(path) * 12 + Number(path.slice(-3, -1)) - 1;
+    const n = (months - first) * step;
+    const posts = n < full || n === full + empty ? words(months) : 'No posts found.';
+    return n <= full + empty && `${TEMPLATE} ${posts} ${links(monthPath(months + step))}`;
+  };
+  return { start: monthPath(first), answer, reaches: [monthPath(first + step * (full + empty))] };
+}
+
 export const FINITE: Record<string, TrapSite> = {
+  'scanned pages': series('/register?page=', 130, (n) => `Page ${n} <img src="/scans/${n}.jpg"> ${TEMPLATE}`),
+  'slides with the same text, loaded lazily': series(
+    '/slide/',
+    130,
+    (n) => `<img src="/blank.gif" data-src="/show?slide=${n}"> ${TEMPLATE}`,
+  ),
+  'downloads through a script': series('/issue?page=', 90, (n) => TEMPLATE + links(`/get?file=/files/${n}.pdf`)),
+  'days that differ in small figures': daily((n) => `High ${10 + (n % 9)} C, rain ${n % 4} mm`),
+  'days that differ in a table': daily((n) => `<table><tr><th>High<th>Low<tr><td>${20 + (n % 7)}<td>${n % 5}</table>`),
+  'days that differ in a picture': daily((_, date) => `<div style="background: url(/strips/${date}.png)"></div>`),
+  'days that differ in a dated file': daily((_, date) => links(`/bulletins/${date}.pdf`)),
+  'maps chosen by three parameters': {
+    start: '/map?a=0&b=0&c=0',
+    answer: (path) => {
+      const [a = 0, b = 0, c = 0] = (path.match(/\d/g) ?? []).map(Number);
+      const others = range(4, (i) => [`a=${i}&b=${b}&c=${c}`, `a=${a}&b=${i}&c=${c}`, `a=${a}&b=${b}&c=${i}`]).flat();
+      return `${TEMPLATE} <img src="/maps/${a}${b}${c}.png"> ${links(...others.map((query) => `?${query}`))}`;
+    },
+    reaches: range(64, (i) => `/map?a=${i % 4}&b=${(i >> 2) % 4}&c=${i >> 4}`),
+  },
+  'albums whose photographs are named by hashes': {
+    start: '/lakes?shot=a1b2c3d4e0',
+    answer: (path) => {
+      const n = Number(path.split('e').at(-1));
+      const next = ['lakes', 'hill'].map((album) => `/${album}?shot=a1b2c3d4e${n + 1}`);
+      return n < 20 && `${words(path.indexOf('?'))} <img src="/img/${path[1]}${n}.jpg"> ${links(...next)}`;
+    },
+    reaches: ['/lakes?shot=a1b2c3d4e19', '/hill?shot=a1b2c3d4e19'],
+  },
+  'an archive that has been idle for five years': archive(-1, 0, 60),
+  'an archive with a gap of twelve years, read from its start': archive(1, 5, 144),
+  'an archive of bare grids with a gap of four months': {
+    start: monthPath(NOW - 24),
+    answer: calendar(
+      (months, date) => (months === NOW - 24 || months === NOW - 29 ? words(months * 31 + date) : 'Nothing here'),
+      (months) => months <= NOW - 24 && months >= NOW - 29,
+    ),
+    reaches: [`${monthPath(NOW - 29)}01/`, `${monthPath(NOW - 29)}28/`],
+  },
   'a tree of numbered folders': tree('/t/', (i) => `${i}/`),
   'a tree of folders with numbered names': tree('/', (i) => `part${i}/`),
   'a tree in a parameter': tree('/node?id=1', (i) => `.${i}`),
