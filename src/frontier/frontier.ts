@@ -3,10 +3,12 @@ import type { Receipt, Refill, RefillRequest } from '../contracts/crawl-store.js
 import type { Release } from '../contracts/wire.js';
 import type { Result, Ticket } from '../model/batch.js';
 import type { HostRecord } from '../model/records.js';
-import { SITEMAP_BAND } from '../policy/band.js';
+import { GUESS_BAND, SITEMAP_BAND } from '../policy/band.js';
+import { isNewGuess, needsBudget } from '../policy/guesses.js';
 import { LONGEST_WAIT_MS } from '../policy/retry.js';
 import { originOf } from '../url/fingerprint.js';
 import { AddressGate } from './address-gate.js';
+import { GuessBudget } from './guess-budget.js';
 import type { Errand, Host, Origin, Slot } from './host.js';
 import { HostTable } from './host-table.js';
 import { PageBudget } from './page-budget.js';
@@ -34,6 +36,8 @@ const THROTTLES_BEFORE_DEFERRAL = 7;
 export const DEFERRAL_MS = 600_000;
 /** A commit comes within this time anyway. */
 const BATCH_MS = 250;
+
+const startsLastGuesses = (host: Host, { band }: Ticket): boolean => band >= GUESS_BAND && host.lastBand < GUESS_BAND;
 
 /**
  * Decides which request goes out when. It does no I/O and reads no clock.
@@ -141,6 +145,8 @@ export class Frontier {
     const { host } = slot;
     this.slots.delete(slotId);
     host.inFlight--;
+    // The last guesses then start anew, behind the redirect's target.
+    if (host.guesses?.ended(slotId, release?.status ?? null)) host.lastBand = Math.min(host.lastBand, GUESS_BAND - 1);
     if (release) this.learn(slot, release, now);
     else host.pace.started(now);
     for (const waiter of this.gate.leave(slot.address)) this.review(waiter, now);
@@ -179,7 +185,6 @@ export class Frontier {
     this.unsettled.delete(id);
     entry?.host.unsettled.delete(id);
     if (entry?.isReserved) this.budget.release();
-    if (entry?.ticket.guess) entry.host.unsettledGuesses--;
     return entry;
   }
 
@@ -235,13 +240,16 @@ export class Frontier {
       this.awaitingCommit.add(host);
       return false;
     }
+    if (startsLastGuesses(host, ticket)) return this.readWindowAgain(host);
     const origin = host.origin(originOf(ticket.url));
     const paused = this.pauseRefusal(host, now);
     if (!paused && origin.validUntil <= now) {
       this.outlet.check(host, origin);
       return false;
     }
-    const refusal = paused ?? origin.refusal(ticket.url) ?? this.guessRefusal(host, ticket);
+    const refusal =
+      paused ?? origin.refusal(ticket.url) ?? (needsBudget(ticket) ? this.guessesOf(host).refusal(ticket) : null);
+    if (refusal === 'wait') return false;
     if (!refusal && !this.mayConnect(host, origin.addresses[0], now)) return false;
 
     const isReserved = !refusal && ticket.counts;
@@ -251,20 +259,28 @@ export class Frontier {
     host.spent++;
     this.unsettled.set(ticket.id, { ticket, host, isReserved });
     if (isReserved) this.budget.reserve();
-    if (ticket.guess) host.unsettledGuesses++;
     if (refusal) this.outlet.refuse(ticket, refusal);
-    else this.outlet.dispatch(ticket, this.occupy(host, origin, origin.addresses[0], false, now));
+    else this.dispatch(ticket, this.occupy(host, origin, origin.addresses[0], false, now));
     return true;
+  }
+
+  private dispatch(ticket: Ticket, slot: Slot): void {
+    if (isNewGuess(ticket)) this.guessesOf(slot.host).started(slot.id, ticket);
+    this.outlet.dispatch(ticket, slot);
   }
 
   private mustAwaitCommit(host: Host, ticket: Ticket): boolean {
     if (host.unsettled.size === 0) return false;
     // Under a depth limit one level is finished before the next begins, so that no page is given too great a depth.
     const startsLevel = this.settings.maxDepth !== undefined || ticket.band === SITEMAP_BAND;
-    if (startsLevel && ticket.band > host.lastBand) return true;
-    // Guesses in flight may all be wrong.
-    const allowance = this.settings.scripts.guessBudget - host.guessDebt;
-    return ticket.guess && allowance > 0 && host.unsettledGuesses >= allowance;
+    return (startsLevel && ticket.band > host.lastBand) || startsLastGuesses(host, ticket);
+  }
+
+  /** The window was read while guesses were still being put off, so it may lack those whose turn is first. */
+  private readWindowAgain(host: Host): boolean {
+    if (host.isRefilling) return false;
+    Object.assign(host, { window: [], hasMore: true, lastBand: GUESS_BAND });
+    return true;
   }
 
   private pauseRefusal({ pace }: Host, now: number): Extract<Result, { type: 'deferred' }> | null {
@@ -273,12 +289,8 @@ export class Frontier {
     return { type: 'deferred', cause: { reason: 'throttled', detail }, until: pace.pausedUntil };
   }
 
-  private guessRefusal(host: Host, ticket: Ticket): Result | null {
-    const { guessBudget } = this.settings.scripts;
-    if (!ticket.guess || ticket.prior || ticket.kind === 'sitemap' || host.guessDebt < guessBudget) return null;
-    return {
-      type: 'barred',
-      cause: { reason: 'guess-budget', detail: `the host has had ${guessBudget} wrong guesses` },
-    };
+  private guessesOf(host: Host): GuessBudget {
+    host.guesses ??= new GuessBudget(this.settings.scripts.guessBudget, host.guessDebt);
+    return host.guesses;
   }
 }

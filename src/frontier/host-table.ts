@@ -85,6 +85,7 @@ export class HostTable {
       this.busy.add(host);
       return;
     }
+    host.guesses = undefined;
     this.busy.delete(host);
     this.idle.add(host);
     for (const oldest of this.idle) {

@@ -2,6 +2,7 @@ import type { Result, Ticket } from '../model/batch.js';
 import type { Cause, RobotsRecord } from '../model/records.js';
 import type { Robots } from '../robots/robots.js';
 import { partitionOf } from '../url/fingerprint.js';
+import type { GuessBudget } from './guess-budget.js';
 import type { Pace } from './pace.js';
 
 /** What is known about reaching one scheme, host and port. */
@@ -75,8 +76,9 @@ export class Host {
   isRefilling = false;
   inFlight = 0;
   lastBand = 0;
+  /** As the store has it. */
   guessDebt = 0;
-  unsettledGuesses = 0;
+  guesses: GuessBudget | undefined;
   /** Tickets since it was loaded. */
   spent = 0;
   /** The time of its entry in the heap of waiting hosts. */

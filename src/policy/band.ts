@@ -6,13 +6,23 @@ const DEEPEST_BAND = 250;
 export const FAILED_BAND = 254;
 /** Sitemaps are read when links have run out, so that depths and paths follow the site's own links. */
 export const SITEMAP_BAND = 255;
+/** From here on wait the guesses that were put off: three bands of samples, then the rest. */
+export const GUESS_BAND = 256;
+const SHUFFLED = { first: GUESS_BAND + 3, bands: 60 };
+
+/** Scattered, since a script's wrong strings stand together, and would use up the budget before its right ones. */
+export const lastGuessBand = (fingerprint: number): number => SHUFFLED.first + (fingerprint % SHUFFLED.bands);
 
 const BANDS_PER_HALVING = 6;
 const BAND_OF_SCORE_ONE = 48;
 
 /** A URL's place in its host's queue, lowest first. Within a band the order is that of discovery. */
-export function bandOf(record: Pick<UrlRecord, 'kind' | 'depth' | 'score'>, order: Settings['order']): number {
+export function bandOf(
+  record: Pick<UrlRecord, 'kind' | 'depth' | 'score' | 'reason' | 'fingerprint'>,
+  order: Settings['order'],
+): number {
   if (record.kind === 'sitemap') return SITEMAP_BAND;
+  if (record.reason === 'guess-budget') return lastGuessBand(record.fingerprint);
   if (order === 'bfs') return Math.min(record.depth, DEEPEST_BAND);
   if (!(record.score > 0)) return DEEPEST_BAND;
   const band = Math.round(BAND_OF_SCORE_ONE - Math.log2(record.score) * BANDS_PER_HALVING);

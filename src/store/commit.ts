@@ -4,10 +4,12 @@ import type { StatePolicy } from '../contracts/crawl-store.js';
 import type { Statements } from '../contracts/database.js';
 import type { CommitBatch, Discovery, Outcome } from '../model/batch.js';
 import type { Capture, HostRecord } from '../model/records.js';
+import { sightedAgain, stillQueued } from '../policy/guesses.js';
 import { nextState } from '../policy/next-state.js';
-import { firstSighting, laterSighting } from '../policy/sighting.js';
+import { firstSighting } from '../policy/sighting.js';
 import { hostNameOf } from '../url/fingerprint.js';
 import { spreadDepths } from './depths.js';
+import { spreadConfirmations } from './guesses.js';
 import { settleIndex } from './index-membership.js';
 import { saveSeeds } from './seeds.js';
 import { Tally } from './tally.js';
@@ -76,7 +78,10 @@ async function applyOutcomes(
 function applyOutcome(set: WorkingSet, outcome: Outcome, { policy, run }: RunContext, captureId: number | null): void {
   const entry = set.byId.get(outcome.urlId);
   if (!entry) throw new Error(`an outcome names URL number ${outcome.urlId}, which the crawl does not have`);
-  const { record, visit } = nextState(entry, outcome, { policy, run, captureId });
+  const putOff = stillQueued(entry.record, outcome.result, policy);
+  const { record, visit } = putOff
+    ? { ...entry, record: putOff }
+    : nextState(entry, outcome, { policy, run, captureId });
   entry.record = record;
   entry.visit = visit;
 }
@@ -93,7 +98,7 @@ async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { pol
   let id = await nextId(set.statements, 'url', 'id', 0);
   discoveries.forEach((discovery) => {
     const entry = set.byUrl.get(discovery.url);
-    if (entry) entry.record = laterSighting(entry, discovery, policy);
+    if (entry) entry.record = sightedAgain(entry, discovery, policy);
     else set.add(firstSighting(discovery, id++, set.hostId(hostOf(discovery)), policy));
   });
 }
@@ -158,6 +163,7 @@ export async function commitBatches(
   await applyOutcomes(set, batches, context, tally);
   const discoveries = batches.flatMap((batch) => batch.discoveries);
   await applyDiscoveries(set, discoveries, context);
+  await spreadConfirmations(set, context.policy, context.run);
   await spreadDepths(set, discoveries, context.policy);
   await settleIndex(set, context.run);
   await saveSeeds(

@@ -14,6 +14,7 @@ import type { HostRecord, RobotsRecord, RunRecord, SegmentRecord, UrlRecord } fr
 import { FAILED_BAND } from '../policy/band.js';
 import { queued } from '../policy/next-state.js';
 import { commitBatches, type RunContext } from './commit.js';
+import { queueConfirmedGuesses } from './guesses.js';
 import { areTooManyDeletions, releaseDeletions } from './index-membership.js';
 import { CrawlReader } from './reader.js';
 import { readCounters } from './tally.js';
@@ -64,6 +65,7 @@ export class SqlCrawlStore implements CrawlStore {
       const run = carriedOn ?? { id: (last?.id ?? 0) + 1, startedAt: now, endedAt: null, refresh: refresh ? 1 : 0 };
       await statements.insert('run', [run], 'id');
       await statements.run("UPDATE url SET due_at = 0 WHERE wait = 'next-run' AND due_at > 0");
+      await queueConfirmedGuesses(statements, policy);
       const resumesRefresh = last?.refresh === 1 && (await hasQueuedRevisits(statements));
       if (refresh && !resumesRefresh)
         await statements.run("UPDATE url SET due_at = 0 WHERE wait = 'schedule' AND due_at > 0");

@@ -31,10 +31,15 @@ function outlinkOf(found: FoundLink, url: string, nofollow: boolean): Outlink {
   return outlink;
 }
 
-/** A second link to the same place replaces the first if it is followed or certain, and the first is not. */
+/** A link gives way to a guess only where its kind or depth alone keeps it from being followed. */
+function yieldsTo({ skip, target }: JudgedLink, guess: JudgedLink): boolean {
+  return !guess.skip && skip !== null && (skip === target.skip || skip.reason === 'depth');
+}
+
+/** A second link to the same place replaces the first if it is certain or followed, and the first is not. */
 function outranks(link: JudgedLink, earlier: JudgedLink): boolean {
-  if (Boolean(link.skip) !== Boolean(earlier.skip)) return !link.skip;
-  return Boolean(earlier.found.guess) && !link.found.guess;
+  if (!link.found.guess === !earlier.found.guess) return !link.skip && earlier.skip !== null;
+  return link.found.guess ? yieldsTo(earlier, link) : !yieldsTo(link, earlier);
 }
 
 /** The link that stands for both. One with metadata of its own is kept too, as a variant. */
@@ -104,13 +109,14 @@ export class LinkSorter {
     for (const link of links) {
       const { found, target, skip, depth } = link;
       const listed = page.kind === 'sitemap' && target.kind !== 'sitemap';
+      const knownDepth = found.guess ? Math.min(target.reportedDepth, target.guessedDepth) : target.reportedDepth;
       const isNews =
         target.reported === 'never' ||
         (target.reported === 'as guess' && !found.guess) ||
-        (!skip && (depth < target.reportedDepth || scored || found.modifiedAt !== undefined));
+        (!skip && (depth < knownDepth || scored || found.modifiedAt !== undefined));
       if (!isNews && !listed) continue;
       if (target.reported !== 'as link') target.reported = found.guess ? 'as guess' : 'as link';
-      if (!skip && !listed) target.reportedDepth = Math.min(depth, target.reportedDepth);
+      if (!skip && !listed) target[found.guess ? 'guessedDepth' : 'reportedDepth'] = Math.min(depth, knownDepth);
 
       const { url, fingerprint, kind } = target;
       const discovery: Discovery = {

@@ -19,8 +19,10 @@ export interface Target {
   readonly skip: Cause | null;
   /** False for what is no http or https URL. */
   readonly isWeb: boolean;
-  /** The least depth at which it was reported as one to fetch. */
+  /** The least depth at which a link to it was reported as one to fetch. */
   reportedDepth: number;
+  /** The same for a guess, which must not keep a link from being reported. */
+  guessedDepth: number;
   reported: 'never' | 'as guess' | 'as link';
 }
 
@@ -38,7 +40,17 @@ const detach = (url: string): string => Buffer.from(url, 'latin1').toString('lat
 
 function targetOf(url: string, kind: UrlKind, skip: Cause | null, isWeb: boolean): Target {
   const fingerprint = fingerprintOf(url);
-  return { url, absolute: url, fingerprint, kind, skip, isWeb, reportedDepth: NOT_REPORTED, reported: 'never' };
+  return {
+    url,
+    absolute: url,
+    fingerprint,
+    kind,
+    skip,
+    isWeb,
+    reportedDepth: NOT_REPORTED,
+    guessedDepth: NOT_REPORTED,
+    reported: 'never',
+  };
 }
 
 /** `text` need not be a URL. It is cut, and made safe to store as text. */
