@@ -13,6 +13,7 @@ export type { DomLinkConfig } from './model/dom-rule.js';
 export { DraglineError } from './model/errors.js';
 export { parseRobots } from './robots/robots.js';
 export type { RunOptions } from './runtime/crawl-run.js';
+export type { SettingsView } from './runtime/settings-edit.js';
 export type { CrawlStatus } from './runtime/status.js';
 export type { Story } from './runtime/why.js';
 export { jsLinkExtractor } from './script/link-extractor.js';

@@ -12,6 +12,7 @@ import { define as reparse } from './commands/reparse.js';
 import { define as report } from './commands/report.js';
 import { define as search } from './commands/search.js';
 import { define as serve } from './commands/serve.js';
+import { define as settings } from './commands/settings.js';
 import { define as status } from './commands/status.js';
 import { define as url } from './commands/url.js';
 import { define as verify } from './commands/verify.js';
@@ -22,6 +23,7 @@ import { define as worker } from './commands/worker.js';
 export const COMMANDS: Readonly<Record<string, (command: Command) => void>> = {
   crawl,
   status,
+  settings,
   search,
   why,
   report,

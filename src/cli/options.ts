@@ -1,6 +1,6 @@
 // The options that every command on a crawl takes.
 import { type Command, InvalidArgumentError } from 'commander';
-import type { SettingsInput } from '../config/schema.js';
+import type { Given } from '../config/layers.js';
 import type { SettingsFiles } from '../runtime/settings.js';
 import type { Storage } from '../runtime/storage.js';
 import { type LocationOptions, locationOf, withLocationOptions } from './location.js';
@@ -46,7 +46,7 @@ export function withCrawlOptions(command: Command): Command {
 /** Opens the crawl for the length of `work`, which also receives the settings from the user's files. */
 export async function withStorage<Value>(
   options: CrawlOptions,
-  work: (storage: Storage, given: SettingsInput) => Promise<Value>,
+  work: (storage: Storage, given: Given) => Promise<Value>,
   { create = false } = {},
 ): Promise<Value> {
   const [{ readSettingsFiles }, { openStorage }] = await Promise.all([

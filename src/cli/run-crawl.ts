@@ -1,11 +1,12 @@
 import { anchorPaths } from '../config/config-file.js';
+import { flatten, namesSeeds, withoutSiteSettings } from '../config/layers.js';
 import { mergeSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import { CrawlRun, limitWarnings, type RunOptions, type RunSummary } from '../runtime/crawl-run.js';
-import { type CrawlPlan, namesSeeds, planCrawl, warnOfDroppedServers } from '../runtime/plan.js';
+import { type CrawlPlan, planCrawl } from '../runtime/plan.js';
 import { closeSearch } from '../runtime/search.js';
-import { readSettingsFiles, storedSettings } from '../runtime/settings.js';
+import { readSettingsFiles } from '../runtime/settings.js';
 import { crawlStatus, totalsOf } from '../runtime/status.js';
 import { hasCrawl, openStorage, type Storage } from '../runtime/storage.js';
 import type { CrawlServer } from '../server/serve.js';
@@ -119,19 +120,21 @@ export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOpt
     server?.control.noteWarning(message);
   });
   const flags = anchorPaths(mergeSettings(...layers), process.cwd());
-  const given = mergeSettings(await readSettingsFiles(options, tell), flags);
-  refuseFilesAsSeeds(given);
+  const files = await readSettingsFiles(options, tell);
+  const given = [...files, { settings: flags }];
+  const named = flatten(given);
+  refuseFilesAsSeeds(named);
   const location = locationOf(options);
-  // Planning first means that a mistake leaves no folder behind.
-  const fresh = namesSeeds(given) ? await planCrawl(given, undefined, warn) : undefined;
-  if (!fresh && !(await hasCrawl(location)))
+  const exists = await hasCrawl(location);
+  if (!exists && !namesSeeds(named))
     throw new UsageError('there is no crawl to resume here. Give a URL, or --seeds FILE.');
+  // Planning first means that a mistake leaves no folder behind.
+  const fresh = exists ? undefined : await planCrawl(given, undefined, warn);
   const storage = await openStorage(location, { create: true });
   try {
-    if (serve) server = await serveCrawl(options, given);
-    const stored = await storedSettings(storage);
-    if (fresh) warnOfDroppedServers(stored, fresh.settings, warn);
-    await crawl(storage, fresh ?? (await planCrawl(given, stored, warn)), options, warn, server);
+    const plan = fresh ?? (await planCrawl(given, storage, warn));
+    if (serve) server = await serveCrawl(options, [...files, { settings: withoutSiteSettings(flags) }]);
+    await crawl(storage, plan, options, warn, server);
     if (server && signal && !signal.aborted) {
       tell(`Still serving at ${server.url} until Ctrl-C.`);
       await untilAborted(signal);

@@ -1,5 +1,5 @@
 // The server that `serve` and `crawl --serve` start.
-import type { SettingsInput } from '../config/schema.js';
+import type { Given } from '../config/layers.js';
 import type { CrawlServer } from '../server/serve.js';
 import { type LocationOptions, locationOf } from './location.js';
 import { logEvent, tell, tellWarning } from './terminal.js';
@@ -14,7 +14,7 @@ export interface ServeOptions extends LocationOptions {
 
 export const DEFAULT_PORT = 7410;
 
-export async function serveCrawl(options: ServeOptions, given: SettingsInput): Promise<CrawlServer> {
+export async function serveCrawl(options: ServeOptions, given: Given): Promise<CrawlServer> {
   const { startServer } = await import('../server/serve.js');
   const { port = DEFAULT_PORT, host = '127.0.0.1', allowHost, allowOrigin, searchOnly } = options;
   const server = await startServer({

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { UsageError } from '../model/errors.js';
 import { type Settings, type SettingsInput, settingsSchema } from './schema.js';
+import { isRecord } from './setting-paths.js';
 import { closestName } from './suggest.js';
 
 type Path = readonly PropertyKey[];
@@ -12,15 +13,12 @@ const FAST = { delay: 0, hostConcurrency: 16 };
 /** These say where a crawl is kept, or hold for one run, so they are never stored with it. */
 const NOT_SETTINGS = new Set(['dir', 'store', 'segments', 'queue', 'refresh', 'watch', 'rounds', 'top', 'serve']);
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 function nameOf(path: Path): string {
   return path.map((key, i) => (typeof key === 'number' ? `[${key}]` : `${i ? '.' : ''}${String(key)}`)).join('');
 }
 
 /** The keys that the schema allows at a path. */
-function keysAt(path: Path): string[] {
+export function keysAt(path: Path): string[] {
   interface Node {
     innerType?: z.ZodType;
     element?: z.ZodType;

@@ -6,24 +6,12 @@ const count = z.number().int().min(1);
 const seconds = z.number().min(0).max(2_000_000);
 const list = z.array(z.string());
 
-const seed = z.union([
-  z.string(),
-  z.strictObject({
-    url: z.string(),
-    metadata: z.record(z.string(), z.string()).optional(),
-    score: z.number().optional(),
-    intervalSeconds: z.number().positive().optional(),
-    fixedInterval: z.boolean().optional(),
-  }),
-]);
-
 const MEDIA_EXTENSIONS =
   `wav avi mp3 mp4 m4a m4v mov mpg mpeg mkv webm ogg oga ogv opus flac aac wma wmv flv swf aif aiff
   mid midi 3gp png jpg jpeg gif webp avif bmp ico svg svgz tif tiff heic psd eps css woff woff2 ttf otf eot
   zip gz tgz bz2 xz zst 7z rar tar jar war iso dmg exe msi deb rpm apk whl`.split(/\s+/);
 
 const reach = {
-  seeds: z.array(seed).default([]).describe('Where to start. A bare host name means https.'),
   seedFile: z.string().optional().describe('A text or CSV file of seeds, or a folder of such files.'),
   scope: z.enum(['prefix', 'host', 'domain', 'any']).default('prefix').describe('How far from the seeds to go.'),
   include: list.default([]).describe('Regular expressions. If there are any, a page must match one.'),
@@ -112,7 +100,36 @@ const output = {
     .prefault({}),
 };
 
+/** These belong to the seeds that they are given with. */
+export const SITE_KEYS = [
+  ...(['scope', 'include', 'delay', 'hostConcurrency', 'addressConcurrency', 'maxCrawlDelay'] as const),
+  ...(['robots', 'nofollow', 'metaRobots', 'robotsHeader', 'allowPrivate', 'insecure'] as const),
+] as const;
+
+const siteShape = { ...reach, ...manners, ...network };
+const seedSettings = z.strictObject(
+  Object.fromEntries([...SITE_KEYS, 'fast' as const].map((key) => [key, siteShape[key].unwrap().optional()])) as {
+    [Key in (typeof SITE_KEYS)[number] | 'fast']: z.ZodOptional<ReturnType<(typeof siteShape)[Key]['unwrap']>>;
+  },
+);
+
+const seed = z.union([
+  z.string(),
+  z.strictObject({
+    url: z.string(),
+    metadata: z.record(z.string(), z.string()).optional(),
+    score: z.number().optional(),
+    intervalSeconds: z.number().positive().optional(),
+    fixedInterval: z.boolean().optional(),
+    settings: seedSettings.optional(),
+  }),
+]);
+
 export const settingsSchema = z.strictObject({
+  seeds: z
+    .array(seed)
+    .default([])
+    .describe('Where to start. A bare host name means https. An entry `{ url, settings }` has settings of its own.'),
   ...reach,
   ...manners,
   ...network,

@@ -53,10 +53,14 @@ export const namesVariable = (text: string): boolean => text.search(REFERENCE) >
 
 /** The settings as they may be stored or shown. */
 export function withoutSecrets<Input extends SettingsInput>(input: Input): Input {
+  const taken = new Set(JSON.stringify(input).match(REFERENCE));
   return rewriteSecrets(input, (value, setting, variable) => {
+    // An entry that has moved up its list keeps its variable, which must not stand for another site's secret too.
+    let reference = `\${${variable}}`;
+    for (let n = 2; taken.has(reference); n++) reference = `\${${variable}_${n}}`;
     // A proxy's password may be written out beside a reference to its host.
     const isWrittenOut = setting === 'proxy' && /:(?!\/\/)[^@/]+@/.test(value.replace(REFERENCE, ''));
-    return (value.match(REFERENCE) && !isWrittenOut) || !value ? value : `\${${variable}}`;
+    return (value.match(REFERENCE) && !isWrittenOut) || !value ? value : reference;
   });
 }
 
@@ -66,7 +70,11 @@ export function withSecrets<Input extends SettingsInput>(input: Input, env: Node
     value.replace(REFERENCE, (_, name: string) => {
       const secret = env[name];
       if (secret !== undefined) return secret;
-      throw new UsageError(`the setting ${setting} needs the environment variable ${name}, which is not set.`);
+      const clear = `dragline settings --clear '${setting.split('.', 1)[0]}'`;
+      const remedy = `Set it, or do without: take the setting out of the config file, or clear a stored one with "${clear}".`;
+      throw new UsageError(
+        `the setting ${setting} needs the environment variable ${name}, which is not set. ${remedy}`,
+      );
     }),
   );
 }

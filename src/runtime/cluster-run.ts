@@ -25,7 +25,8 @@ import type { RunOptions } from './crawl-run.js';
 import { startIndexer } from './indexer.js';
 import { rejudge } from './rejudging.js';
 import { admit, guardOf, type RunParts, requireWork } from './run-setup.js';
-import { storedSettings, storeSettings } from './settings.js';
+import { storeSettings, updateOf } from './seed-settings.js';
+import { readStored } from './stored-settings.js';
 
 export interface ClusterRunParts extends RunParts {
   storage: ClusterStorage;
@@ -36,6 +37,8 @@ export interface ClusterRunParts extends RunParts {
   startCoordinator(parts: Pick<CoordinatorParts, 'router' | 'peers'>, tenure: Float64Array): Coordinator;
 }
 
+const OTHER_SETTINGS =
+  'This crawl is already running with other settings. Stop its workers to change them, or join it with "dragline worker".';
 const LOCK_RETRY_MS = 200;
 const QUIET_TRIES = 15;
 /** PostgreSQL keeps 63 bytes of a connection's name. */
@@ -121,7 +124,7 @@ export class ClusterRun {
     const last = await readSession(database);
     if (last && last.phase !== 'ended') await this.jobs.discard(last.id);
     if (location.queue) await writeMeta(database, 'cluster', { ...record, queue: shownUrl(location.queue) });
-    await storeSettings(storage, plan.input);
+    await storeSettings(storage, updateOf(plan));
     await sealSegments(store, storage.segments);
     // After a run that got nothing, the user has mended the site or its robots.txt and wants another try.
     const wasFruitless = Boolean((await reader.latestRun())?.endedAt) && !(await reader.counters()).documents;
@@ -142,14 +145,9 @@ export class ClusterRun {
     const { storage, store, plan, options, warn } = this.parts;
     const { location, reader } = storage;
     if (session.phase === 'ended') return session;
-    if (
-      asksForMore(options, session) ||
-      !isDeepStrictEqual(sharedPart(plan.input), sharedPart((await storedSettings(storage)) ?? {}))
-    ) {
-      throw new DraglineError(
-        'This crawl is already running with other settings. Stop its workers to change them, or join it with "dragline worker".',
-      );
-    }
+    const { shared } = await readStored(storage.database);
+    if (asksForMore(options, session) || !isDeepStrictEqual(sharedPart(plan.shared.input), sharedPart(shared.input)))
+      throw new DraglineError(OTHER_SETTINGS);
     const { queue } = (await reader.meta<ClusterRecord>('cluster')) ?? {};
     if (location.queue && !queue)
       throw new UsageError('this crawl is running with its queue in PostgreSQL. Leave --queue out.');
@@ -157,6 +155,9 @@ export class ClusterRun {
       throw new UsageError(`this crawl is running with its queue at ${queue}. Leave --queue out, or name that one.`);
     this.jobs = await JobQueue.open(location.queue ?? queue ?? location.store, session.id);
     if (plan.isJoining) return session;
+    await storeSettings(storage, { ...updateOf(plan), shared: undefined }, ({ changesKnown }) => {
+      if (changesKnown) throw new DraglineError(OTHER_SETTINGS);
+    });
     warn('This crawl is already running. Joining it as a worker.');
     await store.joinRun(this.policyOf(session));
     await admit(this.parts, plan.seeds);

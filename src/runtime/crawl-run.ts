@@ -16,7 +16,7 @@ import { type Indexer, startIndexer } from './indexer.js';
 import type { CrawlPlan } from './plan.js';
 import { rejudge } from './rejudging.js';
 import { admit, guardOf, type RunParts, requireWork } from './run-setup.js';
-import { storeSettings } from './settings.js';
+import { laterUpdateOf, storeSettings, updateOf } from './seed-settings.js';
 import type { Storage } from './storage.js';
 import { mayStayLone, spawnPageThread, startStoreThread, threadCount } from './threads.js';
 
@@ -136,7 +136,9 @@ export class CrawlRun {
       throw new UsageError(
         'a seed with a secret in its query cannot join a run. Stop the crawl, and start it with that seed.',
       );
-    await admit(this.parts, seeds);
+    const { parts } = this;
+    await storeSettings(this.storage, laterUpdateOf(this.plan, seeds));
+    await admit(parts, seeds);
     this.coordinator?.lookAgain();
     this.rest.abort();
   }
@@ -148,7 +150,7 @@ export class CrawlRun {
     const resolver = createResolver();
     try {
       await requireWork(storage, plan);
-      await storeSettings(storage, plan.input);
+      await storeSettings(storage, updateOf(plan));
       const resolve = this.listeners.resolve ?? resolver.resolve;
       let summary = await this.pass(store, resolve, true);
       while (this.options.watch && !this.halt.aborted) {

@@ -1,6 +1,8 @@
 // The library's view of a crawl.
+
 import { anchorPaths } from '../config/config-file.js';
-import { mergeSettings, resolveSettings } from '../config/resolve.js';
+import { flatten, type Given, namesSeeds } from '../config/layers.js';
+import { resolveSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
 import { type CrawledPage, PAGE_CONDITION, readPages } from '../jobs/page-rows.js';
 import { DraglineError } from '../model/errors.js';
@@ -9,9 +11,10 @@ import type { SearchResult } from '../search/hits.js';
 import { CrawlRun, limitWarnings, type RunOptions } from './crawl-run.js';
 import { closeGraph } from './graph.js';
 import { type LocationOptions, locationOf } from './location.js';
-import { namesSeeds, planCrawl, seedsOf } from './plan.js';
+import { planCrawl, seedsOf } from './plan.js';
 import { closeSearch, type SearchOptions, searchCrawl } from './search.js';
-import { currentSettings, readSettingsFiles, storedSettings } from './settings.js';
+import { currentSettings, readSettingsFiles } from './settings.js';
+import { clearSettings, type SettingsView, viewSettings } from './settings-edit.js';
 import { type CrawlStatus, crawlStatus } from './status.js';
 import { hasCrawl, openStorage, type Storage } from './storage.js';
 import { closeWhy, explainUrl, type Story } from './why.js';
@@ -36,6 +39,10 @@ export interface Crawl {
   status(): Promise<CrawlStatus>;
   /** Why a URL was, or was not, crawled and indexed. */
   why(url: string): Promise<Story>;
+  /** The settings that are stored with the crawl. */
+  settings(): Promise<SettingsView>;
+  /** Returns stored settings to their defaults: for the whole crawl, or for some of its seeds. */
+  clearSettings(names: readonly string[], options?: { seeds?: readonly string[] }): Promise<void>;
   /** Stops a run that is under way, and closes the crawl. */
   close(): Promise<void>;
 }
@@ -46,7 +53,7 @@ class OpenCrawl implements Crawl {
 
   constructor(
     private readonly storage: Storage,
-    private readonly given: SettingsInput,
+    private readonly given: Given,
     private readonly onWarning: (message: string) => void,
   ) {}
 
@@ -61,7 +68,7 @@ class OpenCrawl implements Crawl {
   private async *storedPages(options: RunOptions): AsyncGenerator<CrawledPage, void> {
     const storage = this.open();
     const warn = limitWarnings(this.onWarning);
-    const plan = await planCrawl(this.given, await storedSettings(storage), warn);
+    const plan = await planCrawl(this.given, storage, warn);
     let wake = (): void => undefined;
     let isOver = false;
     let cursor = (await storage.database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture'))[0]?.id ?? 0;
@@ -108,6 +115,14 @@ class OpenCrawl implements Crawl {
     return explainUrl(this.storage, await currentSettings(this.open(), this.given), url);
   }
 
+  async settings(): Promise<SettingsView> {
+    return viewSettings(this.open());
+  }
+
+  async clearSettings(names: readonly string[], { seeds }: { seeds?: readonly string[] } = {}): Promise<void> {
+    return clearSettings(this.open(), names, seeds);
+  }
+
   close(): Promise<void> {
     this.closing ??= (async () => {
       this.current?.stop();
@@ -129,12 +144,13 @@ class OpenCrawl implements Crawl {
 export async function openCrawl(options: OpenCrawlOptions = {}): Promise<Crawl> {
   const { dir, store, segments, queue, name, config, nutchConf, onWarning = () => undefined, ...input } = options;
   resolveSettings(input);
-  const fromFiles = (config ?? nutchConf) ? await readSettingsFiles({ config, nutchConf }, onWarning) : undefined;
-  const given = mergeSettings(fromFiles, anchorPaths(input, process.cwd()));
+  const fromFiles = (config ?? nutchConf) ? await readSettingsFiles({ config, nutchConf }, onWarning) : [];
+  const given = [...fromFiles, { settings: anchorPaths(input, process.cwd()) }];
+  const named = flatten(given);
   // A bad seed should fail here, not in the first step of the loop.
-  seedsOf({ seeds: resolveSettings(given).seeds });
+  seedsOf({ seeds: resolveSettings(named).seeds });
   const location = locationOf({ dir, store, segments, queue, name });
-  const create = namesSeeds(given);
+  const create = namesSeeds(named);
   if (!create && location.type === 'folder' && !(await hasCrawl(location))) {
     throw new DraglineError(
       `There is no crawl in ${location.dir}. Give "seeds" to start one, or name its folder with "dir".`,

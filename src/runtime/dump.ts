@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { checkDumpOptions, type DumpClient, type DumpOptions, thisMachine } from '../commoncrawl/options.js';
 import type { DumpReport, MimeCounts } from '../commoncrawl/report.js';
-import type { SettingsInput } from '../config/schema.js';
+import { flatten, type Given } from '../config/layers.js';
 import { type DumpJob, dumpArchive, dumpCrawl } from '../jobs/dump/dump.js';
 import { crawlInlinks, type InlinkSource, LINKDB_TABLE, nutchInlinks } from '../jobs/dump/inlinks.js';
 import { findDumpSource, isCrawlFolder } from '../jobs/dump/sources.js';
@@ -35,7 +35,7 @@ export interface DumpCommonCrawlOptions extends DumpRequest {
 interface DumpContext extends Watcher {
   /** The crawl to dump when there is no `segment`. */
   location: Location;
-  given: SettingsInput;
+  given: Given;
   warn(message: string): void;
 }
 
@@ -69,8 +69,8 @@ async function openInlinks(
 }
 
 /** Of another tool's files, only the user's settings can say who crawled. */
-async function clientOf(storage: Storage | null, given: SettingsInput): Promise<DumpClient> {
-  const { agentName, contact } = storage ? await currentSettings(storage, given) : given;
+async function clientOf(storage: Storage | null, given: Given): Promise<DumpClient> {
+  const { agentName, contact } = storage ? await currentSettings(storage, given) : flatten(given);
   const machine = storage?.location.type === 'folder' ? thisMachine() : {};
   return { ...machine, contactName: agentName, contactEmail: contact?.replace(/^mailto:/, '') };
 }
@@ -116,7 +116,7 @@ export async function dumpCommonCrawl(options: DumpCommonCrawlOptions): Promise<
   const location = { type: 'folder', dir: resolve(dir) } as const;
   const { counts } = await runDump(request, {
     location,
-    given: {},
+    given: [],
     signal,
     onDamage: onDamage ?? remember,
     warn: onWarning,

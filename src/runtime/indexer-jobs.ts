@@ -1,15 +1,16 @@
 // Indexing outside a crawl. The caller holds the crawl's lock, so that only one process writes to a sink.
 import { once } from 'node:events';
-import { mergeSettings, resolveSettings } from '../config/resolve.js';
-import type { Settings, SettingsInput } from '../config/schema.js';
-import { withoutSecrets, withSecrets } from '../config/secrets.js';
+import { adopting, type Given } from '../config/layers.js';
+import type { Settings } from '../config/schema.js';
+import { withSecrets } from '../config/secrets.js';
 import { Pump } from '../indexing/pump.js';
 import { checkServerUrls, type RemoteName } from '../sinks/server.js';
 import { Outbox } from '../store/outbox.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { openFeeds } from './indexer-feeds.js';
-import { storedSettings, storeSettings } from './settings.js';
+import { settingsAfter } from './settings.js';
 import type { Storage } from './storage.js';
+import { readStored, writeStored } from './stored-settings.js';
 
 export interface FillOptions {
   /** Send everything again. */
@@ -21,14 +22,15 @@ export interface FillOptions {
   onProgress(name: string, changes: number): void;
 }
 
+const SINK_KEYS: readonly string[] = ['solr', 'opensearch', 'index'];
+
 /** Stores the sinks and index fields in `given`, so that later crawls keep them up to date. */
-export async function adoptSinks(storage: Storage, given: SettingsInput, forget?: RemoteName): Promise<Settings> {
-  const stored = (await storedSettings(storage)) ?? {};
-  const { solr, opensearch, index } = withoutSecrets(given);
-  const dropped = forget ? { [forget]: undefined } : {};
-  const settings = resolveSettings({ ...mergeSettings(stored, given), ...dropped });
+export async function adoptSinks({ database }: Storage, given: Given, forget?: RemoteName): Promise<Settings> {
+  const stored = await readStored(database, { withLists: true });
+  const { shared, settings } = settingsAfter(stored, [...given, { settings: {}, unset: forget ? [forget] : [] }]);
   checkServerUrls(settings);
-  await storeSettings(storage, { ...mergeSettings(stored, { solr, opensearch, index }), ...dropped });
+  const adopted = adopting(stored.shared, shared, SINK_KEYS);
+  await database.write((statements) => writeStored(statements, { ...stored, shared: adopted }));
   return settings;
 }
 

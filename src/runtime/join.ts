@@ -6,7 +6,6 @@ import { DraglineError } from '../model/errors.js';
 import { lockHolders } from '../postgres/crawl-lock.js';
 import type { ClusterStorage } from './cluster-storage.js';
 import { type CrawlPlan, planCrawl } from './plan.js';
-import { storedSettings } from './settings.js';
 import { hasCrawl, type Location, openStorage, type Storage } from './storage.js';
 
 /** Workers are often started together with the crawl. */
@@ -50,5 +49,5 @@ export async function planToJoin(
   own: Pick<SettingsInput, 'threads' | 'concurrency'>,
   warn: (message: string) => void,
 ): Promise<CrawlPlan> {
-  return { ...(await planCrawl(own, await storedSettings(storage), warn)), isJoining: true };
+  return { ...(await planCrawl([{ settings: own }], storage, warn)), isJoining: true };
 }

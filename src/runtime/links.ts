@@ -145,7 +145,11 @@ export async function linksOf(source: string, given: SettingsInput, options: Lin
   const named = isFetched ? source : base;
   const site = named ?? seedsOf(resolveSettings(given))[0]?.url ?? NOWHERE;
   const own = named === undefined ? new URL(encodeURIComponent(basename(source)), site).href : parseSeedUrl(named);
-  const plan = await planCrawl(mergeSettings(given, { seeds: [own, ...(given.seeds ?? [])] }), undefined, warn);
+  const plan = await planCrawl(
+    [{ settings: mergeSettings(given, { seeds: [own, ...(given.seeds ?? [])] }) }],
+    undefined,
+    warn,
+  );
   const { pipeline, settings, seeds } = plan;
   // The plan has taken any password out of it.
   const url = seeds[0]?.url ?? own;

@@ -1,6 +1,6 @@
 // What import and reparse share with a crawl: its rules, its recovery, its batches and its indexes.
-import { mergeSettings, resolveSettings } from '../config/resolve.js';
-import type { Settings, SettingsInput } from '../config/schema.js';
+import type { Given } from '../config/layers.js';
+import type { Settings } from '../config/schema.js';
 import { withSecrets } from '../config/secrets.js';
 import type { CrawlStore } from '../contracts/crawl-store.js';
 import type { PluginContext } from '../contracts/plugin.js';
@@ -15,13 +15,15 @@ import type { CrawlPlan } from './plan.js';
 import { offlineContext } from './plugins.js';
 import { loadScope } from './rejudging.js';
 import { admit } from './run-setup.js';
-import { storedSettings, storeSettings } from './settings.js';
+import { storeSettings, updateOf } from './seed-settings.js';
+import { settingsAfter } from './settings.js';
 import type { Storage } from './storage.js';
+import { readStored } from './stored-settings.js';
 import { httpOptions } from './threads.js';
 
 export interface OfflineOptions {
   /** Goes on top of the stored settings. Its seeds are left out. */
-  given: SettingsInput;
+  given: Given;
   signal: AbortSignal;
   acceptDeletions?: boolean | undefined;
   warn(message: string): void;
@@ -33,8 +35,7 @@ export async function planOffline(
   { given, warn }: OfflineOptions,
   wrapLookUp = (lookUp: PluginContext['lookUp']): PluginContext['lookUp'] => lookUp,
 ): Promise<CrawlPlan> {
-  const { seeds: _, seedFile: __, ...input } = mergeSettings(await storedSettings(storage), given);
-  const settings = resolveSettings(input);
+  const { shared, changes, settings } = settingsAfter(await readStored(storage.database), given);
   checkServerUrls(settings);
   const lookUp = wrapLookUp(async (urls) =>
     (await storage.reader.lookUp(urls)).map(({ url, state, guess }) => ({ url, state, guess: guess === 1 })),
@@ -43,7 +44,15 @@ export async function planOffline(
   const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch);
   limitUserHooks(pipeline.hooks, settings);
   await loadScope(storage.reader, pipeline.judge.scope);
-  return { input, settings, seeds: [], http: httpOptions({ ...settings, proxy: undefined, caFiles: [] }), pipeline };
+  return {
+    given,
+    shared,
+    changes,
+    settings,
+    seeds: [],
+    http: httpOptions({ ...settings, proxy: undefined, caFiles: [] }),
+    pipeline,
+  };
 }
 
 /** Runs `work` as one run of the crawl, under the plan's rules, and brings the indexes up to date. It needs the lock. */
@@ -55,7 +64,7 @@ export async function inOfflineRun<Value>(
   const { signal, warn } = options;
   const { order, schedule } = plan.settings;
   await sealSegments(store, storage.segments);
-  await storeSettings(storage, plan.input);
+  await storeSettings(storage, updateOf(plan));
   await store.beginRun({ order, schedule, rounds: false }, Date.now(), false);
   await admit({ storage, store, plan, warn }, []);
   const indexer = startIndexer({ location: storage.location, settings: withSinkSecrets(plan.settings), warn });

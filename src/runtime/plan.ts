@@ -1,6 +1,7 @@
 // Checks all that the user gave, before anything is written or fetched.
-import { mergeSettings, resolveSettings } from '../config/resolve.js';
-import type { Settings, SettingsInput } from '../config/schema.js';
+import { flatten, type Given, LIMITS, namesSeeds, type SeedSource, withoutShared } from '../config/layers.js';
+import { resolveSettings } from '../config/resolve.js';
+import type { SettingsInput } from '../config/schema.js';
 import { userInfoOf, withoutUserInfo, withSecrets } from '../config/secrets.js';
 import { readSeedList } from '../config/seed-list.js';
 import { takeQuerySecrets } from '../config/seed-secrets.js';
@@ -11,13 +12,14 @@ import { parseSeedUrl } from '../url/seed-url.js';
 import type { Pipeline } from '../worker/pipeline.js';
 import { socketAllowance } from './descriptors.js';
 import { offlinePipeline } from './pipeline.js';
+import { type CommandSettings, settingsAfter } from './settings.js';
+import type { Storage } from './storage.js';
+import { NOTHING_STORED, readStored } from './stored-settings.js';
 import { httpOptions, threadCount } from './threads.js';
 
-export interface CrawlPlan {
-  /** What the user set, for the store. */
-  input: SettingsInput;
-  /** With secrets filled in, and without seeds. */
-  settings: Settings;
+/** Its `settings` have their secrets filled in. */
+export interface CrawlPlan extends CommandSettings {
+  given: Given;
   seeds: Seed[];
   http: HttpClientOptions;
   /** For judging URLs on this thread. */
@@ -26,18 +28,17 @@ export interface CrawlPlan {
   isJoining?: true;
 }
 
-export function namesSeeds({ seeds, seedFile }: SettingsInput): boolean {
-  return Boolean(seeds?.length || seedFile);
-}
-
-export function seedsOf({ seeds, seedFile }: Pick<Settings, 'seeds' | 'seedFile'>): Seed[] {
-  const listed = seeds.map((seed) => (typeof seed === 'string' ? { url: seed } : seed));
-  const parsed = listed.map((seed) => ({ ...seed, url: parseSeedUrl(seed.url) }));
+export function seedsOf({ seeds = [], seedFile }: SeedSource): Seed[] {
+  const parsed = seeds.map((seed) => {
+    if (typeof seed === 'string') return { url: parseSeedUrl(seed) };
+    const { settings: _, ...rest } = seed;
+    return { ...rest, url: parseSeedUrl(seed.url) };
+  });
   return seedFile === undefined ? parsed : parsed.concat(readSeedList(seedFile));
 }
 
 /** A seed such as https://name:password@host/ gives that origin's credentials. */
-function takeCredentials(seeds: Seed[]): NonNullable<SettingsInput['credentials']> {
+function takeCredentials(seeds: Seed[], input: SettingsInput): void {
   const byOrigin = new Map<string, { username: string; password: string }>();
   for (const seed of seeds) {
     const url = seed.url.includes('@') ? new URL(seed.url) : null;
@@ -45,38 +46,40 @@ function takeCredentials(seeds: Seed[]): NonNullable<SettingsInput['credentials'
     byOrigin.set(url.origin, userInfoOf(url));
     seed.url = withoutUserInfo(url);
   }
-  return [...byOrigin].map(([origin, userInfo]) => ({ origin, ...userInfo }));
-}
-
-/** Settings that name seeds replace the stored ones, and a search server would go stale unnoticed. */
-export function warnOfDroppedServers(
-  stored: SettingsInput | undefined,
-  settings: Settings,
-  warn: (message: string) => void,
-): void {
-  for (const name of ['solr', 'opensearch'] as const) {
-    if (!stored?.[name] || settings[name]) continue;
-    const remedy = `To keep it up to date, add --${name} or the setting "${name}".`;
-    warn(`The last run sent its pages to a search server, and this one does not. ${remedy}`);
+  if (byOrigin.size === 0) return;
+  const entries = [...(input.credentials ?? [])];
+  const places = new Map(entries.map(({ origin }, i) => [new URL(origin).origin, i]));
+  for (const [origin, userInfo] of byOrigin) {
+    const at = places.get(origin) ?? entries.length;
+    const { token: _, ...kept } = entries[at] ?? {};
+    entries[at] = { origin, ...kept, ...userInfo };
   }
+  input.credentials = entries;
 }
 
-/** Settings that name seeds stand alone. Others go on top of `stored`, as a crawl is then resumed. */
+/** `storage` is the crawl, if there is one yet. */
 export async function planCrawl(
-  given: SettingsInput,
-  stored: SettingsInput | undefined,
+  given: Given,
+  storage: Storage | undefined,
   warn: (message: string) => void,
 ): Promise<CrawlPlan> {
-  const merged = mergeSettings(namesSeeds(given) ? undefined : stored, given);
-  const seeds = seedsOf(resolveSettings(merged));
-  const { seeds: _, seedFile: __, ...input } = merged;
-  const fromSeeds = takeCredentials(seeds);
-  if (fromSeeds.length > 0) input.credentials = [...(input.credentials ?? []), ...fromSeeds];
+  const stored = storage ? await readStored(storage.database) : NOTHING_STORED;
+  const named = flatten(given);
+  const endsLimits = namesSeeds(named) && !given.some((layer) => layer.resumes);
+  const kept = withoutShared(stored.shared, endsLimits ? LIMITS.map((key) => [key]) : []);
+  const { shared, changes, settings: resolved } = settingsAfter({ ...stored, shared: kept }, given, named);
+  const seeds = seedsOf(named);
+  const input = { ...shared.input };
+  takeCredentials(seeds, input);
   takeQuerySecrets(seeds, input);
-  const settings = withSecrets(resolveSettings(input), process.env);
+  const settings = withSecrets(resolveSettings({ ...resolved, credentials: input.credentials }), process.env);
   checkServerUrls(settings);
-  if (namesSeeds(given)) warnOfDroppedServers(stored, settings, warn);
+  for (const pattern of stored.shared.input.exclude ?? []) {
+    if (!settings.exclude.includes(pattern))
+      warn(`${pattern} is no longer excluded: the config file does not list it.`);
+  }
   settings.concurrency = Math.min(settings.concurrency, Math.floor(socketAllowance(threadCount(settings)) / 2));
   const http = httpOptions(settings);
-  return { input, settings, seeds, http, pipeline: await offlinePipeline(settings, [], warn) };
+  const pipeline = await offlinePipeline(settings, [], warn);
+  return { given, shared: { ...shared, input }, changes, settings, seeds, http, pipeline };
 }

@@ -1,11 +1,24 @@
+import { resolve } from 'node:path';
 import { findConfigFile, readConfigFile } from '../config/config-file.js';
-import { mergeSettings, resolveSettings } from '../config/resolve.js';
+import {
+  applyLayers,
+  baseOf,
+  type Given,
+  type Layer,
+  namesSeeds,
+  type SeedChange,
+  type SeedSource,
+  type SharedSettings,
+} from '../config/layers.js';
+import { resolveSettings } from '../config/resolve.js';
 import type { Settings, SettingsInput } from '../config/schema.js';
-import { withoutSecrets } from '../config/secrets.js';
+import { possibleGroups, type Step } from '../config/seed-groups.js';
+import { loosest } from '../config/site-settings.js';
 import { UsageError } from '../model/errors.js';
 import type { IgnoredSetting } from '../nutch/conf/conf-folder.js';
-import { writeMeta } from '../store/reader.js';
+import { compilePatterns } from '../regex/setting-patterns.js';
 import type { Storage } from './storage.js';
+import { readStored, type StoredSettings } from './stored-settings.js';
 
 export interface SettingsFiles {
   config?: string | undefined;
@@ -40,26 +53,52 @@ async function readNutchFolder(dir: string, define: SettingsFiles['define'], tel
 export async function readSettingsFiles(
   { config, nutchConf, define, solr, quiet }: SettingsFiles,
   tell: Tell,
-): Promise<SettingsInput> {
+): Promise<Given> {
   if (define && nutchConf === undefined) throw new UsageError('-D sets a Nutch property, so it needs --nutch-conf.');
   const properties = { ...(solr !== undefined && { 'solr.server.url': solr }), ...define };
   const path = config ?? (nutchConf === undefined ? findConfigFile() : undefined);
-  return mergeSettings(
-    nutchConf === undefined ? undefined : await readNutchFolder(nutchConf, properties, quiet ? () => {} : tell),
-    path === undefined ? undefined : await readConfigFile(path),
+  const layers: Layer[] = [];
+  if (nutchConf !== undefined) {
+    const { solr: server, ...rest } = await readNutchFolder(nutchConf, properties, quiet ? () => {} : tell);
+    const file = resolve(nutchConf);
+    // What the flag brings along stays when a later command has the folder but not the flag.
+    if (solr === undefined) layers.push({ file, settings: { ...rest, solr: server } });
+    else layers.push({ file, settings: rest }, { settings: { solr: server } });
+  }
+  if (path !== undefined) layers.push({ settings: await readConfigFile(path), file: resolve(path) });
+  return layers;
+}
+
+/** What a command makes of the stored settings. */
+export interface CommandSettings {
+  shared: SharedSettings;
+  changes: SeedChange[];
+  /**
+   * Without seeds. Those that belong to seeds have the loosest value that any may have, which is good for sizing
+   * threads and buffers. What holds for a URL is in `Sites`.
+   */
+  settings: Settings;
+}
+
+/** `added` are the seeds that the command adds. Secrets are not filled in. */
+export function settingsAfter(stored: StoredSettings, given: Given, added: SeedSource = {}): CommandSettings {
+  for (const { settings } of given) resolveSettings(settings);
+  const { shared, changes } = applyLayers(stored.shared, given, added);
+  const base = baseOf(shared.input);
+  const steps = changes.map(
+    ({ seeds, change }): Step => ({ seeds: typeof seeds === 'string' ? seeds : () => [], change }),
   );
+  const possible = possibleGroups(stored.grouping, steps, { base, isAdding: namesSeeds(added) });
+  const groups =
+    possible.length > 0
+      ? possible
+      : possibleGroups({ groups: [stored.grouping.elsewhere] }, steps, { base, isAdding: false });
+  for (const { settings } of groups) compilePatterns(settings.include ?? [], 'include');
+  const site = loosest(groups.map(({ settings }) => ({ ...base, ...settings })));
+  return { shared, changes, settings: resolveSettings({ ...shared.input, ...site }) };
 }
 
-export function storedSettings(storage: Storage): Promise<SettingsInput | undefined> {
-  return storage.reader.meta<SettingsInput>('settings');
-}
-
-/** Stores what the user set, without defaults, secrets or seeds, which have a table of their own. */
-export function storeSettings(storage: Storage, { seeds: _, seedFile: __, ...input }: SettingsInput): Promise<void> {
-  return writeMeta(storage.database, 'settings', withoutSecrets(input));
-}
-
-/** The settings of the latest run, with these on top. Secrets are not filled in. */
-export async function currentSettings(storage: Storage, given?: SettingsInput): Promise<Settings> {
-  return resolveSettings(mergeSettings(await storedSettings(storage), given));
+/** The stored settings, with these on top. Secrets are not filled in. */
+export async function currentSettings({ database }: Storage, given: Given = []): Promise<Settings> {
+  return settingsAfter(await readStored(database), given).settings;
 }

@@ -1,11 +1,9 @@
 // Starts and steers the crawl on behalf of the API.
-import { mergeSettings } from '../config/resolve.js';
-import type { SettingsInput } from '../config/schema.js';
+import { flatten, type Given, type Layer, namesSeeds } from '../config/layers.js';
 import { namesVariable } from '../config/secrets.js';
 import { messageOf, UsageError } from '../model/errors.js';
 import { CrawlRun, limitWarnings } from '../runtime/crawl-run.js';
-import { namesSeeds, planCrawl } from '../runtime/plan.js';
-import { storedSettings } from '../runtime/settings.js';
+import { planCrawl } from '../runtime/plan.js';
 import { hasCrawl, type Location, openStorage, type Storage } from '../runtime/storage.js';
 import { parseSeedUrl } from '../url/seed-url.js';
 import type { ControlState } from './overview.js';
@@ -34,7 +32,7 @@ export class CrawlControl {
   constructor(
     private readonly location: Location,
     /** From the files and flags that the server was started with. */
-    private readonly given: SettingsInput,
+    private readonly given: Given,
     private readonly warn: (message: string) => void,
   ) {}
 
@@ -123,18 +121,25 @@ export class CrawlControl {
   private async launch({ refresh, seeds = [], maxPages, maxDepth, ...asked }: StartRequest): Promise<void> {
     if ((await this.phase()) === 'elsewhere') throw new Refusal(409, ELSEWHERE);
     const exists = await this.exists();
-    const stored = exists ? await storedSettings(await this.open()) : undefined;
-    const input = mergeSettings(stored, this.given, asked, seeds.length > 0 ? { seeds: seeds.map(checkedSeed) } : {});
-    if (maxPages !== undefined) input.maxPages = maxPages ?? undefined;
-    if (maxDepth !== undefined) input.maxDepth = maxDepth ?? undefined;
-    if (!exists && !namesSeeds(input)) throw new UsageError('there is no crawl to resume. Give at least one seed.');
+    const limits = { maxPages: maxPages ?? undefined, maxDepth: maxDepth ?? undefined };
+    const request: Layer = {
+      settings: { ...asked, ...limits, ...(seeds.length > 0 && { seeds: seeds.map(checkedSeed) }) },
+      unset: [
+        ...(maxPages === null ? (['maxPages'] as const) : []),
+        ...(maxDepth === null ? (['maxDepth'] as const) : []),
+      ],
+      resumes: seeds.length === 0,
+    };
+    const given = [...this.given, request];
+    if (!exists && !namesSeeds(flatten(given)))
+      throw new UsageError('there is no crawl to resume. Give at least one seed.');
     this.outcome.warnings = [];
     const warn = limitWarnings((message) => {
       this.noteWarning(message);
       this.warn(message);
     });
     // Planning first means that a mistake leaves no folder behind.
-    const plan = await planCrawl(input, undefined, warn);
+    const plan = await planCrawl(given, exists ? await this.open() : undefined, warn);
     const run = new CrawlRun(await this.open({ create: true }), plan, { refresh }, { warn });
     run.done.catch((error: unknown) => this.warn(`The crawl has stopped: ${messageOf(error)}`));
     this.adopt(run);

@@ -1,6 +1,7 @@
 // All that the server reads from a crawl. It runs on the query threads.
 
-import type { Settings, SettingsInput } from '../config/schema.js';
+import type { Given } from '../config/layers.js';
+import type { Settings } from '../config/schema.js';
 import { type HostOrder, HostTable } from '../reports/hosts.js';
 import {
   type LinkList,
@@ -42,7 +43,7 @@ export class Queries {
 
   constructor(
     private readonly storage: Storage,
-    private readonly given: SettingsInput,
+    private readonly given: Given,
   ) {
     this.hostTable = new HostTable(storage.database);
     this.throughput = new ThroughputSeries(storage.database);

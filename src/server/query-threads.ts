@@ -1,7 +1,7 @@
 // Queries run on their own threads, so that none of them holds up the coordinator of a crawl in this process.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import type { SettingsInput } from '../config/schema.js';
+import type { Given } from '../config/layers.js';
 import { Channel, packError, unpackError } from '../contracts/channel.js';
 import { DraglineError } from '../model/errors.js';
 import { threadArguments } from '../runtime/spawn-thread.js';
@@ -11,7 +11,7 @@ import { Refusal } from './refusal.js';
 
 export interface QueryThreadData {
   location: Location;
-  given: SettingsInput;
+  given: Given;
 }
 
 /** Only `graph` queries may first have to build the link graph, so no other waits for that. */

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { flatten, type Given } from '../config/layers.js';
 import { resolveSettings } from '../config/resolve.js';
-import type { SettingsInput } from '../config/schema.js';
 import { codeOf, DraglineError, messageOf } from '../model/errors.js';
 import type { Location } from '../runtime/storage.js';
 import { Access, type AccessOptions } from './access.js';
@@ -15,7 +15,7 @@ export interface ServerOptions extends AccessOptions, AppOptions {
   port: number;
   location: Location;
   /** From the user's files and flags. They go on top of the crawl's stored settings. */
-  given: SettingsInput;
+  given: Given;
 }
 
 export interface CrawlServer {
@@ -46,7 +46,7 @@ async function listen(server: Server, { host, port }: ServerOptions): Promise<st
 
 export async function startServer(options: ServerOptions): Promise<CrawlServer> {
   const { location, given, warn } = options;
-  resolveSettings(given);
+  resolveSettings(flatten(given));
   const access = new Access(options);
   const control = new CrawlControl(location, given, warn);
   const queries = new QueryThreads({ location, given });

@@ -5,7 +5,7 @@ import type { Discovery, Outcome } from '../model/batch.js';
 import type { UrlRecord } from '../model/records.js';
 import { notesOf } from '../policy/next-state.js';
 import { provesToBePage, type SeedHistory, seedHistoryOf } from '../policy/seed-history.js';
-import { hostNameOf } from '../url/fingerprint.js';
+import { fingerprintOf, hostNameOf } from '../url/fingerprint.js';
 import { folderOf, haveOnePath, liesBelow, mayBeFolder, narrowRootOf } from '../url/seed-folder.js';
 import { readCounters, Tally } from './tally.js';
 import { type Entry, nextId, WorkingSet } from './working-set.js';
@@ -140,12 +140,48 @@ export async function saveSeeds(
   await saveRows(set, tally);
 }
 
-/** What the seeds bring into scope, from position `start` on. */
-export async function readScopeRoots(statements: Pick<Statements, 'all'>, start: number): Promise<ScopeRoots> {
+/** For each of these rows, the named seed that it is, or whose redirects led to it. */
+async function namedSeedsOf(statements: Pick<Statements, 'all'>, rows: readonly SeedRow[]): Promise<string[]> {
+  type Link = Pick<UrlRecord, 'id' | 'url' | 'via' | 'referrerId'>;
+  const select = (column: string, values: number[]): Promise<Link[]> =>
+    statements.all(`SELECT id, url, via, referrer_id FROM url WHERE ${column} IN ? AND seed = 1`, [values]);
+  const others = rows.filter(({ named }) => named !== ROLE.named).map(({ url }) => fingerprintOf(url));
+  const byId = new Map<number | null, Link>();
+  for (let level = others.length > 0 ? await select('fingerprint', others) : []; level.length > 0; ) {
+    for (const link of level) byId.set(link.id, link);
+    const ids = level.flatMap(({ referrerId }) => (referrerId === null || byId.has(referrerId) ? [] : [referrerId]));
+    level = ids.length > 0 ? await select('id', ids) : [];
+  }
+  const namedOf = new Map<string, string>();
+  for (const link of byId.values()) {
+    const chain = new Set([link]);
+    for (const { via, url, referrerId } of chain) {
+      namedOf.set(link.url, url);
+      const source = via !== 'seed' && byId.get(referrerId);
+      if (source) chain.add(source);
+    }
+  }
+  return rows.map(({ url }) => namedOf.get(url) ?? url);
+}
+
+/** Each seed, with the named seed that it is or comes from. */
+export async function readNamedSeeds(statements: Pick<Statements, 'all'>): Promise<Map<string, string>> {
+  const rows = await statements.all<SeedRow>(`SELECT * FROM seed WHERE ${IS_SEED_ROW} ORDER BY position`);
+  const named = await namedSeedsOf(statements, rows);
+  return new Map(rows.map(({ url }, i) => [url, named[i] as string]));
+}
+
+/** What the seeds bring into scope, from position `start` on. `withNamed` also tells whose each root is. */
+export async function readScopeRoots(
+  statements: Pick<Statements, 'all'>,
+  start: number,
+  withNamed = false,
+): Promise<ScopeRoots & { named: string[] }> {
   const used = (await readCounters(statements))['seeds:positions'] ?? 0;
   const rows = await statements.all<SeedRow>('SELECT * FROM seed WHERE position >= ? ORDER BY position', [start]);
   return {
     urls: rows.map(({ url, named }) => (named === ROLE.folder ? folderOf(url) : narrowRootOf(url))),
+    named: withNamed ? await namedSeedsOf(statements, rows) : [],
     end: Math.max(used, (rows.at(-1)?.position ?? -1) + 1),
   };
 }

@@ -97,10 +97,3 @@ test('a reason that no URL has is answered with those that the crawl has', async
   const right = await dragline('report', 'skipped', '--reason', 'protocol', '--dir', dir);
   expect(right).toMatchObject({ stderr: '', stdout: expect.stringContaining('mailto:') });
 });
-
-test('a crawl that no longer feeds its search server says so', async () => {
-  const site = await serveSite({ '/': page('Home', 'words') });
-  const flags = ['crawl', `${site.origin}/`, '--dir', scratch(), '--fast'];
-  expect((await dragline(...flags, '--solr', `${site.origin}/solr/core`)).stderr).not.toContain('add --solr');
-  expect((await dragline(...flags)).stderr).toContain('add --solr');
-});

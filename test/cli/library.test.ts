@@ -101,14 +101,3 @@ test('V8 knows every flag that a crawl sets', async () => {
   const site = await serveSite({ '/': page('Home', 'words') });
   expect((await start(['crawl', `${site.origin}/`, '--fast', '--dir', scratch()]).done).stderr).not.toMatch(/flag/);
 });
-
-test('a program is warned too when its crawl no longer feeds a search server', async () => {
-  const site = await serveSite({ '/': page('Home', 'words') });
-  const dir = scratch();
-  await start(['crawl', site.origin, '--fast', '--dir', dir, '--solr', `${site.origin}/solr/core`]).done;
-  const warnings = [];
-  const crawl = await library.openCrawl({ dir, seeds: [site.origin], onWarning: (text) => warnings.push(text) });
-  for await (const _ of crawl.run());
-  await crawl.close();
-  expect(warnings).toEqual([expect.stringContaining('the setting "solr"')]);
-});

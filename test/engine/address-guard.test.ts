@@ -89,7 +89,11 @@ async function crawlPublicSite(allowPrivate) {
     noProxy: ['127.0.0.1', 'inward.example'],
     plugins: [{ use: plugin }],
   };
-  const plan = await planCrawl({ seeds: ['http://public.example/'], ...settings, allowPrivate }, undefined, () => {});
+  const plan = await planCrawl(
+    [{ settings: { seeds: ['http://public.example/'], ...settings, allowPrivate } }],
+    undefined,
+    () => {},
+  );
   const storage = await openStorage({ type: 'folder', dir: scratch() }, { create: true });
   const { after } = await new CrawlRun(storage, plan, {}, { warn() {}, resolve }).done;
   await storage.close();

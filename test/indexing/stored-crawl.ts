@@ -6,8 +6,8 @@ import { packBatch } from '../../src/contracts/crawl-store.js';
 import { emptyBatch } from '../../src/model/batch.js';
 import { closeGraph } from '../../src/runtime/graph.js';
 import { closeSearch, searchCrawl } from '../../src/runtime/search.js';
-import { storeSettings } from '../../src/runtime/settings.js';
 import { openStorage } from '../../src/runtime/storage.js';
+import { NOTHING_STORED, writeStored } from '../../src/runtime/stored-settings.js';
 import { SqlCrawlStore } from '../../src/store/sql-crawl-store.js';
 import { fingerprintOf } from '../../src/url/fingerprint.js';
 import { encodeCapture, payloadDigest } from '../../src/warc/write.js';
@@ -56,7 +56,9 @@ export async function storedCrawl(pages = {}, input = {}, dir = scratch()) {
   const settings = resolveSettings(input);
   const storage = await openStorage({ type: 'folder', dir }, { create: true });
   const store = new SqlCrawlStore(storage.database);
-  await storeSettings(storage, input);
+  await storage.database.write((statements) =>
+    writeStored(statements, { ...NOTHING_STORED, shared: { input, files: {} } }),
+  );
   await store.beginRun({ ...settings, rounds: false }, Date.now(), false);
   const segmentId = await store.openSegment();
   const segment = await storage.segments.create(segmentId);

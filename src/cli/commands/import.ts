@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SettingsInput } from '../../config/schema.js';
+import type { Given } from '../../config/layers.js';
 import type { DumpSource } from '../../jobs/dump/sources.js';
 import type { ImportTotals } from '../../jobs/import.js';
 import type { Storage } from '../../runtime/storage.js';
@@ -19,12 +19,7 @@ function describe({ imported, documents, known, filtered, ignored }: ImportTotal
   return rest.length > 0 ? `${stored} Left out: ${rest.join(', ')}.` : stored;
 }
 
-async function take(
-  storage: Storage,
-  sources: DumpSource[],
-  given: SettingsInput,
-  options: CrawlOptions,
-): Promise<void> {
+async function take(storage: Storage, sources: DumpSource[], given: Given, options: CrawlOptions): Promise<void> {
   const [{ importArchives, moveIntoStore }, { limitWarnings }] = await Promise.all([
     import('../../runtime/import.js'),
     import('../../runtime/crawl-run.js'),

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { SettingsInput } from '../../config/schema.js';
+import type { Given } from '../../config/layers.js';
 import type { SinkBacklog } from '../../runtime/search.js';
 import type { Storage } from '../../runtime/storage.js';
 import { locationFlags } from '../location.js';
@@ -28,16 +28,15 @@ interface Outcome {
 
 const MAX_REFUSALS_LISTED = 20;
 
-async function fill(storage: Storage, given: SettingsInput, options: Options): Promise<Outcome> {
-  const [jobs, { sinkBacklogs, closeSearch }, { mergeSettings }, { Outbox }] = await Promise.all([
+async function fill(storage: Storage, given: Given, options: Options): Promise<Outcome> {
+  const [jobs, { sinkBacklogs, closeSearch }, { Outbox }] = await Promise.all([
     import('../../runtime/indexer-jobs.js'),
     import('../../runtime/search.js'),
-    import('../../config/resolve.js'),
     import('../../store/outbox.js'),
   ]);
   const { solr, opensearch, rebuild, resend } = options;
   const named = (url: string | undefined): { url: string } | undefined => (url === undefined ? url : { url });
-  const input = mergeSettings(given, { solr: named(solr), opensearch: named(opensearch) });
+  const input = [...given, { settings: { solr: named(solr), opensearch: named(opensearch) } }];
   const settings = await jobs.adoptSinks(storage, input, options.forget);
   // After `crawl --no-index`, the embedded index is what is meant, unless there is a server to fill.
   settings.index.embedded ||= !settings.solr && !settings.opensearch;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SettingsInput } from '../../config/schema.js';
+import type { Given } from '../../config/layers.js';
 import type { ReparseTotals } from '../../jobs/reparse.js';
 import type { UrlChange } from '../../jobs/reparse-diff.js';
 import { UsageError } from '../../model/errors.js';
@@ -54,7 +54,7 @@ async function advise(storage: Storage, { queued }: ReparseTotals, options: Opti
   if (queued > 0) tell(`To fetch the queued URLs: ${PROGRAM} crawl${where}`);
 }
 
-async function reparse(storage: Storage, given: SettingsInput, options: Options): Promise<void> {
+async function reparse(storage: Storage, given: Given, options: Options): Promise<void> {
   const signal = interruptSignal();
   const [{ reparseCrawl }, { limitWarnings }] = await Promise.all([
     import('../../runtime/reparse.js'),
@@ -87,7 +87,7 @@ async function run(options: Options, command: Command): Promise<void> {
   ]);
   const flags = anchorPaths(mergeSettings(...settingsOfFlags(command)), process.cwd());
   await withStorage({ ...options, quiet: false }, (storage, given) =>
-    reparse(storage, mergeSettings(given, flags), options),
+    reparse(storage, [...given, { settings: flags }], options),
   );
 }
 
