@@ -175,12 +175,7 @@ export async function applyRules(
   reader: CrawlReader,
   judge: UrlJudge,
   settings: Settings,
-  change: RuleChange = {
-    formerPlugins: 'same',
-    isFollowLinksNew: false,
-    hasLinkRules: false,
-    reviewLinks: async () => new Map(),
-  },
+  change: RuleChange,
 ): Promise<void> {
   const writer = randomUUID();
   let sequence = 0;

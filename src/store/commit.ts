@@ -126,7 +126,7 @@ async function settlePostponed(
   const rows = postponed.map((entry) => ({
     fingerprint: entry.fingerprint,
     url: entry.url,
-    host: hostNameOf(entry.url),
+    host: entry.waitsFor ?? hostNameOf(entry.url),
     discovery: JSON.stringify(entry),
   }));
   await statements.insert('postponed', lastOfEach(rows, 'fingerprint'), 'fingerprint');

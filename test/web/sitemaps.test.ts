@@ -37,10 +37,12 @@ test('sitemaps that robots.txt names on another host are read, and bring in noth
     '/index.xml': typed('text/xml', index('/part.xml', '/barred.xml')),
     '/part.xml': typed('text/xml', urlset(`${site.origin}/unlinked`, `${site.origin}/two`, `${other.origin}/page`)),
   });
-  const { run } = await crawl(site.origin);
+  const { run, pages } = await crawl(site.origin);
   const asked = () => other.log.splice(0).map(({ path }) => path);
   const expected = ['/robots.txt', '/moved.xml', '/index.xml', '/part.xml'];
   expect(asked()).toEqual(expected);
+  const depths = (await pages()).map(({ title, depth }) => `${title} ${depth}`);
+  expect(depths).toEqual(['Root 0', 'One 1', 'Two 2', 'Unlinked 1']);
   await run('crawl', '--refresh', '--exclude', 'nothing');
   expect(asked().sort()).toEqual(expected.sort());
 });
@@ -56,4 +58,18 @@ test("sitemap.xml is tried in a seed's folder, and is no broken link where it is
   const { run } = await crawl(`${site.origin}/docs`, `${site.origin}/blog/index.html`);
   expect([site.counts.get('/docs/unlinked'), site.counts.get('/blog/sitemap.xml')]).toEqual([1, 1]);
   expect(jsonLines((await run('report', 'broken', '--json')).stdout)).toEqual([]);
+});
+
+test('a page dated today is fetched once, and is due again within a day', async () => {
+  const today = new Date().toISOString().slice(0, 10);
+  const site = await serveSite({
+    '/': page('Root'),
+    '/sitemap.xml': ({ origin }) =>
+      typed('text/xml', urlset(`${origin}/`).replace('</loc>', `</loc><lastmod>${today}</lastmod>`)),
+  });
+  const { run } = await crawl(site.origin);
+  expect(site.paths()).toEqual(['/']);
+  const { dueAt } = JSON.parse((await run('why', site.origin, '--json')).stdout);
+  expect(new Date(dueAt).getTime()).toBeGreaterThan(Date.now());
+  expect(new Date(dueAt).getTime()).toBeLessThanOrEqual(Date.now() + 86_400_000);
 });
