@@ -16,6 +16,7 @@ import type { Coordinator, CoordinatorParts } from '../engine/coordinator.js';
 import { sealSegments } from '../engine/recovery.js';
 import { Router } from '../engine/router.js';
 import type { Resolve } from '../http/resolver.js';
+import { checkInventory } from '../jobs/segment-inventory.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import { shownUrl } from '../model/server-url.js';
 import { CrawlLock } from '../postgres/crawl-lock.js';
@@ -118,6 +119,7 @@ export class ClusterRun {
       endsAt: maxTime === undefined ? null : startedAt + maxTime * 1000,
       roundsLeft: rounds && rounds - 1,
     };
+    await checkInventory(storage);
     await requireWork(storage, plan);
     const record = (await reader.meta<ClusterRecord>('cluster')) as ClusterRecord;
     this.jobs = await JobQueue.open(location.queue ?? record.queue ?? location.store, session.id);

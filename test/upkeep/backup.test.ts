@@ -1,8 +1,11 @@
-import { existsSync, readdirSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { segmentName } from '../../src/contracts/segment-store.js';
 import { backUpCrawl } from '../../src/runtime/backup.js';
-import { crawl, scratch, start } from '../support/cli.js';
+import { crawlName } from '../postgres/databases.js';
+import { crawl, dragline, scratch, start } from '../support/cli.js';
+import { describeWith, serviceUrl } from '../support/services.js';
 import { anchors, page, serveSite } from '../support/site.js';
 import { folder, orchard } from './crawl-folder.js';
 
@@ -62,4 +65,44 @@ test('a backup follows a compaction, and leaves nothing when it fails', async ()
     stderr: expect.stringContaining('cut short'),
   });
   expect(readdirSync(parent)).toEqual([]);
+});
+
+describeWith('postgres', 'a cluster', () => {
+  test('is backed up while it crawls, and restored into an empty place only', async () => {
+    let last = Number.POSITIVE_INFINITY;
+    const chain = ({ path }) => ({
+      delayMs: 5,
+      body: page(path, anchors(`/${Math.min(Number(path.slice(1)) + 1, last)}`)),
+    });
+    const site = await serveSite({ '*': chain });
+    const placed = (segments: string) => [
+      '--store',
+      serviceUrl('postgres'),
+      '--name',
+      crawlName(),
+      '--segments',
+      segments,
+    ];
+    const [source, copy] = [placed(scratch()), folder(scratch())];
+    const running = start(['crawl', `${site.origin}/1`, '--fast', '--no-traps', '--no-robots', ...source]);
+    await vi.waitUntil(() => site.log.length > 10, { timeout: 60_000 });
+    expect([(await dragline('backup', copy.dir, ...source)).code, running.child.exitCode]).toEqual([0, null]);
+    running.child.kill('SIGKILL');
+    await running.done;
+
+    const inPlace = await dragline('import', copy.dir, ...placed(join(copy.dir, 'segments')));
+    expect(inPlace).toMatchObject({ code: 1, stderr: expect.stringContaining('is in the way') });
+    await copy.expectSound();
+    const place = scratch();
+    const restored = placed(place);
+    expect((await dragline('import', copy.dir, ...restored)).code).toBe(0);
+    const unknown = join(place, segmentName(Number.parseInt(basename(copy.files().at(-1)), 10) + 1));
+    writeFileSync(unknown, 'newer than the database');
+    last = site.log.length + 3;
+    expect(JSON.parse((await dragline('crawl', '--json', ...restored)).stdout)).toMatchObject({
+      complete: true,
+      pages: last,
+    });
+    expect(readFileSync(unknown, 'utf8')).toBe('newer than the database');
+  });
 });
