@@ -5,6 +5,7 @@ import type { Discovery } from '../model/batch.js';
 import type { Outlink } from '../model/document.js';
 import type { Cause, Notes } from '../model/records.js';
 import { ACTION, unlessAction } from '../policy/action-guard.js';
+import { passesSeedOn } from '../policy/seed-history.js';
 import { hostNameOf, originOf } from '../url/fingerprint.js';
 import { MOST_LINKS } from '../url/link-numbers.js';
 import type { Hooks } from './hooks.js';
@@ -53,6 +54,11 @@ function merge(earlier: JudgedLink, link: JudgedLink, variants: Outlink[]): Judg
 function addOutlinks(outlinks: Outlink[], links: readonly JudgedLink[], variants: readonly Outlink[]): void {
   for (const { outlink } of links) if (outlink) outlinks.push(outlink);
   for (const variant of variants) outlinks.push(variant);
+}
+
+/** A refresh counts as a temporary redirect. */
+function leadsToSeed({ seed, notes }: PageOrigin, { redirect }: FoundLink, url: string): boolean {
+  return Boolean(redirect) && seed && passesSeedOn(notes, url, false);
 }
 
 export class LinkSorter {
@@ -131,7 +137,7 @@ export class LinkSorter {
       const notes = this.notesFor(page, link);
       if (notes) discovery.notes = notes;
       if (found.guess) discovery.guess = true;
-      if (found.redirect && origin.seed && !skip) discovery.seed = true;
+      if (!skip && leadsToSeed(origin, found, url)) discovery.seed = true;
       if (listed) discovery.inSitemap = true;
       if (found.modifiedAt !== undefined) discovery.modifiedAt = found.modifiedAt;
       if (scored && !skip) discovery.share = this.shareOf(page, url, origin.score / sharing);
@@ -140,8 +146,9 @@ export class LinkSorter {
     return discoveries;
   }
 
-  private judgeLink(page: ResponsePage, origin: PageOrigin, found: FoundLink, target: Target): JudgedLink {
+  private judgeLink(page: ResponsePage, origin: PageOrigin, found: FoundLink, judged: Target): JudgedLink {
     const kind = found.kind ?? 'page';
+    const target = found.redirect || judged.skip ? this.targetFrom(page, origin, found, judged) : judged;
     // What a page loads, or turns into, is as near to the seed as the page itself.
     const depth = kind === 'page' && !found.redirect ? origin.depth + 1 : origin.depth;
     const skip =
@@ -155,6 +162,14 @@ export class LinkSorter {
     const nofollow = Boolean(found.nofollow) || skip?.reason === 'nofollow';
     const outlink = target.isWeb ? outlinkOf(found, target.url, nofollow) : null;
     return { found, target, skip, depth, outlink };
+  }
+
+  /** Where the verdict depends on the page as well as on the URL. */
+  private targetFrom({ url, kind }: ResponsePage, origin: PageOrigin, found: FoundLink, judged: Target): Target {
+    const isRedirect = Boolean(found.redirect);
+    const isNoSeed = isRedirect && origin.seed && !judged.skip && !leadsToSeed(origin, found, judged.url);
+    const target = isNoSeed ? this.judge.judge(judged.absolute, judged.kind, false) : judged;
+    return this.judge.referred(target, { url, kind, isRedirect });
   }
 
   private notesFor(page: ResponsePage, { found, target, skip }: JudgedLink): Notes | undefined {

@@ -35,6 +35,7 @@ export function followRedirect(
   if (absolute && target.url === ticket.url && !setsCookie) target = judge.filter(absolute, kind, ticket.seed);
   const seed = ticket.seed && (target.url === ticket.url || passesSeedOn(ticket.notes, target.url, permanent));
   if (ticket.seed && !seed && !target.skip) target = judge.filter(target.url, kind, false);
+  target = judge.referred(target, { url: ticket.url, kind, isRedirect: true });
 
   const { written: _, seedHistory: __, ...inherited } = ticket.notes;
   const hops = (ticket.notes.hops ?? 0) + 1;

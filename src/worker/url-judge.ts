@@ -3,6 +3,7 @@ import { withoutUserInfo } from '../config/secrets.js';
 import type { FoundLink, Page, RequestOptions } from '../contracts/plugin.js';
 import type { Cause, UrlKind } from '../model/records.js';
 import { ActionGuard, unlessAction } from '../policy/action-guard.js';
+import { isAttachment, isOfficeFile, type Referral } from '../policy/attachments.js';
 import { fingerprintOf, originOf } from '../url/fingerprint.js';
 import { LinkNumbers, UNNUMBERED } from '../url/link-numbers.js';
 import { createResolver, type Resolver } from '../url/resolve.js';
@@ -24,6 +25,8 @@ export interface Target {
   /** The same for a guess, which must not keep a link from being reported. */
   guessedDepth: number;
   reported: 'never' | 'as guess' | 'as link';
+  /** For one out of scope, its verdict as an attachment: null if it cannot be one, undefined until that is asked. */
+  attachment: Target | null | undefined;
 }
 
 type LinkSource = Pick<Page, 'baseUrl' | 'document'>;
@@ -50,6 +53,7 @@ function targetOf(url: string, kind: UrlKind, skip: Cause | null, isWeb: boolean
     reportedDepth: NOT_REPORTED,
     guessedDepth: NOT_REPORTED,
     reported: 'never',
+    attachment: undefined,
   };
 }
 
@@ -100,6 +104,15 @@ export class UrlJudge {
     });
   }
 
+  /** The verdict on a target as this page's link or redirect, which may bring a file into scope. */
+  referred(target: Target, from: Referral): Target {
+    if (target.skip?.reason !== 'scope' || (target.attachment === null && !from.isRedirect)) return target;
+    if (!isOfficeFile(target.url)) target.attachment = null;
+    if (!isAttachment(target.url, from, this.scope)) return target;
+    target.attachment ??= { ...this.filter(target.url, target.kind, false, true), absolute: target.absolute };
+    return target.attachment;
+  }
+
   /** For when verdicts are outdated, or discoveries that were marked as reported are dropped. */
   forget(): void {
     this.scopeVersion = this.scope.version;
@@ -148,11 +161,11 @@ export class UrlJudge {
   }
 
   /** For a URL that is normalised already, or must not be. */
-  filter(url: string, kind: UrlKind, seed: boolean): Target {
+  filter(url: string, kind: UrlKind, seed: boolean, isInScope = false): Target {
     const candidate = { url, kind, seed };
     for (const plugin of this.hooks.having('filterUrl')) {
       const verdict = this.hooks.callSync(plugin, 'filterUrl', () => plugin.filterUrl(candidate));
-      if (verdict === true || verdict === undefined) continue;
+      if (verdict === true || verdict === undefined || (isInScope && plugin.name === 'scope')) continue;
       const cause = verdict ? { reason: verdict.reason, detail: verdict.detail ?? null } : null;
       return targetOf(url, kind, cause ?? { reason: 'filter', detail: `rejected by ${plugin.name}` }, true);
     }
