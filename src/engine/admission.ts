@@ -9,6 +9,7 @@ import { ACTION, guardedOrigins, MARKED_ACTION, unlessAction } from '../policy/a
 import type { CrawlReader } from '../store/reader.js';
 import { strayProbe } from '../worker/sitemap-finder.js';
 import type { UrlJudge } from '../worker/url-judge.js';
+import { attachmentsAmong } from './attachments.js';
 
 const SEED_SLICE = 10_000;
 const RULE_REASONS = new Set(['scope', 'media', 'include', 'exclude', 'filter', 'depth', ACTION]);
@@ -116,10 +117,13 @@ function isByChangedRule({ reason, wait }: UrlRecord, { formerPlugins, isFollowL
 }
 
 /** A normaliser may reject a URL too. One that it would only spell otherwise is judged as it is stored. */
-function filterCause(record: UrlRecord, judge: UrlJudge): Cause | null {
+function filterCause(record: UrlRecord, judge: UrlJudge, isAttached: boolean): Cause | null {
   const { url, kind, seed } = record;
   const target = judge.judge(url, kind, seed === 1);
-  const { skip } = target.url === url ? target : judge.filter(url, kind, seed === 1);
+  const { skip } =
+    target.url === url && !(isAttached && target.skip?.reason === 'scope')
+      ? target
+      : judge.filter(url, kind, seed === 1, isAttached);
   return unlessAction(skip) ?? strayProbe(record, judge.scope);
 }
 
@@ -127,7 +131,13 @@ const isStoredCause = ({ reason, detail }: UrlRecord, cause: Cause | null): bool
   cause?.reason === reason && cause.detail === detail;
 
 /** Undefined leaves the URL as it is. */
-function ruling(record: UrlRecord, judge: UrlJudge, settings: Settings, change: RuleChange): Cause | null | undefined {
+function ruling(
+  record: UrlRecord,
+  judge: UrlJudge,
+  settings: Settings,
+  change: RuleChange,
+  isAttached: boolean,
+): Cause | null | undefined {
   const isSkipped = record.state === 'skipped';
   const isNamed = record.seed === 1 || record.inSitemap === 1 || record.kind === 'sitemap';
   const action = isNamed ? null : judge.actions.causeOf(record.url);
@@ -138,7 +148,7 @@ function ruling(record: UrlRecord, judge: UrlJudge, settings: Settings, change: 
   const { maxDepth = Number.POSITIVE_INFINITY } = settings;
   const tooDeep =
     record.depth > maxDepth ? { reason: 'depth', detail: `more than ${maxDepth} links from a seed` } : null;
-  const cause = filterCause(record, judge) ?? action ?? tooDeep;
+  const cause = filterCause(record, judge, isAttached) ?? action ?? tooDeep;
   if (isSkipped) return isStoredCause(record, cause) ? undefined : cause;
   const isUntried = record.state === 'queued' || record.state === 'deferred';
   return cause && (isUntried || NAMING_REASONS.has(cause.reason)) ? cause : undefined;
@@ -196,8 +206,9 @@ export async function applyRules(
   const undecided: UrlRecord[] = [];
   for await (const records of reader.scan<UrlRecord>('url')) {
     const rulings: [UrlRecord, Cause | null][] = [];
+    const attached = await attachmentsAmong(records, reader, judge.scope);
     for (const record of records) {
-      const cause = ruling(record, judge, settings, change);
+      const cause = ruling(record, judge, settings, change, attached.has(record.id));
       if (cause === null && dependsOnLinks(record, settings, change)) undecided.push(record);
       else if (cause !== undefined) rulings.push([record, cause]);
     }

@@ -1,4 +1,5 @@
 // Brings the known URLs into line with seeds that have come or gone.
+import { attachmentsAmong } from '../engine/attachments.js';
 import type { UrlKind, UrlRecord } from '../model/records.js';
 import { type CrawlReader, writeMeta } from '../store/reader.js';
 import { IS_SCHEDULED, IS_UNSCHEDULED, setRevisits } from '../store/revisits.js';
@@ -39,7 +40,10 @@ async function settleRevisits({ storage, plan }: RunParts, unseededHosts: readon
   for (const isWanted of domains.size > 0 ? [false, true] : [true]) {
     for await (const slice of reader.scan<UrlRecord>('url', isWanted ? IS_UNSCHEDULED : IS_SCHEDULED)) {
       const records = isWanted ? slice : slice.filter(({ url }) => domains.has(domainOfHost(hostNameOf(url))));
-      const causes = records.map((record) => judge.filter(record.url, kindOf(record), record.seed === 1).skip);
+      const attached = await attachmentsAmong(records, reader, judge.scope);
+      const causes = records.map(
+        (record) => judge.filter(record.url, kindOf(record), record.seed === 1, attached.has(record.id)).skip,
+      );
       const ids = records.filter((_, i) => (isWanted ? !causes[i] : causes[i]?.reason === 'scope')).map(({ id }) => id);
       if (ids.length > 0) await database.write((statements) => setRevisits(statements, ids, isWanted));
     }

@@ -3,7 +3,7 @@ import { openCrawl } from '../../dist/index.js';
 import { openStorage } from '../../dist/runtime/storage.js';
 import { dropSeeds } from '../../dist/store/seeds.js';
 import { dragline, scratch } from '../support/cli.js';
-import { anchors, page, redirect, serveSite } from '../support/site.js';
+import { anchors, page, redirect, serveSite, typed } from '../support/site.js';
 
 /** A crawl folder. `night` runs it once, and returns the warnings. */
 function folder() {
@@ -83,6 +83,15 @@ test('a known seed that is away for two nights brings in no other host or folder
   expect(news(site)).not.toContain('/blog/');
 });
 
+test('nor does its refresh', async () => {
+  const [site, other] = [await serveSite(docs()), await parked()];
+  const { night, refresh } = folder();
+  await night({ seeds: [`${site.origin}/docs/`] });
+  site.routes['/docs/'] = refreshTo(`${other.origin}/`);
+  await refresh();
+  expect(other.log).toEqual([]);
+});
+
 test('the target of a move is a seed while the seed leads there', async () => {
   const [site, other] = [await serveSite(docs()), await parked()];
   const { night, refresh } = folder();
@@ -136,4 +145,23 @@ test('a dropped seed takes its target along unless another leads there, and keep
   expect((await dragline('verify', '--dir', dir)).code).toBe(0);
   await night({ seeds: [one] });
   expect(news(other)).toEqual(['/', '/offer']);
+});
+
+test('a file that a page in scope links on its host is in scope, also when the rules change', async () => {
+  const other = await parked();
+  const files = ['/files/a.PDF', '/files/b.docx?v=2', '/files/moved.pdf', '/files/gone.pdf', '/files/private.pdf'];
+  const site = await serveSite({
+    '/docs/': page('Docs', anchors(...files, '/docs/get', '/files/list', `${other.origin}/c.pdf`)),
+    '/docs/get': redirect(302, '/files/got.xlsx'),
+    '/files/a.PDF': page('Not a page in scope', anchors('/files/further.pdf')),
+    '/files/moved.pdf': redirect(302, '/store/1234'),
+    '/files/gone.pdf': redirect(302, '/'),
+    '/sitemap.xml': ({ origin }) =>
+      typed('text/xml', `<urlset><url><loc>${origin}/files/listed.pdf</loc></url></urlset>`),
+  });
+  const { night } = folder();
+  await night({ seeds: [`${site.origin}/docs/`, `${other.origin}/own/`], exclude: ['private'], maxPages: 2 });
+  await night({ exclude: ['private', 'nothing'], maxPages: 100 });
+  const expected = ['/docs/', '/docs/get', ...files.slice(0, -1), '/files/got.xlsx', '/store/1234'];
+  expect([news(site), news(other)]).toEqual([expected.sort(), ['/own/']]);
 });

@@ -1,0 +1,21 @@
+import type { UrlRecord } from '../model/records.js';
+import { isAttachment, isOfficeFile } from '../policy/attachments.js';
+import type { CrawlReader } from '../store/reader.js';
+import type { Scope } from '../url/scope.js';
+
+/** The numbers of those stored URLs that are in scope only as attachments of their referrers. */
+export async function attachmentsAmong(
+  records: readonly UrlRecord[],
+  reader: CrawlReader,
+  scope: Scope,
+): Promise<Set<number>> {
+  const files = records.filter(({ url, via }) => (via === 'redirect' || isOfficeFile(url)) && !scope.contains(url));
+  const ids = files.flatMap(({ referrerId }) => referrerId ?? []);
+  const referrers = new Map<number | null, UrlRecord>();
+  for (const referrer of ids.length > 0 ? await reader.records(ids) : []) referrers.set(referrer.id, referrer);
+  const attached = files.filter(({ url, via, referrerId }) => {
+    const from = referrers.get(referrerId);
+    return from && isAttachment(url, { url: from.url, kind: from.kind, isRedirect: via === 'redirect' }, scope);
+  });
+  return new Set(attached.map(({ id }) => id));
+}
