@@ -2,7 +2,7 @@
 import type { Database } from '../contracts/database.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
 import { copySegment } from '../segments/copy.js';
-import { noSegmentsError } from '../segments/local.js';
+import { NoSegmentsError } from '../segments/local.js';
 import { lastSegmentId, reserveSegmentIds, segmentRows } from '../store/segment-rows.js';
 
 interface Crawl {
@@ -25,7 +25,7 @@ export async function requireSegments({ database, segments }: Crawl): Promise<vo
   const used = (await segmentRows(database)).filter(({ committedBytes }) => committedBytes > 0);
   if (!used[0]) return;
   const listed = new Set(await segments.list());
-  if (!used.some(({ id }) => listed.has(id))) throw noSegmentsError(segments.locate(used[0].id));
+  if (!used.some(({ id }) => listed.has(id))) throw new NoSegmentsError(segments.locate(used[0].id));
 }
 
 /**

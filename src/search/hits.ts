@@ -3,6 +3,7 @@ import type { Database } from '../contracts/database.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
 import { DraglineError } from '../model/errors.js';
 import { readDocumentText } from '../segments/captures.js';
+import { NoSegmentsError } from '../segments/local.js';
 import { linkRanks, Outbox, type PageChange } from '../store/outbox.js';
 import { chooseIndexUrl } from '../url/representative.js';
 import { foldToCharacters, wordsOf } from './fold.js';
@@ -88,8 +89,10 @@ async function storedText(crawl: Crawl, page: PageChange): Promise<Record<'title
     return { title, text: text || description, contentType };
   } catch (error) {
     if (!(error instanceof DraglineError)) throw error;
-    // This throws when it is the store that is away, or refuses us.
-    await crawl.segments.size(page.segmentId);
+    // This throws when it is the store that is away, or refuses us. Without its files, a hit lacks only the snippet.
+    await crawl.segments
+      .size(page.segmentId)
+      .catch((fault) => fault instanceof NoSegmentsError || Promise.reject(fault));
     const sql = 'SELECT title, content_type FROM visit WHERE url_id = ?';
     const [visit] = await crawl.database.all<{ title: string; contentType: string }>(sql, [page.urlId]);
     return { title: '', contentType: '', ...visit, text: '' };

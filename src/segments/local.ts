@@ -12,11 +12,13 @@ function writeFault(error: unknown, path: string): DraglineError {
   return new DraglineError(`${cause}. Nothing is lost: mend that and run the same command again.`, { cause: error });
 }
 
-export function noSegmentsError(file: string): DraglineError {
-  return new DraglineError(
-    `${file} is missing, and so is every other segment. Check that their volume is mounted. ` +
-      'If they are lost for good, run "dragline verify --repair --accept-loss".',
-  );
+export class NoSegmentsError extends DraglineError {
+  constructor(file: string) {
+    super(
+      `${file} is missing, and so is every other segment. Check that their volume is mounted. ` +
+        'If they are lost for good, run "dragline verify --repair --accept-loss".',
+    );
+  }
 }
 
 async function withFile(path: string, flags: string, work: (file: FileHandle) => Promise<void>): Promise<void> {
@@ -81,7 +83,7 @@ export class LocalSegments implements SegmentStore {
       return (await stat(this.locate(id))).size;
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') throw error;
-      if ((await this.list()).length === 0) throw noSegmentsError(this.locate(id));
+      if ((await this.list()).length === 0) throw new NoSegmentsError(this.locate(id));
       return null;
     }
   }

@@ -1,7 +1,7 @@
 import { type SegmentStore, type SegmentWriter, segmentIds, segmentName } from '../contracts/segment-store.js';
 import { DraglineError } from '../model/errors.js';
 import { chunksOf } from './copy.js';
-import { noSegmentsError } from './local.js';
+import { NoSegmentsError } from './local.js';
 import type { S3Bucket } from './s3-bucket.js';
 
 /** Readers mostly go through a segment in order, and a request costs as much as receiving this. */
@@ -52,7 +52,7 @@ export class S3Segments implements SegmentStore {
 
   async size(id: number): Promise<number | null> {
     const size = await this.bucket.size(segmentName(id));
-    if (size === null && !(await this.bucket.hasObjects())) throw noSegmentsError(this.locate(id));
+    if (size === null && !(await this.bucket.hasObjects())) throw new NoSegmentsError(this.locate(id));
     return size;
   }
 

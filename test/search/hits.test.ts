@@ -8,13 +8,9 @@ import { S3Segments } from '../../src/segments/s3.js';
 import { S3Bucket } from '../../src/segments/s3-bucket.js';
 import { storedCrawl } from '../indexing/stored-crawl.js';
 
-/** One hit, whose segment is in an S3 server that gives every request for an object the same answer. */
-async function searchWith(status: number, secret = 'secret', listed = '<Contents><Key>web/other</Key></Contents>') {
-  const server = createServer(({ url }, response) =>
-    url.includes('list-type')
-      ? response.end(`<ListBucketResult>${listed}</ListBucketResult>`)
-      : response.writeHead(status, { 'content-length': 4 }).end('junk'),
-  );
+/** One hit, whose segment is in an S3 server that gives every request the same answer. */
+async function searchWith(status: number, secret = 'secret') {
+  const server = createServer((_, response) => response.writeHead(status, { 'content-length': 4 }).end('junk'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -32,10 +28,6 @@ test.each([
   ['an outage', 503, 'secret', 'Cannot use s3://bucket/web/000001.warc.gz'],
 ])('a search fails on %s of the segment store', async (_, status, secret, message) => {
   await expect(searchWith(status, secret)).rejects.toThrow(message);
-});
-
-test('a search fails when the prefix holds nothing at all', async () => {
-  await expect(searchWith(404, 'secret', '')).rejects.toThrow('every other segment');
 });
 
 test.each([
