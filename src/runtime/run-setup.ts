@@ -10,6 +10,7 @@ import { reviewSeeds } from '../store/seeds.js';
 import { hostNameOf } from '../url/fingerprint.js';
 import { type RuleDigests, ruleDigests, rulesDiffer } from './apply-rules.js';
 import { COPY_MARK } from './copy-crawl.js';
+import { dropUnlistedSeeds } from './listed-seeds.js';
 import type { CrawlPlan } from './plan.js';
 import { markJudged, rejudge } from './rejudging.js';
 import type { Storage } from './storage.js';
@@ -48,6 +49,7 @@ export async function admit(parts: RunParts, seeds: readonly Seed[]): Promise<vo
   for (const { url, skip } of await addSeeds(store, seeds, pipeline.judge, settings)) {
     warn(`The seed ${url} is skipped: ${skip?.detail ?? skip?.reason}.`);
   }
+  if (seeds === plan.seeds) await dropUnlistedSeeds(parts);
   if (stored && stored.identity !== digests.identity) {
     warn('The rules that normalise URLs have changed, so known pages may be fetched again under new URLs.');
   }

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openCrawl } from '../../dist/index.js';
 import { openStorage } from '../../dist/runtime/storage.js';
@@ -164,4 +166,51 @@ test('a file that a page in scope links on its host is in scope, also when the r
   await night({ exclude: ['private', 'nothing'], maxPages: 100 });
   const expected = ['/docs/', '/docs/get', ...files.slice(0, -1), '/files/got.xlsx', '/store/1234'];
   expect([news(site), news(other)]).toEqual([expected.sort(), ['/own/']]);
+});
+
+test('a seed that is deleted from the config file or its seed file stops being one, and no other does', async () => {
+  const site = await serveSite({ '*': ({ path }) => (path.endsWith('/') ? page(path, anchors('more')) : undefined) });
+  const [a, b, c, d] = ['a', 'b', 'c', 'd'].map((name) => `${site.origin}/${name}/`);
+  const [config, seedFile] = ['dragline.json', 'seeds.txt'].map((name) => join(scratch(), name));
+  const save = (seeds, lines) => {
+    writeFileSync(config, JSON.stringify({ seeds, seedFile, sitemaps: false }));
+    writeFileSync(seedFile, lines.join('\n'));
+  };
+  const { night, refresh, open } = folder();
+  save([a], [b, c]);
+  await night({ config, maxPages: 3 });
+  await night({ seeds: [d], maxPages: 4 });
+  save([], [c]);
+  await night();
+  const { reader } = await open();
+  expect(await reader.seeds()).toEqual([a, b, c, d]);
+  news(site);
+  expect(await refresh({ config })).toContain(`No longer among the seeds of ${config}: `);
+  expect(await reader.seeds()).toEqual([c, d]);
+  expect(news(site)).toEqual(['/c/', '/c/more', '/d/', '/d/more']);
+  expect((await reader.counters()).documents).toBe(4);
+});
+
+test('seeds that were stored without a history keep their scope, and count as known', async () => {
+  const [target, other] = [await serveSite(docs(), '127.0.0.3'), await parked()];
+  const site = await serveSite({
+    '/go/': redirect(302, `${target.origin}/docs/`),
+    '/wiki/Home': page('Home', anchors('Next')),
+  });
+  const { night, refresh, open } = folder();
+  await night({ seeds: [`${site.origin}/go/`, `${site.origin}/wiki/Home`] });
+  await (await open()).database.write(async (statements) => {
+    await statements.run('UPDATE url SET notes = NULL');
+    await statements.run('DELETE FROM seed WHERE named = 2');
+    await statements.run("DELETE FROM counter WHERE name = 'seeds:positions'");
+    await statements.run("DELETE FROM meta WHERE name = 'judged-seeds'");
+  });
+  for (const server of [site, target]) news(server);
+  Object.assign(site.routes, { '/go/': redirect(302, `${other.origin}/`), '/wiki/Next': page('Next', anchors('New')) });
+  await refresh();
+  expect([news(site), news(target), other.log]).toEqual([
+    ['/go/', '/wiki/Home', '/wiki/New', '/wiki/Next'],
+    ['/docs/', '/docs/a'],
+    [],
+  ]);
 });
