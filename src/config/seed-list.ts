@@ -15,8 +15,8 @@ const NOT_A_LIST = /^[._]|~$/;
 export function readSeedList(fileOrFolder: string): Seed[] {
   const faults: string[] = [];
   const seeds = filesAt(fileOrFolder).flatMap((path) => readSeedFile(path, faults));
-  if (faults.length > 1) faults.unshift(`${WHAT} has ${faults.length} bad lines:`);
-  if (faults.length > 0) throw new UsageError(faults.join('\n  '));
+  if (faults.length > 1) faults.unshift(`${WHAT} has ${faults.length} bad lines`);
+  if (faults.length > 0) throw new UsageError(faults.join('. '));
   if (seeds.length === 0) throw new UsageError(`${WHAT} ${fileOrFolder} holds no URL`);
   return seeds;
 }

@@ -101,7 +101,7 @@ test.each(['example.com/useful-links', 'intranet', 'intranet/useful-links', 'tes
 test('a stray byte spoils only a URL that holds it', () => {
   const stray = (before, after) => Buffer.concat([Buffer.from(before), Buffer.of(0xe9), Buffer.from(after)]);
   expect(urlsIn('seeds.txt', stray('# caf', `\n${B}é`))).toEqual([`${B}%C3%A9`]);
-  expect(() => urlsIn('seeds.txt', stray(`${B}é\n${B}caf`, ''))).toThrow(/^[^\n]*line 2: the URL holds a byte/);
+  expect(() => urlsIn('seeds.txt', stray(`${B}é\n${B}caf`, ''))).toThrow(/^\S+, line 2: the URL holds a byte/);
 });
 
 test('names every bad line of every file, and no password', () => {
@@ -109,7 +109,7 @@ test('names every bad line of every file, and no password', () => {
   saved('bad/a.txt', `http://\n${A}\nhttp://ann:secret@[::1/`);
   saved('bad/b.txt', `${A}\nftp://example.com/`);
   const read = () => readSeedList(join(folder, 'bad'));
-  expect(read).toThrow(/3 bad lines:\n.*a.txt, line 1: .*\n.*a.txt, line 3: .*\n.*b.txt, line 2: /);
+  expect(read).toThrow(/3 bad lines\. .*a.txt, line 1: .*a.txt, line 3: .*b.txt, line 2: /);
   expect(read).not.toThrow(/secret/);
 });
 
