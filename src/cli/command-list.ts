@@ -8,6 +8,7 @@ import { define as importCommand } from './commands/import.js';
 import { define as index } from './commands/index.js';
 import { define as links } from './commands/links.js';
 import { define as rank } from './commands/rank.js';
+import { define as remove } from './commands/remove.js';
 import { define as reparse } from './commands/reparse.js';
 import { define as report } from './commands/report.js';
 import { define as search } from './commands/search.js';
@@ -37,6 +38,7 @@ export const COMMANDS: Readonly<Record<string, (command: Command) => void>> = {
   compact,
   import: importCommand,
   rank,
+  remove,
   reparse,
   verify,
   worker,

@@ -20,6 +20,7 @@ const SKIP_REASONS: Record<string, string> = {
   action: 'that could change the site',
   logout: 'that would log out',
   trap: 'in a trap',
+  outage: 'answered during an outage',
   'cannot-open': 'could not be opened',
   'guess-budget': 'over the budget for guesses',
   'private-address': 'at a private address',
@@ -75,7 +76,7 @@ function headline({ summary: { ending, before, after, seconds }, status }: Closi
   const added = status.pages - totalsOf(before).pages;
   const size = formatBytes(status.bytes - totalsOf(before).bytes);
   const total = `The crawl holds ${counted(status.pages, 'page')}.`;
-  if (responses === 0 && ending === 'finished' && status.complete && !after['wait:next-run'])
+  if (responses === 0 && ending === 'finished' && status.complete && !after['wait:next-run'] && !status.heldDeletions)
     return `Nothing is due. ${total} --refresh revisits them now.`;
   const stored = `Stored ${counted(responses, 'response')} (${size}), with ${counted(Math.max(0, added), 'new page')}, in ${formatDuration(seconds)}.`;
   const work = before.documents

@@ -11,29 +11,17 @@ import { crawlStatus, totalsOf } from '../runtime/status.js';
 import { hasCrawl, openStorage, type Storage } from '../runtime/storage.js';
 import type { CrawlServer } from '../server/serve.js';
 import { closingLines, Meter } from './crawl-summary.js';
+import { heldLines } from './held-lines.js';
 import { locationFlags, locationOf } from './location.js';
 import type { CrawlOptions } from './options.js';
 import { ProgressLine } from './progress-line.js';
 import { refuseFilesAsSeeds, unfetchedSeedMessage } from './seed-mistakes.js';
 import { type ServeOptions, serveCrawl, untilAborted } from './serving.js';
-import { counted, logEvent, PROGRAM, print, printJson, tell, tellWarning } from './terminal.js';
+import { logEvent, print, printJson, tell, tellWarning } from './terminal.js';
 
 export type CrawlCommandOptions = CrawlOptions & ServeOptions & Omit<RunOptions, 'signal'> & { serve?: boolean };
 
 const PROGRESS_EVERY_MS = 200;
-const LISTED_DELETIONS = 10;
-
-async function heldDeletionLines({ database }: Storage, held: number, where: string): Promise<string[]> {
-  const sql =
-    "SELECT u.url FROM visit v JOIN url u ON u.id = v.url_id WHERE v.index_state = 'leaving' ORDER BY v.url_id LIMIT ?";
-  const urls = (await database.all<{ url: string }>(sql, [LISTED_DELETIONS])).map(({ url }) => `  ${url}`);
-  return [
-    `Holding ${counted(held, 'deletion')}, since they would remove more than a fifth of the index:`,
-    ...urls,
-    ...(held > urls.length ? [`  and ${held - urls.length} more; "dragline index${where}" lists them all`] : []),
-    `If these pages are really gone: ${PROGRAM} crawl --accept-deletions${where}`,
-  ];
-}
 
 async function conclude(
   storage: Storage,
@@ -46,8 +34,7 @@ async function conclude(
   const [first] = await storage.database.all<{ url: string }>('SELECT url FROM seed ORDER BY position LIMIT 1');
   const where = locationFlags(options);
   const lines = closingLines({ summary, status, settings, seed: first?.url ?? 'URL', where });
-  const isHeld = status.heldDeletions > 0 && summary.ending !== 'interrupted';
-  if (isHeld) for (const line of await heldDeletionLines(storage, status.heldDeletions, where)) tell(line);
+  if (summary.ending !== 'interrupted') for (const line of heldLines(status, where)) tell(line);
   const { pages, queued, errors, bytes } = status;
   logEvent('ended', { ending: summary.ending, seconds: summary.seconds, pages, queued, errors, bytes });
   if (options.json) printJson({ ending: summary.ending, seconds: summary.seconds, ...status });

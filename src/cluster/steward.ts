@@ -1,5 +1,4 @@
 import type { StatePolicy } from '../contracts/crawl-store.js';
-import { RunCloser } from '../engine/run-closer.js';
 import type { CrawlReader } from '../store/reader.js';
 import type { ClusterStore } from './cluster-store.js';
 import { STEWARD } from './roster.js';
@@ -34,11 +33,8 @@ const LEAST_REST_MS = 1000;
 export class Steward {
   private indexing: Indexing | undefined;
   private rest: { since: number; seeds: number } | undefined;
-  private readonly closer: RunCloser;
 
-  constructor(private readonly parts: StewardParts) {
-    this.closer = new RunCloser(parts.reader);
-  }
+  constructor(private readonly parts: StewardParts) {}
 
   /** Returns whether the session has changed. */
   async attend(survey: Survey, signal: AbortSignal): Promise<boolean> {
@@ -61,7 +57,7 @@ export class Steward {
     if (session.phase === 'crawling')
       return isSpent && [...leased].every((id) => id === STEWARD) ? this.endRound(session) : null;
     await sweep();
-    await this.closer.endRun(store, session.acceptDeletions);
+    await store.endRun(Date.now(), session.acceptDeletions);
     await this.indexing.finish(signal);
     return { phase: session.watch && !isTimeUp(session) ? 'resting' : 'ended', acceptDeletions: false };
   }
@@ -72,6 +68,7 @@ export class Steward {
     const { moved, counters } = await store.advance(Date.now(), startedAt, ADVANCE_SLICE);
     if (moved > 0 || !(await store.isFinished())) return null;
     if (session.rounds === null && (await this.parts.rejudge())) return null;
+    if (!isTimeUp(session) && (await store.review(Date.now())) > 0) return null;
     if (!roundsLeft || !counters['wait:round'] || isTimeUp(session)) return { phase: 'closing' };
     await store.beginRound(top);
     return { roundsLeft: roundsLeft - 1 };
@@ -86,7 +83,7 @@ export class Steward {
     const hasNewSeeds = seeds > this.rest.seeds;
     const isDue = hasNewSeeds || ((await reader.nextDueAt()) ?? Number.POSITIVE_INFINITY) <= now;
     if (!isDue || now - this.rest.since < LEAST_REST_MS) return null;
-    await store.beginRun(policy, now, false);
+    await store.beginRun(policy, now, false, true);
     return { phase: 'crawling', startedAt: now, roundsLeft: session.rounds };
   }
 }

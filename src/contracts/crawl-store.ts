@@ -53,11 +53,13 @@ export interface Receipt {
 /** What the engine needs of a store. Every call is a batch, and every write is atomic and durable. */
 export interface CrawlStore {
   /** Starts a run, or carries on the one that was cut short. With `refresh`, every known page becomes due. */
-  beginRun(policy: StatePolicy, now: number, refresh: boolean): Promise<RunRecord>;
+  beginRun(policy: StatePolicy, now: number, refresh: boolean, isLaterPass?: boolean): Promise<RunRecord>;
   /** Takes part in the latest run, for a writer that did not begin it. */
   joinRun(policy: StatePolicy): Promise<RunRecord>;
-  /** Ends the run. Pending deletions go to the indexes, unless there are too many and they are not accepted. */
-  endRun(now: number, acceptDeletions: boolean, recentDeletions?: number): Promise<Receipt>;
+  /** Publishes or holds the changes that the run has found. Returns how many requests it queued to be surer of some. */
+  review(now: number): Promise<number>;
+  /** Ends the run, after a review that can ask nothing. With `acceptHeld`, all that is held is published. */
+  endRun(now: number, acceptHeld: boolean): Promise<Receipt>;
   /** Queues the `top` best URLs that wait for a round. */
   beginRound(top: number | null): Promise<Receipt>;
   /** Hosts with queued URLs, in order of id. */

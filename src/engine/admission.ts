@@ -16,7 +16,7 @@ const RULE_REASONS = new Set(['scope', 'media', 'include', 'exclude', 'filter', 
 /** Only a rule that names a page takes it out once it has been fetched. A narrower scope or depth does not. */
 const NAMING_REASONS = new Set(['exclude', 'filter', 'logout']);
 /** No rule of the user's is behind these. */
-const FIXED_REASONS = new Set(['malformed', 'protocol', 'url-length', 'redirect-limit']);
+const FIXED_REASONS = new Set(['malformed', 'protocol', 'url-length', 'redirect-limit', 'removed', 'outage']);
 /** Built-in rules give these, but so may a plugin. */
 const SHARED_REASONS = new Set(['nofollow', 'trap', 'logout']);
 /** These finders leave no link in a stored page. */

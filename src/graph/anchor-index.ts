@@ -38,7 +38,7 @@ const LAYOUT = {
 const SOURCES_PER_TRANSACTION = 500;
 const ANCHORS_PER_TRANSACTION = 100_000;
 /** The page is no longer there, unlike one that is only kept out of the index. */
-const REMOVED = "v.exclusion IN ('gone', 'redirect', 'rules')";
+const REMOVED = "v.exclusion IN ('gone', 'redirect', 'rules', 'withdrawn', 'no document')";
 
 function apply(connection: Connection, sources: readonly SourceAnchors[], revision: number): void {
   const readSource = connection.prepare<[number], Buffer>('SELECT targets FROM source WHERE url_id = ?').pluck();

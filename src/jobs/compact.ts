@@ -21,12 +21,12 @@ export interface RewriteParts extends StoredCrawl {
 const SEGMENT_BYTES = 64 << 20;
 
 /**
- * A capture stays if it is its URL's latest answer, its document, or what the indexes are to be sent. A revisit record
+ * A capture stays if it is its URL's latest answer, its published document, or one that is held. A revisit record
  * stays only as the latest answer, and then its payload is that of the URL's document.
  */
 const SUPERSEDED = `EXISTS (SELECT 1 FROM capture later WHERE later.url_id = capture.url_id AND later.id > capture.id)
   AND NOT EXISTS (SELECT 1 FROM visit v WHERE v.url_id = capture.url_id AND v.capture_id = capture.id)
-  AND NOT EXISTS (SELECT 1 FROM outbox o WHERE o.url_id = capture.url_id AND o.capture_id = capture.id)`;
+  AND NOT EXISTS (SELECT 1 FROM pending p WHERE p.url_id = capture.url_id AND p.capture_id = capture.id)`;
 
 /** Requests made on the side, such as for robots.txt, have no URL number and so no index to go by. */
 const SUPERSEDED_ON_THE_SIDE = `SELECT id, payload_bytes FROM (

@@ -7,6 +7,7 @@ import type { ArchiveItem, Damage } from '../model/damage.js';
 import type { Exchange } from '../model/exchange.js';
 import type { Capture } from '../model/records.js';
 import { notesOf, type OfflineOutcome } from '../policy/next-state.js';
+import { REMOVED } from '../policy/removal.js';
 import type { CrawlReader, KnownUrl } from '../store/reader.js';
 import { fingerprintOf, originOf } from '../url/fingerprint.js';
 import type { Batcher } from '../worker/batcher.js';
@@ -144,7 +145,8 @@ export class Importer {
     for (const entry of known) {
       const exchange = slice.get(entry.record.url);
       const isWanted = exchange && !repeated.has(entry.record.id) && isNews(exchange, entry);
-      if (isWanted && (await this.settle(ticketOf(entry), exchange))) totals.imported++;
+      if (entry.record.reason === REMOVED.reason) totals.filtered++;
+      else if (isWanted && (await this.settle(ticketOf(entry), exchange))) totals.imported++;
       else totals.known++;
     }
     await flushBatch(batcher, segments);

@@ -35,12 +35,11 @@ export async function dropDamage(
   watcher: VerifyWatcher,
 ): Promise<VerifyTotals & { queuedPages: number }> {
   const { database, reader } = crawl;
-  const context = { policy, run: (await reader.latestRun())?.id ?? 0 };
   let queuedPages = 0;
   const drop = async (captures: Capture[], urlIds = captures.flatMap(({ urlId }) => urlId ?? [])): Promise<void> => {
     queuedPages += await database.write(async (statements) => {
       await dropCaptures(statements, captures);
-      return requeueLost(statements, urlIds, context);
+      return requeueLost(statements, urlIds, policy);
     });
   };
   const lostRequest = (capture: Capture): Promise<void> =>

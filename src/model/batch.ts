@@ -1,5 +1,5 @@
 // What workers are given, and what they hand back for one atomic commit.
-import type { CaptureFacts, CapturePosition, Cause, Notes, RobotsRecord, UrlKind } from './records.js';
+import type { CaptureFacts, CapturePosition, Cause, Notes, RobotsRecord, Symptom, UrlKind } from './records.js';
 
 /** The right to fetch one URL, with all that a worker needs to know of its past. */
 export interface Ticket {
@@ -74,18 +74,34 @@ export interface DocumentFacts {
   intervalSeconds: number | null;
 }
 
+/** How a changed document stands to the published one. */
+export interface Revision {
+  symptom: Extract<Symptom, 'edited' | 'rewritten' | 'empty' | 'challenge'>;
+  /** Sketches of the words of both, and how many distinct words the new one has. */
+  before: Uint8Array;
+  after: Uint8Array;
+  words: number;
+}
+
 interface Validators {
   etag: string | null;
   lastModified: string | null;
 }
 
 export type Result =
-  | ({ type: 'document'; status: number } & DocumentFacts & Validators)
+  | ({ type: 'document'; status: number; revision?: Revision | undefined } & DocumentFacts & Validators)
   | ({ type: 'unchanged'; status: number } & Validators)
   | { type: 'redirect'; status: number; target: string; permanent: boolean }
   | { type: 'gone'; status: number }
   /** `retryInMs` is null once this run has given up; a `lasting` failure is not tried again by the next run either. */
-  | { type: 'failure'; status: number | null; cause: Cause; retryInMs: number | null; lasting: boolean }
+  | {
+      type: 'failure';
+      status: number | null;
+      cause: Cause;
+      retryInMs: number | null;
+      lasting: boolean;
+      symptom?: Extract<Symptom, 'refused' | 'denied' | 'challenge'>;
+    }
   /** Not requested, since its host is out of reach for now. */
   | { type: 'deferred'; cause: Cause; until: number }
   /** Not requested, because of robots.txt or a guard. It is looked at again when due. */

@@ -12,8 +12,25 @@ export type UrlKind = 'page' | 'script' | 'sitemap' | 'feed' | 'asset';
  */
 export type UrlState = 'queued' | 'deferred' | 'fetched' | 'redirected' | 'gone' | 'failed' | 'skipped';
 
-/** Why a URL is out of the queue for now. */
-export type Wait = 'retry' | 'next-run' | 'schedule' | 'round';
+/** Why a URL is out of the queue for now. `recheck` is for a held or withdrawn page, which each run asks for. */
+export type Wait = 'retry' | 'next-run' | 'recheck' | 'schedule' | 'round';
+
+/** What a new answer would do to a published page. `denied` is a refusal in spite of credentials. */
+export type Symptom =
+  | 'edited'
+  | 'rewritten'
+  | 'empty'
+  | 'challenge'
+  | 'gone'
+  | 'excluded'
+  | 'refused'
+  | 'denied'
+  | 'barred'
+  | 'moved'
+  | 'redirected';
+
+/** Why such an answer is not published. */
+export type Hold = 'outage' | 'unconfirmed' | 'challenge' | 'redirect';
 
 /** A short code, such as `scope` or `timeout`, and the exact rule or message behind it. */
 export interface Cause {
@@ -31,6 +48,10 @@ export interface Notes {
   hops?: number;
   /** One of those redirects set a cookie. */
   cookieSet?: true;
+  /** It was found by a redirect, and a link leads straight to it too. */
+  linked?: true;
+  /** Its representative is that of a permanent redirect. */
+  moved?: true;
   /** The link is still to be validated. */
   unchecked?: true;
   /** Added to the target document's metadata. */
@@ -77,8 +98,7 @@ export interface UrlRecord {
   notes: string | null;
 }
 
-/** `leaving` pages are still indexed: their deletion waits for the end of the run, and may be held. */
-export type IndexState = 'out' | 'in' | 'leaving';
+export type IndexState = 'out' | 'in';
 
 export type Change = 'added' | 'changed' | 'removed';
 
@@ -89,7 +109,7 @@ export interface Visit {
   triedAt: number;
   status: number | null;
   redirectTo: string | null;
-  /** The capture of the latest document. This and the next seven fields outlive a failure or a 404. */
+  /** The capture of the published document. This and the next seven fields outlive a failure or a 404. */
   captureId: number | null;
   /** When that document was last confirmed. */
   fetchedAt: number | null;
@@ -102,11 +122,11 @@ export interface Visit {
   lastModified: string | null;
   /** The page's canonical URL, if it names another. */
   canonical: string | null;
+  /** Many unlike pages name it. */
+  canonicalIgnored: Flag;
   /** Why it may not be indexed, such as `noindex`; null if it may. Folding is decided apart from this. */
   exclusion: string | null;
   indexState: IndexState;
-  /** The run in which it entered the index. */
-  indexedRun: number | null;
   change: Change | null;
   changeRun: number | null;
   changedAt: number | null;

@@ -3,6 +3,7 @@ import type { StatePolicy } from '../contracts/crawl-store.js';
 import type { Outcome, Result } from '../model/batch.js';
 import type { Cause, Change, Notes, UrlKind, UrlRecord, Visit } from '../model/records.js';
 import { bandOf } from './band.js';
+import { REMOVED } from './removal.js';
 import { type History, nextVisit } from './schedule.js';
 
 export interface UrlHistory {
@@ -29,6 +30,9 @@ const NO_CAUSE = { reason: null, detail: null };
 const OUT_OF_QUEUE = { band: null, wait: null, dueAt: null };
 /** The exclusion of a page that was fetched before the user's rules came to skip it. */
 const RULED_OUT = 'rules';
+/** That of a page which the site has come to refuse or bar. */
+const WITHDRAWN = 'withdrawn';
+const IN_OUTAGE: Cause = { reason: 'outage', detail: 'it was first fetched while its site looked broken' };
 
 /** What can be amiss with a document that is indexed all the same. */
 const FLAWS = new Set<string | null>(['truncated', 'link-limit', 'render']);
@@ -53,6 +57,19 @@ export function queued(record: UrlRecord, policy: StatePolicy): UrlRecord {
   return { ...record, ...OUT_OF_QUEUE, band: bandOf(record, policy.order) };
 }
 
+/** A watching crawl asks again after an hour, or sooner if the page's own interval is shorter. */
+export function dueNextRun({ record, visit }: UrlHistory, at: number, policy: StatePolicy): UrlRecord {
+  const intervalMs = (visit?.intervalSeconds ?? policy.schedule.interval) * 1000;
+  return { ...record, band: null, wait: 'recheck', dueAt: Math.round(at + Math.min(FAILED_REST_MS, intervalMs)) };
+}
+
+/** What is amiss with the document itself. After a failed try, the reason is that try's. */
+function flawOf({ record, visit }: UrlHistory): Pick<UrlRecord, 'reason' | 'detail'> {
+  const { reason, detail, attempts } = record;
+  const isFlaw = (attempts === 0 && FLAWS.has(reason)) || (reason !== null && reason === visit?.exclusion);
+  return isFlaw ? { reason, detail } : NO_CAUSE;
+}
+
 function firstVisit(urlId: number): Visit {
   return {
     urlId,
@@ -68,9 +85,9 @@ function firstVisit(urlId: number): Visit {
     etag: null,
     lastModified: null,
     canonical: null,
+    canonicalIgnored: 0,
     exclusion: 'no document',
     indexState: 'out',
-    indexedRun: null,
     change: null,
     changeRun: null,
     changedAt: null,
@@ -99,27 +116,24 @@ class Transition {
   document(result: Extract<Result, { type: 'document' }>): void {
     const { record, visit } = this;
     const { kind, contentType, title, digest, etag, lastModified, canonical, exclusion } = result;
-    // A page that is back from a temporary redirect was not compared with its stored document.
+    // A page that is back was not compared with its stored document.
     const isSame = digest === visit.digest && result.signature === visit.signature;
     const changed = !this.present || (result.changed ?? !isSame) || exclusion !== visit.exclusion;
     if (changed) this.noteChange(this.present ? 'changed' : 'added');
     Object.assign(record, result.problem, { kind, counted: isCounted(kind) ? 1 : 0 });
+    if (canonical !== visit.canonical) visit.canonicalIgnored = 0;
     Object.assign(visit, { contentType, title, digest, etag, lastModified, canonical, exclusion });
     visit.captureId = this.step.captureId;
     if (changed) visit.signature = result.signature;
     this.confirm(this.present ? (changed ? 'changed' : 'unchanged') : 'unknown', result.intervalSeconds);
   }
 
-  unchanged(result: Extract<Result, { type: 'unchanged' }>, prior: UrlRecord): void {
-    // The same document has the same flaws. After a failed try, the reason is that try's.
-    const isOwnFlaw = prior.attempts === 0 && FLAWS.has(prior.reason);
-    if (isOwnFlaw || (this.visit.exclusion !== null && this.visit.exclusion === prior.reason)) {
-      Object.assign(this.record, { reason: prior.reason, detail: prior.detail });
-    }
+  unchanged(result: Extract<Result, { type: 'unchanged' }>, prior: UrlHistory): void {
+    Object.assign(this.record, flawOf(prior));
     this.visit.etag = result.etag ?? this.visit.etag;
     this.visit.lastModified = result.lastModified ?? this.visit.lastModified;
     // No plugin has seen the page this time, so the interval that one gave for it holds.
-    const { pluginInterval } = notesOf(prior);
+    const { pluginInterval } = notesOf(prior.record);
     this.confirm('unchanged', typeof pluginInterval === 'number' ? pluginInterval : null);
   }
 
@@ -127,8 +141,9 @@ class Transition {
     Object.assign(this.record, { state: 'redirected', attempts: 0 });
     if (this.visit.captureId === null) this.record.counted = 0;
     this.visit.redirectTo = result.target;
-    if (result.permanent) this.remove('redirect');
+    if (this.visit.captureId !== null || result.permanent) this.remove('redirect');
     this.schedule('unknown', null);
+    if (this.visit.captureId !== null && !result.permanent) this.recheck();
   }
 
   gone(status: number): void {
@@ -151,8 +166,20 @@ class Transition {
       return;
     }
     if (record.state !== 'fetched') record.state = 'failed';
-    if (result.lasting) this.schedule('unknown', null);
+    if (result.symptom && this.visit.exclusion === WITHDRAWN) this.recheck();
+    else if (result.lasting) this.schedule('unknown', null);
     else Object.assign(record, { wait: 'next-run', dueAt: this.at + FAILED_REST_MS });
+  }
+
+  /** The site has been seen to mean it, and has the page back as soon as it serves it again. */
+  withdrawn(cause: Cause, state: 'failed' | 'skipped'): void {
+    Object.assign(this.record, cause, { state, attempts: 0 });
+    this.remove(WITHDRAWN);
+    this.recheck();
+  }
+
+  private recheck(): void {
+    Object.assign(this.record, dueNextRun(this, this.at, this.step.policy));
   }
 
   private count(): void {
@@ -217,6 +244,15 @@ export function withoutDocument({ record, visit }: UrlHistory, policy: StatePoli
   };
 }
 
+export function asRemoved(prior: UrlHistory, policy: StatePolicy): UrlHistory {
+  const { record, visit } = withoutDocument(prior, policy);
+  const forgotten = { representative: null, counted: 0, attempts: 0 } as const;
+  return {
+    record: { ...record, ...OUT_OF_QUEUE, ...REMOVED, ...forgotten, state: 'skipped' },
+    visit: visit && { ...visit, exclusion: RULED_OUT, redirectTo: null, change: null, changeRun: null },
+  };
+}
+
 /** A new reading of the same response. The site has said nothing new, so fetch times and the schedule stay. */
 function reparsed({ record, visit }: UrlHistory, { result, offline }: OfflineOutcome, step: Step): UrlHistory {
   if (result.type !== 'document' || !visit) return { record, visit };
@@ -240,8 +276,40 @@ function imported(prior: UrlHistory, outcome: OfflineOutcome, step: Step): UrlHi
 }
 
 export function nextState(prior: UrlHistory, outcome: Outcome | OfflineOutcome, step: Step): UrlHistory {
+  if (prior.record.reason === REMOVED.reason) return prior;
   if (!('offline' in outcome)) return afterOutcome(prior, outcome, step);
   return (outcome.offline.job === 'import' ? imported : reparsed)(prior, outcome, step);
+}
+
+/** The answer waits to be judged, and the published version stands. The next request asks for the whole page. */
+export function whilePending(prior: UrlHistory, outcome: Outcome, isDue: boolean, policy: StatePolicy): UrlHistory {
+  const { at, result } = outcome;
+  if (!prior.visit || (outcome as OfflineOutcome).offline?.job === 'reparse') return prior;
+  const answer = 'status' in result && { triedAt: at, status: result.status };
+  const visit = { ...prior.visit, ...answer, etag: null, lastModified: null };
+  const dueAt = Math.round(at + (visit.intervalSeconds ?? policy.schedule.interval) * 1000);
+  const record = { ...prior.record, ...flawOf(prior), attempts: 0, band: null, wait: 'schedule', dueAt } as const;
+  return { record: isDue ? dueNextRun({ record, visit }, at, policy) : record, visit };
+}
+
+/** For a pending answer that has been judged. Only now does a refusal count against the page. */
+export function asPublished(prior: UrlHistory, outcome: Outcome | OfflineOutcome, step: Step): UrlHistory {
+  const { result, at } = outcome;
+  const isRefusal = result.type === 'barred' || (result.type === 'failure' && result.symptom !== 'challenge');
+  if (!isRefusal) return nextState(prior, outcome, step);
+  const transition = new Transition(prior, at, prior.visit?.status ?? null, step);
+  transition.withdrawn(result.cause, result.type === 'barred' ? 'skipped' : 'failed');
+  return { record: transition.record, visit: transition.visit };
+}
+
+/** Takes back what an outage gave for a URL with no published page. The place that it sent visitors to is dropped. */
+export function afterOutage(prior: UrlHistory, now: number, policy: StatePolicy): UrlHistory {
+  if (prior.record.state !== 'fetched' || !prior.visit) return { ...prior, record: dueNextRun(prior, now, policy) };
+  const { record, visit } = withoutDocument(prior, policy);
+  const blank = visit && { ...visit, change: null, changeRun: null, changedAt: null };
+  const taken = { ...record, ...OUT_OF_QUEUE, ...IN_OUTAGE, state: 'skipped' } as const;
+  const isLinked = record.via !== 'redirect' || notesOf(record).linked;
+  return { record: isLinked ? dueNextRun({ record: taken, visit }, now, policy) : taken, visit: blank };
 }
 
 function afterOutcome(prior: UrlHistory, { result, at }: Outcome, step: Step): UrlHistory {
@@ -257,10 +325,10 @@ function afterOutcome(prior: UrlHistory, { result, at }: Outcome, step: Step): U
       };
     }
     case 'barred': {
-      // A real link to it may have come in since its ticket was read.
-      if (result.cause.reason === 'guess-budget' && !record.guess) return prior;
       const state = record.state === 'fetched' ? 'fetched' : 'skipped';
-      return { record: { ...record, ...result.cause, state, band: null, wait: 'schedule', dueAt: at + DAY_MS }, visit };
+      const barred = { ...record, ...result.cause, state, band: null, wait: 'schedule', dueAt: at + DAY_MS } as const;
+      const isWithdrawn = visit?.exclusion === WITHDRAWN;
+      return { record: isWithdrawn ? dueNextRun({ record: barred, visit }, at, step.policy) : barred, visit };
     }
     case 'validated': {
       const { unchecked: _, ...notes } = notesOf(record);
@@ -272,7 +340,7 @@ function afterOutcome(prior: UrlHistory, { result, at }: Outcome, step: Step): U
   }
   const transition = new Transition(prior, at, result.status, step);
   if (result.type === 'document') transition.document(result);
-  else if (result.type === 'unchanged') transition.unchanged(result, record);
+  else if (result.type === 'unchanged') transition.unchanged(result, prior);
   else if (result.type === 'redirect') transition.redirect(result);
   else if (result.type === 'gone') transition.gone(result.status);
   else transition.failure(result);

@@ -1,10 +1,14 @@
 // What a sighting does to a URL, new or known. Pure, so every store shares it.
 import type { StatePolicy } from '../contracts/crawl-store.js';
 import type { Discovery } from '../model/batch.js';
-import type { UrlRecord } from '../model/records.js';
+import type { Notes, UrlRecord } from '../model/records.js';
+import { chooseRepr } from '../url/representative.js';
 import { ACTION } from './action-guard.js';
 import { bandOf } from './band.js';
 import { dueByOpenDate, notesOf, queued, type UrlHistory } from './next-state.js';
+
+const isRedirectStatus = (status: number | null = null): boolean =>
+  status !== null && status > 300 && status < 400 && status !== 304;
 
 function admitted(record: UrlRecord, discovery: Discovery, policy: StatePolicy): UrlRecord {
   const waitsForRound = policy.rounds && discovery.via !== 'redirect';
@@ -50,9 +54,10 @@ function revives(record: UrlRecord, discovery: Discovery): boolean {
 }
 
 function callsForRevisit({ record, visit }: UrlHistory, discovery: Discovery): boolean {
-  if (record.wait !== 'schedule') return false;
+  if (record.wait !== 'schedule' && record.wait !== 'recheck') return false;
   // A cookie check sends the visitor back to a page that redirected before the cookie was set.
-  if (record.state === 'redirected') return discovery.notes?.cookieSet === true;
+  if (isRedirectStatus(visit?.status) || record.state === 'redirected') return discovery.notes?.cookieSet === true;
+  if (record.wait === 'recheck') return false;
   if (discovery.inSitemap === false) return record.state === 'fetched';
   return discovery.modifiedAt !== undefined && visit !== null && discovery.modifiedAt > visit.triedAt;
 }
@@ -68,6 +73,37 @@ function afterOpenDate({ record, visit }: UrlHistory, { notes }: Discovery, poli
   // When a page is first found in a sitemap, it has as a rule just been fetched through a link.
   if (record.inSitemap || earlier) return queued(noted, policy);
   return { ...noted, dueAt: Math.min(record.dueAt, dueByOpenDate({ openDate }, visit.triedAt)) };
+}
+
+const isLinked = (record: UrlRecord): boolean =>
+  (record.via !== 'redirect' && !record.guess) || notesOf(record).linked === true;
+
+const noting = (record: UrlRecord, notes: Notes): string => JSON.stringify({ ...notesOf(record), ...notes });
+
+/** After a temporary redirect, a page that is also linked directly keeps its own URL. */
+function listingOf(
+  known: UrlRecord,
+  sighting: Pick<Discovery, 'via' | 'guess' | 'representative' | 'notes'>,
+): Partial<UrlRecord> {
+  const { via, guess, representative, notes } = sighting;
+  if (via !== 'redirect') {
+    if (known.via !== 'redirect' || guess || isLinked(known)) return {};
+    return { notes: noting(known, { linked: true }), ...(!notesOf(known).moved && { representative: null }) };
+  }
+  const isFree = representative !== undefined && known.representative === null;
+  if (isFree && notes?.moved) return { representative, notes: noting(known, { moved: true }) };
+  // The redirect may take the link's place as what found it.
+  if (isLinked(known)) return notesOf(known).linked ? {} : { notes: noting(known, { linked: true }) };
+  return isFree ? { representative } : {};
+}
+
+/** For the page at the end of the redirects from `source`, which answered with this status. */
+export function representedBy(record: UrlRecord, source: string, status: number): UrlRecord {
+  const isPermanent = status === 301 || status === 308;
+  const representative = chooseRepr(source, record.url, !isPermanent);
+  if (representative === record.url) return record;
+  const notes: Notes = isPermanent ? { moved: true } : {};
+  return { ...record, ...listingOf(record, { via: 'redirect', representative, notes }) };
 }
 
 /** Returns the same record when the sighting adds nothing, which is the usual case. */
@@ -91,12 +127,12 @@ export function laterSighting(prior: UrlHistory, discovery: Discovery, policy: S
   if (discovery.seed && !known.seed) changes.seed = 1;
   if (discovery.via === 'seed' && !known.seed) Object.assign(changes, { referrerId: null, via: 'seed' });
   if (discovery.share && !(discovery.via === 'seed' && known.seed)) changes.score = known.score + discovery.share;
-  if (discovery.representative && known.representative === null) changes.representative = discovery.representative;
+  Object.assign(changes, listingOf(known, discovery));
 
   if (callsForRevisit(prior, discovery)) {
     // The hop count bounds a cookie check that never ends.
     const hops = discovery.notes?.hops;
-    if (hops) changes.notes = JSON.stringify({ ...notesOf(known), hops });
+    if (hops) changes.notes = JSON.stringify({ ...notesOf({ ...known, ...changes }), hops });
     return queued({ ...known, ...changes }, policy);
   }
   if (Object.keys(changes).length === 0) return known;

@@ -13,14 +13,14 @@ export interface DuplicateRow extends Original {
   url: string;
 }
 
-type Folded = Pick<Visit, 'canonical' | 'signature'>;
+type Folded = Pick<Visit, 'canonical' | 'canonicalIgnored' | 'signature'>;
 
 /** For pages that could be indexed and are not: what each was folded into. */
 export async function originalsOf({ database }: ReportSource, pages: readonly Folded[]): Promise<(Original | null)[]> {
   const select = 'SELECT u.url, v.signature FROM visit v JOIN url u ON u.id = v.url_id WHERE';
   type Row = { url: string; signature: string | null };
   const targets = await database.all<Row>(
-    `${select} u.fingerprint IN ? AND v.exclusion IS NULL AND v.canonical IS NULL`,
+    `${select} u.fingerprint IN ? AND v.exclusion IS NULL AND (v.canonical IS NULL OR v.canonical_ignored = 1)`,
     [pages.flatMap(({ canonical }) => (canonical === null ? [] : fingerprintOf(canonical)))],
   );
   const holders = await database.all<Row>(`${select} v.signature IN ? AND v.index_state = 'in'`, [
@@ -30,7 +30,8 @@ export async function originalsOf({ database }: ReportSource, pages: readonly Fo
   const standIns = new Map<string | null, string>(
     targets.map(({ url, signature }) => [url, holderOf.get(signature) ?? url]),
   );
-  return pages.map(({ canonical, signature }) => {
+  return pages.map(({ canonical: named, canonicalIgnored, signature }) => {
+    const canonical = canonicalIgnored ? null : named;
     const original = standIns.get(canonical) ?? holderOf.get(signature);
     return original ? { original, reason: standIns.has(canonical) ? 'canonical' : 'content' } : null;
   });
@@ -38,7 +39,7 @@ export async function originalsOf({ database }: ReportSource, pages: readonly Fo
 
 export async function duplicates(source: ReportSource, { afterId, limit }: SliceQuery): Promise<Slice<DuplicateRow>> {
   const pages = await source.database.all<Folded & { id: number; url: string }>(
-    `SELECT u.id, u.url, v.canonical, v.signature FROM visit v JOIN url u ON u.id = v.url_id
+    `SELECT u.id, u.url, v.canonical, v.canonical_ignored, v.signature FROM visit v JOIN url u ON u.id = v.url_id
       WHERE v.url_id > ? AND v.exclusion IS NULL AND v.index_state <> 'in' ORDER BY v.url_id LIMIT ?`,
     [afterId, limit],
   );

@@ -36,6 +36,8 @@ const REASONS: Record<string, [meaning: string, remedy?: string]> = {
   'redirect-limit': ['too many redirects lead to it'],
   'guess-budget': ['it was only guessed, and too many guesses on its host were wrong'],
   'private-address': ['its address is private', '--allow-private lets the crawl go there.'],
+  removed: ['it has been removed', '"dragline remove --undo" lets it in again.'],
+  outage: ['what its site answered is not to be trusted'],
   'cannot-open': ['the link could not be opened'],
 };
 
@@ -46,6 +48,7 @@ const EXCLUSIONS: Record<string, string> = {
   rules: 'the rules now skip it',
   redirect: 'it has moved',
   gone: 'it is gone',
+  withdrawn: 'the site has withdrawn it',
   'soft-404': 'it reads as a "not found" page',
   script: 'it is a script',
   sitemap: 'it is a sitemap',
@@ -97,6 +100,7 @@ function summaryOf(facts: StoryFacts): string {
     case 'redirected':
       return loops(facts) ? 'Its redirects run in a loop.' : `Redirects to ${facts.redirects.at(-1)?.url}`;
     case 'fetched':
+      if (facts.held) return `Fetched${standing(facts)}. Its latest answer is held: ${facts.held.detail}.`;
       return `Fetched${standing(facts)}.${cause && ` There was a problem: ${cause}.`}`;
     default:
       return `${facts.state === 'gone' ? 'Gone' : 'Failed'}: ${cause}.${facts.guess ? ' It was only a guess, so it is no broken link.' : ''}`;
@@ -144,10 +148,13 @@ function fetchLines(facts: StoryFacts): Line[] {
   ];
 }
 
-function indexLines({ canonical, duplicateOf, representative, indexes, fetches }: StoryFacts): Line[] {
+function indexLines(facts: StoryFacts): Line[] {
+  const { canonical, canonicalIgnored, duplicateOf, representative, indexes, fetches, exclusion } = facts;
   const folding = duplicateOf?.reason === 'content' ? 'It has the same title and text as' : 'It is folded into';
   return [
+    exclusion === 'withdrawn' && 'The site has withdrawn it, so it is in no index or export until it is served again.',
     canonical && `It names as canonical ${canonical}`,
+    canonicalIgnored && 'That is ignored, since many unlike pages name it.',
     duplicateOf && `${folding} ${duplicateOf.original}`,
     representative && `By the redirects that lead here, it is listed as ${representative}`,
     ...(fetches.length > 0 ? indexes : []).map(
@@ -156,9 +163,11 @@ function indexLines({ canonical, duplicateOf, representative, indexes, fetches }
   ];
 }
 
-function nextLine({ wait, dueAt, state }: StoryFacts): Line {
+function nextLine({ wait, dueAt, state, held }: StoryFacts): Line {
+  if (held)
+    return `It has been held since ${when(held.since)}. The next run asks again; --accept-deletions publishes it.`;
   if (wait === 'round') return 'It waits for the next round.';
-  if (wait === 'next-run') return 'The next run tries it again.';
+  if (wait === 'next-run' || wait === 'recheck') return 'The next run tries it again.';
   if (wait === null) return state === 'queued' && '"dragline crawl" fetches it, within the limits on pages and time.';
   return dueAt && `It is due ${wait === 'retry' ? 'for another try' : 'again'} on ${when(dueAt)}.`;
 }

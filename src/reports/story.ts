@@ -2,7 +2,9 @@
 import type { Cause, Change, UrlKind, UrlRecord, UrlState, Wait } from '../model/records.js';
 import { notesOf } from '../policy/next-state.js';
 import type { RobotsVerdict } from '../robots/robots.js';
+import { heldPage } from '../store/held.js';
 import { type Original, originalsOf } from './duplicates.js';
+import { describeHold, type Held } from './holds.js';
 import { followRedirects, type RedirectHop } from './redirect-chains.js';
 import { isoTime, type ReportSource } from './source.js';
 
@@ -53,6 +55,10 @@ export interface StoryFacts {
   /** The chain that starts here, if it redirects. */
   redirects: RedirectHop[];
   canonical: string | null;
+  /** Many unlike pages name it. */
+  canonicalIgnored: boolean;
+  /** Why its latest answer is not published. */
+  held: Held | null;
   duplicateOf: Original | null;
   representative: string | null;
   /** Why its document may not be indexed. */
@@ -73,6 +79,7 @@ export function unknownFacts(url: string): StoryFacts {
     ...{ url, state: 'unknown', reason: null, detail: null, path: [], hops: [], id: null, normalizedFrom: [] },
     ...{ kind: 'page', depth: null, guess: false, inSitemap: false, status: null, title: null, rule: null },
     ...{ robots: null, fetches: [], triedAt: null, attempts: 0, redirects: [], canonical: null, duplicateOf: null },
+    ...{ canonicalIgnored: false, held: null },
     ...{ representative: null, exclusion: null, indexes: [], change: null, wait: null, dueAt: null, similar: [] },
   };
 }
@@ -106,6 +113,7 @@ export async function storedFacts(source: ReportSource, record: UrlRecord): Prom
   const visit = (await source.reader.describe([record]))[0]?.visit;
   const hops = await hopsTo(source, id);
   const isFolded = visit && visit.exclusion === null && visit.indexState !== 'in';
+  const held = await heldPage(source.database, id);
   const { written } = notesOf(record);
   return {
     ...unknownFacts(url),
@@ -120,6 +128,8 @@ export async function storedFacts(source: ReportSource, record: UrlRecord): Prom
     triedAt: visit ? isoTime(visit.triedAt) : null,
     redirects: (state === 'redirected' && (await followRedirects(source, [url]))[0]?.hops) || [],
     canonical: visit?.canonical ?? null,
+    canonicalIgnored: visit?.canonicalIgnored === 1,
+    held: held ? describeHold(held) : null,
     duplicateOf: (isFolded && (await originalsOf(source, [visit]))[0]) || null,
     exclusion: visit?.captureId == null ? null : visit.exclusion,
     change: visit?.change ? { type: visit.change, at: isoTime(visit.changedAt ?? visit.triedAt) } : null,

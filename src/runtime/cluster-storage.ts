@@ -16,6 +16,7 @@ import { SQLITE_TYPES, SqliteDatabase } from '../sqlite/database.js';
 import type { Lock } from '../sqlite/lock.js';
 import { CrawlReader } from '../store/reader.js';
 import { migrations } from '../store/schema.js';
+import { finishUpgrade } from '../store/upgrade.js';
 import { openSegmentPlace, requireOwnPlace, type SegmentPlace, takenError } from './cluster-segments.js';
 import { copyTables } from './copy-crawl.js';
 import type { ClusterLocation } from './location.js';
@@ -111,8 +112,9 @@ export async function hasClusterCrawl(location: ClusterLocation): Promise<boolea
   return (await storedRecord(database).finally(() => database.close())) !== undefined;
 }
 
-function migrateAll(database: PostgresDatabase): Promise<void> {
-  return migrate(database, { crawl: migrations(POSTGRES_TYPES), cluster: CLUSTER_MIGRATIONS });
+async function migrateAll(database: PostgresDatabase): Promise<void> {
+  await migrate(database, { crawl: migrations(POSTGRES_TYPES), cluster: CLUSTER_MIGRATIONS });
+  await finishUpgrade(database);
 }
 
 /** Until a crawl has a segment, it can still be given another place for them. */

@@ -1,5 +1,5 @@
 // Compaction and repair, which both end by rewriting segments.
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { segmentName } from '../contracts/segment-store.js';
 import { sealSegments } from '../engine/recovery.js';
@@ -10,8 +10,11 @@ import { dropDamage, requireSoundCapture } from '../jobs/verify-repair.js';
 import { describeDamage } from '../model/damage.js';
 import { DraglineError, messageOf } from '../model/errors.js';
 import { chunksOf } from '../segments/copy.js';
+import { SqliteDatabase } from '../sqlite/database.js';
+import { UNERASED } from '../store/removals.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { makeFolder, StagedFile } from '../warc/staged-file.js';
+import { fillIndexes } from './indexer-jobs.js';
 import { currentSettings } from './settings.js';
 import type { Storage } from './storage.js';
 
@@ -43,6 +46,20 @@ async function storedBytes({ database }: Storage): Promise<number> {
   return (await database.all<{ bytes: number | null }>(sql))[0]?.bytes ?? 0;
 }
 
+/** The words of a removed page linger in the free pages of a database, and in an index's old segments. */
+async function eraseRemnants(storage: Storage): Promise<void> {
+  const { database, cacheFolder } = storage;
+  const hadIndex = existsSync(join(cacheFolder, 'search.db'));
+  for (const name of ['search.db', 'anchors.db'])
+    for (const suffix of ['-wal', '-shm', '']) rmSync(join(cacheFolder, name + suffix), { force: true });
+  if (database instanceof SqliteDatabase) await database.vacuum();
+  await database.write((statements) => statements.run('DELETE FROM meta WHERE name = ?', [UNERASED]));
+  if (!hadIndex) return;
+  const settings = { ...(await currentSettings(storage)), solr: undefined, opensearch: undefined, plugins: [] };
+  const quiet = { signal: new AbortController().signal, warn: () => undefined, onProgress: () => undefined };
+  await fillIndexes(storage, settings, quiet);
+}
+
 export async function compactCrawl(
   storage: Storage,
   progress: { dropped(captures: number): void; copied: CopyProgress },
@@ -61,6 +78,7 @@ export async function compactCrawl(
     const bytesBefore = await storedBytes(storage);
     const droppedCaptures = await dropSuperseded(storage, progress.dropped);
     const rewrittenSegments = await rewrite(storage, progress.copied);
+    if (await storage.reader.meta(UNERASED)) await eraseRemnants(storage);
     return { droppedCaptures, rewrittenSegments, bytesBefore, bytesAfter: await storedBytes(storage) };
   } finally {
     await lock.release();

@@ -4,7 +4,6 @@ import type { CrawlStore } from '../contracts/crawl-store.js';
 import { Coordinator, type CoordinatorParts } from '../engine/coordinator.js';
 import { sealSegments } from '../engine/recovery.js';
 import { Router } from '../engine/router.js';
-import { RunCloser } from '../engine/run-closer.js';
 import { createResolver, type Resolve } from '../http/resolver.js';
 import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
@@ -28,7 +27,7 @@ export interface RunOptions {
   refresh?: boolean | undefined;
   /** Keeps running, and revisits pages as they fall due. */
   watch?: boolean | undefined;
-  /** Lets deletions through that were held for being many. */
+  /** Publishes what is held. */
   acceptDeletions?: boolean | undefined;
   /** Crawls in this many rounds, as Nutch does: new links wait for the next. */
   rounds?: number | undefined;
@@ -87,7 +86,6 @@ export class CrawlRun {
   private coordinator: Coordinator | undefined;
   private parts: RunParts | undefined;
   private paused = false;
-  private readonly closer: RunCloser;
   private readonly recentMemory: SharedArrayBuffer | undefined;
 
   constructor(
@@ -96,7 +94,6 @@ export class CrawlRun {
     private readonly options: RunOptions,
     private readonly listeners: RunListeners,
   ) {
-    this.closer = new RunCloser(storage.reader);
     const { maxTime, delay, index } = plan.settings;
     // A crawl that waits between requests has more use for the memory than for the time.
     const handsOverText = index.embedded && delay === 0 && storage.location.type !== 'cluster';
@@ -250,14 +247,16 @@ export class CrawlRun {
     try {
       await this.crawl(coordinator, parts, async () => {
         await sealSegments(store, segments);
-        await store.beginRun(policy, Date.now(), isFirst && (options.refresh === true || wasFruitless));
+        await store.beginRun(policy, Date.now(), isFirst && (options.refresh === true || wasFruitless), !isFirst);
         await admit(parts, isFirst ? plan.seeds : []);
         this.parts = parts;
         router.obey(await guardOf(parts, resolve));
         indexer = startIndexer({ location, settings, recentMemory: this.recentMemory, warn: listeners.warn });
       });
-      if (!this.interruption.signal.aborted)
-        await this.closer.endRun(store, isFirst && options.acceptDeletions === true);
+      if (!this.interruption.signal.aborted) {
+        const { counters } = await store.endRun(Date.now(), isFirst && options.acceptDeletions === true);
+        listeners.committed?.(counters);
+      }
       await indexer?.finish(this.interruption.signal);
     } finally {
       await indexer?.stop();
@@ -277,14 +276,19 @@ export class CrawlRun {
       for (let round = 0; round < (rounds ?? 1) && !this.halt.aborted; round++) {
         const isEmpty = rounds !== undefined && !(await store.beginRound(top)).counters.queued;
         if (isEmpty && round > 0) break;
-        // A seed's answer may have widened the scope since a link was skipped.
         do await coordinator.drain(this.halt);
-        while (rounds === undefined && !this.halt.aborted && (await rejudge(parts, 'by seeds')));
+        while (!this.halt.aborted && (await this.findsMoreWork(parts)));
       }
     } finally {
       this.coordinator = undefined;
       await coordinator.close();
     }
+  }
+
+  /** A seed's answer may have widened the scope since a link was skipped, and a change may need confirming. */
+  private async findsMoreWork(parts: RunParts): Promise<boolean> {
+    if (this.options.rounds === undefined && (await rejudge(parts, 'by seeds'))) return true;
+    return (await parts.store.review(Date.now())) > 0;
   }
 
   private ending(): Ending {

@@ -4,7 +4,7 @@ import { anchorPaths } from '../config/config-file.js';
 import { flatten, type Given, namesSeeds } from '../config/layers.js';
 import { resolveSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
-import { type CrawledPage, PAGE_CONDITION, readPages } from '../jobs/page-rows.js';
+import { type CrawledPage, PAGE_CONDITION, PUBLISHED_CAPTURE, readPages } from '../jobs/page-rows.js';
 import { DraglineError } from '../model/errors.js';
 import type { Capture, UrlRecord } from '../model/records.js';
 import type { SearchResult } from '../search/hits.js';
@@ -83,7 +83,7 @@ class OpenCrawl implements Crawl {
       for (let isLast = false; !isLast && !this.closing; ) {
         isLast = isOver;
         const news = new Promise<void>((resolve) => (wake = resolve));
-        for await (const captures of storage.reader.scan<Capture>('capture', 'document_bytes > 0', [], cursor)) {
+        for await (const captures of storage.reader.scan<Capture>('capture', PUBLISHED_CAPTURE, [], cursor)) {
           cursor = captures.at(-1)?.id ?? cursor;
           yield* readPages(storage, await storage.reader.records(captures.flatMap((capture) => capture.urlId ?? [])));
         }

@@ -59,14 +59,3 @@ export async function acceptDeletions(storage: Storage, { order, schedule }: Set
   await store.joinRun({ order, schedule, rounds: false });
   await store.endRun(Date.now(), true);
 }
-
-/** Pages that are gone, but still indexed. */
-export async function* heldDeletions(storage: Storage): AsyncGenerator<{ url: string; reason: string }> {
-  const sql = `SELECT u.id, u.url, coalesce(v.exclusion, 'duplicate') AS reason FROM visit v JOIN url u ON u.id = v.url_id
-    WHERE v.index_state = 'leaving' AND v.url_id > ? ORDER BY v.url_id LIMIT 1000`;
-  for (let last: number | undefined = -1; last !== undefined; ) {
-    const rows: { id: number; url: string; reason: string }[] = await storage.database.all(sql, [last]);
-    for (const { url, reason } of rows) yield { url, reason };
-    last = rows.at(-1)?.id;
-  }
-}

@@ -5,7 +5,9 @@ import { type Guard, guardForSeeds, OPEN_GUARD } from '../engine/router.js';
 import type { Resolve } from '../http/resolver.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import type { Seed } from '../model/seed.js';
+import { REMOVED, Removals } from '../policy/removal.js';
 import { writeMeta } from '../store/reader.js';
+import { readRemovals } from '../store/removals.js';
 import { reviewSeeds } from '../store/seeds.js';
 import { hostNameOf } from '../url/fingerprint.js';
 import { type RuleDigests, ruleDigests, rulesDiffer } from './apply-rules.js';
@@ -50,6 +52,8 @@ export async function admit(parts: RunParts, seeds: readonly Seed[]): Promise<vo
     warn(`The seed ${url} is skipped: ${skip?.detail ?? skip?.reason}.`);
   }
   if (seeds === plan.seeds) await dropUnlistedSeeds(parts);
+  const removals = new Removals(seeds.length > 0 ? await readRemovals(database) : []);
+  for (const { url } of seeds) if (removals.has(url)) warn(`The seed ${url} is skipped: it was ${REMOVED.detail}.`);
   if (stored && stored.identity !== digests.identity) {
     warn('The rules that normalise URLs have changed, so known pages may be fetched again under new URLs.');
   }

@@ -1,8 +1,12 @@
 import type { WorkerStatus } from '../cluster/roster.js';
 import type { Settings } from '../config/schema.js';
 import type { Counters, UrlState } from '../model/records.js';
+import { describeHold, type Held } from '../reports/holds.js';
+import { countHeld, heldGroups } from '../store/held.js';
 import { type SinkBacklog, sinkBacklogs } from './search.js';
 import type { Storage } from './storage.js';
+
+const HELD_GROUPS = 100;
 
 type Counts = Record<string, number>;
 
@@ -31,8 +35,10 @@ export interface CrawlStatus {
   indexed: number;
   /** Documents that are kept out of the indexes, by reason. Duplicates are not among them. */
   notIndexed: Counts;
-  /** Pages whose deletion from the indexes waits for the end of the run, or for `--accept-deletions`. */
+  /** Pages whose latest answer is held, while their published version stays. */
   heldDeletions: number;
+  /** The same by host and reason, for the largest groups. `url` is one of the pages. */
+  held: (Held & { host: string; pages: number; url: string })[];
   sinks: SinkBacklog[];
   /** ISO 8601. `endedAt` is null while the run lasts, and after an interruption. */
   lastRun: { startedAt: string; endedAt: string | null } | null;
@@ -59,12 +65,12 @@ export function totalsOf(counters: Counters): Pick<CrawlStatus, 'pages' | 'queue
 
 const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
-/** Reads only counters, so it is as quick on a billion URLs as on ten. */
+/** Reads only counters and what is held, so it is as quick on a billion URLs as on ten. */
 export async function crawlStatus(storage: Storage, settings: Settings): Promise<CrawlStatus> {
   const { reader } = storage;
   const [counters, run, nextDueAt] = await Promise.all([reader.counters(), reader.latestRun(), reader.nextDueAt()]);
   const totals = totalsOf(counters);
-  const heldDeletions = counters['index:leaving'] ?? 0;
+  const groups = await heldGroups(storage.database, HELD_GROUPS);
   return {
     complete: run !== null && totals.queued === 0 && !counters['state:deferred'],
     running: await storage.isRunning(),
@@ -75,9 +81,10 @@ export async function crawlStatus(storage: Storage, settings: Settings): Promise
     types: countsOf(counters, 'type'),
     skipped: countsOf(counters, 'skip'),
     problems: countsOf(counters, 'problem'),
-    indexed: (counters['index:in'] ?? 0) + heldDeletions,
+    indexed: counters['index:in'] ?? 0,
     notIndexed: countsOf(counters, 'excluded'),
-    heldDeletions,
+    heldDeletions: await countHeld(storage.database),
+    held: groups.map((group) => ({ host: group.host, pages: group.pages, url: group.url, ...describeHold(group) })),
     sinks: await sinkBacklogs(storage, settings),
     lastRun: run && { startedAt: new Date(run.startedAt).toISOString(), endedAt: isoTime(run.endedAt) },
     nextDueAt: isoTime(nextDueAt && Math.max(nextDueAt, Date.now())),

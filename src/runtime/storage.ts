@@ -11,6 +11,7 @@ import { SQLITE_TYPES, SqliteDatabase } from '../sqlite/database.js';
 import { isLocked, type Lock, tryLock } from '../sqlite/lock.js';
 import { CrawlReader } from '../store/reader.js';
 import { migrations } from '../store/schema.js';
+import { finishUpgrade } from '../store/upgrade.js';
 import { prepareFolder } from './folders.js';
 import type { Location } from './location.js';
 
@@ -61,6 +62,7 @@ export async function openStorage(location: Location, { create = false } = {}): 
     );
   }
   const database = new SqliteDatabase(join(dir, 'crawl.db'), migrations(SQLITE_TYPES));
+  await finishUpgrade(database);
   const segments = await openSegments(location);
   const lockPath = join(dir, 'lock');
   return {

@@ -15,6 +15,9 @@ export const status = z.object({
   ...{ complete: flag, running: flag, pages: count, queued: count, errors: count, bytes: count, indexed: count },
   ...{ states: counts, statuses: counts, types: counts, skipped: counts, problems: counts, notIndexed: counts },
   heldDeletions: count,
+  held: z.array(
+    z.object({ host: text, pages: count, url: text, reason: text, answer: text, detail: text, since: text }),
+  ),
   sinks: z.array(z.object({ name: text, backlog: count, refused: count, error: maybeText })),
   lastRun: z.object({ startedAt: text, endedAt: maybeText }).nullable(),
   nextDueAt: maybeText,

@@ -103,6 +103,11 @@ export class SqliteDatabase implements Database {
     });
   }
 
+  /** Writes the file anew, so that nothing of a deleted row is left in it or in its log. */
+  vacuum(): Promise<void> {
+    return this.inTurn(async () => void this.connection.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)'));
+  }
+
   close(): Promise<void> {
     return this.inTurn(async () => void this.connection.close());
   }

@@ -17,7 +17,7 @@ async function keepIdsRising(statements: Statements, freeId: number): Promise<vo
   // With none left, another stamp has the caches built anew.
   if (newest === 0) return statements.run('UPDATE run SET started_at = started_at - 1');
   await statements.run('UPDATE capture SET id = ? WHERE id = ?', [freeId, newest]);
-  for (const table of ['visit', 'outbox', 'outlinks']) {
+  for (const table of ['visit', 'outbox', 'outlinks', 'pending']) {
     const owner = 'url_id = (SELECT c.url_id FROM capture c WHERE c.id = ?)';
     await statements.run(`UPDATE ${table} SET capture_id = ? WHERE ${owner} AND capture_id = ?`, [
       freeId,
@@ -54,15 +54,13 @@ export const ORPHAN_REVISIT = `revisit = 1 AND NOT EXISTS
 export async function requeueLost(
   statements: Statements,
   urlIds: readonly number[],
-  { policy, run }: { policy: StatePolicy; run: number },
+  policy: StatePolicy,
 ): Promise<number> {
   const set = new WorkingSet(statements);
   const lost = await set.loadVisited(`url_id IN ? AND ${lacksCapture('visit')}`, [urlIds]);
   const queuedCount = lost.filter(({ record }) => record.state === 'fetched').length;
   for (const entry of lost) Object.assign(entry, withoutDocument(entry, policy));
-  await settleIndex(set, run);
-  // An index cannot keep a page whose text is gone, so these deletions are not held.
-  for (const entry of lost) entry.visit &&= { ...entry.visit, indexState: 'out', indexedRun: null };
+  await settleIndex(set);
   await set.save();
   const owed = await statements.all<OutboxEntry>(
     `SELECT url_id, (SELECT v.capture_id FROM visit v WHERE v.url_id = outbox.url_id) AS capture_id

@@ -2,7 +2,7 @@
 // Long loops here use forEach: V8 would compile a whole async function again and again for a hot loop inside it.
 import type { StatePolicy } from '../contracts/crawl-store.js';
 import type { Statements } from '../contracts/database.js';
-import type { CommitBatch, Discovery, Outcome } from '../model/batch.js';
+import type { CommitBatch, Discovery } from '../model/batch.js';
 import type { Capture, HostRecord } from '../model/records.js';
 import { sightedAgain, stillQueued } from '../policy/guesses.js';
 import { nextState } from '../policy/next-state.js';
@@ -11,6 +11,9 @@ import { hostNameOf } from '../url/fingerprint.js';
 import { spreadDepths } from './depths.js';
 import { spreadConfirmations } from './guesses.js';
 import { settleIndex } from './index-membership.js';
+import { bytesOf, PendingAnswers } from './pending.js';
+import { skippingRemoved } from './removals.js';
+import { settleRepresentatives } from './representatives.js';
 import { saveSeeds } from './seeds.js';
 import { Tally } from './tally.js';
 import { nextId, WorkingSet } from './working-set.js';
@@ -52,6 +55,8 @@ async function applyOutcomes(
   const ids = batches.flatMap((batch) => batch.outcomes.map((outcome) => outcome.urlId));
   await set.loadIds(ids);
   await set.loadVisits(ids.map((id) => set.byId.get(id)));
+  const pending = new PendingAnswers(set.statements);
+  await pending.load(set.byId.values());
   const firstCaptureId = await nextId(set.statements, 'capture', 'id', 1);
   const captures: Capture[] = [];
   const outlinks = new Map<number, OutlinksRow>();
@@ -63,27 +68,24 @@ async function applyOutcomes(
     });
     batch.outcomes.forEach((outcome) => {
       const captureId = outcome.capture === null ? null : batchCaptureId + outcome.capture;
-      applyOutcome(set, outcome, context, captureId);
-      if (outcome.result.type !== 'document') return;
-      const { buffer, byteOffset, byteLength } = outcome.result.outlinks;
-      const targets = new Uint8Array(buffer, byteOffset, byteLength);
-      outlinks.set(outcome.urlId, { urlId: outcome.urlId, captureId, targets });
+      const { urlId, result } = outcome;
+      const entry = set.byId.get(urlId);
+      if (!entry) throw new Error(`an outcome names URL number ${urlId}, which the crawl does not have`);
+      if (pending.take(entry, outcome, captureId, context)) return;
+      const putOff = stillQueued(entry.record, result, context.policy);
+      const { record, visit } = putOff
+        ? { ...entry, record: putOff }
+        : nextState(entry, outcome, { ...context, captureId });
+      entry.record = record;
+      entry.visit = visit;
+      if (result.type === 'document') outlinks.set(urlId, { urlId, captureId, targets: bytesOf(result.outlinks) });
     });
   }
+  await pending.save();
+  await settleRepresentatives(set);
   tally.add('captures', captures.length);
   await set.statements.insert('capture', captures);
   await set.statements.insert('outlinks', [...outlinks.values()], 'urlId');
-}
-
-function applyOutcome(set: WorkingSet, outcome: Outcome, { policy, run }: RunContext, captureId: number | null): void {
-  const entry = set.byId.get(outcome.urlId);
-  if (!entry) throw new Error(`an outcome names URL number ${outcome.urlId}, which the crawl does not have`);
-  const putOff = stillQueued(entry.record, outcome.result, policy);
-  const { record, visit } = putOff
-    ? { ...entry, record: putOff }
-    : nextState(entry, outcome, { policy, run, captureId });
-  entry.record = record;
-  entry.visit = visit;
 }
 
 /** A malformed link may look as if it had a host. */
@@ -92,7 +94,10 @@ const hostOf = ({ url, skip }: Discovery): string => (skip?.reason === 'malforme
 async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { policy }: RunContext): Promise<void> {
   if (discoveries.length === 0) return;
   await set.loadUrls(discoveries);
-  const needVisit = discoveries.filter(({ modifiedAt, representative }) => modifiedAt !== undefined || representative);
+  const needVisit = discoveries.filter(
+    ({ url, via, modifiedAt }) =>
+      modifiedAt !== undefined || via === 'redirect' || set.byUrl.get(url)?.record.representative,
+  );
   await set.loadVisits(needVisit.map(({ url }) => set.byUrl.get(url)));
   await set.loadHosts(new Set(discoveries.filter(({ url }) => !set.byUrl.has(url)).map(hostOf)));
   let id = await nextId(set.statements, 'url', 'id', 0);
@@ -145,7 +150,10 @@ async function settlePostponed(
   const set = new WorkingSet(statements);
   await applyDiscoveries(
     set,
-    due.map((row) => JSON.parse(row.discovery)),
+    await skippingRemoved(
+      statements,
+      due.map((row) => JSON.parse(row.discovery)),
+    ),
     context,
   );
   return set.save();
@@ -161,11 +169,14 @@ export async function commitBatches(
   const set = new WorkingSet(statements);
   const tally = new Tally();
   await applyOutcomes(set, batches, context, tally);
-  const discoveries = batches.flatMap((batch) => batch.discoveries);
+  const discoveries = await skippingRemoved(
+    statements,
+    batches.flatMap((batch) => batch.discoveries),
+  );
   await applyDiscoveries(set, discoveries, context);
   await spreadConfirmations(set, context.policy, context.run);
   await spreadDepths(set, discoveries, context.policy);
-  await settleIndex(set, context.run);
+  await settleIndex(set);
   await saveSeeds(
     set,
     batches.flatMap((batch) => batch.outcomes),

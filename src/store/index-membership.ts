@@ -3,11 +3,6 @@ import type { Statements } from '../contracts/database.js';
 import type { Visit } from '../model/records.js';
 import { type Entry, nextId, type WorkingSet } from './working-set.js';
 
-/** More deletions than both of these, in one run, look like an outage or a mistake. */
-const HELD_ABOVE_PAGES = 20;
-const HELD_ABOVE_SHARE = 1 / 5;
-const RELEASE_SLICE = 5000;
-
 export interface OutboxEntry {
   urlId: number;
   /** Null asks for a deletion. */
@@ -24,6 +19,8 @@ export async function appendToOutbox(statements: Statements, entries: readonly O
 
 const isIndexable = (visit: Visit | null | undefined): visit is Visit => visit != null && visit.exclusion === null;
 
+const canonicalOf = (visit: Visit): string | null => (visit.canonicalIgnored ? null : visit.canonical);
+
 /** Among duplicates the shortest URL stands, so the choice does not depend on the order of fetching. */
 function isPreferred(url: string, other: string): boolean {
   return url.length === other.length ? url < other : url.length < other.length;
@@ -32,8 +29,8 @@ function isPreferred(url: string, other: string): boolean {
 /** A page yields only to a canonical page that is there and names no other in turn, so no loop can hide them all. */
 function isCandidate(set: WorkingSet, { visit }: Entry): boolean {
   if (!isIndexable(visit)) return false;
-  const target = visit.canonical === null ? null : set.byUrl.get(visit.canonical)?.visit;
-  return !(isIndexable(target) && target.canonical === null);
+  const target = set.byUrl.get(canonicalOf(visit) ?? '')?.visit;
+  return !(isIndexable(target) && canonicalOf(target) === null);
 }
 
 async function loadCanonicalTargets(set: WorkingSet, entries: readonly Entry[]): Promise<void> {
@@ -46,7 +43,7 @@ function bearsOnIndex({ record, storedRecord, visit, storedVisit }: Entry): bool
   if (!visit) return false;
   return (
     visit.exclusion !== storedVisit?.exclusion ||
-    visit.canonical !== storedVisit.canonical ||
+    canonicalOf(visit) !== canonicalOf(storedVisit) ||
     visit.signature !== storedVisit.signature ||
     visit.changedAt !== storedVisit.changedAt ||
     record.representative !== storedRecord?.representative
@@ -72,7 +69,7 @@ async function loadRivals(set: WorkingSet, changed: readonly Entry[]): Promise<S
   return new Set([...affected, ...holders, ...heirs]);
 }
 
-export async function settleIndex(set: WorkingSet, run: number): Promise<void> {
+export async function settleIndex(set: WorkingSet): Promise<void> {
   const changed = new Set([...set.byId.values()].filter(bearsOnIndex));
   if (changed.size === 0) return;
   const rivals = await loadRivals(set, [...changed]);
@@ -89,28 +86,12 @@ export async function settleIndex(set: WorkingSet, run: number): Promise<void> {
     if (!visit) continue;
     if (winners.get(visit.signature) === entry) {
       if (visit.indexState === 'in' && !changed.has(entry)) continue;
-      entry.visit = { ...visit, indexState: 'in', indexedRun: visit.indexedRun ?? run };
+      entry.visit = { ...visit, indexState: 'in' };
       outbox.push({ urlId: visit.urlId, captureId: visit.captureId });
-    } else if (visit.indexState === 'in' && visit.indexedRun === run) {
-      entry.visit = { ...visit, indexState: 'out', indexedRun: null };
-      outbox.push({ urlId: visit.urlId, captureId: null });
     } else if (visit.indexState === 'in') {
-      entry.visit = { ...visit, indexState: 'leaving' };
+      entry.visit = { ...visit, indexState: 'out' };
+      outbox.push({ urlId: visit.urlId, captureId: null });
     }
   }
   await appendToOutbox(set.statements, outbox);
-}
-
-/** `indexed` counts the pages that were in the index before this run, the leaving ones among them. */
-export function areTooManyDeletions(leaving: number, indexed: number): boolean {
-  return leaving > HELD_ABOVE_PAGES && leaving > indexed * HELD_ABOVE_SHARE;
-}
-
-/** Turns a slice of the pending deletions into real ones, and returns how many. */
-export async function releaseDeletions(set: WorkingSet): Promise<number> {
-  const leaving = await set.loadVisited("index_state = 'leaving' LIMIT ?", [RELEASE_SLICE]);
-  for (const entry of leaving) entry.visit &&= { ...entry.visit, indexState: 'out', indexedRun: null };
-  const deletions = leaving.map(({ record }) => ({ urlId: record.id, captureId: null }));
-  await appendToOutbox(set.statements, deletions);
-  return leaving.length;
 }

@@ -36,7 +36,12 @@ export class CrawlReader {
   /** When the next scheduled revisit or postponed try is due. */
   async nextDueAt(): Promise<number | null> {
     const sql = 'SELECT due_at FROM url WHERE wait = ? ORDER BY due_at LIMIT 1';
-    const rows = await this.database.allEach<{ dueAt: number }>(sql, [['schedule'], ['next-run'], ['retry']]);
+    const rows = await this.database.allEach<{ dueAt: number }>(sql, [
+      ['schedule'],
+      ['next-run'],
+      ['recheck'],
+      ['retry'],
+    ]);
     return rows.length === 0 ? null : Math.min(...rows.map((row) => row.dueAt));
   }
 

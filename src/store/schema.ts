@@ -74,6 +74,20 @@ export function migrations({ integer, real, bytes, text, forLongKeys }: ColumnTy
     CREATE TABLE sink (name ${text} PRIMARY KEY, position ${integer} NOT NULL, error ${text});
     CREATE TABLE refusal (sink ${text} NOT NULL, url_id ${integer} NOT NULL, reason ${text} NOT NULL,
       refused_at ${integer} NOT NULL, PRIMARY KEY (sink, url_id));`,
+
+    `CREATE TABLE pending (url_id ${integer} PRIMARY KEY, host_id ${integer} NOT NULL, symptom ${text} NOT NULL,
+      hold ${text}, since ${integer} NOT NULL, answered_at ${integer} NOT NULL, run ${integer} NOT NULL,
+      answers INTEGER NOT NULL, capture_id ${integer}, outcome ${text} NOT NULL, outlinks ${bytes}, place ${text},
+      before ${bytes}, after ${bytes}, words INTEGER NOT NULL);
+    CREATE INDEX pending_host ON pending (host_id, url_id);
+    CREATE INDEX pending_held ON pending (host_id) WHERE hold IS NOT NULL;
+    CREATE TABLE removal (id ${integer} PRIMARY KEY, site ${text} NOT NULL, url ${text} NOT NULL,
+      reach ${text} NOT NULL);
+    CREATE INDEX removal_site ON removal ${forLongKeys} (site);
+    ALTER TABLE visit ADD COLUMN canonical_ignored SMALLINT NOT NULL DEFAULT 0;
+    ALTER TABLE visit DROP COLUMN indexed_run;
+    DROP INDEX visit_leaving;
+    INSERT INTO meta SELECT 'upgrade', 'true' WHERE EXISTS (SELECT 1 FROM visit);`,
   ];
 }
 
@@ -89,6 +103,8 @@ export const TABLE_KEYS: Readonly<Record<string, readonly string[]>> = {
   host: ['id'],
   url: ['id'],
   visit: ['url_id'],
+  pending: ['url_id'],
+  removal: ['id'],
   segment: ['id'],
   capture: ['id'],
   outlinks: ['url_id'],

@@ -13,10 +13,11 @@ import type { CommitBatch } from '../model/batch.js';
 import type { HostRecord, RobotsRecord, RunRecord, SegmentRecord, UrlRecord } from '../model/records.js';
 import { FAILED_BAND } from '../policy/band.js';
 import { queued } from '../policy/next-state.js';
+import { reviewCanonicals } from './canonicals.js';
 import { commitBatches, type RunContext } from './commit.js';
 import { queueConfirmedGuesses } from './guesses.js';
-import { areTooManyDeletions, releaseDeletions } from './index-membership.js';
 import { CrawlReader } from './reader.js';
+import { publishAll, reviewPending } from './review.js';
 import { readCounters } from './tally.js';
 import { readRefill } from './tickets.js';
 import { type Entry, nextId, WorkingSet } from './working-set.js';
@@ -58,7 +59,7 @@ export class SqlCrawlStore implements CrawlStore {
     return this.runContext;
   }
 
-  async beginRun(policy: StatePolicy, now: number, refresh: boolean): Promise<RunRecord> {
+  async beginRun(policy: StatePolicy, now: number, refresh: boolean, isLaterPass = false): Promise<RunRecord> {
     const run = await this.database.write(async (statements) => {
       const [last] = await statements.all<RunRecord>('SELECT * FROM run ORDER BY id DESC LIMIT 1');
       const carriedOn = last && last.endedAt === null && (last.refresh || !refresh) ? last : null;
@@ -66,6 +67,7 @@ export class SqlCrawlStore implements CrawlStore {
       await statements.insert('run', [run], 'id');
       await statements.run("UPDATE url SET due_at = 0 WHERE wait = 'next-run' AND due_at > 0");
       await queueConfirmedGuesses(statements, policy);
+      if (!isLaterPass) await statements.run("UPDATE url SET due_at = 0 WHERE wait = 'recheck' AND due_at > 0");
       const resumesRefresh = last?.refresh === 1 && (await hasQueuedRevisits(statements));
       if (refresh && !resumesRefresh)
         await statements.run("UPDATE url SET due_at = 0 WHERE wait = 'schedule' AND due_at > 0");
@@ -81,21 +83,15 @@ export class SqlCrawlStore implements CrawlStore {
     return run;
   }
 
-  async endRun(now: number, acceptDeletions: boolean, recentDeletions = 0): Promise<Receipt> {
+  review(now: number): Promise<number> {
+    return reviewPending(this.database, this.context, now, true);
+  }
+
+  async endRun(now: number, acceptHeld: boolean): Promise<Receipt> {
     const { run } = this.context;
-    const leaving = (await readCounters(this.database))['index:leaving'] ?? 0;
-    const areTooMany = async (): Promise<boolean> =>
-      areTooManyDeletions(leaving + recentDeletions, (await this.indexedBefore(run)) + recentDeletions);
-    if (leaving > 0 && (acceptDeletions || !(await areTooMany()))) {
-      for (let released = 1; released > 0; ) {
-        released = await this.database.write(async (statements) => {
-          const set = new WorkingSet(statements);
-          const count = await releaseDeletions(set);
-          await set.save();
-          return count;
-        });
-      }
-    }
+    if (acceptHeld) await publishAll(this.database, this.context, now);
+    else await reviewPending(this.database, this.context, now, false);
+    await reviewCanonicals(this.database);
     return this.database.write(async (statements) => {
       await statements.run('UPDATE run SET ended_at = ? WHERE id = ? AND ended_at IS NULL', [now, run]);
       return readReceipt(statements, []);
@@ -133,7 +129,13 @@ export class SqlCrawlStore implements CrawlStore {
 
   advance(now: number, horizon: number, limit: number): Promise<Receipt & { moved: number }> {
     const { policy } = this.context;
-    const waits = Object.entries({ retry: now, 'next-run': now, schedule: horizon, round: policy.rounds ? -1 : now });
+    const waits = Object.entries({
+      retry: now,
+      'next-run': now,
+      recheck: horizon,
+      schedule: horizon,
+      round: policy.rounds ? -1 : now,
+    });
     return this.database.write(async (statements) => {
       const set = new WorkingSet(statements);
       for (const [wait, until] of waits) {
@@ -184,11 +186,5 @@ export class SqlCrawlStore implements CrawlStore {
 
   protected async record(statements: Statements, batches: readonly CommitBatch[]): Promise<Receipt> {
     return readReceipt(statements, await commitBatches(statements, batches, this.context));
-  }
-
-  private async indexedBefore(run: number): Promise<number> {
-    const sql = "SELECT count(*) AS pages FROM visit WHERE index_state <> 'out' AND indexed_run < ?";
-    const [row] = await this.database.all<{ pages: number }>(sql, [run]);
-    return row?.pages ?? 0;
   }
 }

@@ -32,6 +32,12 @@ export function fingerprintOf(url: string): number {
   return fingerprint;
 }
 
+/** The least and the greatest fingerprint that a URL of this host can have. */
+export function fingerprintRange(host: string): [number, number] {
+  const first = hostHashOf(host) * 2 ** 40;
+  return [first, first + 2 ** 40 - 1];
+}
+
 export const PARTITIONS = 256;
 
 /** A host and its www twin, which redirect to each other, share theirs. Part of the stored format. */

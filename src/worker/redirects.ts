@@ -37,7 +37,7 @@ export function followRedirect(
   if (ticket.seed && !seed && !target.skip) target = judge.filter(target.url, kind, false);
   target = judge.referred(target, { url: ticket.url, kind, isRedirect: true });
 
-  const { written: _, seedHistory: __, ...inherited } = ticket.notes;
+  const { written: _, seedHistory: __, linked: _linked, moved: _moved, ...inherited } = ticket.notes;
   const hops = (ticket.notes.hops ?? 0) + 1;
   const notes: Notes = { ...inherited, hops, ...(setsCookie && { cookieSet: true }) };
   const tooMany = hops > settings.maxRedirects;
@@ -48,7 +48,9 @@ export function followRedirect(
   const { url, fingerprint } = target;
   const discovery: Discovery = { url, fingerprint, kind, depth, referrerId: ticket.id, via: 'redirect', skip, notes };
   const representative = chooseRepr(ticket.representative ?? ticket.url, url, !permanent);
-  if (representative !== url) discovery.representative = representative;
+  // A published page lends its name only once its redirect is published too.
+  if (representative !== url && !ticket.prior) discovery.representative = representative;
+  if (discovery.representative && permanent) notes.moved = true;
   if (ticket.guess) discovery.guess = true;
   if (seed && !skip) discovery.seed = true;
   if (discovery.seed && !judge.scope.contains(url))

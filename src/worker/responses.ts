@@ -12,6 +12,7 @@ import { AT_LOGIN, isLoginUrl, loginWarning } from '../policy/login-page.js';
 import { OUTDATED_HEADERS } from '../policy/next-state.js';
 import { isPassing, retryDelayMs } from '../policy/retry.js';
 import { addressesOf, forbidsIndexing, headerDirectives } from '../robots/directives.js';
+import { originOf } from '../url/fingerprint.js';
 import { payloadDigest } from '../warc/write.js';
 import type { Recording } from './batcher.js';
 import type { Fetched } from './fetcher.js';
@@ -31,6 +32,8 @@ export interface Verdict {
 const NOT_RETRIED = new Set(['tls', 'plugin']);
 /** Faults of ours, which the same bytes need not meet a second time. */
 const READ_AGAIN = new Set<string | null>(['plugin', 'render']);
+const REFUSALS = new Set([401, 403, 451]);
+const CHALLENGE_HEADERS = ['cf-mitigated', 'x-amzn-waf-action', 'x-vercel-mitigated'];
 const TRUNCATIONS = {
   length: 'the body is larger than the size cap',
   time: 'the deadline passed during the body',
@@ -39,6 +42,13 @@ const TRUNCATIONS = {
 };
 
 export const httpCause = (status: number): Cause => ({ reason: 'http', detail: `HTTP ${status}` });
+
+/** A 202 has no page yet (RFC 9110, 15.3.3). The headers are those of Cloudflare, AWS WAF and Vercel. */
+function isChallenge({ status, headers }: Exchange): boolean {
+  if (status === 202) return true;
+  const names = status === 200 || status === 403 || status === 405 ? CHALLENGE_HEADERS : [];
+  return names.some((name) => /challenge|captcha/.test(headerValue(headers, name) ?? ''));
+}
 
 export function decodeBody(exchange: Exchange, maxBytes: number): ReturnType<typeof decodeContent> {
   const codings = headerValues(exchange.headers, 'content-encoding');
@@ -77,6 +87,14 @@ export class ResponseJudge {
     try {
       const rejection = blame ? undefined : await this.rejection(ticket, exchange);
       if (rejection) return { result: rejection, recording };
+      if (isChallenge(exchange)) {
+        const failure = this.failure(ticket, exchange, {
+          reason: 'challenge',
+          detail: `HTTP ${status} in place of the page`,
+        });
+        // A challenge will not pass in seconds, and asking at once only confirms the suspicion.
+        return { result: { ...failure, ...(ticket.prior && { retryInMs: null }), symptom: 'challenge' }, recording };
+      }
       if (status >= 200 && status < 300) return await this.content(ticket, exchange, blame);
       const location = isRedirect(status) ? locationOf(exchange.headers) : null;
       if (location !== null) {
@@ -93,9 +111,18 @@ export class ResponseJudge {
     if (status === 304 && ticket.prior) return this.notModified(ticket, ticket.prior, exchange);
     if (status === 404 || status === 410) return { result: { type: 'gone', status }, recording };
     if (isPassing(status)) return { result: this.failure(ticket, exchange, httpCause(status)), recording };
-    // Missing credentials are often mended before the next run.
-    const lasting = ![401, 403, 407].includes(status);
-    return { result: { type: 'failure', status, cause: httpCause(status), retryInMs: null, lasting }, recording };
+    // Missing credentials are often mended before the next run, and a page that was there may be back by then.
+    const lasting = !ticket.prior && !REFUSALS.has(status) && status !== 407;
+    const failure = { type: 'failure', status, cause: httpCause(status), retryInMs: null, lasting } as const;
+    return { result: { ...failure, ...this.refusal(ticket.url, status) }, recording };
+  }
+
+  /** Where there are credentials, a 401 says that they are no good, and nothing about the page. */
+  private refusal(url: string, status: number): { symptom: 'refused' | 'denied' } | null {
+    if (!REFUSALS.has(status)) return null;
+    const hasCredentials = this.settings.credentials.some(({ origin }) => URL.parse(origin)?.origin === originOf(url));
+    if (!hasCredentials || status === 451) return { symptom: 'refused' };
+    return status === 403 ? { symptom: 'denied' } : null;
   }
 
   failure(ticket: Ticket, exchange: Exchange | null, cause: Cause): Extract<Result, { type: 'failure' }> {
@@ -164,7 +191,14 @@ export class ResponseJudge {
       return { result, recording: { exchange, digest }, discoveries: reading.discoveries };
     }
     const comparison =
-      prior && (await compareWithStored(this.segments, { ...ticket, prior }, reading, exchange, this.settings.index));
+      prior &&
+      (await compareWithStored(
+        this.segments,
+        { ...ticket, prior },
+        reading,
+        { exchange, body: decoded.body },
+        this.settings.index,
+      ));
     const result: Result = {
       type: 'document',
       status: exchange.status,
@@ -173,6 +207,7 @@ export class ResponseJudge {
       problem: facts.problem ?? cut,
       digest,
       changed: comparison?.changed ?? null,
+      revision: comparison?.revision,
     };
     const discoveries = comparison ? [...reading.discoveries, ...comparison.discoveries] : reading.discoveries;
     return { result, recording: { exchange, digest, document, textBytes, rendering }, discoveries };

@@ -1,12 +1,13 @@
 // Compares a page with what is stored of it.
 import type { Settings } from '../config/schema.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
-import type { Discovery, PriorDocument, Ticket } from '../model/batch.js';
+import type { Discovery, PriorDocument, Revision, Ticket } from '../model/batch.js';
 import type { ParsedDocument } from '../model/document.js';
 import { DraglineError } from '../model/errors.js';
 import type { Exchange } from '../model/exchange.js';
 import { type HeaderList, headerValue, headerValues } from '../model/headers.js';
 import { differsBeyondClocks } from '../policy/clocks.js';
+import { revisionOf } from '../policy/revision.js';
 import { readDocument, readExchange } from '../segments/captures.js';
 import { fingerprintOf } from '../url/fingerprint.js';
 import type { Reading } from './pipeline.js';
@@ -84,9 +85,9 @@ export async function compareWithStored(
   segments: SegmentStore,
   ticket: Ticket & { prior: PriorDocument },
   { document, facts }: Reading,
-  exchange: Exchange,
+  { exchange, body }: { exchange: Exchange; body: Uint8Array },
   index: Settings['index'],
-): Promise<{ changed: boolean; discoveries: Discovery[] }> {
+): Promise<{ changed: boolean; revision?: Revision; discoveries: Discovery[] }> {
   let before: ParsedDocument;
   try {
     before = await readDocument(segments, ticket.prior.position);
@@ -104,5 +105,7 @@ export async function compareWithStored(
       { text: prose(document), fetchedAt: exchange.fetchedAt },
     ) ||
     (await differsInHeaders(segments, ticket.prior, exchange, indexedHeaders(index)));
-  return { changed, discoveries: [] };
+  if (!changed) return { changed, discoveries: [] };
+  const markup = (): string => Buffer.from(body.buffer, body.byteOffset, body.length).toString('latin1');
+  return { changed, revision: revisionOf(before, document, ticket.url, markup), discoveries: [] };
 }

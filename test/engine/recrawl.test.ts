@@ -79,7 +79,7 @@ test('changes are what a reader would call changes', async () => {
 });
 
 test('only evidence removes a page from the index', async () => {
-  const { site, run, hits, json } = await crawled(catalogue(8), '--retries', 0, '--timeout', 2);
+  const { site, run, hits, json } = await crawled(catalogue(30), '--retries', 0, '--timeout', 2);
   Object.assign(site.routes, {
     '/p0': { status: 404 },
     '/p1': page('/p1', 'item', '<meta name="robots" content="noindex">'),
@@ -90,15 +90,15 @@ test('only evidence removes a page from the index', async () => {
     '/p6': { status: 403 },
   });
   await run('crawl', '--refresh');
-  const left = (await json('search', 'item')).hits.map(({ title }) => title).sort();
-  expect(left).toEqual(['/p3', '/p4', '/p5', '/p6', '/p7']);
+  const left = (await json('search', 'item', '--limit', 30)).hits.map(({ title }) => title);
+  expect(numbered(30).filter((path) => !left.includes(path))).toEqual(['/p0', '/p1', '/p2', '/p3', '/p6']);
   site.close();
   expect((await run('crawl', '--refresh')).code).toBe(0);
-  expect(await hits('item')).toBe(5);
-  Object.assign(site.routes, catalogue(8));
+  expect(await hits('item')).toBe(25);
+  Object.assign(site.routes, catalogue(30));
   await site.reopen();
   await run('crawl');
-  expect(await hits('item')).toBe(8);
+  expect(await hits('item')).toBe(30);
 });
 
 test('mass deletions are held until they are accepted, and dropped if the pages come back', async () => {
@@ -107,7 +107,7 @@ test('mass deletions are held until they are accepted, and dropped if the pages 
   vanish();
   const { stderr, code } = await run('crawl', '--refresh');
   expect(code).toBe(0);
-  expect(stderr).toMatch(/Holding 30 deletions[\s\S]*\/p0\n[\s\S]*--accept-deletions/);
+  expect(stderr).toMatch(/Holding the changes to 30 pages[\s\S]*\/p0:[\s\S]*--accept-deletions/);
   expect(await hits('item')).toBe(60);
   Object.assign(site.routes, catalogue(60));
   await run('crawl', '--refresh');
@@ -146,7 +146,7 @@ test("a sitemap's dates and omissions call pages in before they are due", async 
   );
   Object.assign(site.routes, {
     '/sitemap.xml': sitemap([old[0], ['/p1', new Date().toISOString()]]),
-    '/p1': page('New'),
+    '/p1': page('New', 'item'),
     '/p2': undefined,
   });
   site.log.length = 0;

@@ -77,7 +77,8 @@ test('a page that is back from a temporary redirect has not changed', async () =
   const { run } = await crawl(site.origin);
   await run('crawl', '--refresh');
   await run('crawl', '--refresh');
-  expect(site.counts.get('/away')).toBe(3);
+  // The redirect is asked for a second time at once.
+  expect(site.counts.get('/away')).toBe(4);
   expect((await run('report', 'changes', '--json')).stdout).toBe('');
 });
 

@@ -16,6 +16,6 @@ test('a watching run holds deletions that come a few at a time', async () => {
   writeFileSync(plugin, "export default () => ({ name: 'eager', schedule: () => 0.001 });");
   const crawl = await openCrawl({ dir: scratch(), seeds: [site.origin], fast: true, plugins: [{ use: plugin }] });
   for await (const { text } of crawl.run({ watch: true })) if (Number.parseInt(text, 10) >= 4) break;
-  expect(await crawl.status()).toMatchObject({ heldDeletions: 15, indexed: 16 });
+  expect(await crawl.status()).toMatchObject({ heldDeletions: 30, indexed: 31 });
   await crawl.close();
 });

@@ -110,6 +110,7 @@ export async function storedCrawl(pages = {}, input = {}, dir = scratch()) {
     }
     if (parts.length > 0) await segment.append(parts);
     await store.commit([packBatch({ ...batch, segments: [{ id: segmentId, committedBytes: end, sealed: false }] })]);
+    await store.endRun(Date.now(), true);
   }
 
   await put(pages);

@@ -115,6 +115,7 @@ onBothDatabases('the crawl store', (open) => {
     await crawl.settle({ a: document('same'), ...loop });
     expect(await crawl.indexed()).toEqual(['a', 'loop1', 'loop2']);
     await crawl.settle({ a: GONE });
+    await crawl.store.endRun(2500, false);
     expect(await crawl.indexed()).toEqual(['long', 'loop1', 'loop2', 'print']);
   });
 
@@ -125,7 +126,9 @@ onBothDatabases('the crawl store', (open) => {
     await crawl.settle(each(paths, document));
     const loseInNextRun = async (lost: string[]) => {
       await crawl.store.beginRun(POLICY, 3000, true);
-      await crawl.settle(each(lost, () => GONE));
+      const left = paths.slice(paths.indexOf(lost.at(-1)) + 1);
+      const unchanged = { type: 'unchanged', status: 304, etag: null, lastModified: null };
+      await crawl.settle({ ...each(lost, () => GONE), ...each(left, () => unchanged) }, 3500);
       await crawl.store.endRun(4000, false);
       return (await crawl.indexed()).length;
     };

@@ -28,3 +28,20 @@ test.each(formats)('a crawl of %s opens whole, and can be added to', async (form
   expect(await titles()).toEqual([...stored, 'New']);
   expect((await run('verify')).code).toBe(0);
 });
+
+// Of 30 pages, that release saw 20 gone, 5 turned into one maintenance page and 1 redirect for now to the front page.
+test('what format 1 held is published and held again, and can be accepted', async () => {
+  const dir = scratch();
+  cpSync('test/fixtures/held-in-format-1', dir, { recursive: true });
+  const run = (...args) => dragline(...args, '--dir', dir);
+  const hits = async () => JSON.parse((await run('search', 'otter', '--json')).stdout).total;
+  const exported = async () => jsonLines((await run('export')).stdout).filter(({ text }) => text.includes('otter'));
+  // One of the five had been sent to the indexes as the maintenance page.
+  expect([await hits(), (await exported()).length]).toEqual([29, 29]);
+  expect(JSON.parse((await run('status', '--json')).stdout)).toMatchObject({ heldDeletions: 25, indexed: 31 });
+  await run('compact');
+  expect([(await run('verify')).code, (await exported()).length]).toEqual([0, 29]);
+  await run('index', '--accept-deletions');
+  expect([await hits(), (await exported()).length]).toEqual([4, 4]);
+  expect((await run('verify')).code).toBe(0);
+});

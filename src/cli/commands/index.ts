@@ -55,7 +55,8 @@ async function fill(storage: Storage, given: Given, options: Options): Promise<O
     const listed = refusals.map(({ url, reason }) => ({ url, reason }));
     outcome.sinks.push({ ...sink, sent: sent.get(sink.name) ?? 0, refusals: listed });
   }
-  for await (const page of jobs.heldDeletions(storage)) outcome.held.push(page);
+  const { heldPages } = await import('../../store/held.js');
+  for await (const { url, symptom } of heldPages(storage.database)) outcome.held.push({ url, reason: symptom });
   return outcome;
 }
 
@@ -70,8 +71,8 @@ function show({ sinks, held }: Outcome, flags: string): void {
     print(`To send them again: ${PROGRAM} index --resend${flags}`);
   }
   if (held.length === 0) return;
-  print(`\n${counted(held.length, 'deletion is', 'deletions are')} held:\n${list(held)}`);
-  print(`If these pages are really gone: ${PROGRAM} index --accept-deletions${flags}`);
+  print(`\n${counted(held.length, 'change is', 'changes are')} held:\n${list(held)}`);
+  print(`If the site has really changed so: ${PROGRAM} index --accept-deletions${flags}`);
 }
 
 async function run(options: Options): Promise<void> {
@@ -94,7 +95,7 @@ export function define(command: Command): void {
     .option('--opensearch <url>', 'an OpenSearch or Elasticsearch index; later crawls keep it up to date')
     .option('--rebuild', 'send every page again')
     .option('--resend', 'send again the pages that an index refused')
-    .option('--accept-deletions', 'carry out the deletions that were held back')
+    .option('--accept-deletions', 'publish the changes that are held')
     .addOption(new Option('--forget <server>', 'stop keeping it up to date').choices(['solr', 'opensearch']))
     .action(run);
 }

@@ -48,9 +48,11 @@ function summaryOf({
 async function advise(storage: Storage, { queued }: ReparseTotals, options: Options): Promise<void> {
   if (options.dryRun) return tell('This was a dry run, so nothing is stored.');
   const where = locationFlags(options);
-  const held = (await storage.reader.counters())['index:leaving'];
+  const held = await (await import('../../store/held.js')).countHeld(storage.database);
   if (held)
-    tell(`Holding ${counted(held, 'deletion')}. To carry them out: ${PROGRAM} index --accept-deletions${where}`);
+    tell(
+      `Holding the changes to ${counted(held, 'page')}. To publish them: ${PROGRAM} index --accept-deletions${where}`,
+    );
   if (queued > 0) tell(`To fetch the queued URLs: ${PROGRAM} crawl${where}`);
 }
 

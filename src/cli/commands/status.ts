@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { WorkerStatus } from '../../cluster/roster.js';
 import type { CrawlStatus } from '../../runtime/status.js';
+import { heldLines } from '../held-lines.js';
+import { locationFlags } from '../location.js';
 import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
 import { counted, formatBytes, formatCount, formatTable, PROGRAM, print, printJson } from '../terminal.js';
 
@@ -52,12 +54,12 @@ async function run(options: CrawlOptions): Promise<void> {
     ['Skipped', listCounts(status.skipped)],
     ['Problems', listCounts(status.problems)],
     ['Not indexed', listCounts(status.notIndexed)],
-    ['Held deletions', status.heldDeletions > 0 ? formatCount(status.heldDeletions) : ''],
     ...status.sinks.map(describeSink),
     ['Last run', status.lastRun?.startedAt ?? ''],
     ['Next revisit', status.nextDueAt ?? ''],
   ];
   print(formatTable(rows.filter(([, value]) => value)));
+  for (const line of heldLines(status, locationFlags(options))) print(line);
 }
 
 export function define(command: Command): void {

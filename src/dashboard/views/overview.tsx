@@ -69,7 +69,7 @@ function Figures({
 }
 
 function Concerns({ status, warnings }: { status: CrawlStatus; warnings: string[] }): VNode {
-  const { sinks, heldDeletions, running } = status;
+  const { sinks, held, heldDeletions, running } = status;
   return (
     <>
       {sinks
@@ -81,8 +81,8 @@ function Concerns({ status, warnings }: { status: CrawlStatus; warnings: string[
         ))}
       {heldDeletions > 0 && !running && (
         <Notice tone="redirected">
-          Holding {counted(heldDeletions, 'deletion')} from the indexes. If those pages are really gone, run{' '}
-          <code>dragline crawl --accept-deletions</code>.
+          Holding the changes to {counted(heldDeletions, 'page')}: on {held[0]?.host}, {held[0]?.detail}. If the site
+          has really changed so, run <code>dragline crawl --accept-deletions</code>.
         </Notice>
       )}
       {warnings.length > 0 && (

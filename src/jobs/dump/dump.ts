@@ -8,7 +8,7 @@ import type { Capture } from '../../model/records.js';
 import type { CrawlReader } from '../../store/reader.js';
 import { batchesOf, type Crew, inOrder, type Watcher } from '../export/batches.js';
 import { incompleteError } from '../export/output.js';
-import { captureHistories, shareOfCrawl } from '../export/selection.js';
+import { asPublished, captureHistories, shareOfCrawl } from '../export/selection.js';
 import type { InlinkSource } from './inlinks.js';
 import { type DumpItem, type DumpWork, writeCaptures } from './work.js';
 
@@ -57,12 +57,17 @@ function isDumped({ documentBytes, revisit, status }: Capture): boolean {
 }
 
 async function* selectItems({ reader, segmentId }: StoredCrawl, options: DumpOptions): AsyncGenerator<DumpItem[]> {
-  // Where a URL has one name, its latest fetch gets it.
+  // Where a URL has one name, its published version gets it.
   const keepsHistory = options.epochFilename || options.warc;
   for await (const histories of captureHistories(reader, segmentId)) {
-    yield histories.flatMap((history) => {
+    const records = segmentId === null ? await reader.records(histories.flatMap(([first]) => first?.urlId ?? [])) : [];
+    const unpublished = new Set<number | null>(records.filter(({ state }) => state !== 'fetched').map(({ id }) => id));
+    const chosen = keepsHistory || segmentId !== null ? histories : await asPublished(reader, histories);
+    yield chosen.flatMap((history) => {
       const dumped = history.filter(isDumped);
-      return dumped.slice(keepsHistory ? 0 : -1).map((capture) => ({ capture }));
+      const isLatest = (capture: Capture): boolean =>
+        capture === dumped.at(-1) && !(capture.documentBytes > 0 && unpublished.has(capture.urlId));
+      return dumped.filter((capture) => keepsHistory || isLatest(capture)).map((capture) => ({ capture }));
     });
   }
 }

@@ -157,7 +157,7 @@ export class Export {
   }
 
   private captures(): AsyncGenerator<Selected[]> {
-    return selectCaptures(this.means.reader, this.request.filter);
+    return selectCaptures(this.means.reader, this.request.filter, this.request.format === 'wacz');
   }
 
   private async contentRules(pages: readonly StoredPage[]): Promise<ContentRules> {

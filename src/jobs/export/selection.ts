@@ -71,14 +71,32 @@ function chooseReplayable(history: readonly Capture[], filter: Filter): Capture[
   return history.filter((capture) => chosen.has(capture));
 }
 
+/** Without what came after each page's published version and was never published, such as the answers of an outage. */
+export async function asPublished(reader: CrawlReader, histories: Capture[][]): Promise<Capture[][]> {
+  const known = await reader.describe(await reader.records(histories.flatMap(([first]) => first?.urlId ?? [])));
+  const published = new Map(known.filter(isStoredPage).map(({ capture }) => [capture.urlId, capture]));
+  return histories.map((history) => {
+    const version = published.get(history[0]?.urlId ?? null);
+    if (!version) return history;
+    return history.filter(
+      ({ id, fetchedAt, revisit }) => id === version.id || fetchedAt < version.fetchedAt || revisit,
+    );
+  });
+}
+
 /** Every stored exchange. Requests made on the side, such as for robots.txt, have no number and come last. */
-export async function* selectCaptures(reader: CrawlReader, filter: Filter): AsyncGenerator<Selected[]> {
+export async function* selectCaptures(
+  reader: CrawlReader,
+  filter: Filter,
+  isForReplay = false,
+): AsyncGenerator<Selected[]> {
   const choose = (histories: Capture[][]): Selected[] =>
     histories
       .filter(([first]) => first && filter.acceptsUrl(first.url))
       .flatMap((history) => chooseReplayable(history, filter))
       .map((capture) => ({ capture }));
-  for await (const histories of captureHistories(reader)) yield choose(histories);
+  for await (const histories of captureHistories(reader))
+    yield choose(isForReplay ? await asPublished(reader, histories) : histories);
   for await (const captures of reader.scan<Capture>('capture', 'url_id IS NULL')) {
     yield choose(captures.map((capture) => [capture]));
   }
