@@ -5,6 +5,7 @@ import { Coordinator, type CoordinatorParts } from '../engine/coordinator.js';
 import { sealSegments } from '../engine/recovery.js';
 import { Router } from '../engine/router.js';
 import { createResolver, type Resolve } from '../http/resolver.js';
+import { requireSegments } from '../jobs/segment-inventory.js';
 import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
@@ -246,6 +247,8 @@ export class CrawlRun {
     const coordinator = this.newCoordinator({ store, router, isResumed }, () => indexer?.notify());
     try {
       await this.crawl(coordinator, parts, async () => {
+        // The volume may have gone while a watching run was resting.
+        if (!isFirst) await requireSegments(storage);
         await sealSegments(store, segments);
         await store.beginRun(policy, Date.now(), isFirst && (options.refresh === true || wasFruitless), !isFirst);
         await admit(parts, isFirst ? plan.seeds : []);

@@ -7,6 +7,7 @@ import {
   renameSync,
   rmSync,
   truncateSync,
+  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
@@ -117,6 +118,16 @@ describe('segments that are all away', () => {
     renameSync(away, place);
     await store.expectSound();
     expect(await store.hits('tree')).toHaveLength(3);
+  });
+
+  test('end a watching run at its next pass', async () => {
+    const site = await serveSite(orchard());
+    const [dir, plugin] = [scratch(), join(scratch(), 'eager.mjs')];
+    writeFileSync(plugin, "export default () => ({ name: 'eager', schedule: () => 2 });");
+    const running = start(['crawl', site.origin, '--fast', '--watch', '--plugin', plugin, '--dir', dir]);
+    await vi.waitUntil(() => running.output.stderr.includes('Watching'), { timeout: 60_000 });
+    renameSync(join(dir, 'segments'), join(dir, 'away'));
+    expect(await running.done).toMatchObject({ code: 1, stderr: expect.stringContaining('volume is mounted') });
   });
 
   test("are not taken for another crawl's files of the same names", async () => {
