@@ -9,6 +9,7 @@ import { closeSearch } from '../runtime/search.js';
 import { readSettingsFiles } from '../runtime/settings.js';
 import { crawlStatus, totalsOf } from '../runtime/status.js';
 import { hasCrawl, openStorage, type Storage } from '../runtime/storage.js';
+import { readStored, strictestOf } from '../runtime/stored-settings.js';
 import type { CrawlServer } from '../server/serve.js';
 import { closingLines, Meter } from './crawl-summary.js';
 import { heldLines } from './held-lines.js';
@@ -29,7 +30,7 @@ async function conclude(
   summary: RunSummary,
   options: CrawlCommandOptions,
 ): Promise<void> {
-  const { settings } = plan;
+  const settings = { ...plan.settings, ...strictestOf(await readStored(storage.database)) };
   const status = await crawlStatus(storage, settings);
   const [first] = await storage.database.all<{ url: string }>('SELECT url FROM seed ORDER BY position LIMIT 1');
   const where = locationFlags(options);

@@ -33,12 +33,6 @@ export interface Refill {
   robots: RobotsRecord[];
 }
 
-export interface ScopeRoots {
-  urls: string[];
-  /** The position from which to read next time. */
-  end: number;
-}
-
 /** The state of the crawl after a write. */
 export interface Receipt {
   counters: Counters;
@@ -74,8 +68,6 @@ export interface CrawlStore {
   unsealedSegments(): Promise<SegmentRecord[]>;
   /** Marks segments as finished. Those with no committed bytes are forgotten. */
   sealSegments(ids: readonly number[]): Promise<void>;
-  /** What the seeds and their redirect targets bring into scope, from position `start` of their table on. */
-  scopeRoots(start: number): Promise<ScopeRoots>;
   lookUp(urls: readonly string[]): Promise<UrlRecord[]>;
   robots(origin: string): Promise<RobotsRecord | null>;
   close(): Promise<void>;

@@ -1,4 +1,5 @@
 // The messages between the coordinator and a page worker. They travel in arrays, as many as are ready.
+import type { SeedNews } from '../config/sites.js';
 import type { Ticket } from '../model/batch.js';
 import type { Cause, RobotsRecord, UrlState } from '../model/records.js';
 import type { PackedBatch } from './crawl-store.js';
@@ -7,6 +8,12 @@ import type { PackedBatch } from './crawl-store.js';
 export interface Permit {
   slot: number;
   addresses: readonly string[];
+  /** The site's certificate is not checked. */
+  insecure?: boolean;
+  /** The host has a delay. */
+  isPaced?: boolean;
+  /** The host has one connection, and its pages keep their order. */
+  isSerial?: boolean;
 }
 
 /** How a request ended, as far as politeness cares. */
@@ -29,8 +36,8 @@ export interface KnownState {
 
 /** What a worker may ask of the coordinator. */
 export interface CoordinatorCalls {
-  /** `forRobots` requests are not themselves subject to robots.txt. */
-  permit(url: string, forRobots: boolean): Promise<Permit | { cause: Cause }>;
+  /** `forRobots` requests are not themselves subject to robots.txt. `onBehalfOf` is the origin whose file is read. */
+  permit(url: string, forRobots: boolean, onBehalfOf?: string): Promise<Permit | { cause: Cause }>;
   lookUp(urls: readonly string[]): Promise<KnownState[]>;
   /** The stored robots.txt. */
   robots(origin: string): Promise<RobotsRecord | null>;
@@ -55,7 +62,7 @@ export interface WorkerCalls {
 export type Order =
   /** A `blame` stores the response unparsed: reading it brought a worker down before. */
   | { type: 'fetch'; ticket: Ticket; permit: Permit; blame: Cause | null }
-  | { type: 'seeds'; urls: readonly string[] }
+  | ({ type: 'seeds' } & SeedNews)
   | { type: 'cookies'; url: string; lines: string[] }
   /** The frontier waits for links, so batches should go out at once. */
   | { type: 'hungry'; hungry: boolean }

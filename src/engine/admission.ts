@@ -1,4 +1,5 @@
 // Brings seeds into a crawl, and its known URLs into line with rules that have changed.
+
 import { hash, randomUUID } from 'node:crypto';
 import type { Settings } from '../config/schema.js';
 import { type CrawlStore, packBatch } from '../contracts/crawl-store.js';
@@ -6,10 +7,12 @@ import { type CommitBatch, type Discovery, emptyBatch } from '../model/batch.js'
 import type { Cause, Notes, UrlRecord } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
 import { ACTION, guardedOrigins, MARKED_ACTION, unlessAction } from '../policy/action-guard.js';
+import type { Referral } from '../policy/attachments.js';
 import type { CrawlReader } from '../store/reader.js';
 import { strayProbe } from '../worker/sitemap-finder.js';
 import type { UrlJudge } from '../worker/url-judge.js';
 import { attachmentsAmong } from './attachments.js';
+import { referralsOf } from './referrals.js';
 
 const SEED_SLICE = 10_000;
 const RULE_REASONS = new Set(['scope', 'media', 'include', 'exclude', 'filter', 'depth', ACTION]);
@@ -61,24 +64,11 @@ export async function addSeeds(
 
 const digestOf = (value: unknown): string => hash('sha1', JSON.stringify(value));
 
-/** Changes when a known URL might get another verdict. */
+/** Changes when the crawl's own settings might give a known URL another verdict. */
 export function filterDigest(settings: Settings): string {
-  const { scope, include, exclude, maxDepth, assets, mediaExtensions, plugins, rules } = settings;
-  const { robots, maxCrawlDelay, nofollow, metaRobots, robotsHeader, allowPrivate, traps, validateLinks } = settings;
-  const switches = [robots, maxCrawlDelay, nofollow, metaRobots, robotsHeader, allowPrivate, traps, validateLinks];
+  const { exclude, maxDepth, assets, mediaExtensions, plugins, rules, traps, validateLinks } = settings;
   const actions = [guardedOrigins(settings), settings.allowActions];
-  return digestOf([
-    scope,
-    include,
-    exclude,
-    maxDepth,
-    assets,
-    mediaExtensions,
-    plugins,
-    rules.filter,
-    switches,
-    actions,
-  ]);
+  return digestOf([exclude, maxDepth, assets, mediaExtensions, plugins, rules.filter, traps, validateLinks, actions]);
 }
 
 /** Changes when one page might get another URL. */
@@ -117,13 +107,14 @@ function isByChangedRule({ reason, wait }: UrlRecord, { formerPlugins, isFollowL
 }
 
 /** A normaliser may reject a URL too. One that it would only spell otherwise is judged as it is stored. */
-function filterCause(record: UrlRecord, judge: UrlJudge, isAttached: boolean): Cause | null {
+function filterCause(record: UrlRecord, judge: UrlJudge, isAttached: boolean, from?: Referral): Cause | null {
   const { url, kind, seed } = record;
   const target = judge.judge(url, kind, seed === 1);
-  const { skip } =
+  const judged =
     target.url === url && !(isAttached && target.skip?.reason === 'scope')
       ? target
       : judge.filter(url, kind, seed === 1, isAttached);
+  const { skip } = from && !judged.skip ? judge.referred(judged, from) : judged;
   return unlessAction(skip) ?? strayProbe(record, judge.scope);
 }
 
@@ -137,6 +128,7 @@ function ruling(
   settings: Settings,
   change: RuleChange,
   isAttached: boolean,
+  from: Referral | undefined,
 ): Cause | null | undefined {
   const isSkipped = record.state === 'skipped';
   const isNamed = record.seed === 1 || record.inSitemap === 1 || record.kind === 'sitemap';
@@ -148,7 +140,7 @@ function ruling(
   const { maxDepth = Number.POSITIVE_INFINITY } = settings;
   const tooDeep =
     record.depth > maxDepth ? { reason: 'depth', detail: `more than ${maxDepth} links from a seed` } : null;
-  const cause = filterCause(record, judge, isAttached) ?? action ?? tooDeep;
+  const cause = filterCause(record, judge, isAttached, from) ?? action ?? tooDeep;
   if (isSkipped) return isStoredCause(record, cause) ? undefined : cause;
   const isUntried = record.state === 'queued' || record.state === 'deferred';
   return cause && (isUntried || NAMING_REASONS.has(cause.reason)) ? cause : undefined;
@@ -207,9 +199,12 @@ export async function applyRules(
   for await (const records of reader.scan<UrlRecord>('url')) {
     const rulings: [UrlRecord, Cause | null][] = [];
     const attached = await attachmentsAmong(records, reader, judge.scope);
+    const referrals = await referralsOf(records, reader, judge.scope);
     for (const record of records) {
-      const cause = ruling(record, judge, settings, change, attached.has(record.id));
-      if (cause === null && dependsOnLinks(record, settings, change)) undecided.push(record);
+      const from = referrals.get(record.id);
+      const own = record.reason === 'nofollow' ? { ...settings, ...judge.scope.at((from ?? record).url) } : settings;
+      const cause = ruling(record, judge, own, change, attached.has(record.id), from);
+      if (cause === null && dependsOnLinks(record, own, change)) undecided.push(record);
       else if (cause !== undefined) rulings.push([record, cause]);
     }
     await commit(rulings);

@@ -1,13 +1,13 @@
+import type { Sites } from '../config/sites.js';
 import type { UrlRecord } from '../model/records.js';
 import { isAttachment, isOfficeFile } from '../policy/attachments.js';
 import type { CrawlReader } from '../store/reader.js';
-import type { Scope } from '../url/scope.js';
 
 /** The numbers of those stored URLs that are in scope only as attachments of their referrers. */
 export async function attachmentsAmong(
   records: readonly UrlRecord[],
   reader: CrawlReader,
-  scope: Scope,
+  scope: Sites,
 ): Promise<Set<number>> {
   const files = records.filter(({ url, via }) => (via === 'redirect' || isOfficeFile(url)) && !scope.contains(url));
   const ids = files.flatMap(({ referrerId }) => referrerId ?? []);

@@ -1,4 +1,5 @@
 import type { Settings } from '../config/schema.js';
+import { type SeedNews, Sites } from '../config/sites.js';
 import type { CrawlStore, Receipt } from '../contracts/crawl-store.js';
 import type { SegmentStore } from '../contracts/segment-store.js';
 import type { CoordinatorCalls, Order, Report, RobotsReply } from '../contracts/wire.js';
@@ -10,7 +11,7 @@ import { messageOf } from '../model/errors.js';
 import type { Cause, Counters } from '../model/records.js';
 import { Committer } from './committer.js';
 import { Feeder } from './feeder.js';
-import { Gatekeeper } from './gatekeeper.js';
+import { Gatekeeper, permitFor } from './gatekeeper.js';
 import { sealSegments } from './recovery.js';
 import type { Router } from './router.js';
 import { SharedState } from './shared-state.js';
@@ -29,6 +30,8 @@ export interface CoordinatorParts {
   segments: SegmentStore;
   router: Router;
   settings: Settings;
+  /** The stored seeds and their settings. `end` is the position up to which they have been read. */
+  seeds: { readonly end: number; catchUp(learn: (news: SeedNews) => void): Promise<void> };
   threads: number;
   /** Whether one of those threads may be enough. */
   mayStayLone: boolean;
@@ -53,6 +56,7 @@ export class Coordinator {
   /** Time in which nothing was in flight although URLs were ready. */
   politeMs = 0;
   settledTickets = 0;
+  private readonly sites: Sites;
   private readonly pool: WorkerPool;
   private readonly staffing: Staffing;
   private readonly committer: Committer;
@@ -66,8 +70,6 @@ export class Coordinator {
   private timer: NodeJS.Timeout | undefined;
   private timerAt = Number.POSITIVE_INFINITY;
   private restingSince: number | null = null;
-  /** The workers have been told of the seeds before this position. */
-  private seedsEnd = 0;
   private isStarted = false;
   private isStepPlanned = false;
   private isConfirming = false;
@@ -78,7 +80,9 @@ export class Coordinator {
     const startedAt = parts.peers?.startedAt ?? Date.now();
     const changed = (): void => this.planStep();
     const fail = (error: unknown): void => this.fail(error);
-    this.frontier = new Frontier(settings, {
+    const sites = new Sites(settings);
+    this.sites = sites;
+    this.frontier = new Frontier(settings, sites, {
       hasRoom: () => this.isStarted && !this.isPaused && !this.committer.isBehind && this.pool.hasRoom,
       dispatch: (ticket, slot) => this.dispatch(ticket, slot),
       refuse: ({ id }, result) =>
@@ -99,7 +103,7 @@ export class Coordinator {
       shareSeeds: parts.peers && (() => this.shareSeeds()),
     });
     this.gatekeeper = new Gatekeeper({
-      ...{ frontier, router, settings, startedAt, changed, fail, warn },
+      ...{ frontier, router, settings, sites, startedAt, changed, fail, warn },
       readRobots: (host, origin) => this.readRobots(host, origin),
       noteSitemap: (host, origin) => this.pool.pick(host).channel.remote.noteSitemap(origin),
       sleep: (ms) => this.sleep(ms),
@@ -174,6 +178,7 @@ export class Coordinator {
   }
 
   private async start(): Promise<void> {
+    await this.shareSeeds();
     // The first receipt tells how much of the page limit is used.
     await this.absorb([], await this.parts.store.commit([]));
     await this.pool.pick().channel.remote.start();
@@ -245,10 +250,10 @@ export class Coordinator {
     });
   }
 
-  private dispatch(ticket: Ticket, { id, host, origin }: Slot): void {
-    const worker = this.pool.pick(host);
-    const permit = { slot: id, addresses: origin.addresses };
-    worker.slots.add(id);
+  private dispatch(ticket: Ticket, slot: Slot): void {
+    const worker = this.pool.pick(slot.host);
+    const permit = permitFor(slot, slot.origin);
+    worker.slots.add(slot.id);
     worker.tickets.add(ticket.id);
     worker.channel.send({ type: 'fetch', ticket, permit, blame: this.blames.get(ticket.id) ?? null });
   }
@@ -269,11 +274,11 @@ export class Coordinator {
     this.pool.broadcast(order, except);
   }
 
-  private async shareSeeds(): Promise<void> {
-    const { urls, end } = await this.parts.store.scopeRoots(this.seedsEnd);
-    if (end <= this.seedsEnd) return;
-    this.seedsEnd = end;
-    this.share({ type: 'seeds', urls });
+  private shareSeeds(): Promise<void> {
+    return this.parts.seeds.catchUp((news) => {
+      this.sites.learn(news);
+      this.share({ type: 'seeds', ...news });
+    });
   }
 
   /** Takes in a write, its own or another machine's. */
@@ -282,7 +287,7 @@ export class Coordinator {
     this.settledTickets += ticketIds.length;
     this.feeder.noteRetry(receipt.nextRetryAt);
     // A seed's redirect widens the scope, and workers must know before they get its target.
-    if ((counters['seeds:positions'] ?? 0) > this.seedsEnd) await this.shareSeeds();
+    if ((counters['seeds:positions'] ?? 0) > this.parts.seeds.end) await this.shareSeeds();
     this.frontier.settle(ticketIds, receipt, Date.now());
     const busyHosts = this.frontier.hosts.busy.size;
     const canSpread = this.parts.settings.hostConcurrency > 1 || busyHosts > 1;
@@ -302,8 +307,8 @@ export class Coordinator {
   private callsFor(worker: WorkerHandle): CoordinatorCalls {
     const { store } = this.parts;
     return {
-      permit: async (url, forRobots) => {
-        const permit = await this.gatekeeper.permit(url, forRobots);
+      permit: async (url, forRobots, onBehalfOf) => {
+        const permit = await this.gatekeeper.permit(url, forRobots, onBehalfOf);
         if ('slot' in permit && worker.isGone) this.frontier.release(permit.slot, null, Date.now());
         else if ('slot' in permit) worker.slots.add(permit.slot);
         return permit;

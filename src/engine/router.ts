@@ -16,8 +16,6 @@ export interface Guard {
   hosts: string[];
 }
 
-export const OPEN_GUARD: Guard = { classes: ['loopback', 'private', 'link-local', 'reserved'], hosts: [] };
-
 /** A longer list of seeds is a slice of the web, where some names do point at private addresses. */
 const MAX_INTRANET_SEED_HOSTS = 200;
 
@@ -62,13 +60,13 @@ export class Router {
     this.namedHosts = new Set(hosts);
   }
 
-  async route(url: string): Promise<Route> {
+  async route(url: string, allowPrivate = false): Promise<Route> {
     const host = hostNameOf(url);
     const isProxied = proxyFor(this.proxies, new URL(url)) !== null;
     if (isProxied && !isLocalName(host)) return { addresses: [] };
     const answer = await this.resolve(host);
     if ('error' in answer) return { cause: { reason: 'dns', detail: answer.error }, lasting: answer.permanent };
-    const addresses = answer.addresses.filter((address) => this.allows(host, classifyAddress(address)));
+    const addresses = answer.addresses.filter((address) => allowPrivate || this.allows(host, classifyAddress(address)));
     if (addresses.length > 0) return { addresses: isProxied ? [] : addresses };
     const [first = ''] = answer.addresses;
     return {

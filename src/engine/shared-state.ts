@@ -1,3 +1,4 @@
+import type { SeedNews } from '../config/sites.js';
 import type { Order } from '../contracts/wire.js';
 import { hostNameOf } from '../url/fingerprint.js';
 
@@ -7,12 +8,14 @@ const MAX_COOKIES = 10_000;
 
 /** What every worker has been told, kept for those that start later. */
 export class SharedState {
-  private readonly seeds: string[] = [];
+  private seeds: SeedNews = { urls: [], groups: [] };
   private readonly cookies = new Map<string, CookieOrder>();
 
   remember(order: Extract<Order, { type: 'cookies' | 'seeds' }>): void {
     if (order.type === 'seeds') {
-      for (const url of order.urls) this.seeds.push(url);
+      if (order.table) this.seeds = { table: order.table, urls: [], groups: [] };
+      for (const url of order.urls) this.seeds.urls.push(url);
+      for (const group of order.groups) this.seeds.groups.push(group);
       return;
     }
     for (const line of order.lines) {
@@ -27,6 +30,6 @@ export class SharedState {
   }
 
   briefing(): Order[] {
-    return [{ type: 'seeds', urls: this.seeds }, ...this.cookies.values()];
+    return [{ type: 'seeds', ...this.seeds }, ...this.cookies.values()];
   }
 }

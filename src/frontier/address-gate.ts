@@ -4,12 +4,11 @@ import type { Host } from './host.js';
 export class AddressGate {
   private readonly addresses = new Map<string, { inFlight: number; waiters: Set<Host> }>();
 
-  constructor(private readonly limit: number) {}
-
   /** False puts the host in line for the address. A proxied request has none, and always passes. */
   admits(address: string | undefined, host: Host): boolean {
     const entry = address === undefined ? undefined : this.addresses.get(address);
-    if (!entry || entry.inFlight < this.limit) return true;
+    const { addressConcurrency, hostConcurrency } = host.settings;
+    if (!entry || entry.inFlight < Math.max(addressConcurrency, hostConcurrency)) return true;
     entry.waiters.add(host);
     return false;
   }

@@ -1,4 +1,5 @@
 import type { Settings } from '../config/schema.js';
+import type { Sites } from '../config/sites.js';
 import type { Receipt, Refill, RefillRequest } from '../contracts/crawl-store.js';
 import type { Release } from '../contracts/wire.js';
 import type { Result, Ticket } from '../model/batch.js';
@@ -57,16 +58,16 @@ export class Frontier {
   private readonly awaitingCommit = new Set<Host>();
   private readonly slots = new Map<number, Slot>();
   private readonly unsettled = new Map<number, { ticket: Ticket; host: Host; isReserved: boolean }>();
-  private readonly gate: AddressGate;
+  private readonly gate = new AddressGate();
   private slotCount = 0;
 
   constructor(
     private readonly settings: Settings,
+    sites: Sites,
     private readonly outlet: FrontierOutlet,
   ) {
-    this.hosts = new HostTable(settings);
+    this.hosts = new HostTable(settings, sites);
     this.budget = new PageBudget(settings.maxPages);
-    this.gate = new AddressGate(Math.max(settings.addressConcurrency, settings.hostConcurrency));
     this.connections = settings.concurrency;
     this.maxUnsettled = Math.max(MAX_UNSETTLED, 2 * settings.concurrency);
   }

@@ -1,4 +1,5 @@
 import type { Settings } from '../config/schema.js';
+import type { Sites } from '../config/sites.js';
 import type { Refill, RefillRequest } from '../contracts/crawl-store.js';
 import type { HostRecord } from '../model/records.js';
 import { hostNameOf } from '../url/fingerprint.js';
@@ -35,7 +36,10 @@ export class HostTable {
   /** Without one, every host is ours. */
   territory: Territory | undefined;
 
-  constructor(private readonly settings: Settings) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly sites: Sites,
+  ) {}
 
   get room(): number {
     return Math.max(0, MAX_BUSY_HOSTS - this.busy.size);
@@ -48,10 +52,29 @@ export class HostTable {
   named(name: string): Host {
     let host = this.hosts.get(name);
     if (!host) {
-      host = new Host(name, new Pace(this.settings.delay * 1000, this.settings.hostConcurrency, this.quietSince));
+      const site = this.sites.ofHost(name);
+      host = new Host(
+        name,
+        new Pace(site.delay * 1000, site.hostConcurrency, this.quietSince),
+        site,
+        this.sites.version,
+      );
       this.hosts.set(name, host);
-    }
+    } else if (host.version !== this.sites.version) this.renew(host);
     return host;
+  }
+
+  /** A seed that has come since may have other settings for the host. */
+  private renew(host: Host): void {
+    const site = this.sites.ofHost(host.name);
+    Object.assign(host.pace, { baseDelayMs: site.delay * 1000, baseConnections: site.hostConcurrency });
+    for (const origin of host.origins.values()) {
+      const { insecure, robots } = this.sites.ofOrigin(origin.name);
+      const isOutdated = insecure !== origin.insecure || (robots && !origin.robots && !origin.closure);
+      if (isOutdated || (origin.closure?.cause.reason === 'private-address' && site !== host.settings))
+        origin.validUntil = 0;
+    }
+    [host.settings, host.version] = [site, this.sites.version];
   }
 
   /** Takes note of a host with queued URLs. Returns nothing if it has to wait for a place. */

@@ -1,3 +1,4 @@
+import type { SiteSettings } from '../config/site-settings.js';
 import type { Result, Ticket } from '../model/batch.js';
 import type { Cause, RobotsRecord } from '../model/records.js';
 import type { Robots } from '../robots/robots.js';
@@ -14,7 +15,11 @@ export class Origin {
   /** The latest check was dropped, since the host was being handed over. */
   wasCheckDropped = false;
   addresses: readonly string[] = [];
+  /** Its certificate is not checked. */
+  insecure = false;
   robots: Robots | null = null;
+  /** One seed's folder may be exempt on a site whose other seeds are not. */
+  obeysRobots: (url: string) => boolean = () => true;
   /** The stored or last fetched robots.txt. */
   robotsRecord: RobotsRecord | null = null;
   /** What becomes of every URL here while the origin is closed. */
@@ -33,7 +38,7 @@ export class Origin {
   refusal(url: string): Extract<Result, { type: 'deferred' | 'barred' }> | null {
     if (this.closure) return this.closure;
     const verdict = this.robots?.decide(url);
-    if (!verdict || verdict.allowed) return null;
+    if (!verdict || verdict.allowed || !this.obeysRobots(url)) return null;
     return { type: 'barred', cause: { reason: 'robots', detail: `robots.txt line ${verdict.line}: ${verdict.rule}` } };
   }
 }
@@ -90,6 +95,9 @@ export class Host {
   constructor(
     readonly name: string,
     readonly pace: Pace,
+    public settings: SiteSettings,
+    /** That of the `Sites` from which it has its settings. */
+    public version: number,
   ) {
     this.partition = partitionOf(name);
   }

@@ -20,8 +20,8 @@ export class Pace {
 
   /** `lastAt` is the latest time at which anyone may have been talking to the host. */
   constructor(
-    private readonly baseDelayMs: number,
-    private readonly baseConnections: number,
+    public baseDelayMs: number,
+    public baseConnections: number,
     private lastAt: number,
   ) {}
 

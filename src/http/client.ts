@@ -84,17 +84,18 @@ export class HttpClient {
     const request = prepareRequest(given, this.options.proxies);
     if ('code' in request) return request;
     const url = given.url.includes('@') ? request.url.href : given.url;
-    const poolKey = request.isForwarded ? 'proxy' : request.url.origin;
+    const { addresses, insecure = false } = given;
+    const poolKey = `${request.isForwarded ? 'proxy' : request.url.origin}${insecure ? ' insecure' : ''}`;
     const call = { request, url, poolKey, maxBytes: given.maxBytes ?? this.options.maxBytes, cancellation };
     const reused = this.pool.take(call.poolKey);
     if (reused) {
       const outcome = await this.send(call, reused);
       if (!(given.resendOnStale && 'code' in outcome && outcome.code === 'stale-connection')) return outcome;
     }
-    let connection = await this.dialer.dial(request, given.addresses, cancellation);
+    let connection = await this.dialer.dial(request, { addresses, insecure }, cancellation);
     // Idle connections are the descriptors that can best be spared.
     if ('code' in connection && connection.code === 'descriptors' && this.pool.clear()) {
-      connection = await this.dialer.dial(request, given.addresses, cancellation);
+      connection = await this.dialer.dial(request, { addresses, insecure }, cancellation);
     }
     return 'code' in connection ? connection : this.send(call, connection);
   }

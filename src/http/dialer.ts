@@ -21,6 +21,7 @@ interface Route {
   url: URL;
   proxy: URL | null;
   addresses: readonly string[];
+  insecure: boolean;
   cancellation: Cancellation;
 }
 
@@ -42,11 +43,11 @@ export class Dialer {
 
   dial(
     { url, proxy }: OutgoingRequest,
-    addresses: readonly string[],
+    { addresses, insecure }: Pick<Route, 'addresses' | 'insecure'>,
     cancellation: Cancellation,
   ): Promise<Connection | Failure> {
     // A name among the addresses would be resolved by the socket, past the caller's checks.
-    const route = { url, proxy, addresses: addresses.filter((address) => net.isIP(address)), cancellation };
+    const route = { url, proxy, addresses: addresses.filter((address) => net.isIP(address)), insecure, cancellation };
     return url.protocol === 'https:' ? this.dialSecure(route) : this.dialPlain(route);
   }
 
@@ -72,7 +73,7 @@ export class Dialer {
       const failure = await openTunnel(link.socket, proxy, url, cancellation);
       if (failure) return blameProxy(proxy, failure);
     }
-    const socket = await tlsClient.handshake(link.socket, url, offersHttp2 ? HTTP2_OR_HTTP1 : HTTP1, cancellation);
+    const socket = await tlsClient.handshake(link.socket, url, offersHttp2 ? HTTP2_OR_HTTP1 : HTTP1, route);
     if ('code' in socket) {
       if (offersHttp2 || !socket.message.includes('NO_APPLICATION_PROTOCOL')) return socket;
       this.http2OnlyHosts.set(url.host, true);
@@ -93,7 +94,7 @@ export class Dialer {
     const open = this.opener(proxy, tlsClient ? undefined : onread);
     const link = await connectToAny([bareHost(proxy.hostname)], open, cancellation);
     if ('code' in link) return blameProxy(proxy, link);
-    const socket = tlsClient ? await tlsClient.handshake(link.socket, proxy, HTTP1, cancellation) : link.socket;
+    const socket = tlsClient ? await tlsClient.handshake(link.socket, proxy, HTTP1, route) : link.socket;
     if ('code' in socket) return blameProxy(proxy, socket);
     link.socket.unref();
     return { socket, address: null };

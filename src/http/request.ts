@@ -16,6 +16,8 @@ export interface FetchRequest {
   addresses: readonly string[];
   timeoutMs?: number;
   maxBytes?: number | undefined;
+  /** Accept any certificate. */
+  insecure?: boolean | undefined;
   /** Send again on a new connection when a reused one closes before any reply. The server may then see it twice. */
   resendOnStale?: boolean;
 }

@@ -13,8 +13,6 @@ const MAX_SESSIONS = 4096;
 export interface TlsOptions {
   /** Certificate authorities in PEM, trusted beside the usual ones. */
   ca?: readonly string[];
-  /** Accept any certificate. */
-  insecure?: boolean;
 }
 
 /** Makes TLS connections that share one trust store and resume earlier sessions. */
@@ -22,7 +20,7 @@ export class TlsClient {
   private readonly sessions = new LruMap<string, Buffer>(MAX_SESSIONS);
   private readonly secureContext: tls.SecureContext;
 
-  constructor(private readonly options: TlsOptions) {
+  constructor(options: TlsOptions) {
     this.secureContext = tls.createSecureContext({
       ca: options.ca?.length ? [...usualAuthorities(), ...options.ca] : undefined,
       // Browsers still connect to servers that lack RFC 5746; OpenSSL 3 by default does not.
@@ -35,17 +33,17 @@ export class TlsClient {
     socket: Socket,
     peer: URL,
     protocols: string[],
-    cancellation: Cancellation,
+    { insecure, cancellation }: { insecure: boolean; cancellation: Cancellation },
   ): Promise<tls.TLSSocket | Failure> {
     const host = bareHost(peer.hostname);
     // A resumed session skips the check of the name, so it is offered only to the host that it came from.
-    const sessionKey = peer.host;
+    const sessionKey = insecure ? `${peer.host} insecure` : peer.host;
     const secured = tls.connect({
       socket,
       host,
       servername: isIP(host) ? undefined : host,
       secureContext: this.secureContext,
-      rejectUnauthorized: !this.options.insecure,
+      rejectUnauthorized: !insecure,
       ALPNProtocols: protocols,
       session: this.sessions.get(sessionKey),
     });

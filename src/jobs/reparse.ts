@@ -47,7 +47,8 @@ export class Reparser {
 
   /** Tells what the URL filters now make of known URLs. Call it before these outcomes are committed. */
   async noteRulings(outcomes: readonly Outcome[]): Promise<void> {
-    const { reader, settings } = this.parts;
+    const { reader, pipeline } = this.parts;
+    const { scope } = pipeline.judge;
     const causes = new Map(
       outcomes.flatMap(({ urlId, result }) => (result.type === 'ruling' ? [[urlId, result.cause]] : [])),
     );
@@ -56,7 +57,8 @@ export class Reparser {
       const cause = causes.get(record.id);
       // These are queued only for the gates to bar them again.
       const isBarred =
-        (reason === 'robots' && settings.robots) || (reason === 'private-address' && !settings.allowPrivate);
+        (reason === 'robots' && scope.at(url).robots) ||
+        (reason === 'private-address' && !scope.ofOrigin(url).allowPrivate);
       if (cause ? state === 'skipped' : isBarred) continue;
       this.remember(record.fingerprint);
       const change = cause ? (state === 'fetched' ? 'vanishes' : 'skipped') : 'queued';

@@ -1,5 +1,5 @@
+import type { Sites } from '../config/sites.js';
 import type { Plugin, PluginContext } from '../contracts/plugin.js';
-import type { Scope } from '../url/scope.js';
 import { documentPlugin, plainTextPlugin } from './documents.js';
 import { cssPlugin, headerPlugin, htmlPlugin } from './html.js';
 import { listingPlugin } from './listings.js';
@@ -11,13 +11,13 @@ import { trapPlugin } from './traps.js';
 import { mediaPlugin, nutchRulesPlugin, patternPlugin, scopePlugin, sessionIdPlugin } from './url-rules.js';
 
 /** The built-in plugins that the settings call for, in running order. Rarely used ones are loaded only then. */
-export async function builtInPlugins(context: PluginContext, scope: Scope): Promise<Plugin[]> {
+export async function builtInPlugins(context: PluginContext, scope: Sites): Promise<Plugin[]> {
   const { settings } = context;
   const plugins = [
     settings.stripSessionIds && sessionIdPlugin(),
     !settings.assets && mediaPlugin(settings),
     scopePlugin(scope),
-    patternPlugin(settings),
+    patternPlugin(settings, scope),
     settings.credentials.length > 0 && (await import('./credentials.js')).credentialsPlugin(context),
     // First among the parsers, so that they all read what the browser made.
     settings.render !== 'never' && context.online && (await import('./render.js')).renderPlugin(context),
@@ -33,7 +33,7 @@ export async function builtInPlugins(context: PluginContext, scope: Scope): Prom
     settings.index.selectors.length > 0 && (await import('./dom-rules.js')).selectorFieldPlugin(context),
     settings.render === 'never' && shellHintPlugin(context),
     loginWallPlugin(),
-    robotsTagPlugin(settings),
+    robotsTagPlugin(settings, scope),
     nutchRulesPlugin(settings),
     settings.credentials.length > 0 && (await import('./action-marks.js')).actionMarksPlugin(settings),
     // Last, so that it sees every link and knows which ones will be followed.

@@ -1,4 +1,5 @@
 import type { Settings } from '../config/schema.js';
+import type { Sites } from '../config/sites.js';
 import type { Page, Plugin } from '../contracts/plugin.js';
 import { headerValues } from '../model/headers.js';
 import { AT_LOGIN } from '../policy/login-page.js';
@@ -13,15 +14,16 @@ function obey(page: Page, directives: readonly string[], source: string): void {
 }
 
 /** Robots meta tags and X-Robots-Tag. */
-export function robotsTagPlugin(settings: Settings): Plugin {
+export function robotsTagPlugin(settings: Settings, sites: Sites): Plugin {
   const agents = addressesOf(settings);
   return {
     name: 'robots-tags',
     document(page) {
-      for (const { name, content } of (settings.metaRobots && page.html()?.metas) || []) {
+      const { metaRobots, robotsHeader } = sites.at(page.url);
+      for (const { name, content } of (metaRobots && page.html()?.metas) || []) {
         if (agents.has(name)) obey(page, metaDirectives(content), 'meta robots');
       }
-      for (const value of settings.robotsHeader ? headerValues(page.headers, 'x-robots-tag') : []) {
+      for (const value of robotsHeader ? headerValues(page.headers, 'x-robots-tag') : []) {
         obey(page, headerDirectives(value, agents), 'X-Robots-Tag');
       }
     },

@@ -1,5 +1,6 @@
 // The built-in normalisers and filters.
 import type { Settings } from '../config/schema.js';
+import type { Sites } from '../config/sites.js';
 import type { Plugin } from '../contracts/plugin.js';
 import { compilePatterns } from '../regex/setting-patterns.js';
 import { basicUrlNormalizer } from '../url/basic-normalizer.js';
@@ -7,7 +8,6 @@ import { domainOfHost } from '../url/domain.js';
 import { hostNameOf, originOf } from '../url/fingerprint.js';
 import { compileFilterRules } from '../url/regex-filter.js';
 import { regexUrlNormalizer } from '../url/regex-normalizer.js';
-import type { Scope } from '../url/scope.js';
 import { stripSessionIds } from '../url/session-ids.js';
 
 export function sessionIdPlugin(): Plugin {
@@ -33,17 +33,16 @@ export function mediaPlugin({ mediaExtensions }: Settings): Plugin {
 }
 
 /** A site may keep its sitemaps on another host. The pages that they list are held to the scope all the same. */
-export function scopePlugin(scope: Scope): Plugin {
-  const outside = { reason: 'scope', detail: `outside the seeds' ${scope.mode}` };
+export function scopePlugin(scope: Sites): Plugin {
   return {
     name: 'scope',
-    filterUrl: ({ url, kind, seed }) => seed || kind === 'sitemap' || scope.contains(url, kind !== 'page') || outside,
+    filterUrl: ({ url, kind, seed }) =>
+      seed || kind === 'sitemap' || scope.contains(url, kind !== 'page') || scope.outside,
   };
 }
 
 /** Seeds always pass. `include` is about pages, not about the scripts and sitemaps that lead to them. */
-export function patternPlugin(settings: Settings): Plugin {
-  const include = compilePatterns(settings.include, 'include');
+export function patternPlugin(settings: Settings, scope: Sites): Plugin {
   const exclude = compilePatterns(settings.exclude, 'exclude');
   return {
     name: 'patterns',
@@ -51,8 +50,7 @@ export function patternPlugin(settings: Settings): Plugin {
       if (seed) return true;
       const excluding = exclude.find(({ regex }) => regex.test(url));
       if (excluding) return { reason: 'exclude', detail: `matches ${excluding.source}` };
-      const included = include.length === 0 || kind !== 'page' || include.some(({ regex }) => regex.test(url));
-      return included || { reason: 'include', detail: `matches none of ${settings.include.join(' , ')}` };
+      return kind !== 'page' || (scope.notIncluded(url) ?? true);
     },
   };
 }

@@ -1,7 +1,8 @@
 // Sites keep their files apart from their pages, as a wiki does under /images/, so a prefix would miss them.
+
+import type { Sites } from '../config/sites.js';
 import type { UrlKind } from '../model/records.js';
 import { hostNameOf } from '../url/fingerprint.js';
-import type { Scope } from '../url/scope.js';
 import { mayBeFolder } from '../url/seed-folder.js';
 
 /** How a URL was come by. */
@@ -18,7 +19,7 @@ export const isOfficeFile = (url: string): boolean => OFFICE_FILE.test(url);
 const hostOf = (url: string): string => hostNameOf(url).replace(/^www\./, '');
 
 /** Whether `url` is a PDF or office file that a page in scope links on its own host, or where such a file redirects. */
-export function isAttachment(url: string, from: Referral, scope: Scope): boolean {
+export function isAttachment(url: string, from: Referral, scope: Sites): boolean {
   if (from.kind !== 'page') return false;
   const isHandedOn = from.isRedirect && isOfficeFile(from.url);
   // A download's last address may have no extension. A folder or a page is more likely a notice that the file is gone.

@@ -16,21 +16,24 @@ export interface RuleDigests {
   /** Null for none. Older crawls lack this and `followLinks`. */
   plugins?: string | null;
   followLinks?: string;
+  /** Of the settings that belong to seeds. */
+  sites?: string | undefined;
 }
 
-export function ruleDigests(settings: Settings): RuleDigests {
+export function ruleDigests(settings: Settings, sites?: string): RuleDigests {
   const { followLinks, internalBy } = settings.rules;
   return {
     filters: filterDigest(settings),
     identity: identityDigest(settings),
     plugins: pluginDigest(settings),
     followLinks: `${followLinks} ${internalBy}`,
+    sites,
   };
 }
 
 /** Whether a known URL might get another verdict. */
 export function rulesDiffer(stored: RuleDigests | undefined, now: RuleDigests): boolean {
-  return stored?.filters !== now.filters || stored.plugins !== now.plugins || stored.followLinks !== now.followLinks;
+  return (['filters', 'plugins', 'followLinks', 'sites'] as const).some((name) => stored?.[name] !== now[name]);
 }
 
 /** Its own pipeline, since reading a page leaves traces in one: links count as reported, and trap rules remember. */

@@ -16,6 +16,7 @@ import { type Indexer, startIndexer } from './indexer.js';
 import type { CrawlPlan } from './plan.js';
 import { rejudge } from './rejudging.js';
 import { admit, guardOf, type RunParts, requireWork } from './run-setup.js';
+import { SeedFollower } from './seed-follower.js';
 import { laterUpdateOf, storeSettings, updateOf } from './seed-settings.js';
 import type { Storage } from './storage.js';
 import { mayStayLone, spawnPageThread, startStoreThread, threadCount } from './threads.js';
@@ -206,6 +207,7 @@ export class CrawlRun {
     const { location, segments } = this.storage;
     return new Coordinator({
       ...{ ...given, segments, settings, threads: threadCount(settings), warn: listeners.warn },
+      seeds: new SeedFollower(this.storage.database),
       mayStayLone: location.type !== 'cluster' && mayStayLone(settings),
       spawnWorker: (pulse) =>
         spawnPageThread({ location, settings, http, pulse, recentMemory: this.recentMemory, tenure }),

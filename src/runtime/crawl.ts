@@ -112,7 +112,7 @@ class OpenCrawl implements Crawl {
   }
 
   async why(url: string): Promise<Story> {
-    return explainUrl(this.storage, await currentSettings(this.open(), this.given), url);
+    return explainUrl(this.open(), this.given, url);
   }
 
   async settings(): Promise<SettingsView> {

@@ -1,3 +1,4 @@
+import { flatten } from '../config/layers.js';
 import type { Guard } from '../engine/router.js';
 import { classifyAddress } from '../http/address-class.js';
 import type { DumpSource } from '../jobs/dump/sources.js';
@@ -76,7 +77,11 @@ export async function importArchives(
   try {
     const store = new SqlCrawlStore(storage.database);
     const plan = await planOffline(storage, options);
-    const everything = await offlinePipeline({ ...plan.settings, scope: 'any', assets: true }, [], () => undefined);
+    const { include = plan.settings.include } = flatten(options.given);
+    const everything = await offlinePipeline(
+      { ...plan.settings, include, scope: 'any', assets: true },
+      () => undefined,
+    );
     limitUserHooks(everything.hooks, plan.settings);
     const responses = new ResponseJudge(plan.pipeline, segments, plan.settings, warn);
     return await inOfflineRun({ storage, store, plan }, options, async (batcher) => {

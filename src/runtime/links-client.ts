@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply, RequestOptions } from '../contracts/plugin.js';
 import type { Permit } from '../contracts/wire.js';
-import { guardForSeeds, OPEN_GUARD, Router } from '../engine/router.js';
+import { guardForSeeds, Router } from '../engine/router.js';
 import { HttpClient } from '../http/client.js';
 import { locationOf } from '../http/location.js';
 import { createResolver as createDnsResolver } from '../http/resolver.js';
@@ -116,7 +116,7 @@ export class LinksClient {
   /** Waits for the request before it to end, and then for the host's delay. */
   private async permit(url: string): Promise<Permit | { cause: Cause }> {
     this.router ??= this.createRouter();
-    const route = await (await this.router).route(url);
+    const route = await (await this.router).route(url, this.plan.settings.allowPrivate);
     if ('cause' in route) return route;
     const earlier = this.lastTurn;
     let end = (): void => undefined;
@@ -131,7 +131,7 @@ export class LinksClient {
       this.endedAt.set(host, Date.now());
       end();
     };
-    return { slot: 0, addresses: route.addresses };
+    return { slot: 0, addresses: route.addresses, insecure: this.plan.settings.insecure, isPaced: true };
   }
 
   /** Requests for robots.txt and for a log-in are exempt from being sent again. */
@@ -146,9 +146,9 @@ export class LinksClient {
   }
 
   private async createRouter(): Promise<Router> {
-    const { settings, http } = this.plan;
+    const { http } = this.plan;
     const { resolve } = this.dns;
-    const guard = settings.allowPrivate ? OPEN_GUARD : await guardForSeeds([hostNameOf(this.seed)], resolve);
+    const guard = await guardForSeeds([hostNameOf(this.seed)], resolve);
     return new Router(resolve, http.proxies, guard ?? { classes: [], hosts: [] });
   }
 }

@@ -1,8 +1,12 @@
 // What the configured extractors and filters make of one document.
+
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
+import { flatten, type Given, type Layer, namesSeeds, type SeedSource, withoutSiteSettings } from '../config/layers.js';
 import { mergeSettings, resolveSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
+import { withoutUserInfo } from '../config/secrets.js';
+import { Sites } from '../config/sites.js';
 import { unreadableError } from '../config/text-file.js';
 import type { Reply, RequestOptions } from '../contracts/plugin.js';
 import { PULSE } from '../contracts/wire.js';
@@ -137,19 +141,34 @@ async function fetchLinks(plan: CrawlPlan, url: string, { location, warn }: Link
   }
 }
 
+/** What a layer has for its own seeds holds for a URL only if that is in the scope of one. */
+function settingsFor(url: string, { settings }: Layer): SettingsInput {
+  if (!namesSeeds(settings)) return settings;
+  const spans = (source: SeedSource, input: SettingsInput): boolean => {
+    const sites = new Sites(resolveSettings({ scope: input.scope }));
+    for (const seed of seedsOf(source)) sites.add(seed.url);
+    return sites.contains(url);
+  };
+  for (const seed of settings.seeds ?? []) {
+    const own = typeof seed !== 'string' && seed.settings && mergeSettings(settings, seed.settings);
+    if (own && spans({ seeds: [seed] }, own)) return own;
+  }
+  return spans(settings, settings) ? settings : withoutSiteSettings(settings);
+}
+
 /** The document counts as one more seed, beside those of the settings. */
-export async function linksOf(source: string, given: SettingsInput, options: LinksOptions): Promise<DocumentLinks> {
+export async function linksOf(source: string, given: Given, options: LinksOptions): Promise<DocumentLinks> {
   const { base, type, warn } = options;
   const isFetched = isUrl(source);
   if (isFetched && (base ?? type) !== undefined) throw new UsageError('--base and --type are for files.');
   const named = isFetched ? source : base;
-  const site = named ?? seedsOf(resolveSettings(given))[0]?.url ?? NOWHERE;
+  const site = named ?? seedsOf(resolveSettings(flatten(given)))[0]?.url ?? NOWHERE;
   const own = named === undefined ? new URL(encodeURIComponent(basename(source)), site).href : parseSeedUrl(named);
-  const plan = await planCrawl(
-    [{ settings: mergeSettings(given, { seeds: [own, ...(given.seeds ?? [])] }) }],
-    undefined,
-    warn,
-  );
+  const bare = withoutUserInfo(new URL(own));
+  // Nothing is indexed, so the servers' passwords need not be at hand.
+  const { solr: _, opensearch: __, ...input } = mergeSettings(...given.map((layer) => settingsFor(bare, layer)));
+  const urls = (input.seeds ?? []).map((seed) => (typeof seed === 'string' ? seed : seed.url));
+  const plan = await planCrawl([{ settings: { ...input, seeds: [own, ...urls] } }], undefined, warn);
   const { pipeline, settings, seeds } = plan;
   // The plan has taken any password out of it.
   const url = seeds[0]?.url ?? own;

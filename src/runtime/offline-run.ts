@@ -13,9 +13,9 @@ import { limitUserHooks } from './offline-hook-limit.js';
 import { createPipeline } from './pipeline.js';
 import type { CrawlPlan } from './plan.js';
 import { offlineContext } from './plugins.js';
-import { loadScope } from './rejudging.js';
 import { admit } from './run-setup.js';
-import { storeSettings, updateOf } from './seed-settings.js';
+import { SeedFollower } from './seed-follower.js';
+import { previewSettings, storeSettings, updateOf } from './seed-settings.js';
 import { settingsAfter } from './settings.js';
 import type { Storage } from './storage.js';
 import { readStored } from './stored-settings.js';
@@ -43,8 +43,7 @@ export async function planOffline(
   const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
   const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch);
   limitUserHooks(pipeline.hooks, settings);
-  await loadScope(storage.reader, pipeline.judge.scope);
-  return {
+  const plan = {
     given,
     shared,
     changes,
@@ -53,6 +52,11 @@ export async function planOffline(
     http: httpOptions({ ...settings, proxy: undefined, caFiles: [] }),
     pipeline,
   };
+  const follower = new SeedFollower(storage.database, (stored) =>
+    previewSettings(storage.database, updateOf(plan), stored),
+  );
+  await follower.catchUp((news) => pipeline.judge.scope.learn(news));
+  return plan;
 }
 
 /** Runs `work` as one run of the crawl, under the plan's rules, and brings the indexes up to date. It needs the lock. */

@@ -1,7 +1,7 @@
 import type { Settings } from '../config/schema.js';
+import { Sites } from '../config/sites.js';
 import { PULSE } from '../contracts/wire.js';
 import { builtInPlugins } from '../plugins/built-ins.js';
-import { Scope } from '../url/scope.js';
 import { type HookOptions, Hooks } from '../worker/hooks.js';
 import { Pipeline } from '../worker/pipeline.js';
 import { loadUserPlugins, offlineContext, type SharedContext } from './plugins.js';
@@ -10,7 +10,7 @@ import { loadUserPlugins, offlineContext, type SharedContext } from './plugins.j
 export async function createPipeline(
   context: SharedContext,
   watch: Omit<HookOptions, 'timeoutMs'>,
-  scope = new Scope(context.settings.scope),
+  scope = new Sites(context.settings),
 ): Promise<Pipeline> {
   const { settings } = context;
   const builtIns = await builtInPlugins({ ...context, options: undefined }, scope);
@@ -22,13 +22,7 @@ export async function createPipeline(
 }
 
 /** The same rules and parsers as a crawl has, with no network. */
-export async function offlinePipeline(
-  settings: Settings,
-  seeds: readonly string[],
-  warn: (message: string) => void,
-): Promise<Pipeline> {
+export async function offlinePipeline(settings: Settings, warn: (message: string) => void): Promise<Pipeline> {
   const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
-  const pipeline = await createPipeline(offlineContext(settings, warn), watch);
-  for (const seed of seeds) pipeline.judge.scope.add(seed);
-  return pipeline;
+  return createPipeline(offlineContext(settings, warn), watch);
 }

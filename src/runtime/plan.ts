@@ -80,6 +80,6 @@ export async function planCrawl(
   }
   settings.concurrency = Math.min(settings.concurrency, Math.floor(socketAllowance(threadCount(settings)) / 2));
   const http = httpOptions(settings);
-  const pipeline = await offlinePipeline(settings, [], warn);
+  const pipeline = await offlinePipeline(settings, warn);
   return { given, shared: { ...shared, input }, changes, settings, seeds, http, pipeline };
 }

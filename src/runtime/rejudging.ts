@@ -1,4 +1,6 @@
 // Brings the known URLs into line with seeds that have come or gone.
+
+import type { Sites } from '../config/sites.js';
 import { attachmentsAmong } from '../engine/attachments.js';
 import type { UrlKind, UrlRecord } from '../model/records.js';
 import { type CrawlReader, writeMeta } from '../store/reader.js';
@@ -6,22 +8,15 @@ import { IS_SCHEDULED, IS_UNSCHEDULED, setRevisits } from '../store/revisits.js'
 import { UNSEEDED_HOSTS } from '../store/seeds.js';
 import { domainOfHost } from '../url/domain.js';
 import { hostNameOf } from '../url/fingerprint.js';
-import type { Scope } from '../url/scope.js';
 import { applyCurrentRules } from './apply-rules.js';
 import type { RunParts } from './run-setup.js';
+import { SeedFollower } from './seed-follower.js';
 
 /** The name in `meta` of the end of the seed table, as it was when the known URLs were last judged. */
 const JUDGED_SEEDS = 'judged-seeds';
 
-/** Makes `scope` that of the stored seeds. */
-export async function loadScope(reader: CrawlReader, scope: Scope): Promise<void> {
-  const { urls } = await reader.scopeRoots(0);
-  scope.clear();
-  for (const url of urls) scope.add(url);
-}
-
 /** Whether more seeds could let in a skipped URL. Looking costs far less than judging all that is known. */
-async function mayLetIn(reader: CrawlReader, scope: Scope): Promise<boolean> {
+async function mayLetIn(reader: CrawlReader, scope: Sites): Promise<boolean> {
   for (const reason of ['private-address', 'scope']) {
     for await (const records of reader.scan<UrlRecord>('url', "state = 'skipped' AND reason = ?", [reason]))
       if (records.some(({ url, kind }) => scope.contains(url, kind !== 'page'))) return true;
@@ -59,7 +54,7 @@ export async function rejudge(parts: RunParts, extent: 'all' | 'by seeds'): Prom
   const unseeded = (await reader.meta<string[]>(UNSEEDED_HOSTS)) ?? [];
   const isWhole = extent === 'all' || unseeded.length > 0;
   if (!isWhole && positions === ((await reader.meta<number>(JUDGED_SEEDS)) ?? 0)) return false;
-  await loadScope(reader, judge.scope);
+  await new SeedFollower(database).catchUp((news) => judge.scope.learn(news));
   const isOutdated = isWhole || (await mayLetIn(reader, judge.scope));
   if (isOutdated) await applyCurrentRules(parts);
   if (dropped) await settleRevisits(parts, unseeded);

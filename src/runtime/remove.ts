@@ -1,10 +1,11 @@
 // `dragline remove`: from what the user typed to the indexes.
-import type { Settings } from '../config/schema.js';
+import type { Given } from '../config/layers.js';
 import { UsageError } from '../model/errors.js';
 import { placeKey, REMOVED, type Removal } from '../policy/removal.js';
 import { isPublished } from '../policy/revision.js';
 import { readRemovals, remove, undoRemovals, urlsReached } from '../store/removals.js';
 import { fillIndexes } from './indexer-jobs.js';
+import { currentSettings } from './settings.js';
 import type { Storage } from './storage.js';
 import { closeWhy, explainUrl } from './why.js';
 
@@ -25,9 +26,9 @@ export interface RemovalSummary extends Removal {
 }
 
 /** The text is read as `why` reads it, so a URL may lack its scheme or be a path. */
-async function removalOf(storage: Storage, settings: Settings, text: string, exact = false): Promise<Removal> {
+async function removalOf(storage: Storage, given: Given, text: string, exact = false): Promise<Removal> {
   const isText = text.trim().endsWith('*');
-  const { url } = await explainUrl(storage, settings, isText ? text.trim().slice(0, -1) : text);
+  const { url } = await explainUrl(storage, given, isText ? text.trim().slice(0, -1) : text);
   if (!/^https?:\/\//.test(url)) throw new UsageError(`${url} is no http or https URL, so nothing is stored of it.`);
   return { url, reach: isText ? 'text' : exact ? 'page' : 'folder' };
 }
@@ -54,7 +55,7 @@ async function storedRemovals({ database }: Storage, named: readonly Removal[]):
 
 export async function removeFromCrawl(
   storage: Storage,
-  settings: Settings,
+  given: Given,
   texts: readonly string[],
   options: RemoveOptions,
 ): Promise<RemovalSummary[]> {
@@ -62,12 +63,13 @@ export async function removeFromCrawl(
   const lock = dryRun ? undefined : await storage.lock();
   try {
     const named: Removal[] = [];
-    for (const text of texts) named.push(await removalOf(storage, settings, text, exact));
+    for (const text of texts) named.push(await removalOf(storage, given, text, exact));
     await closeWhy(storage);
     const removals = undo ? await storedRemovals(storage, named) : named;
     const summaries: RemovalSummary[] = [];
     for (const removal of removals) summaries.push(await summaryOf(storage, removal, undo));
     if (dryRun) return summaries;
+    const settings = await currentSettings(storage, given);
     const policy = { order: settings.order, schedule: settings.schedule, rounds: false };
     await (undo ? undoRemovals : remove)(storage.database, removals, policy);
     if (!undo) await fillIndexes(storage, settings, { signal, warn, onProgress: () => undefined });

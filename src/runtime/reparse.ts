@@ -4,7 +4,9 @@ import { ProbeReplay } from '../jobs/reparse-replay.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { applyCurrentRules, type RuleDigests, ruleDigests, rulesDiffer } from './apply-rules.js';
 import { inOfflineRun, type OfflineOptions, planOffline } from './offline-run.js';
+import { previewSettings, updateOf } from './seed-settings.js';
 import type { Storage } from './storage.js';
+import { siteRulesDigest } from './stored-settings.js';
 
 export interface ReparseOptions extends OfflineOptions, Pick<ReparseParts, 'change' | 'damage' | 'progress'> {
   dryRun: boolean;
@@ -36,7 +38,8 @@ async function reparse(storage: Storage, options: ReparseOptions): Promise<Repar
     const store = new WatchedStore(storage, reparser, options.dryRun);
     if (options.dryRun) {
       const rules = await reader.meta<RuleDigests>('rules');
-      if (rulesDiffer(rules, ruleDigests(settings)))
+      const sites = siteRulesDigest(await previewSettings(storage.database, updateOf(plan)));
+      if (rulesDiffer(rules, ruleDigests(settings, sites)))
         await applyCurrentRules({ storage, store, plan, warn: options.warn });
       await reparser.run(null);
     } else await inOfflineRun({ storage, store, plan }, options, (batcher) => reparser.run(batcher));

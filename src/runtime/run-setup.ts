@@ -1,7 +1,8 @@
 // What has to happen under the lock before the first request of a run.
+
 import type { CrawlStore } from '../contracts/crawl-store.js';
 import { addSeeds } from '../engine/admission.js';
-import { type Guard, guardForSeeds, OPEN_GUARD } from '../engine/router.js';
+import { type Guard, guardForSeeds } from '../engine/router.js';
 import type { Resolve } from '../http/resolver.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import type { Seed } from '../model/seed.js';
@@ -17,6 +18,7 @@ import type { CrawlPlan } from './plan.js';
 import { markJudged, rejudge } from './rejudging.js';
 import type { Storage } from './storage.js';
 import { skipMarkedLinks } from './stored-marks.js';
+import { readStored, siteRulesDigest } from './stored-settings.js';
 
 export interface RunParts {
   storage: Storage;
@@ -39,7 +41,7 @@ export async function admit(parts: RunParts, seeds: readonly Seed[]): Promise<vo
   const { reader, database } = storage;
   const { settings, pipeline } = plan;
   const stored = await reader.meta<RuleDigests>('rules');
-  const digests = ruleDigests(settings);
+  const digests = ruleDigests(settings, siteRulesDigest(await readStored(database, { withLists: true })));
   const hasNewRules = stored !== undefined && rulesDiffer(stored, digests);
   const review = async (): Promise<void> => {
     for (const url of await database.write(reviewSeeds))
@@ -67,8 +69,7 @@ export async function admit(parts: RunParts, seeds: readonly Seed[]): Promise<vo
 }
 
 /** The verdict on the user's seeds is stored, so that a name which later points inwards opens nothing. */
-export async function guardOf({ storage, plan }: RunParts, resolve: Resolve): Promise<Guard> {
-  if (plan.settings.allowPrivate) return OPEN_GUARD;
+export async function guardOf({ storage }: RunParts, resolve: Resolve): Promise<Guard> {
   const { reader, database } = storage;
   const stored = await reader.meta<Guard & { seedHosts: number }>('guard');
   // Where a seed redirects is the server's choice, so it opens nothing.

@@ -25,7 +25,12 @@ export interface Updated extends Omit<StoredSettings, 'revision'> {
   changesKnown: boolean;
 }
 
-export const updateOf = ({ shared, changes, seeds, pipeline }: CrawlPlan): SettingsUpdate => ({
+export const updateOf = ({
+  shared,
+  changes,
+  seeds,
+  pipeline,
+}: Pick<CrawlPlan, 'shared' | 'changes' | 'seeds' | 'pipeline'>): SettingsUpdate => ({
   ...{ shared, changes, seeds },
   normalise: (seed) => pipeline.judge.judge(seed, 'page', true).url,
 });

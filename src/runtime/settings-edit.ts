@@ -85,7 +85,6 @@ async function storedForms(storage: Storage, { shared }: StoredSettings, seeds: 
   const known = await readNamedSeeds(storage.database);
   const { judge, hooks } = await offlinePipeline(
     resolveSettings({ ...shared.input, credentials: [] }),
-    [],
     () => undefined,
   );
   try {
@@ -113,8 +112,12 @@ export async function clearSettings(
     const wide = seeds.length > 0 && asked.find((name) => name !== 'all' && name !== 'fast' && !isSiteKey(name));
     if (wide) throw new UsageError(`${wide} is a setting of the whole crawl, so it cannot be cleared for one seed.`);
     const cleared = seeds.length > 0 ? [] : names;
-    const paths = cleared.filter((name) => !ITEM.test(name)).map((name) => name.split('.'));
-    const shared = withoutShared({ ...stored.shared, input: withoutItems(stored.shared.input, cleared) }, paths);
+    const input = withoutItems(stored.shared.input, cleared);
+    const paths = cleared.flatMap((name) => {
+      const path = name.replace(ITEM, '$1').split('.');
+      return ITEM.test(name) && (valueAt(input, path) as unknown[]).length > 0 ? [] : [path];
+    });
+    const shared = withoutShared({ ...stored.shared, input }, paths);
     resolveSettings(shared.input);
     const whose = seeds.length > 0 ? { seeds: await storedForms(storage, stored, seeds) } : 'all';
     const changes = [{ seeds: whose, change: clearValues(names) }] as const;

@@ -4,7 +4,7 @@ import { baseOf, type SharedSettings } from '../config/layers.js';
 import type { SettingsInput } from '../config/schema.js';
 import { withoutSecrets } from '../config/secrets.js';
 import { type Grouping, PLAIN } from '../config/seed-groups.js';
-import { type SiteSettings, splitSettings } from '../config/site-settings.js';
+import { type SiteSettings, splitSettings, strictest } from '../config/site-settings.js';
 import type { Statements } from '../contracts/database.js';
 import { readMetas, writeMetas } from '../store/meta.js';
 import { readCounters } from '../store/tally.js';
@@ -55,6 +55,12 @@ export function resolveGroups({ shared, grouping }: Omit<StoredSettings, 'revisi
   const base = baseOf(shared.input);
   const groups = grouping.groups.map(({ settings }) => ({ ...base, ...settings }));
   return { groups, elsewhere: { ...base, ...grouping.elsewhere.settings }, lists: grouping.lists };
+}
+
+/** What holds for every seed, for where one value has to stand for all. */
+export function strictestOf(stored: StoredSettings): SiteSettings {
+  const { groups, elsewhere } = resolveGroups(stored);
+  return groups.length > 0 ? strictest(groups) : elsewhere;
 }
 
 const digestOf = (value: unknown): string => hash('sha1', JSON.stringify(value));

@@ -24,7 +24,7 @@ export function mayStayLone({ threads, delay, plugins }: Settings): boolean {
 }
 
 export function httpOptions(settings: Settings): HttpClientOptions {
-  const { proxy, noProxy, insecure, http2, maxBytes } = settings;
+  const { proxy, noProxy, http2, maxBytes } = settings;
   const ca = settings.caFiles.map((path) => {
     const text = readTextFile(path, 'certificate file');
     if (!text.includes('-----BEGIN CERTIFICATE-----')) throw new UsageError(`${path} holds no PEM certificate.`);
@@ -35,7 +35,7 @@ export function httpOptions(settings: Settings): HttpClientOptions {
   const threads = threadCount(settings);
   const idle = Math.min(8 * settings.concurrency, socketAllowance(threads) - settings.concurrency);
   const maxIdleConnections = Math.max(1, Math.floor(idle / threads));
-  return { timeoutMs: settings.timeout * 1000, maxBytes, maxIdleConnections, proxies, ca, insecure, http2 };
+  return { timeoutMs: settings.timeout * 1000, maxBytes, maxIdleConnections, proxies, ca, http2 };
 }
 
 export function spawnPageThread(data: PageThreadData): Worker {

@@ -1,4 +1,5 @@
 // Why a URL was, or was not, crawled.
+import type { Given } from '../config/layers.js';
 import type { Settings } from '../config/schema.js';
 import { withoutUserInfo } from '../config/secrets.js';
 import { UsageError } from '../model/errors.js';
@@ -15,16 +16,19 @@ import type { UrlJudge } from '../worker/url-judge.js';
 import { offlinePipeline } from './pipeline.js';
 import { reportSource } from './report.js';
 import { closeSearch, sinkStates } from './search.js';
+import { SeedFollower } from './seed-follower.js';
+import { previewSettings, updateOf } from './seed-settings.js';
+import { type CommandSettings, settingsAfter } from './settings.js';
 import type { Storage } from './storage.js';
+import { readStored } from './stored-settings.js';
 
 export type { Story };
 
 interface Rules {
-  /** The settings that it was built from, as JSON. */
+  /** What it was built from, as JSON. */
   key: string;
   pipeline: Promise<Pipeline>;
-  /** How many of the crawl's seeds its scope has. */
-  seeds: number;
+  seeds: SeedFollower;
 }
 
 const openRules = new WeakMap<Storage, Rules>();
@@ -33,16 +37,21 @@ async function closeRules(rules: Rules | undefined): Promise<void> {
   await (await rules?.pipeline.catch(() => undefined))?.hooks.close();
 }
 
-async function judgeOf(storage: Storage, settings: Settings): Promise<UrlJudge> {
-  const key = JSON.stringify(settings);
+function newRules(key: string, { database }: Storage, { shared, changes, settings }: CommandSettings): Rules {
+  const pipeline = offlinePipeline(settings, () => {});
+  const seeds = new SeedFollower(database, async (stored) =>
+    previewSettings(database, updateOf({ shared, changes, seeds: [], pipeline: await pipeline }), stored),
+  );
+  return { key, pipeline, seeds };
+}
+
+async function judgeOf(storage: Storage, command: CommandSettings, given: Given): Promise<UrlJudge> {
+  const key = JSON.stringify([command.settings, given]);
   const earlier = openRules.get(storage);
-  const rules = earlier?.key === key ? earlier : { key, pipeline: offlinePipeline(settings, [], () => {}), seeds: 0 };
+  const rules = earlier?.key === key ? earlier : newRules(key, storage, command);
   openRules.set(storage, rules);
   const [{ judge }] = await Promise.all([rules.pipeline, rules !== earlier && closeRules(earlier)]);
-  const known = rules.seeds;
-  const seeds = await storage.reader.seeds(known);
-  for (const seed of seeds) judge.scope.add(seed);
-  rules.seeds = known + seeds.length;
+  await rules.seeds.catchUp((news) => judge.scope.learn(news));
   return judge;
 }
 
@@ -88,21 +97,23 @@ async function similarTo(storage: Storage, url: string): Promise<string[]> {
 }
 
 async function robotsVerdict(storage: Storage, settings: Settings, url: string): Promise<RobotsVerdict | null> {
-  const record = settings.robots && /^https?:\/\//.test(url) && (await storage.reader.robots(originOf(url)));
+  const record = /^https?:\/\//.test(url) && (await storage.reader.robots(originOf(url)));
   if (!record) return null;
   return parseRobots(Buffer.from(record.body, 'base64'), [settings.agentName, ...settings.robotsAgents]).decide(url);
 }
 
 /** `text` is a URL as a user would paste it: with or without scheme and fragment, or a path on the first seed's site. */
-export async function explainUrl(storage: Storage, settings: Settings, text: string): Promise<Story> {
+export async function explainUrl(storage: Storage, given: Given, text: string): Promise<Story> {
   const readings = await readingsOf(storage, text);
-  const judge = await judgeOf(storage, settings);
+  const command = settingsAfter(await readStored(storage.database), given);
+  const { settings } = command;
+  const judge = await judgeOf(storage, command, given);
   const [asked = text] = readings;
   const target = judge.judge(asked, 'page', false);
   const spellings = readings.flatMap((url) => [url, judge.judge(url, 'page', false).url]);
   const record = await firstKnown(storage, spellings);
   const facts: StoryFacts = record ? await storedFacts(reportSource(storage), record) : unknownFacts(target.url);
-  const robots = await robotsVerdict(storage, settings, facts.url);
+  const robots = judge.scope.at(facts.url).robots ? await robotsVerdict(storage, settings, facts.url) : null;
   if (!readings.includes(facts.url) && !facts.normalizedFrom.includes(asked)) facts.normalizedFrom.unshift(asked);
   if (record) {
     const verdict = target.isWeb ? judge.judge(record.url, record.kind, record.seed === 1).skip : target.skip;

@@ -20,6 +20,7 @@ import { type SearchOptions, searchCrawl } from '../runtime/search.js';
 import { currentSettings } from '../runtime/settings.js';
 import { type CrawlStatus, crawlStatus, totalsOf } from '../runtime/status.js';
 import type { Storage } from '../runtime/storage.js';
+import { readStored, strictestOf } from '../runtime/stored-settings.js';
 import { explainUrl, type Story } from '../runtime/why.js';
 import type { SearchResult } from '../search/hits.js';
 import type { KnownUrl } from '../store/reader.js';
@@ -56,7 +57,8 @@ export class Queries {
 
   async overview(): Promise<CrawlOverview> {
     const { database, reader } = this.storage;
-    const { scope, delay, hostConcurrency, maxPages = null, maxDepth = null } = await currentSettings(this.storage);
+    const { maxPages = null, maxDepth = null } = await currentSettings(this.storage);
+    const { scope, delay, hostConcurrency } = strictestOf(await readStored(this.storage.database));
     const seeds = await database.all<{ url: string }>(
       `SELECT url FROM seed WHERE ${IS_SEED_ROW} ORDER BY position LIMIT ${LISTED_SEEDS}`,
     );
@@ -86,7 +88,7 @@ export class Queries {
   }
 
   async why(url: string): Promise<Story> {
-    return explainUrl(this.storage, await this.settings(), url);
+    return explainUrl(this.storage, this.given, url);
   }
 
   async page(id: number): Promise<PageView | null> {

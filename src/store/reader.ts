@@ -1,8 +1,7 @@
-import type { ScopeRoots } from '../contracts/crawl-store.js';
 import type { Database, SqlParameter } from '../contracts/database.js';
 import type { Capture, Counters, RobotsRecord, RunRecord, UrlRecord, Visit } from '../model/records.js';
 import { fingerprintOf } from '../url/fingerprint.js';
-import { IS_SEED_ROW, readScopeRoots } from './seeds.js';
+import { IS_SEED_ROW } from './seeds.js';
 import { readCounters } from './tally.js';
 
 /** A URL with its visit and the capture of its latest document, where it has them. */
@@ -49,10 +48,6 @@ export class CrawlReader {
   async seeds(start = 0): Promise<string[]> {
     const sql = `SELECT url FROM seed WHERE position >= ? AND ${IS_SEED_ROW} ORDER BY position`;
     return (await this.database.all<{ url: string }>(sql, [start])).map((row) => row.url);
-  }
-
-  scopeRoots(start: number): Promise<ScopeRoots> {
-    return readScopeRoots(this.database, start);
   }
 
   async robots(origin: string): Promise<RobotsRecord | null> {

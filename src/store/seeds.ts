@@ -1,5 +1,4 @@
 // The table of seeds, which the scope is made of. A position is never used twice, so a reader can follow its end.
-import type { ScopeRoots } from '../contracts/crawl-store.js';
 import type { Statements } from '../contracts/database.js';
 import type { Discovery, Outcome } from '../model/batch.js';
 import type { UrlRecord } from '../model/records.js';
@@ -15,6 +14,14 @@ const ROLE = { target: 0, named: 1, folder: 2 } as const;
 /** The condition for the rows that stand for a seed. */
 export const IS_SEED_ROW = `named <> ${ROLE.folder}`;
 const KEPT_TARGETS = 8;
+
+export interface ScopeRoots {
+  urls: string[];
+  /** The named seed of each, if that was asked for. */
+  named: string[];
+  /** The position from which to read next time. */
+  end: number;
+}
 
 interface SeedRow {
   position: number;
@@ -176,7 +183,7 @@ export async function readScopeRoots(
   statements: Pick<Statements, 'all'>,
   start: number,
   withNamed = false,
-): Promise<ScopeRoots & { named: string[] }> {
+): Promise<ScopeRoots> {
   const used = (await readCounters(statements))['seeds:positions'] ?? 0;
   const rows = await statements.all<SeedRow>('SELECT * FROM seed WHERE position >= ? ORDER BY position', [start]);
   return {

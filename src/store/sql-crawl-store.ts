@@ -4,7 +4,6 @@ import {
   type Receipt,
   type Refill,
   type RefillRequest,
-  type ScopeRoots,
   type StatePolicy,
   unpackBatch,
 } from '../contracts/crawl-store.js';
@@ -166,10 +165,6 @@ export class SqlCrawlStore implements CrawlStore {
       await statements.run('DELETE FROM segment WHERE id IN ? AND committed_bytes = 0', [ids]);
       await statements.run('UPDATE segment SET sealed = 1 WHERE id IN ?', [ids]);
     });
-  }
-
-  scopeRoots(start: number): Promise<ScopeRoots> {
-    return this.reader.scopeRoots(start);
   }
 
   lookUp(urls: readonly string[]): Promise<UrlRecord[]> {

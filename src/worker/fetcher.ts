@@ -36,7 +36,7 @@ export class Fetcher {
   constructor(
     private readonly client: HttpClient,
     private readonly hooks: Hooks,
-    private readonly settings: Settings,
+    settings: Settings,
     private readonly report: (report: Report) => void,
   ) {
     this.userAgent = Buffer.from(userAgentOf(settings)).toString('latin1');
@@ -93,7 +93,7 @@ export class Fetcher {
     this.client.close();
   }
 
-  private async send(url: string, { addresses }: Permit, options: FetchOptions): Promise<Fetched> {
+  private async send(url: string, { addresses, insecure, isPaced }: Permit, options: FetchOptions): Promise<Fetched> {
     const request = this.prepare(url, options);
     const { hooks } = this;
     for (const plugin of hooks.having('beforeRequest')) {
@@ -104,7 +104,7 @@ export class Fetcher {
       if (exchange) return this.received({ ...exchange, url }, request);
     }
     // With a delay in force, a second send has to wait its turn like any other request.
-    const resendOnStale = this.settings.delay === 0 && request.method !== 'POST';
+    const resendOnStale = !isPaced && request.method !== 'POST';
     const { method, headers, secretHeaders, secretUrl } = request;
     const { body, maxBytes } = options;
     const result = await this.client.fetch({
@@ -115,6 +115,7 @@ export class Fetcher {
       body,
       addresses,
       maxBytes,
+      insecure,
       resendOnStale,
     });
     if (result.ok) return this.received(secretUrl ? { ...result.exchange, url } : result.exchange, request);

@@ -76,6 +76,7 @@ export class LinkSorter {
   sort(page: ResponsePage, origin: PageOrigin): JudgedLink[] {
     if (page.links.length === 0) return [];
     const { maxLinks } = this.settings;
+    const { nofollow } = this.judge.scope.at(page.url);
     const links: JudgedLink[] = [];
     const places = new Map<string, number>();
     const variants: Outlink[] = [];
@@ -88,7 +89,7 @@ export class LinkSorter {
         const count = Math.min(MOST_LINKS, most - links.length + 1);
         targets = this.judge.targetsOf(page.links.slice(i, i + count), page, origin.seed);
       }
-      const link = this.judgeLink(page, origin, page.links[i] as FoundLink, targets[i - first] as Target);
+      const link = this.judgeLink(page, origin, page.links[i] as FoundLink, targets[i - first] as Target, nofollow);
       const { url } = link.target;
       if (url === page.url) continue;
       const place = places.get(url);
@@ -146,9 +147,18 @@ export class LinkSorter {
     return discoveries;
   }
 
-  private judgeLink(page: ResponsePage, origin: PageOrigin, found: FoundLink, judged: Target): JudgedLink {
+  private judgeLink(
+    page: ResponsePage,
+    origin: PageOrigin,
+    found: FoundLink,
+    judged: Target,
+    obeysNofollow: boolean,
+  ): JudgedLink {
     const kind = found.kind ?? 'page';
-    const target = found.redirect || judged.skip ? this.targetFrom(page, origin, found, judged) : judged;
+    const target =
+      found.redirect || judged.skip || this.judge.scope.isPartlyOpen
+        ? this.targetFrom(page, origin, found, judged)
+        : judged;
     // What a page loads, or turns into, is as near to the seed as the page itself.
     const depth = kind === 'page' && !found.redirect ? origin.depth + 1 : origin.depth;
     const skip =
@@ -157,7 +167,7 @@ export class LinkSorter {
       (page.kind === 'sitemap' ? unlessAction(target.skip) : target.skip) ??
       found.skip ??
       page.nofollow ??
-      (found.nofollow && this.settings.nofollow ? REL_NOFOLLOW : null) ??
+      (found.nofollow && obeysNofollow ? REL_NOFOLLOW : null) ??
       (depth > (this.settings.maxDepth ?? depth) ? this.tooDeep : null);
     const nofollow = Boolean(found.nofollow) || skip?.reason === 'nofollow';
     const outlink = target.isWeb ? outlinkOf(found, target.url, nofollow) : null;

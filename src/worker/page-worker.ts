@@ -38,6 +38,7 @@ interface Arrival {
   ticket: Ticket;
   fetched: Fetched;
   blame: Cause | null;
+  isSerial: boolean | undefined;
 }
 
 const BATCH_MS = 250;
@@ -108,7 +109,7 @@ export class PageWorker {
   obey(order: Order): void {
     if (order.type === 'fetch') this.watch(this.fetch(order));
     else if (order.type === 'cookies') this.fetcher.cookies.store(order.url, order.lines);
-    else if (order.type === 'seeds') for (const url of order.urls) this.parts.pipeline.judge.scope.add(url);
+    else if (order.type === 'seeds') this.parts.pipeline.judge.scope.learn(order);
     else if (order.type === 'spare-core') this.watch(this.spareCore.use(order.isSpare));
     else {
       this.isHungry = order.hungry;
@@ -158,7 +159,7 @@ export class PageWorker {
       headers,
       maxBytes: bodyLimit(ticket, this.parts.settings),
     });
-    const arrival = { ticket, fetched, blame };
+    const arrival = { ticket, fetched, blame, isSerial: permit.isSerial };
     this.heldBytes += heldBytesOf(arrival);
     this.arrivals.push(arrival);
     this.planTurn();
@@ -185,12 +186,12 @@ export class PageWorker {
 
   /** Pages that are read together may finish in any order, so those of a host with one connection are not. */
   private groupSize(): number {
-    const hosts = this.parts.settings.hostConcurrency === 1 ? new Set<string>() : undefined;
+    const hosts = new Set<string>();
     let size = 0;
     let bytes = 0;
-    for (const { ticket, fetched } of this.arrivals) {
-      if (size === GROUP_PAGES || bytes > GROUP_BYTES || hosts?.has(hostNameOf(ticket.url))) break;
-      hosts?.add(hostNameOf(ticket.url));
+    for (const { ticket, fetched, isSerial } of this.arrivals) {
+      if (size === GROUP_PAGES || bytes > GROUP_BYTES || (isSerial && hosts.has(hostNameOf(ticket.url)))) break;
+      if (isSerial) hosts.add(hostNameOf(ticket.url));
       size++;
       if (fetched.ok) bytes += fetched.exchange.payload.length;
     }

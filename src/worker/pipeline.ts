@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Settings } from '../config/schema.js';
+import type { Sites } from '../config/sites.js';
 import type { FoundLink } from '../contracts/plugin.js';
 import type { Discovery, DocumentFacts } from '../model/batch.js';
 import type { ParsedDocument } from '../model/document.js';
@@ -7,8 +8,7 @@ import type { Exchange } from '../model/exchange.js';
 import type { Cause } from '../model/records.js';
 import { provesToBePage, seedHistoryOf } from '../policy/seed-history.js';
 import { createResolver } from '../url/resolve.js';
-import type { Scope } from '../url/scope.js';
-import { folderOf } from '../url/seed-folder.js';
+import { folderOf, narrowRootOf } from '../url/seed-folder.js';
 import { appliesTo, HookError, type Hooks } from './hooks.js';
 import { type JudgedLink, LinkSorter } from './links.js';
 import { type PageOrigin, ResponsePage } from './page.js';
@@ -50,7 +50,7 @@ export class Pipeline {
 
   constructor(
     readonly hooks: Hooks,
-    scope: Scope,
+    scope: Sites,
     private readonly settings: Settings,
   ) {
     this.judge = new UrlJudge(hooks, scope, settings);
@@ -121,7 +121,7 @@ export class Pipeline {
   /** The other threads hear of it with the commit, which is too late for this page's own links. */
   private widenScope({ url, notes, links }: ResponsePage): void {
     if (provesToBePage(url, seedHistoryOf(notes)) && !links.some((link) => link.redirect))
-      this.judge.scope.add(folderOf(url));
+      this.judge.scope.widen(narrowRootOf(url), folderOf(url));
   }
 
   private normalise(page: ResponsePage, canonical: string): string | null {

@@ -63,7 +63,7 @@ export class SideRequests {
     let rules: Uint8Array = new Uint8Array();
     // A chain that is too long or leads nowhere counts as no file (RFC 9309, section 2.3.1.2).
     for (let hops = 0; url !== null && /^https?:/.test(url) && hops <= ROBOTS_HOPS; hops++) {
-      const reply = await this.send(url, {}, true);
+      const reply = await this.send(url, {}, true, origin);
       if (!reply.ok) return { cause: reply.cause, retryAfterMs: null };
       const { headers, truncated } = reply.exchange;
       status = reply.exchange.status;
@@ -80,7 +80,7 @@ export class SideRequests {
     }
     const stored = isRefusal(status) ? await this.parts.coordinator.robots(origin) : null;
     if (keepsRules(stored, Date.now())) {
-      if (this.parts.settings.robots) this.parts.warn(keptRulesWarning(stored, status));
+      if (this.parts.judge.scope.ofOrigin(origin).robots) this.parts.warn(keptRulesWarning(stored, status));
       this.noteSitemaps(origin, []);
       // The store keeps the time of the last reading, and the frontier gets that of this try.
       return { record: { ...stored, fetchedAt: Date.now() } };
@@ -102,11 +102,11 @@ export class SideRequests {
   }
 
   /** `isExempt` requests are not subject to robots.txt. */
-  async send(url: string, options: RequestOptions, isExempt: boolean): Promise<Reply> {
+  async send(url: string, options: RequestOptions, isExempt: boolean, onBehalfOf?: string): Promise<Reply> {
     const { coordinator, fetcher, batcher, settings, recorded } = this.parts;
     this.pending++;
     try {
-      const permit = await coordinator.permit(url, isExempt);
+      const permit = await coordinator.permit(url, isExempt, onBehalfOf);
       if ('cause' in permit) return { ok: false, cause: permit.cause };
       const fetched = await fetcher.fetch(url, permit, options, isExempt);
       if (!fetched.ok) return fetched;

@@ -1,10 +1,10 @@
 // Finds the sitemaps that no page links to. They wait until their site's links have run out.
 import type { Settings } from '../config/schema.js';
+import type { Sites } from '../config/sites.js';
 import type { Discovery } from '../model/batch.js';
 import type { Cause, Flag, UrlKind } from '../model/records.js';
 import { fingerprintOf, hostNameOf, originOf } from '../url/fingerprint.js';
 import { createResolver } from '../url/resolve.js';
-import type { Scope } from '../url/scope.js';
 import { HookError } from './hooks.js';
 import type { Target, UrlJudge } from './url-judge.js';
 
@@ -62,8 +62,8 @@ export class SitemapFinder {
 /** Only a sitemap that the site names may be out of scope. A probe that is sent there has mostly met a catch-all. */
 export function strayProbe(
   { url, kind, guess }: { url: string; kind: UrlKind; guess: boolean | Flag },
-  scope: Scope,
+  scope: Sites,
 ): Cause | null {
   if (kind !== 'sitemap' || !guess || scope.contains(url, true)) return null;
-  return { reason: 'scope', detail: `outside the seeds' ${scope.mode}` };
+  return scope.outside;
 }

@@ -1,5 +1,6 @@
 import type { Settings } from '../config/schema.js';
 import { withoutUserInfo } from '../config/secrets.js';
+import type { Sites } from '../config/sites.js';
 import type { FoundLink, Page, RequestOptions } from '../contracts/plugin.js';
 import type { Cause, UrlKind } from '../model/records.js';
 import { ActionGuard, unlessAction } from '../policy/action-guard.js';
@@ -7,7 +8,6 @@ import { isAttachment, isOfficeFile, type Referral } from '../policy/attachments
 import { fingerprintOf, originOf } from '../url/fingerprint.js';
 import { LinkNumbers, UNNUMBERED } from '../url/link-numbers.js';
 import { createResolver, type Resolver } from '../url/resolve.js';
-import type { Scope } from '../url/scope.js';
 import type { Hooks } from './hooks.js';
 
 /** A link's destination after normalising and filtering, and what this thread has told the store about it. */
@@ -27,6 +27,8 @@ export interface Target {
   reported: 'never' | 'as guess' | 'as link';
   /** For one out of scope, its verdict as an attachment: null if it cannot be one, undefined until that is asked. */
   attachment: Target | null | undefined;
+  /** For one in scope, its verdict on a page whose seed does not reach that far. Null for a seed. */
+  stray: Target | null | undefined;
 }
 
 type LinkSource = Pick<Page, 'baseUrl' | 'document'>;
@@ -54,6 +56,7 @@ function targetOf(url: string, kind: UrlKind, skip: Cause | null, isWeb: boolean
     guessedDepth: NOT_REPORTED,
     reported: 'never',
     attachment: undefined,
+    stray: undefined,
   };
 }
 
@@ -74,7 +77,7 @@ export class UrlJudge {
 
   constructor(
     private readonly hooks: Hooks,
-    readonly scope: Scope,
+    readonly scope: Sites,
     private readonly settings: Settings,
   ) {
     this.actions = new ActionGuard(settings);
@@ -104,8 +107,9 @@ export class UrlJudge {
     });
   }
 
-  /** The verdict on a target as this page's link or redirect, which may bring a file into scope. */
-  referred(target: Target, from: Referral): Target {
+  /** The verdict on a target as this page's link or redirect, which may bring a file into scope or leave a URL out. */
+  referred(judged: Target, from: Referral): Target {
+    const target = this.scope.isPartlyOpen ? this.confined(judged, from) : judged;
     if (target.skip?.reason !== 'scope' || (target.attachment === null && !from.isRedirect)) return target;
     if (!isOfficeFile(target.url)) target.attachment = null;
     if (!isAttachment(target.url, from, this.scope)) return target;
@@ -124,6 +128,14 @@ export class UrlJudge {
     const target = this.normalise(absolute, kind, seed);
     target.absolute = absolute;
     return target;
+  }
+
+  private confined(target: Target, from: Referral): Target {
+    const { url, kind, skip, absolute } = target;
+    const cause = skip || target.stray === null ? null : this.scope.strays(from.url, url, kind);
+    if (!cause) return target;
+    target.stray ??= { ...targetOf(url, kind, cause, true), absolute };
+    return target.stray;
   }
 
   private numbers(): LinkNumbers {
@@ -170,7 +182,9 @@ export class UrlJudge {
       return targetOf(url, kind, cause ?? { reason: 'filter', detail: `rejected by ${plugin.name}` }, true);
     }
     // Last, so that a URL which is excused from this check has passed all the others.
-    return targetOf(url, kind, seed || kind === 'sitemap' ? null : this.actions.causeOf(url), true);
+    const target = targetOf(url, kind, seed || kind === 'sitemap' ? null : this.actions.causeOf(url), true);
+    if (seed) target.stray = null;
+    return target;
   }
 
   /** Why a plugin may not request a URL. Like a script, it may be anywhere on a host in scope. */

@@ -43,7 +43,7 @@ describe('TLS', () => {
     for (let i = 0; i < 2; i++) {
       expect(failureOf(await get(server.origin))).toEqual({ code: 'tls', message: expect.stringMatching(message) });
     }
-    expect(exchangeOf(await openClient({ insecure: true }).get(server.origin)).status).toBe(200);
+    expect(exchangeOf(await openClient().get(server.origin, { insecure: true })).status).toBe(200);
   });
 
   it('resumes a session, but only with the host that it came from', async () => {

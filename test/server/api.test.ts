@@ -106,8 +106,9 @@ describeWith('postgres', 'in PostgreSQL', () => {
 });
 
 test('a crawl is started, paused, given a seed, stopped and resumed', async () => {
-  const [site, other] = [await slowSite(), await serveSite({ '/': page('Other') })];
-  const server = await serve();
+  const [site, other] = [await slowSite(), await serveSite({ '/': page('Other') }, '127.0.0.2')];
+  const dir = scratch();
+  const server = await serve(dir);
   expect((await server.get('/api/overview')).crawl).toBeNull();
   expect((await server.send('/api/status')).status).toBe(404);
   expect((await server.post('/api/crawl/pause')).status).toBe(409);
@@ -123,6 +124,9 @@ test('a crawl is started, paused, given a seed, stopped and resumed', async () =
 
   await server.post('/api/crawl/resume');
   await eventually(() => expect(other.paths()).toEqual(['/']));
+  await eventually(async () =>
+    expect((await server.get(`/api/why?url=${other.origin}/sitemap.xml`)).state).toBe('gone'),
+  );
   await server.post('/api/crawl/stop');
   await server.reaches('idle');
   const { control, crawl } = await server.get('/api/overview');
@@ -134,9 +138,13 @@ test('a crawl is started, paused, given a seed, stopped and resumed', async () =
   await server.reaches('idle');
   expect(await server.get('/api/overview')).toMatchObject({
     control: { ending: 'page-limit' },
-    crawl: { status: { pages: maxPages }, settings: { delay: 0 } },
+    crawl: { status: { pages: maxPages }, settings: { delay: 0.5 } },
   });
   expect((await server.get('/api/structure?path=')).folder.counts).toMatchObject({ fetched: maxPages, queued: 1 });
+  expect(JSON.parse((await dragline('settings', '--json', '--dir', dir)).stdout).seeds).toMatchObject([
+    { seeds: [`${site.origin}/`], settings: { delay: 0 } },
+    { seeds: [`${other.origin}/`], settings: expect.not.objectContaining({ delay: 0 }) },
+  ]);
 });
 
 test('seeds that come while the run is starting are a conflict, not a wrong request', async () => {

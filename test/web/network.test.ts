@@ -54,6 +54,13 @@ test('a private authority is trusted once it is named, and bad certificates stay
   expect(await crawl.rows()).toHaveLength(6);
 });
 
+test("insecure leaves the certificates of the crawl's other seeds checked", async () => {
+  const [checked, unchecked] = [await secureSite(), await secureSite()];
+  const crawl = configuredCrawl({ seeds: [checked.origin, { url: unchecked.origin, settings: { insecure: true } }] });
+  expect((await crawl.run()).stderr).toMatch(/certificate/);
+  expect([checked.versions.length, unchecked.versions.length > 0]).toEqual([0, true]);
+});
+
 test.each([
   [false, '1.1'],
   [true, '2.0'],

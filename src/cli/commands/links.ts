@@ -19,16 +19,14 @@ async function run(
   options: CrawlOptions & Pick<LinksOptions, 'base' | 'type'>,
   command: Command,
 ): Promise<void> {
-  const [{ linksOf }, { readSettingsFiles }, { mergeSettings }, { anchorPaths }, { flatten }] = await Promise.all([
+  const [{ linksOf }, { readSettingsFiles }, { mergeSettings }, { anchorPaths }] = await Promise.all([
     import('../../runtime/links.js'),
     import('../../runtime/settings.js'),
     import('../../config/resolve.js'),
     import('../../config/config-file.js'),
-    import('../../config/layers.js'),
   ]);
   const flags = anchorPaths(mergeSettings(...settingsOfFlags(command)), process.cwd());
-  // Nothing is indexed, so the servers' passwords need not be at hand.
-  const { solr: _, opensearch: __, ...given } = mergeSettings(flatten(await readSettingsFiles(options, tell)), flags);
+  const given = [...(await readSettingsFiles(options, tell)), { settings: flags }];
   const told = new Set<string>();
   const warn = (message: string): void => {
     if (!told.has(message)) tell(message);

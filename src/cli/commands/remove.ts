@@ -44,7 +44,7 @@ async function remove(storage: Storage, given: Given, urls: string[], options: O
   ]);
   const settings = await currentSettings(storage, given);
   const means = { ...options, signal: interruptSignal(), warn: tellWarning };
-  const removals = await removeFromCrawl(storage, settings, urls, means);
+  const removals = await removeFromCrawl(storage, given, urls, means);
   if (options.json) printJson({ removals });
   else for (const summary of removals) print(lineOf(summary, options));
   if (options.dryRun) return;

@@ -5,12 +5,9 @@ import { print, printJson, withProgram } from '../terminal.js';
 const oneLine = (text: string): string => withProgram(text.replace(/\n/g, ' '));
 
 async function run(url: string, options: CrawlOptions): Promise<void> {
-  const [{ closeWhy, explainUrl }, { currentSettings }] = await Promise.all([
-    import('../../runtime/why.js'),
-    import('../../runtime/settings.js'),
-  ]);
-  const story = await withStorage(options, async (storage, given) =>
-    explainUrl(storage, await currentSettings(storage, given), url).finally(() => closeWhy(storage)),
+  const { closeWhy, explainUrl } = await import('../../runtime/why.js');
+  const story = await withStorage(options, (storage, given) =>
+    explainUrl(storage, given, url).finally(() => closeWhy(storage)),
   );
   if (options.json) return printJson(story);
   const sections = story.sections.map(({ heading, lines }) => [heading, ...lines.map(oneLine)].join('\n  '));

@@ -45,13 +45,13 @@ function SeedsField({ label, required }: { label: string; required: boolean }): 
 }
 
 function SettingFields({ settings }: { settings: Settings | undefined }): VNode {
-  const [scope, setScope] = useState<string>(settings?.scope ?? '');
+  const [scope, setScope] = useState('');
   return (
     <>
       <label>
         Scope
         <select name="scope" value={scope} onChange={(event) => setScope(event.currentTarget.value)}>
-          {!settings && <option value="">Default (the seed's folder)</option>}
+          <option value="">{settings ? 'As before' : "Default (the seed's folder)"}</option>
           {Object.entries(SCOPES).map(([name, label]) => (
             <option key={name} value={name}>
               {label}
