@@ -28,6 +28,6 @@ function omit(value: unknown, [key, ...rest]: SettingPath): unknown {
 /** A section goes with its last value, and a search server with its URL. */
 export function withoutPaths(settings: SettingsInput, paths: readonly SettingPath[]): SettingsInput {
   const kept = (paths.reduce(omit, settings) ?? {}) as SettingsInput;
-  const server = (['solr', 'opensearch'] as const).find((name) => kept[name] && !kept[name].url);
+  const server = (['solr', 'opensearch'] as const).find((name) => kept[name] && kept[name].url === undefined);
   return server ? withoutPaths(kept, [[server]]) : kept;
 }
