@@ -53,7 +53,7 @@ export const namesVariable = (text: string): boolean => text.search(REFERENCE) >
 
 /** The settings as they may be stored or shown. */
 export function withoutSecrets<Input extends SettingsInput>(input: Input): Input {
-  const taken = new Set(JSON.stringify(input).match(REFERENCE));
+  const taken = new Set(JSON.stringify(input.credentials ?? []).match(REFERENCE));
   return rewriteSecrets(input, (value, setting, variable) => {
     // An entry that has moved up its list keeps its variable, which must not stand for another site's secret too.
     let reference = `\${${variable}}`;

@@ -32,7 +32,7 @@ export function revisionOf(before: Text, after: Text, url: string, markup: () =>
 
 /** A few words in place of the page, which lead nowhere on the site and wait for the browser to do something. */
 function isChallenge(before: Text, after: Text, url: string, markup: () => string): boolean {
-  if (after.text.length > CHALLENGE_TEXT || after.title === before.title) return false;
+  if (after.text.length > CHALLENGE_TEXT || after.title === before.title || before.text === '') return false;
   const links = after.links.filter(({ via }) => via === 'a');
   const site = url.slice(0, url.indexOf('/', 8) + 1);
   const leadsOn = links.length > CHALLENGE_LINKS || links.some((link) => link.url.startsWith(site));

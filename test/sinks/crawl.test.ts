@@ -63,7 +63,7 @@ describeWithEachServer('a crawl into a search server', (name, newIndex) => {
     await site.reopen();
     for (const path of pathsUpTo(25)) site.routes[path] = undefined;
     await crawl('--refresh');
-    expect((await run('index')).stdout).toMatch(/25 deletions are held:\n.*\/p0 +gone/);
+    expect((await run('index')).stdout).toMatch(/25 changes are held:\n.*\/p0 +gone/);
     expect(await titles()).toEqual(expected);
     expect((await run('index', '--accept-deletions')).stdout).not.toContain('held');
     expect(await titles()).toEqual(Object.fromEntries(Object.entries(expected).filter(([path]) => site.routes[path])));
