@@ -13,7 +13,7 @@ import { fileURLToPath } from 'node:url';
 import pg from 'pg';
 
 const STORE = process.env.DRAGLINE_TEST_POSTGRES;
-const EXECUTABLE = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const EXECUTABLE = fileURLToPath(new URL('../dist/ui/cli/main.js', import.meta.url));
 const LATENCY = { hosts: 500, pagesEach: 14, latencyMs: 100, paragraphs: 2 };
 const CONNECTIONS_PER_WORKER = 16;
 const CPU = { hosts: 1, pagesEach: 10_000, latencyMs: 0, paragraphs: 60 };

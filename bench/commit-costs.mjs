@@ -5,16 +5,16 @@
 // The server must be on this machine, since its CPU time is read from /proc.
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { ClusterStore } from '../dist/cluster/cluster-store.js';
-import { CLUSTER_MIGRATIONS } from '../dist/cluster/tables.js';
 import { resolveSettings } from '../dist/config/resolve.js';
-import { packBatch } from '../dist/contracts/crawl-store.js';
+import { fingerprintOf } from '../dist/formats/url/fingerprint.js';
 import { emptyBatch } from '../dist/model/batch.js';
-import { PostgresDatabase } from '../dist/postgres/database.js';
-import { migrate, POSTGRES_TYPES } from '../dist/postgres/migrate.js';
-import { PostgresStatements } from '../dist/postgres/statements.js';
-import { migrations } from '../dist/store/schema.js';
-import { fingerprintOf } from '../dist/url/fingerprint.js';
+import { ClusterStore } from '../dist/storage/cluster/store.js';
+import { CLUSTER_MIGRATIONS } from '../dist/storage/cluster/tables.js';
+import { PostgresDatabase } from '../dist/storage/postgres/database.js';
+import { migrate, POSTGRES_TYPES } from '../dist/storage/postgres/migrate.js';
+import { PostgresStatements } from '../dist/storage/postgres/statements.js';
+import { migrations } from '../dist/storage/schema.js';
+import { packBatch } from '../dist/storage/store/crawl-store.js';
 
 const [HOSTS, BATCHES, BATCH_PAGES] = [2000, 40, 200];
 const [NEW_LINKS, KNOWN_LINKS, OUTLINKS] = [5, 10, 60];

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const EXECUTABLE = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const EXECUTABLE = fileURLToPath(new URL('../dist/ui/cli/main.js', import.meta.url));
 /** Has the process report its own use, threads included, on descriptor 3. */
 const REPORTER = `import { writeSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';

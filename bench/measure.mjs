@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const EXECUTABLE = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const EXECUTABLE = fileURLToPath(new URL('../dist/ui/cli/main.js', import.meta.url));
 const LONGEST_RUN_MS = 900_000;
 
 const home = mkdtempSync(join(tmpdir(), 'dragline-bench-'));

@@ -4,10 +4,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { resolveSettings } from '../dist/config/resolve.js';
-import { rankLinks } from '../dist/jobs/rank.js';
-import { closeGraph, linkGraph } from '../dist/runtime/graph.js';
-import { openStorage } from '../dist/runtime/storage.js';
-import { fingerprintOf } from '../dist/url/fingerprint.js';
+import { fingerprintOf } from '../dist/formats/url/fingerprint.js';
+import { rankLinks } from '../dist/operations/rank/rank.js';
+import { closeGraph, linkGraph } from '../dist/storage/graph/open-graph.js';
+import { openStorage } from '../dist/storage/storage.js';
 
 const [pages = 250_000, linksEach = 40] = process.argv.slice(2).map(Number);
 const SLICE = 5000;

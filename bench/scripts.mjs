@@ -2,9 +2,9 @@
 //   node bench/scripts.mjs FOLDER...
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scanHtml } from '../dist/html/scan.js';
-import { embeddedScriptLinks, scriptFileLinks } from '../dist/script/auto-links.js';
-import { findCandidates } from '../dist/script/candidates.js';
+import { scanHtml } from '../dist/formats/html/scan.js';
+import { embeddedScriptLinks, scriptFileLinks } from '../dist/formats/script/auto-links.js';
+import { findCandidates } from '../dist/formats/script/candidates.js';
 
 const ROUNDS = 10;
 const SITE = 'http://example.com/';

@@ -12,7 +12,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 
-const EXECUTABLE = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const EXECUTABLE = fileURLToPath(new URL('../dist/ui/cli/main.js', import.meta.url));
 const VOCABULARY = 30_000;
 const REPORTS = ['broken', 'redirects', 'duplicates', 'skipped', 'traps', 'orphans', 'changes'];
 const options = Object.fromEntries(['pages', 'dir', 'requests', 'rounds'].map((name) => [name, { type: 'string' }]));

@@ -9,7 +9,7 @@ FROM node:22-bookworm-slim
 COPY --from=build /app/package.json /app/
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
-RUN ln -s /app/dist/cli/main.js /usr/local/bin/dragline && install -d -o node /data
+RUN ln -s /app/dist/ui/cli/main.js /usr/local/bin/dragline && install -d -o node /data
 USER node
 WORKDIR /data
 ENTRYPOINT ["dragline"]

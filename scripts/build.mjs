@@ -20,7 +20,7 @@ rmSync(join(root, 'dist'), { recursive: true, force: true });
 try {
   runTool('typescript', 'tsc');
   for (const mode of ['production', 'search-box']) {
-    runTool('vite', 'vite', 'build', 'src/dashboard', '--mode', mode, '--logLevel', 'warn');
+    runTool('vite', 'vite', 'build', 'src/ui/dashboard', '--mode', mode, '--logLevel', 'warn');
   }
 } catch (error) {
   if (!error.status) throw error;
@@ -30,5 +30,5 @@ await buildWasm();
 await bundle();
 const { jsonSchema } = await import('./settings-reference.mjs');
 writeFileSync(join(root, 'dist/settings.schema.json'), JSON.stringify(jsonSchema, null, 2));
-const executable = join(root, 'dist/cli/main.js');
+const executable = join(root, 'dist/ui/cli/main.js');
 chmodSync(executable, 0o755);

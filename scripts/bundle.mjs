@@ -7,16 +7,16 @@ import { build } from 'rolldown';
 
 const dist = fileURLToPath(new URL('../dist', import.meta.url));
 
-const COMMAND_LINE = 'cli/main.js';
+const COMMAND_LINE = 'ui/cli/main.js';
 
 /** Each entry, with the modules that it must share with the rest of its thread, or that find files by their own path. */
 const ENTRIES = {
-  'runtime/page-thread.js': [],
-  'runtime/compress-thread.js': [],
-  'runtime/store-thread.js': [],
-  'runtime/index-thread.js': [],
-  'cli/run-crawl.js': ['model/errors.js', 'cli/terminal.js', 'cli/serving.js', 'runtime/spawn-thread.js'],
-  [COMMAND_LINE]: ['model/errors.js', 'cli/terminal.js'],
+  'crawl/worker/page-thread.js': [],
+  'crawl/worker/compress-thread.js': [],
+  'storage/store-thread.js': [],
+  'search/feed/index-thread.js': [],
+  'ui/cli/run-crawl.js': ['model/errors.js', 'ui/cli/terminal.js', 'ui/cli/serving.js', 'model/threads/spawn.js'],
+  [COMMAND_LINE]: ['model/errors.js', 'ui/cli/terminal.js'],
 };
 
 /** Libraries that are many files, of which every crawl needs a few. */

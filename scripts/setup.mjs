@@ -20,7 +20,7 @@ export function setUp() {
     console.error('Installing. On Node 20 this may compile SQLite, which takes a minute or two.');
     npm('ci', '--include=dev', '--no-audit', '--no-fund');
   }
-  const builtAt = changedAt('dist/cli/main.js');
+  const builtAt = changedAt('dist/ui/cli/main.js');
   const isNewer = (folder) =>
     readdirSync(join(root, folder), { recursive: true }).some((name) => changedAt(join(folder, name)) > builtAt);
   if (isNewer('src') || isNewer('assembly')) npm('run', '--silent', 'build');

@@ -11,10 +11,10 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
-import { openStorage } from '../dist/runtime/storage.js';
+import { openStorage } from '../dist/storage/storage.js';
 
 const DEFAULTS = { pages: 50_000, hosts: 200, kills: 20, faults: 0.125, seed: 1, minutes: 30 };
-const EXECUTABLE = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const EXECUTABLE = fileURLToPath(new URL('../dist/ui/cli/main.js', import.meta.url));
 const CRAWL_FLAGS = ['--scope', 'any', '--delay', '0', '--host-concurrency', '4', '--timeout', '5'];
 /** Fewer than the crawler's tries, so that every URL recovers. */
 const MOST_FAULTS_PER_PAGE = 2;

@@ -1,5 +1,5 @@
 // Deflate (RFC 1951) in one pass: one earlier position is tried for each match, and the codes are given beforehand.
-// src/warc/deflate.ts works the codes out from the counts that are kept here.
+// src/formats/warc/deflate.ts works the codes out from the counts that are kept here.
 import { HASH_MULTIPLIER } from '../hash';
 import { LEAD_BYTES } from './checksum';
 

@@ -4,7 +4,7 @@ import { defineNames, NAME_TABLE_BYTES } from './name-table';
 
 export enum Role {
   Plain,
-  // Those that make links, in the order of LINK_TAGS in src/html/findings.ts.
+  // Those that make links, in the order of LINK_TAGS in src/formats/html/findings.ts.
   Anchor,
   Area,
   Link,

@@ -1,4 +1,4 @@
-// The HTML scanner. src/html/kernel.ts calls `begin`, copies a page in, calls `scan` and reads the three results.
+// The HTML scanner. src/formats/html/kernel.ts calls `begin`, copies a page in, calls `scan` and reads the three results.
 import { freeAll } from './arena';
 import { defineAttributes } from './attributes';
 import * as collector from './collector';

@@ -1,4 +1,4 @@
-// What a scan has found, in document order. src/html/findings.ts reads it.
+// What a scan has found, in document order. src/formats/html/findings.ts reads it.
 import { Output } from './arena';
 
 /** A record is one of these and five numbers. Those are pooled strings, but for a role and for offsets in the page. */

@@ -1,4 +1,4 @@
-// Writes rows of three strings as a JSON array of arrays. src/warc/stored-links.ts lays the memory out.
+// Writes rows of three strings as a JSON array of arrays. src/formats/warc/stored-links.ts lays the memory out.
 import { BACKSLASH, DOUBLE_QUOTE, firstLane, LANES, lanesOf, repeated, SPACE } from '../ascii';
 
 const COMMA: u8 = 0x2c;

@@ -1,4 +1,4 @@
-// Gives links that lead to the same URL the same number. src/url/link-numbers.ts lays the memory out.
+// Gives links that lead to the same URL the same number. src/formats/url/link-numbers.ts lays the memory out.
 // A link's key is an absolute address that the URL parser would read as it reads the link.
 import {
   BACKSLASH,

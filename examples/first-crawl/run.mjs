@@ -8,7 +8,7 @@ import { extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const TYPES = { '.html': 'text/html; charset=utf-8', '.js': 'text/javascript', '.txt': 'text/plain' };
-const executable = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const executable = fileURLToPath(new URL('../../dist/ui/cli/main.js', import.meta.url));
 
 const server = createServer(async (request, response) => {
   const path = new URL(request.url, 'http://site').pathname.replace(/\/$/, '/index.html');

@@ -2,7 +2,7 @@
 import { mergeSettings, resolveSettings } from './resolve.js';
 import { type SettingsInput, SITE_KEYS } from './schema.js';
 import { withoutSecrets } from './secrets.js';
-import { followFile, type GroupChange, setValues } from './seed-groups.js';
+import { followFile, type GroupChange, setValues } from './seeds/groups.js';
 import { pathsOf, type SettingPath, startsWith, valueAt, withoutPaths } from './setting-paths.js';
 import {
   isSiteKey,

@@ -1,8 +1,9 @@
 // The scope of a crawl, and the settings that hold for each URL, site and host in it.
+
+import { compilePatterns } from '../formats/java-regex/setting-patterns.js';
+import { originOf } from '../formats/url/fingerprint.js';
+import { Scope } from '../formats/url/scope.js';
 import type { Cause, UrlKind } from '../model/records.js';
-import { compilePatterns } from '../regex/setting-patterns.js';
-import { originOf } from '../url/fingerprint.js';
-import { Scope } from '../url/scope.js';
 import type { Settings } from './schema.js';
 import { type SiteSettings, siteSettingsOf, strictest } from './site-settings.js';
 

@@ -162,6 +162,12 @@ export interface Capture extends CaptureFacts, CapturePosition {
   run: number;
 }
 
+/** A document that the sink will never take as it is. */
+export interface Refusal {
+  urlId: number;
+  reason: string;
+}
+
 export interface HostRecord {
   id: number;
   name: string;

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { builtFile } from './product.js';
 
 export interface WasmMemory {
   readonly buffer: ArrayBuffer;
@@ -17,9 +18,7 @@ const modules = new Map<string, object>();
 
 /** A new instance of assembly/NAME, with a memory of its own. */
 export function instantiate<Exports>(name: string, imports: object = {}): Exports & { memory: WasmMemory } {
-  // This path holds from src/, from dist/ and from the threads' bundles.
-  const module =
-    modules.get(name) ?? new WebAssembly.Module(readFileSync(new URL(`../../dist/wasm/${name}.wasm`, import.meta.url)));
+  const module = modules.get(name) ?? new WebAssembly.Module(readFileSync(builtFile(`wasm/${name}.wasm`)));
   modules.set(name, module);
   return new WebAssembly.Instance(module, imports).exports as Exports & { memory: WasmMemory };
 }

@@ -1,14 +1,14 @@
 import type { Sites } from '../config/sites.js';
-import type { Plugin, PluginContext } from '../contracts/plugin.js';
-import { documentPlugin, plainTextPlugin } from './documents.js';
-import { cssPlugin, headerPlugin, htmlPlugin } from './html.js';
-import { listingPlugin } from './listings.js';
-import { loginWallPlugin } from './login-wall.js';
-import { shellHintPlugin } from './render-hint.js';
-import { robotsTagPlugin } from './robots-tags.js';
-import { scriptLinksPlugin } from './script-links.js';
-import { trapPlugin } from './traps.js';
-import { mediaPlugin, nutchRulesPlugin, patternPlugin, scopePlugin, sessionIdPlugin } from './url-rules.js';
+import type { Plugin, PluginContext } from './contract.js';
+import { documentPlugin, plainTextPlugin } from './documents/plugin.js';
+import { cssPlugin, headerPlugin, htmlPlugin } from './html/plugin.js';
+import { robotsTagPlugin } from './html/robots-tags.js';
+import { listingPlugin } from './listings/plugin.js';
+import { loginWallPlugin } from './login/wall.js';
+import { shellHintPlugin } from './render/hint.js';
+import { scriptLinksPlugin } from './scripts/plugin.js';
+import { trapPlugin } from './traps/plugin.js';
+import { mediaPlugin, nutchRulesPlugin, patternPlugin, scopePlugin, sessionIdPlugin } from './url-rules/plugin.js';
 
 /** The built-in plugins that the settings call for, in running order. Rarely used ones are loaded only then. */
 export async function builtInPlugins(context: PluginContext, scope: Sites): Promise<Plugin[]> {
@@ -18,24 +18,24 @@ export async function builtInPlugins(context: PluginContext, scope: Sites): Prom
     !settings.assets && mediaPlugin(settings),
     scopePlugin(scope),
     patternPlugin(settings, scope),
-    settings.credentials.length > 0 && (await import('./credentials.js')).credentialsPlugin(context),
+    settings.credentials.length > 0 && (await import('./login/credentials.js')).credentialsPlugin(context),
     // First among the parsers, so that they all read what the browser made.
-    settings.render !== 'never' && context.online && (await import('./render.js')).renderPlugin(context),
+    settings.render !== 'never' && context.online && (await import('./render/plugin.js')).renderPlugin(context),
     listingPlugin(settings),
     // Before the ordinary links, so that a URL's first sighting is the one with metadata.
-    settings.domLinks.length > 0 && (await import('./dom-rules.js')).domLinkPlugin(context),
+    settings.domLinks.length > 0 && (await import('./html/dom-rules.js')).domLinkPlugin(context),
     htmlPlugin(settings),
     headerPlugin(),
     settings.scripts.mode !== 'off' && scriptLinksPlugin(context),
     settings.assets && cssPlugin(),
     documentPlugin(settings),
     plainTextPlugin(),
-    settings.index.selectors.length > 0 && (await import('./dom-rules.js')).selectorFieldPlugin(context),
+    settings.index.selectors.length > 0 && (await import('./html/dom-rules.js')).selectorFieldPlugin(context),
     settings.render === 'never' && shellHintPlugin(context),
     loginWallPlugin(),
     robotsTagPlugin(settings, scope),
     nutchRulesPlugin(settings),
-    settings.credentials.length > 0 && (await import('./action-marks.js')).actionMarksPlugin(settings),
+    settings.credentials.length > 0 && (await import('./login/action-marks.js')).actionMarksPlugin(settings),
     // Last, so that it sees every link and knows which ones will be followed.
     settings.traps && trapPlugin(settings),
   ];

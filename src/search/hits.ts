@@ -1,12 +1,13 @@
 // From an index's matches to what a user sees.
-import type { Database } from '../contracts/database.js';
-import type { SegmentStore } from '../contracts/segment-store.js';
+
+import { chooseIndexUrl } from '../formats/url/representative.js';
 import { DraglineError } from '../model/errors.js';
-import { readDocumentText } from '../segments/captures.js';
-import { NoSegmentsError } from '../segments/local.js';
-import { linkRanks, Outbox, type PageChange } from '../store/outbox.js';
-import { chooseIndexUrl } from '../url/representative.js';
-import { foldToCharacters, wordsOf } from './fold.js';
+import type { Database } from '../storage/database.js';
+import { readDocumentText } from '../storage/segments/captures.js';
+import { NoSegmentsError } from '../storage/segments/local.js';
+import type { SegmentStore } from '../storage/segments/segment-store.js';
+import { linkRanks, Outbox, type PageChange } from '../storage/store/outbox.js';
+import { foldToCharacters, wordsOf } from './embedded/fold.js';
 import type { Query } from './query.js';
 import type { Matches, SearchIndex } from './search-index.js';
 import { type Highlight, highlightsIn, patternsOf, snippetOf } from './snippet.js';

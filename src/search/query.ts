@@ -1,5 +1,5 @@
 // Reads what a user types. Nothing is a syntax error: what has no meaning is ordinary text.
-import { foldToCharacters, wordsOf } from './fold.js';
+import { foldToCharacters, wordsOf } from './embedded/fold.js';
 
 /** A word, or words that must follow each other. */
 export interface Term {

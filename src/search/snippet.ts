@@ -1,5 +1,5 @@
 // Finds a query's terms in stored text. The index keeps none, so FTS5 cannot.
-import { foldToCharacters, wordsOf } from './fold.js';
+import { foldToCharacters, wordsOf } from './embedded/fold.js';
 import type { Term } from './query.js';
 
 /** Start and end in UTF-16 code units, as `String.prototype.slice` takes them. */

@@ -6,8 +6,8 @@ import { readConfigFile } from '../../src/config/config-file.js';
 import { mergeSettings, resolveSettings } from '../../src/config/resolve.js';
 import { withoutSecrets, withSecrets } from '../../src/config/secrets.js';
 import { readTextFile } from '../../src/config/text-file.js';
-import { loadCookieFile } from '../../src/http/cookie-file.js';
-import { CookieJar } from '../../src/http/cookies.js';
+import { loadCookieFile } from '../../src/net/http/cookie-file.js';
+import { CookieJar } from '../../src/net/http/cookies.js';
 import { scratch } from '../support/cli.js';
 
 function saved(content: string | Uint8Array, name = 'dragline.yaml') {

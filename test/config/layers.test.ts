@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { applyLayers, baseOf, flatten, type Given, type SharedSettings } from '../../src/config/layers.js';
 import { resolveSettings } from '../../src/config/resolve.js';
 import { withoutSecrets } from '../../src/config/secrets.js';
-import { type Grouping, membershipOf, PLAIN, regroup } from '../../src/config/seed-groups.js';
+import { type Grouping, membershipOf, PLAIN, regroup } from '../../src/config/seeds/groups.js';
 import { Sites } from '../../src/config/sites.js';
-import { resolveGroups } from '../../src/runtime/stored-settings.js';
+import { resolveGroups } from '../../src/storage/stored-settings.js';
 
 const [A, B, C] = ['https://example.com/', 'https://example.org/', 'https://example.net/'];
 const flags = (settings) => ({ settings });

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { docx, pdf, relationships, run } from '../documents/files.js';
+import { docx, pdf, relationships, run } from '../formats/documents/files.js';
 import { crawl, dragline, scratch } from '../support/cli.js';
 import { anchors, page, serveSite, typed } from '../support/site.js';
 

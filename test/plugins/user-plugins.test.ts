@@ -41,7 +41,7 @@ test("the guide's example is short, is shown as it is, and finds its links", asy
 });
 
 test('the guide names every hook of the contract', () => {
-  const contract = textOf('src/contracts/plugin.ts').split('export interface Plugin {')[1] ?? '';
+  const contract = textOf('src/plugins/contract.ts').split('export interface Plugin {')[1] ?? '';
   const hooks = [...contract.matchAll(/^ {2}(\w+)\?\(/gm)].map(([, name]) => name);
   expect(hooks).toContain('extractLinks');
   expect(hooks.filter((name) => !textOf('docs/plugins.md').includes(`| \`${name}(`))).toEqual([]);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { foldToPairs } from '../../src/search/fold.js';
-import { foldUtf8ToPairs } from '../../src/search/fold-utf8.js';
+import { foldToPairs } from '../../src/search/embedded/fold.js';
+import { foldUtf8ToPairs } from '../../src/search/embedded/fold-utf8.js';
 import { propertyRuns } from '../support/property.js';
 
 const grapheme = fc.string({ unit: 'grapheme', minLength: 1, maxLength: 1 });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { FtsIndex } from '../../src/search/fts-index.js';
+import { FtsIndex } from '../../src/search/embedded/fts-index.js';
 import { parseQuery } from '../../src/search/query.js';
 import { scratch } from '../support/cli.js';
 

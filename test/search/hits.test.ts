@@ -4,9 +4,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Patience } from '../../src/model/patience.js';
 import { findHits } from '../../src/search/hits.js';
 import { parseQuery } from '../../src/search/query.js';
-import { S3Segments } from '../../src/segments/s3.js';
-import { S3Bucket } from '../../src/segments/s3-bucket.js';
-import { storedCrawl } from '../indexing/stored-crawl.js';
+import { S3Segments } from '../../src/storage/segments/s3.js';
+import { S3Bucket } from '../../src/storage/segments/s3-bucket.js';
+import { storedCrawl } from './feed/stored-crawl.js';
 
 /** One hit, whose segment is in an S3 server that gives every request the same answer. */
 async function searchWith(status: number, secret = 'secret') {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { storedCrawl } from '../indexing/stored-crawl.js';
 import { propertyRuns } from '../support/property.js';
+import { storedCrawl } from './feed/stored-crawl.js';
 
 const SYNTAX = [
   ...'"*-()^:{}+,. \0\\\'§\ud800',

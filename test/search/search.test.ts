@@ -1,9 +1,9 @@
 import { copyFileSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { closeSearch, sinkBacklogs, sinkStates } from '../../src/runtime/search.js';
-import { storedCrawl } from '../indexing/stored-crawl.js';
+import { closeSearch, sinkBacklogs, sinkStates } from '../../src/search/search.js';
 import { dragline } from '../support/cli.js';
+import { storedCrawl } from './feed/stored-crawl.js';
 
 const numbered = (count: number, page: (i: number) => object) =>
   Object.fromEntries(Array.from({ length: count }, (_, i) => [`/${i}`, page(i)]));

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
-export const EXECUTABLE = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const EXECUTABLE = fileURLToPath(new URL('../../dist/ui/cli/main.js', import.meta.url));
 
 /** A folder that is removed when the test ends. */
 export function scratch() {

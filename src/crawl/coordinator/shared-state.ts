@@ -1,0 +1,35 @@
+import type { SeedNews } from '../../config/sites.js';
+import { hostNameOf } from '../../formats/url/fingerprint.js';
+import type { Order } from '../worker/messages.js';
+
+type CookieOrder = Extract<Order, { type: 'cookies' }>;
+
+const MAX_COOKIES = 10_000;
+
+/** What every worker has been told, kept for those that start later. */
+export class SharedState {
+  private seeds: SeedNews = { urls: [], groups: [] };
+  private readonly cookies = new Map<string, CookieOrder>();
+
+  remember(order: Extract<Order, { type: 'cookies' | 'seeds' }>): void {
+    if (order.type === 'seeds') {
+      if (order.table) this.seeds = { table: order.table, urls: [], groups: [] };
+      for (const url of order.urls) this.seeds.urls.push(url);
+      for (const group of order.groups) this.seeds.groups.push(group);
+      return;
+    }
+    for (const line of order.lines) {
+      const key = `${hostNameOf(order.url)} ${line.split('=', 1)[0]} ${/;\s*path=([^;]*)/i.exec(line)?.[1]}`;
+      this.cookies.delete(key);
+      this.cookies.set(key, { ...order, lines: [line] });
+    }
+    for (const oldest of this.cookies.keys()) {
+      if (this.cookies.size <= MAX_COOKIES) break;
+      this.cookies.delete(oldest);
+    }
+  }
+
+  briefing(): Order[] {
+    return [{ type: 'seeds', ...this.seeds }, ...this.cookies.values()];
+  }
+}

@@ -1,0 +1,97 @@
+// What import and reparse share with a crawl: its rules, its recovery, its batches and its indexes.
+import type { Given } from '../config/layers.js';
+import type { Settings } from '../config/schema.js';
+import { withSecrets } from '../config/secrets.js';
+import type { PluginContext } from '../plugins/contract.js';
+import { offlineContext } from '../plugins/loading/load.js';
+import { startIndexer } from '../search/feed/indexer.js';
+import { checkServerUrls } from '../search/servers/server.js';
+import { sealSegments } from '../storage/segments/recovery.js';
+import { settingsAfter } from '../storage/settings.js';
+import type { Storage } from '../storage/storage.js';
+import type { CrawlStore } from '../storage/store/crawl-store.js';
+import { readStored } from '../storage/stored-settings.js';
+import { createPipeline } from './pipeline/create.js';
+import { limitUserHooks } from './pipeline/offline-hook-limit.js';
+import type { CrawlPlan } from './plan.js';
+import { SeedFollower } from './rules/seed-follower.js';
+import { previewSettings, storeSettings, updateOf } from './rules/seed-settings.js';
+import { admit } from './setup.js';
+import { httpOptions } from './threads.js';
+import { Batcher } from './worker/batcher.js';
+import { PULSE } from './worker/messages.js';
+
+export interface OfflineOptions {
+  /** Goes on top of the stored settings. Its seeds are left out. */
+  given: Given;
+  signal: AbortSignal;
+  acceptDeletions?: boolean | undefined;
+  warn(message: string): void;
+}
+
+/** The caller closes `plan.pipeline.hooks`. Plugins can ask what the crawl knows, but can request nothing. */
+export async function planOffline(
+  storage: Storage,
+  { given, warn }: OfflineOptions,
+  wrapLookUp = (lookUp: PluginContext['lookUp']): PluginContext['lookUp'] => lookUp,
+): Promise<CrawlPlan> {
+  const { shared, changes, settings } = settingsAfter(await readStored(storage.database), given);
+  checkServerUrls(settings);
+  const lookUp = wrapLookUp(async (urls) =>
+    (await storage.reader.lookUp(urls)).map(({ url, state, guess }) => ({ url, state, guess: guess === 1 })),
+  );
+  const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
+  const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch);
+  limitUserHooks(pipeline.hooks, settings);
+  const plan = {
+    given,
+    shared,
+    changes,
+    settings,
+    seeds: [],
+    http: httpOptions({ ...settings, proxy: undefined, caFiles: [] }),
+    pipeline,
+  };
+  const follower = new SeedFollower(storage.database, (stored) =>
+    previewSettings(storage.database, updateOf(plan), stored),
+  );
+  await follower.catchUp((news) => pipeline.urlFilter.scope.learn(news));
+  return plan;
+}
+
+/** Runs `work` as one run of the crawl, under the plan's rules, and brings the indexes up to date. It needs the lock. */
+export async function inOfflineRun<Value>(
+  { storage, store, plan }: { storage: Storage; store: CrawlStore; plan: CrawlPlan },
+  options: OfflineOptions,
+  work: (batcher: Batcher) => Promise<Value>,
+): Promise<Value> {
+  const { signal, warn } = options;
+  const { order, schedule } = plan.settings;
+  await sealSegments(store, storage.segments);
+  await storeSettings(storage, updateOf(plan));
+  await store.beginRun({ order, schedule, rounds: false }, Date.now(), false);
+  await admit({ storage, store, plan, warn }, []);
+  const indexer = startIndexer({ location: storage.location, settings: withSinkSecrets(plan.settings), warn });
+  const batcher = new Batcher(storage.segments, {
+    openSegment: () => store.openSegment(),
+    deliver: async (packed) => {
+      await store.commit([packed]);
+      indexer.notify();
+    },
+  });
+  try {
+    const value = await work(batcher).finally(() => batcher.close());
+    await sealSegments(store, storage.segments);
+    if (!signal.aborted) await store.endRun(Date.now(), options.acceptDeletions === true);
+    await indexer.finish(signal);
+    return value;
+  } finally {
+    await indexer.stop();
+  }
+}
+
+/** The secrets of sites are not needed, so they need not be in the environment. */
+function withSinkSecrets(settings: Settings): Settings {
+  const { solr, opensearch, plugins } = settings;
+  return { ...settings, ...withSecrets({ solr, opensearch, plugins }, process.env) };
+}

@@ -1,0 +1,34 @@
+// A crawl replaces the thread of a plugin that spins. Import and reparse have one thread, so V8 interrupts the hook.
+import { createContext, Script } from 'node:vm';
+import type { Settings } from '../../config/schema.js';
+import type { Hooks } from './hooks.js';
+
+const PAGE_HOOKS = ['normalizeUrl', 'filterUrl', 'score', 'response', 'parse', 'extractLinks', 'document', 'schedule'];
+
+/** A generator does its work only when it is read. */
+function drained(answer: unknown): unknown {
+  return Object.prototype.toString.call(answer) === '[object Generator]' ? [...(answer as Generator)] : answer;
+}
+
+/** Makes the hooks of the user's plugins throw after `parseTimeout`. `Hooks` itself times the promises that they return. */
+export function limitUserHooks({ plugins }: Hooks, settings: Settings): void {
+  if (settings.plugins.length === 0) return;
+  const [script, context] = [new Script('call()'), createContext({})];
+  const timeout = Math.min(Math.ceil(settings.parseTimeout * 1000), 2 ** 31 - 1);
+  const limited = (call: () => unknown): unknown => {
+    context.call = call;
+    try {
+      return script.runInContext(context, { timeout, displayErrors: false });
+    } catch (error) {
+      const isLate = (error as NodeJS.ErrnoException | null)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+      throw isLate ? new Error(`no answer in ${settings.parseTimeout} s`) : error;
+    }
+  };
+  for (const plugin of plugins.slice(-settings.plugins.length)) {
+    for (const name of PAGE_HOOKS) {
+      const hook: unknown = Reflect.get(plugin, name);
+      if (typeof hook !== 'function') continue;
+      Reflect.set(plugin, name, (...values: unknown[]) => limited(() => drained(hook.apply(plugin, values))));
+    }
+  }
+}

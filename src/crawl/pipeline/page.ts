@@ -1,0 +1,113 @@
+import type { Settings } from '../../config/schema.js';
+import { type Document, parseDom } from '../../formats/dom/parse.js';
+import { type HtmlScan, scanHtml } from '../../formats/html/scan.js';
+import { decodeText, detectCharset, toUtf8 } from '../../formats/media/charset.js';
+import { isHtmlType, isTextType, isXmlType, resolveMediaType } from '../../formats/media/media-type.js';
+import type { Ticket } from '../../model/batch.js';
+import type { ParsedDocument } from '../../model/document.js';
+import type { Exchange } from '../../model/exchange.js';
+import { type HeaderList, headerValue } from '../../model/headers.js';
+import type { Cause, Notes, UrlKind } from '../../model/records.js';
+import type { FoundLink, Page } from '../../plugins/contract.js';
+
+/** What the pipeline needs to know of the URL that a response belongs to. */
+export type PageOrigin = Pick<Ticket, 'id' | 'kind' | 'depth' | 'score' | 'seed' | 'referrer' | 'notes'>;
+
+/** A response as the plugins see it. Each view of the body is made once, on first use. */
+export class ResponsePage implements Page {
+  readonly url: string;
+  readonly status: number;
+  readonly headers: HeaderList;
+  readonly mediaType: string;
+  readonly truncated: boolean;
+  readonly depth: number;
+  readonly referrer: string | null;
+  readonly notes: Readonly<Notes>;
+  readonly document: ParsedDocument;
+  readonly links: FoundLink[] = [];
+  readonly passOn: Notes = {};
+  kind: UrlKind;
+  exclusion: string | null = null;
+  nofollow: Cause | null = null;
+  canonical: string | null = null;
+  problem: Cause | null = null;
+  rendering: string | null = null;
+  private views: { scan?: HtmlScan; source?: string; dom?: Document; baseUrl?: string } = {};
+
+  constructor(
+    exchange: Exchange,
+    readonly body: Uint8Array,
+    origin: PageOrigin,
+    private readonly settings: Settings,
+  ) {
+    const header = headerValue(exchange.headers, 'content-type');
+    const type = resolveMediaType(header, exchange.url, body);
+    const charsetOptions = { markup: isHtmlType(type) || isXmlType(type), fallback: settings.rules.defaultCharset };
+    this.url = exchange.url;
+    this.status = exchange.status;
+    this.headers = exchange.headers;
+    this.mediaType = type;
+    this.truncated = exchange.truncated !== null;
+    this.kind = origin.kind;
+    this.depth = origin.depth;
+    this.referrer = origin.referrer;
+    this.notes = origin.notes;
+    this.document = {
+      contentType: type,
+      charset: isTextType(type) ? detectCharset(body, header, charsetOptions) : null,
+      title: '',
+      description: '',
+      keywords: '',
+      language: '',
+      headings: [],
+      text: '',
+      links: [],
+      metadata: Object.fromEntries(Object.entries(origin.notes.metadata ?? {}).map(([key, value]) => [key, [value]])),
+      fields: {},
+    };
+  }
+
+  get baseUrl(): string {
+    if (this.views.baseUrl === undefined) {
+      const href = this.html()?.baseHref;
+      const base = href ? URL.parse(href, this.url) : null;
+      this.views.baseUrl = base?.protocol.startsWith('http') ? base.href : this.url;
+    }
+    return this.views.baseUrl;
+  }
+
+  html(): HtmlScan | null {
+    if (!isHtmlType(this.mediaType)) return null;
+    this.views.scan ??= scanHtml(
+      this.rendering === null ? toUtf8(this.body, this.document.charset ?? 'utf-8') : Buffer.from(this.rendering),
+      { assets: this.settings.assets, xhtml: this.mediaType !== 'text/html', distinctLinks: true },
+    );
+    return this.views.scan;
+  }
+
+  /** The document's text as UTF-8. */
+  textBytes(): Uint8Array {
+    const { scan } = this.views;
+    return scan?.text === this.document.text ? scan.textBytes : Buffer.from(this.document.text);
+  }
+
+  source(): string {
+    this.views.source ??= this.rendering ?? decodeText(this.body, this.document.charset ?? 'utf-8');
+    return this.views.source;
+  }
+
+  dom(): Document {
+    this.views.dom ??= parseDom(this.source(), isHtmlType(this.mediaType) ? 'html' : 'xml');
+    return this.views.dom;
+  }
+
+  useRendering(markup: string): void {
+    this.rendering = markup;
+    this.views = {};
+  }
+
+  fail(cause: Cause): void {
+    this.problem = cause;
+    this.exclusion = cause.reason;
+  }
+}

@@ -1,0 +1,74 @@
+// The entry point of a page worker.
+
+import { type MessagePort, parentPort } from 'node:worker_threads';
+import type { Settings } from '../../config/schema.js';
+import { Channel } from '../../model/threads/channel.js';
+import { receiveData } from '../../model/threads/spawn.js';
+import { BodyPool } from '../../net/http/body-pool.js';
+import { HttpClient, type HttpClientOptions } from '../../net/http/client.js';
+import type { SharedContext } from '../../plugins/loading/load.js';
+import { RecentDocuments } from '../../storage/segments/recent-documents.js';
+import { type Location, openSegments } from '../../storage/storage.js';
+import { createPipeline } from '../pipeline/create.js';
+import { startCompressor } from './compressor.js';
+import { type Order, PULSE, type WorkerCalls } from './messages.js';
+import { PageWorker, type WorkerChannel } from './page-worker.js';
+
+export interface PageThreadData {
+  location: Location;
+  /** With secrets filled in. */
+  settings: Settings;
+  http: HttpClientOptions;
+  pulse: Float64Array;
+  /** For RecentDocuments. */
+  recentMemory?: SharedArrayBuffer | undefined;
+  /** In a cluster, the time until which requests may be sent. */
+  tenure?: Float64Array | undefined;
+}
+
+const BEAT_MS = 100;
+
+const { location, settings, http, pulse, recentMemory, tenure } = await receiveData<PageThreadData>();
+const warned = new Set<string>();
+let worker: PageWorker | undefined;
+
+function started(): PageWorker {
+  if (worker) return worker;
+  throw new Error('requests cannot be made from a factory; use the start hook');
+}
+
+const context: SharedContext = {
+  settings,
+  online: true,
+  warn(message) {
+    if (!warned.has(message) && warned.size < 1000) worker?.report({ type: 'warning', message });
+    warned.add(message);
+  },
+  request: (url, options) => started().side.request(url, options),
+  lookUp: (urls) => channel.remote.lookUp(urls),
+};
+const pipeline = await createPipeline(context, { pulse, isWaitingOnHost: () => worker?.side.isActive ?? false });
+const segments = await openSegments(location, context.warn);
+// A user's plugin, a log-in or a browser may hold on to a body after its page is done.
+const mayKeepBodies = settings.plugins.length > 0 || settings.credentials.length > 0 || settings.render !== 'never';
+const bodies = mayKeepBodies ? undefined : new BodyPool();
+const options = { ...http, bodies };
+const client = tenure
+  ? new (await import('../cluster/tenured-client.js')).TenuredClient(options, tenure)
+  : new HttpClient(options);
+
+const calls: WorkerCalls = {
+  start: () => started().start(),
+  readRobots: (origin) => started().side.readRobots(origin),
+  noteSitemap: async (origin) => started().side.noteSitemaps(origin, []),
+  flush: () => started().flush(),
+  stop: () => started().stop(),
+  closePlugins: () => pipeline.hooks.close(),
+};
+const channel: WorkerChannel = new Channel(parentPort as MessagePort, calls, (orders: Order[]) => {
+  for (const order of orders) started().obey(order);
+});
+const recent = recentMemory && new RecentDocuments(recentMemory);
+worker = new PageWorker({ channel, client, bodies, pipeline, segments, settings, recent, startCompressor });
+setInterval(() => (pulse[PULSE.beats] = (pulse[PULSE.beats] ?? 0) + 1), BEAT_MS);
+worker.report({ type: 'ready', plugins: pipeline.hooks.plugins.map((plugin) => plugin.name) });

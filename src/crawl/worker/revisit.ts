@@ -1,0 +1,111 @@
+// Compares a page with what is stored of it.
+import type { Settings } from '../../config/schema.js';
+import { fingerprintOf } from '../../formats/url/fingerprint.js';
+import type { Discovery, PriorDocument, Revision, Ticket } from '../../model/batch.js';
+import type { ParsedDocument } from '../../model/document.js';
+import { DraglineError } from '../../model/errors.js';
+import type { Exchange } from '../../model/exchange.js';
+import { type HeaderList, headerValue, headerValues } from '../../model/headers.js';
+import { differsBeyondClocks } from '../../storage/policy/clocks.js';
+import { revisionOf } from '../../storage/policy/revision.js';
+import { readDocument, readExchange } from '../../storage/segments/captures.js';
+import type { SegmentStore } from '../../storage/segments/segment-store.js';
+import type { Reading } from '../pipeline/pipeline.js';
+
+export function conditionalHeaders({ etag, lastModified }: PriorDocument): HeaderList {
+  const headers: [string, string][] = [];
+  if (etag) headers.push(['If-None-Match', etag]);
+  if (lastModified) headers.push(['If-Modified-Since', lastModified]);
+  return headers;
+}
+
+/** These bear on how any body is read. */
+const READ_HEADERS = ['x-robots-tag', 'content-language', 'content-type', 'link'];
+/** These differ in every response, and say nothing of the page. */
+const CLOCK_HEADERS = new Set(['date', 'age', 'expires']);
+/** In a 304, servers often use these to describe the empty body. */
+const BODY_HEADERS = new Set(['content-type', 'content-length', 'content-encoding']);
+/** Compared as prose, which may show the time. */
+const PROSE_METADATA = new Set(['metatag.description', 'metatag.keywords']);
+
+const indexedHeaders = (index: Settings['index']): string[] =>
+  index.headers.map((name) => name.toLowerCase()).filter((name) => !CLOCK_HEADERS.has(name));
+
+async function differsInHeaders(
+  segments: SegmentStore,
+  prior: PriorDocument,
+  { headers }: Exchange,
+  names: readonly string[],
+): Promise<boolean> {
+  if (names.length === 0) return false;
+  try {
+    const stored = (await readExchange(segments, prior.position)).headers;
+    return names.some((name) => headerValues(headers, name).join() !== headerValues(stored, name).join());
+  } catch (error) {
+    if (error instanceof DraglineError) return true;
+    throw error;
+  }
+}
+
+/** Headers can change while the body does not. One that a 304 leaves out stands as it was (RFC 9111, 3.2). */
+export function hasNewHeaders(
+  segments: SegmentStore,
+  prior: PriorDocument,
+  exchange: Exchange,
+  index: Settings['index'],
+): Promise<boolean> {
+  const isTold = (name: string): boolean =>
+    exchange.status !== 304 || (!BODY_HEADERS.has(name) && headerValue(exchange.headers, name) !== undefined);
+  return differsInHeaders(segments, prior, exchange, [...READ_HEADERS, ...indexedHeaders(index)].filter(isTold));
+}
+
+function prose({ title, description, keywords, text }: ParsedDocument): string {
+  return [title, description, keywords, text].join('\n');
+}
+
+/** A time in one of these is data, such as the date of an article, so they are compared exactly. */
+function indexedValues({ language, contentType, fields, metadata }: ParsedDocument, index: Settings['index']): string {
+  const values = index.metadata.map((name) => {
+    const found = metadata[name] ?? metadata[name.toLowerCase()];
+    return PROSE_METADATA.has(name) ? found?.length : found;
+  });
+  return JSON.stringify([language, contentType, fields, values]);
+}
+
+/** Pages that a sitemap has dropped are checked at once, since they have often been removed. */
+function unlisted(ticket: Ticket, before: ParsedDocument, after: ParsedDocument): Discovery[] {
+  const listed = new Set(after.links.map((link) => link.url));
+  const common = { kind: 'page', depth: ticket.depth + 1, referrerId: ticket.id, via: 'sitemap', skip: null } as const;
+  return before.links
+    .filter((link) => !listed.has(link.url))
+    .map(({ url }) => ({ ...common, url, fingerprint: fingerprintOf(url), inSitemap: false }));
+}
+
+export async function compareWithStored(
+  segments: SegmentStore,
+  ticket: Ticket & { prior: PriorDocument },
+  { document, facts }: Reading,
+  { exchange, body }: { exchange: Exchange; body: Uint8Array },
+  index: Settings['index'],
+): Promise<{ changed: boolean; revision?: Revision; discoveries: Discovery[] }> {
+  let before: ParsedDocument;
+  try {
+    before = await readDocument(segments, ticket.prior.position);
+  } catch (error) {
+    // The new capture takes the place of a damaged one.
+    if (error instanceof DraglineError) return { changed: true, discoveries: [] };
+    throw error;
+  }
+  if (facts.kind === 'sitemap') return { changed: true, discoveries: unlisted(ticket, before, document) };
+  const changed =
+    facts.exclusion === 'type' ||
+    indexedValues(before, index) !== indexedValues(document, index) ||
+    differsBeyondClocks(
+      { text: prose(before), fetchedAt: ticket.prior.fetchedAt },
+      { text: prose(document), fetchedAt: exchange.fetchedAt },
+    ) ||
+    (await differsInHeaders(segments, ticket.prior, exchange, indexedHeaders(index)));
+  if (!changed) return { changed, discoveries: [] };
+  const markup = (): string => Buffer.from(body.buffer, body.byteOffset, body.length).toString('latin1');
+  return { changed, revision: revisionOf(before, document, ticket.url, markup), discoveries: [] };
+}

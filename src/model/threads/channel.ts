@@ -1,0 +1,108 @@
+import { DraglineError, UsageError } from '../errors.js';
+
+/** Errors lose their class between threads. */
+export interface PackedError {
+  name: string;
+  message: string;
+  stack: string | undefined;
+}
+
+/** A Worker or a MessagePort. */
+export interface Port {
+  postMessage(value: unknown): void;
+  on(event: string, listener: (value: unknown) => void): unknown;
+}
+
+type Envelope<Message> =
+  | { message: Message }
+  | { call: number; method: string; parameters: unknown[] }
+  | { answer: number; value?: unknown; error?: PackedError };
+
+export function packError(error: unknown): PackedError {
+  const { name, message, stack } = error instanceof Error ? error : new Error(String(error));
+  const kind = error instanceof UsageError ? 'UsageError' : error instanceof DraglineError ? 'DraglineError' : name;
+  return { name: kind, message, stack };
+}
+
+export function unpackError({ name, message, stack }: PackedError): Error {
+  if (name === 'UsageError') return new UsageError(message);
+  return name === 'DraglineError' ? new DraglineError(message) : Object.assign(new Error(message), { name, stack });
+}
+
+/** Messages and calls between two threads, in order. They gather until `flush`, so that many cost one post. */
+export class Channel<Remote extends object, Outgoing = never, Incoming = never> {
+  /** The other side's methods. A call flushes. */
+  readonly remote: Remote;
+  private gathered: Envelope<Outgoing>[] = [];
+  private readonly pending = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
+  private calls = 0;
+  private closure: Error | undefined;
+
+  /** `receive` gets the messages of one post together. */
+  constructor(
+    private readonly port: Port,
+    private readonly local: object,
+    private readonly receive: (messages: Incoming[]) => void = () => undefined,
+  ) {
+    port.on('message', (envelopes) => this.open(envelopes as Envelope<Incoming>[]));
+    this.remote = new Proxy({} as Remote, {
+      get: (_, method) =>
+        method === 'then' ? undefined : (...parameters: unknown[]) => this.call(String(method), parameters),
+    });
+  }
+
+  get gatheredCount(): number {
+    return this.gathered.length;
+  }
+
+  send(message: Outgoing): void {
+    this.gathered.push({ message });
+  }
+
+  flush(): void {
+    if (this.gathered.length > 0 && !this.closure) this.port.postMessage(this.gathered);
+    this.gathered = [];
+  }
+
+  /** Fails the calls under way, and all later ones. */
+  close(error: Error): void {
+    this.closure ??= error;
+    for (const { reject } of this.pending.values()) reject(error);
+    this.pending.clear();
+  }
+
+  private post(envelope: Envelope<Outgoing>): void {
+    this.gathered.push(envelope);
+    this.flush();
+  }
+
+  private call(method: string, parameters: unknown[]): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.closure) return reject(this.closure);
+      this.pending.set(++this.calls, { resolve, reject });
+      this.post({ call: this.calls, method, parameters });
+    });
+  }
+
+  private async answer(call: number, method: string, parameters: unknown[]): Promise<void> {
+    try {
+      const value = await Reflect.apply(Reflect.get(this.local, method), this.local, parameters);
+      this.post({ answer: call, value });
+    } catch (error) {
+      this.post({ answer: call, error: packError(error) });
+    }
+  }
+
+  private open(envelopes: Envelope<Incoming>[]): void {
+    const messages = envelopes.flatMap((envelope) => ('message' in envelope ? [envelope.message] : []));
+    // A call or answer ends a post, so this keeps the order.
+    if (messages.length > 0) this.receive(messages);
+    const last = envelopes.at(-1);
+    if (!last || 'message' in last) return;
+    if ('call' in last) return void this.answer(last.call, last.method, last.parameters);
+    const waiter = this.pending.get(last.answer);
+    this.pending.delete(last.answer);
+    if (last.error) waiter?.reject(unpackError(last.error));
+    else waiter?.resolve(last.value);
+  }
+}

@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import { type MessagePort, parentPort, Worker } from 'node:worker_threads';
+import { builtFile } from '../product.js';
+
+/** Entry points, under dist/. */
+const ENTRIES = {
+  'page-thread': 'crawl/worker/page-thread.js',
+  'compress-thread': 'crawl/worker/compress-thread.js',
+  'store-thread': 'storage/store-thread.js',
+  'index-thread': 'search/feed/index-thread.js',
+};
+type Entry = keyof typeof ENTRIES;
+
+/** Node's default of 48 MB for each thread would be a third of a crawl's memory, and is hardly faster. */
+const YOUNG_GENERATION_MB = 12;
+/** Under a limit below 2 GB, V8 lets a heap grow to twice what is alive, and not to four times. */
+const FRUGAL_HEAP_MB = 2000;
+/** From this limit on, V8 maps its built-in functions next to a thread's compiled code, where calls cost less. */
+const NEAR_CALLS_HEAP_MB = 2048;
+
+let heapMb = FRUGAL_HEAP_MB;
+
+const early = new Map<Entry, Worker>();
+
+/** Flags such as --input-type belong to the caller's entry point, and would stop a thread from loading its own. */
+export function threadArguments(): string[] | undefined {
+  return process.execArgv.some((flag) => /^(--input-type|--eval|-e$)/.test(flag)) ? [] : undefined;
+}
+
+/** For a process whose flags limit the growth of heaps already. */
+export function preferNearCalls(): void {
+  heapMb = NEAR_CALLS_HEAP_MB;
+}
+
+function start(entry: Entry): Worker {
+  return new Worker(builtFile(ENTRIES[entry]), {
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, maxOldGenerationSizeMb: heapMb },
+    execArgv: threadArguments(),
+  });
+}
+
+/** Has a thread load its code while this one loads its own. If nobody asks for it, it keeps nothing from ending. */
+export function startEarly(entry: Entry): void {
+  const thread = start(entry);
+  early.set(entry, thread);
+  // Whoever asks later gets a new thread, and hears of the fault if it comes again.
+  thread.once('error', () => early.delete(entry)).unref();
+}
+
+/** The thread gets `data` from `receiveData`. */
+export function spawnThread(entry: Entry, data: unknown): Worker {
+  const thread = early.get(entry) ?? start(entry);
+  early.delete(entry);
+  thread.ref();
+  thread.postMessage(data);
+  return thread;
+}
+
+/** Later messages wait until there is a listener for them. */
+export async function receiveData<Data>(): Promise<Data> {
+  const [data] = await once(parentPort as MessagePort, 'message');
+  return data;
+}

@@ -1,0 +1,171 @@
+import dns from 'node:dns/promises';
+import { isIP } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../../model/errors.js';
+import { Limiter } from '../limiter.js';
+import { LruMap } from '../lru-map.js';
+import { readHostsFile } from './hosts-file.js';
+import { bareHost } from './ip-address.js';
+
+export type Resolution = { addresses: string[] } | { error: string; permanent: boolean };
+export type Resolve = (hostname: string) => Promise<Resolution>;
+
+export interface ResolverOptions {
+  /** For one name, waiting included. */
+  timeoutMs?: number;
+  maxConcurrent?: number;
+  maxCachedNames?: number;
+  /** DNS servers in place of the system's, such as `127.0.0.1:5353`. */
+  servers?: readonly string[];
+  hostsFile?: string;
+  /** In place of the operating system's resolver. */
+  lookup?: (hostname: string) => Promise<string[]>;
+  now?: () => number;
+}
+
+/** What a source said: addresses, or an error code such as ENOTFOUND. */
+type Answer = { addresses: string[]; ttlMs: number } | { code: string };
+
+const MIN_TTL_MS = 5000;
+const MAX_TTL_MS = 3_600_000;
+const SYSTEM_TTL_MS = 60_000;
+const NO_SUCH_NAME_TTL_MS = 30_000;
+/** Shorter than the first retry of a fetch, so that the retry asks again. */
+const FAILURE_TTL_MS = 500;
+/** Some servers never answer for IPv6 (RFC 8305, section 3). */
+const IPV6_GRACE_MS = 50;
+/** getaddrinfo cannot be cancelled, and blocks one of the four threads that also do the process's file I/O. */
+const MAX_SYSTEM_LOOKUPS = 2;
+const MAX_WAITING_SYSTEM_LOOKUPS = 256;
+
+const NO_SUCH_NAME = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME']);
+/** The system would ask the same failing server, and hold a thread while it waits. */
+const SERVER_TROUBLE = new Set(['ETIMEOUT', 'ESERVFAIL', 'ECANCELLED']);
+const TIMED_OUT: Answer = { code: 'ETIMEOUT' };
+
+export function createDnsResolver(options: ResolverOptions = {}): { resolve: Resolve; close(): void } {
+  const resolver = new CachingResolver(options);
+  return { resolve: (hostname) => resolver.resolve(hostname), close: () => resolver.close() };
+}
+
+class CachingResolver {
+  private readonly timeoutMs: number;
+  private readonly now: () => number;
+  private readonly cache: LruMap<string, { resolution: Resolution; expiresAt: number }>;
+  private readonly pending = new Map<string, { resolution: Promise<Resolution>; deadline: AbortController }>();
+  private readonly queries: Limiter;
+  private readonly systemLookups = new Limiter(MAX_SYSTEM_LOOKUPS, MAX_WAITING_SYSTEM_LOOKUPS);
+  private hosts: Map<string, string[]> | undefined;
+  private channel: dns.Resolver | undefined;
+  private isClosed = false;
+
+  constructor(private readonly options: ResolverOptions) {
+    this.timeoutMs = options.timeoutMs ?? 10_000;
+    this.now = options.now ?? Date.now;
+    this.cache = new LruMap(options.maxCachedNames ?? 10_000);
+    this.queries = new Limiter(options.maxConcurrent ?? 256, 100_000);
+  }
+
+  async resolve(hostname: string): Promise<Resolution> {
+    const name = bareHost(hostname.toLowerCase());
+    if (isIP(name)) return { addresses: [name] };
+    // RFC 6761, section 6.3.
+    if (name === 'localhost' || name.endsWith('.localhost')) return { addresses: ['127.0.0.1', '::1'] };
+    this.hosts ??= readHostsFile(this.options.hostsFile);
+    const listed = this.hosts.get(name);
+    if (listed) return { addresses: ipv4First(listed) };
+    const cached = this.cache.get(name);
+    if (cached && cached.expiresAt > this.now()) return cached.resolution;
+    if (this.isClosed) return { error: 'the resolver is closed', permanent: false };
+    return this.pending.get(name)?.resolution ?? this.begin(name);
+  }
+
+  close(): void {
+    this.isClosed = true;
+    for (const { deadline } of this.pending.values()) deadline.abort();
+    this.channel?.cancel();
+  }
+
+  private begin(name: string): Promise<Resolution> {
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), this.timeoutMs);
+    const resolution = this.ask(name, deadline.signal).then((answer) => {
+      clearTimeout(timer);
+      this.pending.delete(name);
+      return this.remember(name, answer);
+    });
+    this.pending.set(name, { resolution, deadline });
+    return resolution;
+  }
+
+  /** DNS first; then the system, which also knows search domains, multicast DNS and a VPN's own servers. */
+  private async ask(name: string, signal: AbortSignal): Promise<Answer> {
+    const askSystem = () => this.systemLookups.run(() => this.lookUp(name), signal);
+    if (name === '') return { code: 'EBADNAME' };
+    if (!name.includes('.')) return (await askSystem()) ?? TIMED_OUT;
+    const answer = (await this.queries.run(() => this.query(name), signal)) ?? TIMED_OUT;
+    if ('addresses' in answer || (SERVER_TROUBLE.has(answer.code) && !name.endsWith('.local'))) return answer;
+    const second = await askSystem();
+    return second && 'addresses' in second ? second : answer;
+  }
+
+  private async query(name: string): Promise<Answer> {
+    const channel = this.openChannel();
+    const ipv6 = answerOf(() => channel.resolve6(name, { ttl: true }));
+    const first = await answerOf(() => channel.resolve4(name, { ttl: true }));
+    if ('code' in first) {
+      const second = await ipv6;
+      return 'addresses' in second || first.code === 'ENODATA' ? second : first;
+    }
+    const second = await Promise.race([ipv6, sleep(IPV6_GRACE_MS, TIMED_OUT, { ref: false })]);
+    if ('code' in second) return first;
+    return { addresses: [...first.addresses, ...second.addresses], ttlMs: Math.min(first.ttlMs, second.ttlMs) };
+  }
+
+  private openChannel(): dns.Resolver {
+    if (!this.channel) {
+      // Each try waits twice as long as the one before, so three of them fill the time.
+      this.channel = new dns.Resolver({ timeout: Math.ceil(this.timeoutMs / 7), tries: 3 });
+      if (this.options.servers) this.channel.setServers(this.options.servers);
+    }
+    return this.channel;
+  }
+
+  private lookUp(name: string): Promise<Answer> {
+    const lookup = this.options.lookup ?? systemLookup;
+    return answerOf(async () => (await lookup(name)).map((address) => ({ address, ttl: SYSTEM_TTL_MS / 1000 })));
+  }
+
+  private remember(name: string, answer: Answer): Resolution {
+    const keep = (resolution: Resolution, ttlMs: number): Resolution => {
+      this.cache.set(name, { resolution, expiresAt: this.now() + ttlMs });
+      return resolution;
+    };
+    if ('addresses' in answer) return keep({ addresses: ipv4First(answer.addresses) }, answer.ttlMs);
+    if (NO_SUCH_NAME.has(answer.code)) {
+      return keep({ error: `the host name ${name} was not found`, permanent: true }, NO_SUCH_NAME_TTL_MS);
+    }
+    const outcome = answer.code === 'ETIMEOUT' ? 'timed out' : `failed (${answer.code})`;
+    return keep({ error: `the DNS look-up of ${name} ${outcome}`, permanent: false }, FAILURE_TTL_MS);
+  }
+}
+
+async function answerOf(ask: () => Promise<{ address: string; ttl: number }[]>): Promise<Answer> {
+  try {
+    const records = await ask();
+    if (records.length === 0) return { code: 'ENODATA' };
+    const ttlMs = Math.max(MIN_TTL_MS, Math.min(MAX_TTL_MS, ...records.map(({ ttl }) => ttl * 1000)));
+    return { addresses: records.map(({ address }) => address), ttlMs };
+  } catch (error) {
+    return { code: codeOf(error) ?? 'EUNKNOWN' };
+  }
+}
+
+async function systemLookup(hostname: string): Promise<string[]> {
+  return (await dns.lookup(hostname, { all: true })).map(({ address }) => address);
+}
+
+/** Many networks hand out IPv6 addresses that lead nowhere. */
+function ipv4First(addresses: readonly string[]): string[] {
+  return [...new Set(addresses)].sort((a, b) => isIP(a) - isIP(b));
+}

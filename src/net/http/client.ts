@@ -1,0 +1,140 @@
+import type { Exchange } from '../../model/exchange.js';
+import type { BodyPool } from './body-pool.js';
+import { Cancellation } from './connections/cancellation.js';
+import type { Connection } from './connections/connection.js';
+import { ConnectionPool } from './connections/connection-pool.js';
+import { Dialer, type DialOptions } from './connections/dialer.js';
+import type { ProxyRules } from './connections/proxy-rules.js';
+import { blameProxy, proxyRefusal } from './connections/tunnel.js';
+import { type Failure, failureOf } from './failure.js';
+import { type FetchRequest, type OutgoingRequest, prepareRequest } from './request.js';
+
+export type { Failure, FailureCode } from './failure.js';
+export type { FetchRequest } from './request.js';
+
+export interface HttpClientOptions extends DialOptions {
+  /** For a whole fetch: connecting, the handshake, the head and the body. */
+  timeoutMs: number;
+  /** For a body as it is sent, before any content coding is undone. */
+  maxBytes: number;
+  maxIdleConnections: number;
+  proxies: ProxyRules;
+  /** Where payloads get their memory. */
+  bodies?: BodyPool | undefined;
+}
+
+export type FetchResult = { ok: true; exchange: Exchange } | { ok: false; failure: Failure };
+
+/** One fetch under way. */
+interface Call {
+  request: OutgoingRequest;
+  /** The URL to record. */
+  url: string;
+  /** Requests with the same key can use the same connection. */
+  poolKey: string;
+  maxBytes: number;
+  cancellation: Cancellation;
+}
+
+const CLOSED: Failure = { code: 'reset', message: 'the HTTP client was closed' };
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Makes one request for each fetch. It resolves no target's name, follows no redirect and does not retry, since each
+ * of those has to pass the crawl's own gates: scope, robots.txt, politeness and the address guard.
+ */
+export class HttpClient {
+  private readonly dialer: Dialer;
+  private readonly pool: ConnectionPool;
+  private readonly underWay = new Set<Cancellation>();
+  private isClosed = false;
+
+  constructor(private readonly options: HttpClientOptions) {
+    this.dialer = new Dialer(options);
+    this.pool = new ConnectionPool(options.maxIdleConnections);
+  }
+
+  /** Never rejects. A body that was cut short is a success, with `truncated` set. */
+  async fetch(request: FetchRequest): Promise<FetchResult> {
+    if (this.isClosed) return { ok: false, failure: CLOSED };
+    const cancellation = new Cancellation();
+    const timeoutMs = Math.min(Math.ceil(request.timeoutMs ?? this.options.timeoutMs), MAX_TIMER_MS);
+    const timer = setTimeout(expire, timeoutMs, cancellation, timeoutMs);
+    this.underWay.add(cancellation);
+    try {
+      const outcome = await this.perform(request, cancellation);
+      return 'code' in outcome ? { ok: false, failure: outcome } : { ok: true, exchange: outcome };
+    } catch (error) {
+      return { ok: false, failure: failureOf(error, 'protocol') };
+    } finally {
+      clearTimeout(timer);
+      cancellation.dispose();
+      this.underWay.delete(cancellation);
+    }
+  }
+
+  /** Fails every fetch under way and closes every connection. */
+  close(): void {
+    this.isClosed = true;
+    for (const cancellation of this.underWay) cancellation.cancel(CLOSED);
+    this.pool.clear();
+  }
+
+  private async perform(given: FetchRequest, cancellation: Cancellation): Promise<Exchange | Failure> {
+    const request = prepareRequest(given, this.options.proxies);
+    if ('code' in request) return request;
+    const url = given.url.includes('@') ? request.url.href : given.url;
+    const { addresses, insecure = false } = given;
+    const poolKey = `${request.isForwarded ? 'proxy' : request.url.origin}${insecure ? ' insecure' : ''}`;
+    const call = { request, url, poolKey, maxBytes: given.maxBytes ?? this.options.maxBytes, cancellation };
+    const reused = this.pool.take(call.poolKey);
+    if (reused) {
+      const outcome = await this.send(call, reused);
+      if (!(given.resendOnStale && 'code' in outcome && outcome.code === 'stale-connection')) return outcome;
+    }
+    let connection = await this.dialer.dial(request, { addresses, insecure }, cancellation);
+    // Idle connections are the descriptors that can best be spared.
+    if ('code' in connection && connection.code === 'descriptors' && this.pool.clear()) {
+      connection = await this.dialer.dial(request, { addresses, insecure }, cancellation);
+    }
+    return 'code' in connection ? connection : this.send(call, connection);
+  }
+
+  private async send(
+    { request, url, poolKey, maxBytes, cancellation }: Call,
+    connection: Connection,
+  ): Promise<Exchange | Failure> {
+    const fetchedAt = Date.now();
+    const sending = connection.send(request, maxBytes, cancellation, this.options.bodies);
+    if (connection.isMultiplexed) this.release(poolKey, connection);
+    const reply = await sending;
+    this.release(poolKey, connection);
+    if ('code' in reply) return reply;
+    const { protocol, status, statusText, headers, payload, truncated } = reply;
+    if (status === 407 && request.proxy && request.isForwarded) return blameProxy(request.proxy, proxyRefusal(status));
+    const { method, headers: requestHeaders } = request;
+    const { address } = connection;
+    return {
+      url,
+      method,
+      fetchedAt,
+      address,
+      requestHeaders,
+      protocol,
+      status,
+      statusText,
+      headers,
+      payload,
+      truncated,
+    };
+  }
+
+  private release(poolKey: string, connection: Connection): void {
+    if (this.isClosed) connection.close();
+    else this.pool.put(poolKey, connection);
+  }
+}
+
+function expire(cancellation: Cancellation, timeoutMs: number): void {
+  cancellation.cancel({ code: 'timeout', message: `there was no reply within ${timeoutMs / 1000} s` });
+}

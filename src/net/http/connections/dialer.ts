@@ -1,0 +1,113 @@
+import net from 'node:net';
+import { bareHost } from '../../dns/ip-address.js';
+import { LruMap } from '../../lru-map.js';
+import type { Failure } from '../failure.js';
+import type { OutgoingRequest } from '../request.js';
+import type { Cancellation } from './cancellation.js';
+import type { Connection } from './connection.js';
+import { Http1Connection } from './http1-connection.js';
+import { type Connector, connectToAny } from './tcp.js';
+import type { TlsClient, TlsOptions } from './tls-client.js';
+import { blameProxy, openTunnel } from './tunnel.js';
+
+export interface DialOptions extends TlsOptions {
+  /** Offer HTTP/2 to every server. Without this it is used only where HTTP/1.1 is turned down. */
+  http2?: boolean;
+  /** In place of `net.connect`. */
+  connect?: Connector;
+}
+
+interface Route {
+  url: URL;
+  proxy: URL | null;
+  addresses: readonly string[];
+  insecure: boolean;
+  cancellation: Cancellation;
+}
+
+type Link = { socket: net.Socket; address: string | null };
+
+const READ_BUFFER_BYTES = 256 * 1024;
+const MAX_HTTP2_ONLY_HOSTS = 1024;
+const HTTP1 = ['http/1.1'];
+const HTTP2_OR_HTTP1 = ['h2', 'http/1.1'];
+
+/** Opens connections: TCP, then a proxy's tunnel, then TLS. TLS and HTTP/2 are loaded when first needed. */
+export class Dialer {
+  private readonly http2OnlyHosts = new LruMap<string, true>(MAX_HTTP2_ONLY_HOSTS);
+  /** Shared by all plain sockets, since each read is parsed before the next begins. */
+  private readonly readBuffer = Buffer.allocUnsafeSlow(READ_BUFFER_BYTES);
+  private tlsClient: Promise<TlsClient> | undefined;
+
+  constructor(private readonly options: DialOptions) {}
+
+  dial(
+    { url, proxy }: OutgoingRequest,
+    { addresses, insecure }: Pick<Route, 'addresses' | 'insecure'>,
+    cancellation: Cancellation,
+  ): Promise<Connection | Failure> {
+    // A name among the addresses would be resolved by the socket, past the caller's checks.
+    const route = { url, proxy, addresses: addresses.filter((address) => net.isIP(address)), insecure, cancellation };
+    return url.protocol === 'https:' ? this.dialSecure(route) : this.dialPlain(route);
+  }
+
+  private async dialPlain(route: Route): Promise<Connection | Failure> {
+    let connection: Http1Connection | undefined;
+    const callback = (length: number): boolean => {
+      connection?.receive(this.readBuffer.subarray(0, length));
+      return true;
+    };
+    const link = await this.reachFirstHop(route, { buffer: this.readBuffer, callback });
+    if ('code' in link) return link;
+    connection = new Http1Connection(link.socket, link.address);
+    return connection;
+  }
+
+  private async dialSecure(route: Route): Promise<Connection | Failure> {
+    const { url, proxy, cancellation } = route;
+    const offersHttp2 = this.options.http2 || this.http2OnlyHosts.get(url.host);
+    const tlsClient = await this.loadTls();
+    const link = await this.reachFirstHop(route);
+    if ('code' in link) return link;
+    if (proxy) {
+      const failure = await openTunnel(link.socket, proxy, url, cancellation);
+      if (failure) return blameProxy(proxy, failure);
+    }
+    const socket = await tlsClient.handshake(link.socket, url, offersHttp2 ? HTTP2_OR_HTTP1 : HTTP1, route);
+    if ('code' in socket) {
+      if (offersHttp2 || !socket.message.includes('NO_APPLICATION_PROTOCOL')) return socket;
+      this.http2OnlyHosts.set(url.host, true);
+      return this.dialSecure(route);
+    }
+    link.socket.unref();
+    if (socket.alpnProtocol !== 'h2') return new Http1Connection(socket, link.address);
+    const { Http2Connection } = await import('./http2-connection.js');
+    if (socket.destroyed) return { code: 'reset', message: 'the server closed the connection without a reply' };
+    return new Http2Connection(socket, link.address, url.origin);
+  }
+
+  /** Connects to the server, or to the proxy if there is one. */
+  private async reachFirstHop(route: Route, onread?: net.OnReadOpts): Promise<Link | Failure> {
+    const { url, proxy, addresses, cancellation } = route;
+    if (!proxy) return connectToAny(addresses, this.opener(url, onread), cancellation);
+    const tlsClient = proxy.protocol === 'https:' ? await this.loadTls() : null;
+    const open = this.opener(proxy, tlsClient ? undefined : onread);
+    const link = await connectToAny([bareHost(proxy.hostname)], open, cancellation);
+    if ('code' in link) return blameProxy(proxy, link);
+    const socket = tlsClient ? await tlsClient.handshake(link.socket, proxy, HTTP1, route) : link.socket;
+    if ('code' in socket) return blameProxy(proxy, socket);
+    link.socket.unref();
+    return { socket, address: null };
+  }
+
+  private opener(peer: URL, onread: net.OnReadOpts | undefined): (host: string) => net.Socket {
+    const port = Number(peer.port || (peer.protocol === 'https:' ? 443 : 80));
+    const connect: Connector = this.options.connect ?? net.connect;
+    return (host) => connect({ host, port, noDelay: true, onread });
+  }
+
+  private loadTls(): Promise<TlsClient> {
+    this.tlsClient ??= import('./tls-client.js').then(({ TlsClient }) => new TlsClient(this.options));
+    return this.tlsClient;
+  }
+}

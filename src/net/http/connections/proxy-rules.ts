@@ -1,0 +1,60 @@
+import { UsageError } from '../../../model/errors.js';
+import { bareHost, inRange, parseIp, parseIpRange } from '../../dns/ip-address.js';
+
+/** Plain data, so it can cross threads. The proxy URLs may hold passwords: never log or store them. */
+export interface ProxyRules {
+  http: string | null;
+  https: string | null;
+  /** Reached directly: `*`, a domain with its subdomains, an address or a CIDR range. */
+  bypass: readonly { host: string; port: number | null }[];
+}
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Settings win over the environment, and an empty `proxy` turns proxies off. */
+export function proxyRules(settings: { proxy?: string; noProxy?: readonly string[] }, env: Environment): ProxyRules {
+  const proxyOf = (scheme: string): string | null => {
+    if (settings.proxy !== undefined) return settings.proxy ? checkedProxy(settings.proxy, 'The proxy setting') : null;
+    const names = [`${scheme}_proxy`, `${scheme.toUpperCase()}_PROXY`, 'all_proxy', 'ALL_PROXY'];
+    const name = names.find((candidate) => env[candidate]?.trim());
+    return name ? checkedProxy(env[name] as string, name) : null;
+  };
+  const noProxy = settings.noProxy?.length ? settings.noProxy.join(',') : env.no_proxy || env.NO_PROXY || '';
+  const entries = noProxy.toLowerCase().match(/[^\s,]+/g) ?? [];
+  return { http: proxyOf('http'), https: proxyOf('https'), bypass: entries.map(parseBypass) };
+}
+
+/** The URL of the proxy to use, or null for a direct connection. */
+export function proxyFor(rules: ProxyRules, url: URL): string | null {
+  const isSecure = url.protocol === 'https:';
+  const proxy = isSecure ? rules.https : rules.http;
+  if (proxy === null || rules.bypass.length === 0) return proxy;
+  const host = bareHost(url.hostname);
+  const address = parseIp(host);
+  const port = Number(url.port || (isSecure ? 443 : 80));
+  const covers = (pattern: string): boolean => {
+    if (pattern === '*') return true;
+    if (address === null) return host === pattern || host.endsWith(`.${pattern}`);
+    const range = parseIpRange(pattern);
+    return range !== null && inRange(address, range);
+  };
+  return rules.bypass.some((entry) => (entry.port ?? port) === port && covers(entry.host)) ? null : proxy;
+}
+
+function checkedProxy(text: string, source: string): string {
+  const scheme = /^\s*([a-z][a-z\d+.-]*):\/\//i.exec(text)?.[1];
+  if (scheme && !/^https?$/i.test(scheme)) {
+    throw new UsageError(`${source} names a ${scheme} proxy, but only http and https proxies are supported`);
+  }
+  const url = URL.parse(scheme ? text : `http://${text.trim()}`);
+  // An @ after the host is the rest of a password with a bare / ? or # in it, whose start was taken for the host.
+  if (!url || `${url.pathname}${url.search}${url.hash}`.includes('@')) {
+    throw new UsageError(`${source} is not a proxy URL like http://host:3128 (percent-encode signs in a password)`);
+  }
+  return new URL('/', url).href;
+}
+
+function parseBypass(entry: string): ProxyRules['bypass'][number] {
+  const [, host = entry, port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(entry) ?? [];
+  return { host: bareHost(host).replace(/^\*?\./, ''), port: port ? Number(port) : null };
+}

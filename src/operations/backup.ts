@@ -1,0 +1,151 @@
+// Copies a crawl into a new crawl folder. It takes no lock, so a crawl or a compaction may go on meanwhile.
+import { existsSync } from 'node:fs';
+import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { isStagedName, StagedFolder } from '../formats/warc/staged-folder.js';
+import { codeOf, DraglineError, messageOf, UsageError } from '../model/errors.js';
+import type { SegmentRecord } from '../model/records.js';
+import { COPY_MARK } from '../storage/copy-crawl.js';
+import { chunksOf } from '../storage/segments/copy.js';
+import { unknownSegments } from '../storage/segments/inventory.js';
+import { LocalSegments } from '../storage/segments/local.js';
+import { sealCopiedSegments, segmentRows } from '../storage/segments/rows.js';
+import { openStorage, type Storage } from '../storage/storage.js';
+
+export interface BackupOptions {
+  signal?: AbortSignal | undefined;
+  progress?(copiedBytes: number, totalBytes: number): void;
+}
+
+export interface BackupSummary {
+  captures: number;
+  segments: number;
+  bytes: number;
+  /** Files among the segments that the database does not know. They are not copied. */
+  unknownFiles: string[];
+}
+
+interface Snapshot {
+  rows: SegmentRecord[];
+  captures: number;
+}
+
+const bytesOf = (rows: readonly SegmentRecord[]): number => rows.reduce((sum, row) => sum + row.committedBytes, 0);
+
+async function withSyncedFile(path: string, flags: string, work?: (file: FileHandle) => Promise<void>): Promise<void> {
+  const file = await open(path, flags);
+  try {
+    await work?.(file);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** Windows cannot open a directory, and needs no such sync. */
+async function syncFolders(...paths: string[]): Promise<void> {
+  if (process.platform !== 'win32') for (const path of paths) await withSyncedFile(path, 'r');
+}
+
+class Backup {
+  private readonly files: LocalSegments;
+
+  constructor(
+    private readonly source: Storage,
+    private readonly dir: string,
+    private readonly options: BackupOptions,
+  ) {
+    this.files = new LocalSegments(join(dir, 'segments'));
+  }
+
+  /** Committed bytes never change, so a later snapshot needs only the bytes that an earlier one did not have. */
+  async run(): Promise<Snapshot> {
+    await mkdir(join(this.dir, 'segments'));
+    let snapshot: Snapshot;
+    do snapshot = await this.takeSnapshot();
+    while (!(await this.copySegments(snapshot.rows)));
+    const wanted = new Set(snapshot.rows.map(({ id }) => id));
+    for (const id of await this.files.list()) if (!wanted.has(id)) await this.files.remove(id);
+    await syncFolders(join(this.dir, 'segments'), this.dir);
+    return snapshot;
+  }
+
+  private async takeSnapshot(): Promise<Snapshot> {
+    const path = join(this.dir, 'crawl.db');
+    await rm(path, { force: true });
+    await this.source.copyDatabase(path);
+    await withSyncedFile(path, 'r+');
+    const copy = await openStorage({ type: 'folder', dir: this.dir });
+    try {
+      await copy.database.write(sealCopiedSegments);
+      return { rows: await segmentRows(copy.database), captures: (await copy.reader.counters()).captures ?? 0 };
+    } finally {
+      await copy.close();
+    }
+  }
+
+  /** False when a compaction has deleted one of them, which outdates the snapshot. */
+  private async copySegments(rows: readonly SegmentRecord[]): Promise<boolean> {
+    const total = bytesOf(rows);
+    let isWhole = true;
+    let done = 0;
+    for (const row of rows) {
+      try {
+        await this.copySegment(row, (bytes) => this.options.progress?.(done + bytes, total));
+      } catch (error) {
+        if (!(error instanceof DraglineError)) throw error;
+        const current = (await segmentRows(this.source.database)).find(({ id }) => id === row.id);
+        if (current?.committedBytes) throw new DraglineError(`${error.message} No backup was made.`, { cause: error });
+        isWhole = false;
+      }
+      done += row.committedBytes;
+    }
+    return isWhole;
+  }
+
+  private copySegment({ id, committedBytes }: SegmentRecord, progress: (bytes: number) => void): Promise<void> {
+    return withSyncedFile(this.files.locate(id), 'a', async (file) => {
+      let { size } = await file.stat();
+      for await (const chunk of chunksOf(this.source.segments, id, committedBytes, size)) {
+        await file.appendFile(chunk);
+        size += chunk.length;
+        progress(size);
+        await setImmediate();
+        this.options.signal?.throwIfAborted();
+      }
+    });
+  }
+}
+
+async function requireFree(path: string): Promise<void> {
+  if (!existsSync(path)) return;
+  if (
+    (await stat(path)).isDirectory() &&
+    (await readdir(path)).every((name) => isStagedName(name) || name === 'lost+found')
+  )
+    return;
+  throw new UsageError(`${path} exists, and a backup replaces nothing. Name a new or empty folder.`);
+}
+
+/** `path` is absolute. The copy is the crawl as of one commit, and takes that name only when it is whole. */
+export async function backUpCrawl(storage: Storage, path: string, options: BackupOptions = {}): Promise<BackupSummary> {
+  if (await storage.reader.meta(COPY_MARK))
+    throw new DraglineError('This crawl has been moved here only in part. Run the same "dragline import" again.');
+  let folder: StagedFolder | undefined;
+  try {
+    await requireFree(path);
+    const unknownFiles = (await unknownSegments(storage)).map((id) => storage.segments.locate(id));
+    folder = new StagedFolder(path);
+    const { rows, captures } = await new Backup(storage, folder.stagedPath, options).run();
+    options.signal?.throwIfAborted();
+    await requireFree(path);
+    folder.publish();
+    await syncFolders(dirname(folder.stagedPath));
+    return { captures, segments: rows.length, bytes: bytesOf(rows), unknownFiles };
+  } catch (error) {
+    folder?.discard();
+    if (error instanceof DraglineError || codeOf(error) === undefined) throw error;
+    throw new DraglineError(`Cannot write the backup to ${path}: ${messageOf(error)}.`, { cause: error });
+  }
+}

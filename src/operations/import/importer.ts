@@ -1,0 +1,195 @@
+// Takes the responses of an archive into a crawl, through the same handler and the same commits as fetched ones.
+import { randomUUID } from 'node:crypto';
+import { HookError } from '../../crawl/pipeline/hooks.js';
+import type { UrlFilter } from '../../crawl/pipeline/url-filter.js';
+import type { Batcher } from '../../crawl/worker/batcher.js';
+import { isRedirect } from '../../crawl/worker/redirects.js';
+import type { ResponseHandler } from '../../crawl/worker/responses.js';
+import { fingerprintOf, originOf } from '../../formats/url/fingerprint.js';
+import { type Discovery, emptyBatch, type Ticket } from '../../model/batch.js';
+import type { ArchiveItem, Damage } from '../../model/damage.js';
+import type { Exchange } from '../../model/exchange.js';
+import type { Capture } from '../../model/records.js';
+import { notesOf, type OfflineOutcome } from '../../storage/policy/next-state.js';
+import { REMOVED } from '../../storage/policy/removal.js';
+import type { SegmentStore } from '../../storage/segments/segment-store.js';
+import { type CrawlStore, packBatch } from '../../storage/store/crawl-store.js';
+import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
+import { flushBatch } from '../flush-batch.js';
+
+export interface ImportTotals {
+  /** Responses that were stored, and the documents among them. */
+  imported: number;
+  documents: number;
+  /** The crawl has that response, or a newer one. */
+  known: number;
+  /** The user's rules skip the URL. */
+  filtered: number;
+  /** Not the answer to a plain GET of a web page, such as a POST, a 304 or robots.txt. */
+  ignored: number;
+}
+
+export interface ImportParts {
+  reader: CrawlReader;
+  store: CrawlStore;
+  segments: SegmentStore;
+  batcher: Batcher;
+  responses: ResponseHandler;
+  /** Normalises and filters the archive's URLs. Its scope is everything, since the user named the archive. */
+  admission: UrlFilter;
+  signal: AbortSignal;
+  damage(damage: Damage): void;
+  progress(totals: ImportTotals): void;
+  warn(message: string): void;
+}
+
+const SLICE_RESPONSES = 200;
+const SLICE_BYTES = 16 << 20;
+/** How a URL waits for its response to be committed, so that a kill in between queues nothing. */
+const UNFINISHED = { reason: 'import', detail: 'the import stopped before its response was stored' };
+
+const isSuccess = (status: number): boolean => status >= 200 && status < 300;
+
+function isPageAnswer({ method, status }: Exchange): boolean {
+  return method === 'GET' && status >= 200 && status !== 206 && status !== 304;
+}
+
+/** Crawlers ask for this unprompted, so its absence is no broken link until a page links to it. */
+function isFailedProbe({ url, status }: Exchange): boolean {
+  return status >= 400 && url.endsWith('/sitemap.xml');
+}
+
+/** An error says nothing about a page, so even an older answer of the site counts for more. */
+function isNews({ fetchedAt, status }: Exchange, { record, visit }: KnownUrl): boolean {
+  if (!visit) return true;
+  if (!isSuccess(status) && !isRedirect(status) && status !== 404 && status !== 410) return fetchedAt > visit.triedAt;
+  const hasLeft = record.state === 'gone' || record.state === 'redirected' || visit.change === 'removed';
+  if (!hasLeft) return fetchedAt > (visit.fetchedAt ?? Number.NEGATIVE_INFINITY);
+  // Many archives give whole seconds, and a cookie check redirects and answers within one.
+  return isSuccess(status) ? fetchedAt >= visit.triedAt : fetchedAt > visit.triedAt;
+}
+
+function ticketOf({ record, visit, capture, referrer }: KnownUrl): Ticket {
+  const { id, url, kind, depth, score, representative } = record;
+  const stored = record.state === 'fetched' && visit && capture;
+  const prior = stored
+    ? { ...visit, digest: capture.digest, fetchedAt: capture.fetchedAt, problem: null, position: capture }
+    : null;
+  return {
+    ...{ id, url, kind, depth, score, representative, referrer, prior, band: 0, counts: false },
+    ...{ guess: record.guess === 1, seed: record.seed === 1, notes: notesOf(record) },
+    // An archive cannot be asked again, so every answer is the last try.
+    attempts: Number.POSITIVE_INFINITY,
+  };
+}
+
+export class Importer {
+  readonly totals: ImportTotals = { imported: 0, documents: 0, known: 0, filtered: 0, ignored: 0 };
+  private readonly writer = randomUUID();
+  private sequence = 0;
+  /** By normalised URL. A second response for a URL starts a new slice, as it must see the first one committed. */
+  private slice = new Map<string, Exchange>();
+  private sliceBytes = 0;
+
+  constructor(private readonly parts: ImportParts) {}
+
+  async read(items: AsyncIterable<ArchiveItem>): Promise<void> {
+    for await (const item of items) {
+      if (this.parts.signal.aborted) break;
+      if ('damage' in item) this.parts.damage(item.damage);
+      else await this.add(item.exchange);
+    }
+    await this.commitSlice();
+  }
+
+  private async add(exchange: Exchange): Promise<void> {
+    const absolute = URL.parse(exchange.url)?.href.replace(/#.*/, '');
+    const target = absolute && isPageAnswer(exchange) ? this.judge(absolute) : null;
+    if (!target?.isWeb || target.url === `${originOf(target.url)}/robots.txt`) this.totals.ignored++;
+    else if (target.skip) this.totals.filtered++;
+    else {
+      const { url } = target;
+      if (this.slice.has(url)) await this.commitSlice();
+      this.slice.set(url, { ...exchange, url });
+      this.sliceBytes += exchange.payload.length;
+      if (this.slice.size >= SLICE_RESPONSES || this.sliceBytes >= SLICE_BYTES) await this.commitSlice();
+    }
+  }
+
+  /** A plugin that fails on one URL costs that URL, not the rest of the archive. */
+  private judge(url: string): Pick<ReturnType<UrlFilter['check']>, 'url' | 'isWeb' | 'skip'> {
+    try {
+      return this.parts.admission.check(url, 'page', false);
+    } catch (error) {
+      if (!(error instanceof HookError)) throw error;
+      this.parts.warn(`Left out ${url}: ${error.message}.`);
+      return { url, isWeb: true, skip: error.failure };
+    }
+  }
+
+  private async commitSlice(): Promise<void> {
+    const { slice, totals } = this;
+    const { reader, segments, batcher, progress } = this.parts;
+    if (slice.size === 0) return;
+    this.slice = new Map();
+    this.sliceBytes = 0;
+    const known = await this.enter([...slice.values()]);
+    const stored = await reader.database.allEach<Pick<Capture, 'urlId'>>(
+      'SELECT url_id FROM capture WHERE url_id = ? AND fetched_at = ? AND status = ? LIMIT 1',
+      known.flatMap(({ record, visit }) => {
+        const exchange = visit && slice.get(record.url);
+        return exchange ? [[record.id, exchange.fetchedAt, exchange.status]] : [];
+      }),
+    );
+    const repeated = new Set(stored.map(({ urlId }) => urlId));
+    for (const entry of known) {
+      const exchange = slice.get(entry.record.url);
+      const isWanted = exchange && !repeated.has(entry.record.id) && isNews(exchange, entry);
+      if (entry.record.reason === REMOVED.reason) totals.filtered++;
+      else if (isWanted && (await this.settle(ticketOf(entry), exchange))) totals.imported++;
+      else totals.known++;
+    }
+    await flushBatch(batcher, segments);
+    progress(totals);
+  }
+
+  /** Gives numbers to the URLs that have none, since an outcome names its URL by number. */
+  private async enter(exchanges: Exchange[]): Promise<KnownUrl[]> {
+    const { reader, store } = this.parts;
+    const urls = exchanges.map(({ url }) => url);
+    const numbered = new Set((await reader.lookUp(urls)).map(({ url }) => url));
+    const common = { kind: 'page', depth: 0, referrerId: null, via: 'import', skip: UNFINISHED } as const;
+    const discoveries = exchanges
+      .filter(({ url }) => !numbered.has(url))
+      .map((exchange): Discovery => {
+        const { url } = exchange;
+        return { ...common, url, fingerprint: fingerprintOf(url), ...(isFailedProbe(exchange) && { guess: true }) };
+      });
+    if (discoveries.length > 0) {
+      await store.commit([packBatch({ ...emptyBatch(this.writer, this.sequence++), discoveries })]);
+    }
+    return reader.describe((await reader.lookUp(urls)).sort((a, b) => a.id - b.id));
+  }
+
+  /** False for a cut body that would replace a whole one. */
+  private async settle(ticket: Ticket, exchange: Exchange): Promise<boolean> {
+    const { responses, batcher } = this.parts;
+    const { result, recording, discoveries } = await responses.verdict(ticket, {
+      ok: true,
+      exchange,
+      setsCookie: false,
+    });
+    if (!recording) return false;
+    const outcome: OfflineOutcome = {
+      urlId: ticket.id,
+      at: exchange.fetchedAt,
+      // An old error waits for a refresh like the rest, not for the next run.
+      result: result.type === 'failure' ? { ...result, retryInMs: null, lasting: true } : result,
+      capture: batcher.record(ticket.id, recording),
+      offline: { job: 'import', now: Date.now() },
+    };
+    batcher.settle(outcome, discoveries);
+    if (result.type === 'document') this.totals.documents++;
+    return true;
+  }
+}

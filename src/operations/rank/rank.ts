@@ -1,0 +1,117 @@
+// LinkRank over each page's newest links.
+import type { Settings } from '../../config/schema.js';
+import type { Database } from '../../storage/database.js';
+import { unpackTargets } from '../../storage/graph/outlinks.js';
+import { type RankGraph, rankScores } from './scores.js';
+import { RankUrls, UNKNOWN } from './urls.js';
+
+export interface RankSummary {
+  nodes: number;
+  /** With none, the stored scores stay as they were. */
+  edges: number;
+  /** Links that the `scoring` switches left out. */
+  ignoredEdges: number;
+}
+
+const SOURCES_PER_READ = 2000;
+const SCORES_PER_INSERT = 20_000;
+
+function groupsOf(urls: RankUrls, { limitDomain, limitPage }: Settings['scoring']): Uint32Array | null {
+  if (limitDomain) return urls.domains;
+  return limitPage ? urls.pages : null;
+}
+
+class GraphBuilder {
+  ignoredEdges = 0;
+  private readonly counts: Uint32Array;
+  private readonly groups: Uint32Array | null;
+  /** The latest source that linked to each target, and to each group. */
+  private readonly targetSeenBy: Int32Array;
+  private readonly groupSeenBy: Int32Array;
+  private targets = new Uint32Array(1 << 16);
+  private edges = 0;
+
+  constructor(
+    private readonly urls: RankUrls,
+    private readonly settings: Settings['scoring'],
+  ) {
+    this.counts = new Uint32Array(urls.count + 1);
+    this.groups = groupsOf(urls, settings);
+    this.targetSeenBy = new Int32Array(urls.count).fill(UNKNOWN);
+    this.groupSeenBy = new Int32Array(urls.count).fill(UNKNOWN);
+  }
+
+  /** Sources must come in order of id. */
+  add(source: number, fingerprints: Float64Array): void {
+    const first = this.edges;
+    if (first + fingerprints.length > this.targets.length) {
+      const larger = new Uint32Array(2 * (first + fingerprints.length));
+      larger.set(this.targets);
+      this.targets = larger;
+    }
+    for (const fingerprint of fingerprints) {
+      const named = this.urls.idOf(fingerprint);
+      const target = named === UNKNOWN ? source : (this.urls.landing[named] as number);
+      if (target === source || this.targetSeenBy[target] === source) continue;
+      this.targetSeenBy[target] = source;
+      if (this.admits(source, target)) this.targets[this.edges++] = named;
+      else this.ignoredEdges++;
+    }
+    this.counts[source + 1] = this.edges - first;
+  }
+
+  finish(): RankGraph {
+    const starts = this.counts;
+    for (let id = 1; id < starts.length; id++) (starts[id] as number) += starts[id - 1] as number;
+    return { starts, targets: this.targets.subarray(0, this.edges), landing: this.urls.landing, groups: this.groups };
+  }
+
+  private admits(source: number, target: number): boolean {
+    const { hosts, domains } = this.urls;
+    if (this.settings.ignoreInternalHost && hosts[source] === hosts[target]) return false;
+    if (this.settings.ignoreInternalDomain && domains[source] === domains[target]) return false;
+    if (!this.groups) return true;
+    const group = this.groups[target] as number;
+    if (this.groupSeenBy[group] === source) return false;
+    this.groupSeenBy[group] = source;
+    return true;
+  }
+}
+
+/** One transaction, so that a kill leaves the old scores or the new ones, and no sink misses the change. */
+function saveScores(database: Database, urls: RankUrls, scores: Float64Array): Promise<void> {
+  return database.write(async (statements) => {
+    await statements.run('DELETE FROM link_rank');
+    for (let start = 0; start < scores.length; start += SCORES_PER_INSERT) {
+      const slice = scores.subarray(start, start + SCORES_PER_INSERT);
+      const rows = Array.from(slice, (score, i) => ({ urlId: start + i, score }));
+      const kept = rows.filter(({ urlId, score }) => score > 0 || urls.isFetched[urlId]);
+      await statements.insert('link_rank', kept);
+    }
+    // Every boost has changed. The embedded index keeps its position elsewhere, and reads scores when it searches.
+    await statements.run('UPDATE sink SET position = 0');
+  });
+}
+
+export async function rankLinks(database: Database, settings: Settings['scoring']): Promise<RankSummary> {
+  const urls = await RankUrls.load(database, settings);
+  const builder = new GraphBuilder(urls, settings);
+  const sql = 'SELECT url_id, targets FROM outlinks WHERE url_id >= ? AND url_id < ? ORDER BY url_id';
+  for (let start = 0; start < urls.count; start += SOURCES_PER_READ) {
+    const rows = await database.all<{ urlId: number; targets: Uint8Array }>(sql, [start, start + SOURCES_PER_READ]);
+    for (const { urlId, targets } of rows) if (urls.isFetched[urlId]) builder.add(urlId, unpackTargets(targets));
+  }
+  const graph = builder.finish();
+  const counts = { edges: graph.targets.length, ignoredEdges: builder.ignoredEdges };
+  if (counts.edges === 0) return { nodes: 0, ...counts };
+  const { scores, nodes } = rankScores(graph, settings);
+  await saveScores(database, urls, scores);
+  return { nodes, ...counts };
+}
+
+export function topRanked(database: Database, count: number): Promise<{ url: string; score: number }[]> {
+  const sql = `SELECT u.url, r.score FROM link_rank r JOIN url u ON u.id = r.url_id
+    WHERE u.state NOT IN ('redirected', 'gone', 'failed') AND u.kind <> 'script'
+    ORDER BY r.score DESC, r.url_id LIMIT ?`;
+  return database.all(sql, [count]);
+}

@@ -1,0 +1,154 @@
+// Runs today's rules over the stored pages, and stores those that read differently.
+import { setImmediate } from 'node:timers/promises';
+import type { Settings } from '../../config/schema.js';
+import type { Pipeline } from '../../crawl/pipeline/pipeline.js';
+import { isSetAside, readStored, type StoredPage } from '../../crawl/pipeline/stored-page.js';
+import { keepNavigations, type ProbeReplay } from '../../crawl/rules/replay.js';
+import type { Batcher } from '../../crawl/worker/batcher.js';
+import { decodeBody } from '../../crawl/worker/responses.js';
+import type { Discovery, Outcome } from '../../model/batch.js';
+import type { Damage } from '../../model/damage.js';
+import { DraglineError } from '../../model/errors.js';
+import type { Capture, UrlRecord } from '../../model/records.js';
+import { bodyLimit } from '../../storage/policy/body-limit.js';
+import { notesOf, type OfflineOutcome } from '../../storage/policy/next-state.js';
+import type { SegmentStore } from '../../storage/segments/segment-store.js';
+import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
+import { flushBatch } from '../flush-batch.js';
+import { changeOf, plainChange, type UrlChange } from './diff.js';
+
+export type ReparseTotals = Record<UrlChange['change'] | 'pages' | 'linksAdded' | 'linksRemoved', number>;
+
+export interface ReparseParts {
+  reader: CrawlReader;
+  segments: SegmentStore;
+  settings: Settings;
+  pipeline: Pipeline;
+  replay: ProbeReplay;
+  signal: AbortSignal;
+  change(change: UrlChange): Promise<void>;
+  damage(damage: Damage & { url: string }): void;
+  progress(totals: ReparseTotals): void;
+}
+
+const BATCH_BYTES = 16 << 20;
+/** A dry run stores nothing, so it has to remember. Past this many changes it may tell of a URL twice. */
+const MAX_REMEMBERED = 1_000_000;
+
+export class Reparser {
+  readonly totals: ReparseTotals = {
+    ...{ pages: 0, changed: 0, appears: 0, vanishes: 0 },
+    ...{ linksAdded: 0, linksRemoved: 0, queued: 0, skipped: 0 },
+  };
+  /** Fingerprints of the URLs that have been ruled on or queued. */
+  private readonly told = new Set<number>();
+
+  constructor(private readonly parts: ReparseParts) {}
+
+  /** Tells what the URL filters now make of known URLs. Call it before these outcomes are committed. */
+  async noteRulings(outcomes: readonly Outcome[]): Promise<void> {
+    const { reader, pipeline } = this.parts;
+    const { scope } = pipeline.urlFilter;
+    const causes = new Map(
+      outcomes.flatMap(({ urlId, result }) => (result.type === 'ruling' ? [[urlId, result.cause]] : [])),
+    );
+    for (const record of await reader.records([...causes.keys()])) {
+      const { url, state, reason } = record;
+      const cause = causes.get(record.id);
+      // These are queued only for the gates to bar them again.
+      const isBarred =
+        (reason === 'robots' && scope.at(url).robots) ||
+        (reason === 'private-address' && !scope.ofOrigin(url).allowPrivate);
+      if (cause ? state === 'skipped' : isBarred) continue;
+      this.remember(record.fingerprint);
+      const change = cause ? (state === 'fetched' ? 'vanishes' : 'skipped') : 'queued';
+      await this.tell(plainChange(url, change, cause?.reason));
+    }
+  }
+
+  /** With no batcher, nothing is stored. */
+  async run(batcher: Batcher | null): Promise<void> {
+    const { reader, signal, progress } = this.parts;
+    for await (const records of reader.scan<UrlRecord>('url', "state = 'fetched'")) {
+      const sightings: Discovery[] = [];
+      for (const known of await reader.describe(records)) {
+        if (signal.aborted) break;
+        for (const discovery of await this.reparse(known, batcher)) if (!discovery.skip) sightings.push(discovery);
+        if (batcher && batcher.bytes >= BATCH_BYTES) await this.flush(sightings.splice(0), batcher);
+        progress(this.totals);
+        // Nothing else here waits for the event loop, and signals come through it.
+        await setImmediate();
+      }
+      await this.flush(sightings, batcher);
+      if (signal.aborted) return;
+    }
+  }
+
+  private async flush(sightings: readonly Discovery[], batcher: Batcher | null): Promise<void> {
+    const records = await this.parts.reader.lookUp(sightings.map(({ url }) => url));
+    const settled = new Set(records.filter(({ state, wait }) => state !== 'skipped' || wait).map(({ url }) => url));
+    for (const { url, fingerprint } of sightings) {
+      if (settled.has(url) || this.told.has(fingerprint)) continue;
+      this.remember(fingerprint);
+      await this.tell(plainChange(url, 'queued'));
+    }
+    if (batcher) await flushBatch(batcher, this.parts.segments);
+  }
+
+  /** Returns the sightings of the links that are new to the page. */
+  private async reparse({ record, visit, capture, referrer }: KnownUrl, batcher: Batcher | null): Promise<Discovery[]> {
+    const { pipeline, replay, settings } = this.parts;
+    if (!visit || !capture || isSetAside(record) || this.told.has(record.fingerprint)) return [];
+    const stored = await this.read(capture);
+    const decoded = stored && decodeBody(stored.exchange, bodyLimit(record, settings));
+    if (!decoded || 'error' in decoded) return [];
+    const { exchange, document, rendering } = stored;
+    replay.expect(record.kind === 'script' ? document.links : [], (url) => pipeline.urlFilter.cached(url, 'page').url);
+    const origin = { ...record, seed: record.seed === 1, referrer, notes: notesOf(record) };
+    const reading = await pipeline.read(exchange, decoded.body, origin, { rendering });
+    keepNavigations(document.links, reading);
+    this.totals.pages++;
+    const change = changeOf({ record, visit, document }, reading);
+    if (!change) return [];
+    await this.tell(change);
+    // The crawl has judged and scored the other links, and doing so twice would count them twice.
+    const followed = new Set(document.links.filter(({ nofollow }) => !nofollow).map(({ url }) => url));
+    const discoveries = reading.discoveries.filter(({ url }) => !followed.has(url));
+    if (!batcher) return discoveries;
+    const { digest, status } = capture;
+    const { etag, lastModified } = visit;
+    const outcome: OfflineOutcome = {
+      urlId: record.id,
+      at: exchange.fetchedAt,
+      result: { type: 'document', ...reading.facts, status, digest, etag, lastModified, changed: true },
+      capture: batcher.record(record.id, { exchange, digest, document: reading.document, rendering }),
+      offline: { job: 'reparse', now: Date.now() },
+    };
+    batcher.settle(outcome, discoveries);
+    return discoveries;
+  }
+
+  private async read(capture: Capture): Promise<StoredPage | null> {
+    const { segments, damage } = this.parts;
+    try {
+      return await readStored(segments, capture);
+    } catch (error) {
+      if (!(error instanceof DraglineError)) throw error;
+      const file = segments.locate(capture.segmentId);
+      damage({ file, offset: capture.start, url: capture.url, message: error.message.replace(file, 'the file') });
+      return null;
+    }
+  }
+
+  private remember(fingerprint: number): void {
+    if (this.told.size >= MAX_REMEMBERED) this.told.clear();
+    this.told.add(fingerprint);
+  }
+
+  private tell(change: UrlChange): Promise<void> {
+    this.totals[change.change]++;
+    this.totals.linksAdded += change.linksAdded.length;
+    this.totals.linksRemoved += change.linksRemoved.length;
+    return this.parts.change(change);
+  }
+}

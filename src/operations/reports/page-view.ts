@@ -1,0 +1,137 @@
+// One URL as the dashboard shows it: its document, headers, history and links.
+
+import { decodeContent } from '../../formats/media/content-coding.js';
+import type { ParsedDocument } from '../../model/document.js';
+import { DraglineError } from '../../model/errors.js';
+import { headerValue } from '../../model/headers.js';
+import type { Capture, UrlKind, UrlState } from '../../model/records.js';
+import type { LinkGraph } from '../../storage/graph/link-graph.js';
+import { storedLinks } from '../../storage/graph/link-graph.js';
+import { readDocumentText, readExchange } from '../../storage/segments/captures.js';
+import type { SegmentStore } from '../../storage/segments/segment-store.js';
+import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
+
+interface Source {
+  reader: CrawlReader;
+  segments: SegmentStore;
+}
+
+export interface PageView {
+  id: number;
+  url: string;
+  kind: UrlKind;
+  state: UrlState;
+  reason: string | null;
+  detail: string | null;
+  depth: number;
+  status: number | null;
+  /** The capture that `document` was read from. */
+  capture: number | null;
+  document: (Omit<ParsedDocument, 'links'> & { textLength: number }) | null;
+  /** Of the latest response. */
+  headers: [name: string, value: string][];
+  /** Newest first. */
+  history: Pick<
+    Capture,
+    'id' | 'run' | 'fetchedAt' | 'status' | 'contentType' | 'digest' | 'payloadBytes' | 'revisit'
+  >[];
+  /** Why the document or the headers could not be read. */
+  damage: string | null;
+}
+
+export interface PageLink {
+  url: string;
+  text: string;
+  via: string | null;
+  /** Null for a URL that the crawl keeps no record of. */
+  state: UrlState | null;
+  reason: string | null;
+}
+
+export interface LinkList {
+  total: number;
+  rows: PageLink[];
+  next: number | null;
+}
+
+interface Paging {
+  cursor: number;
+  limit: number;
+}
+
+const MAX_TEXT_LENGTH = 100_000;
+const MAX_HISTORY = 100;
+const MAX_BODY_BYTES = 32 << 20;
+const SECRET_HEADER = /^(set-cookie2?|authorization|(proxy-)?authentication-info)$/i;
+
+export async function viewPage({ reader, segments }: Source, { record, visit, capture }: KnownUrl): Promise<PageView> {
+  const sql = `SELECT * FROM capture WHERE url_id = ? ORDER BY id DESC LIMIT ${MAX_HISTORY}`;
+  const captures = await reader.database.all<Capture>(sql, [record.id]);
+  const { id, url, kind, state, reason, detail, depth } = record;
+  const view: PageView = {
+    ...{ id, url, kind, state, reason, detail, depth, status: visit?.status ?? null, capture: capture?.id ?? null },
+    ...{ document: null, headers: [], damage: null },
+    history: captures.map(({ id, run, fetchedAt, status, contentType, digest, payloadBytes, revisit }) => {
+      return { id, run, fetchedAt, status, contentType, digest, payloadBytes, revisit };
+    }),
+  };
+  try {
+    if (capture?.documentBytes) {
+      const { text, ...rest } = await readDocumentText(segments, capture);
+      view.document = { ...rest, text: text.slice(0, MAX_TEXT_LENGTH), textLength: text.length };
+    }
+    const { headers } = captures[0] ? await readExchange(segments, captures[0]) : { headers: [] };
+    view.headers = headers.map(([name, value]) => [name, SECRET_HEADER.test(name) ? '(hidden)' : value]);
+  } catch (error) {
+    if (!(error instanceof DraglineError)) throw error;
+    view.damage = error.message;
+  }
+  return view;
+}
+
+const nextOf = (total: number, { cursor, limit }: Paging): number | null =>
+  cursor + limit < total ? cursor + limit : null;
+
+export async function linksOut({ reader, segments }: Source, { capture }: KnownUrl, paging: Paging): Promise<LinkList> {
+  const links = (capture?.documentBytes && (await storedLinks(segments, capture))) || [];
+  const shown = links.slice(paging.cursor, paging.cursor + paging.limit);
+  const records = new Map((await reader.lookUp(shown.map(({ url }) => url))).map((record) => [record.url, record]));
+  const rows = shown.map(({ url, text, via }) => {
+    const record = records.get(url);
+    return { url, text, via, state: record?.state ?? null, reason: record?.reason ?? null };
+  });
+  return { total: links.length, rows, next: nextOf(links.length, paging) };
+}
+
+export async function linksIn(source: Source, graph: LinkGraph, target: KnownUrl, paging: Paging): Promise<LinkList> {
+  const { reader, segments } = source;
+  const { url, fingerprint } = target.record;
+  await graph.update();
+  const total = await graph.countSources(fingerprint);
+  const ids = (await graph.sourcesOf([fingerprint], paging.cursor + paging.limit)).get(fingerprint) ?? [];
+  const rows: PageLink[] = [];
+  for (const { record, capture } of await reader.describe(await reader.records(ids.slice(paging.cursor)))) {
+    const links = ((capture && (await storedLinks(segments, capture))) ?? []).filter((link) => link.url === url);
+    const link = links.find(({ text }) => text) ?? links[0];
+    rows.push({ url: record.url, text: link?.text ?? '', via: link?.via ?? null, state: record.state, reason: null });
+  }
+  return { total, rows, next: nextOf(total, paging) };
+}
+
+export interface StoredBody {
+  bytes: Uint8Array;
+  mediaType: string | null;
+  charset: string | null;
+}
+
+/** Null when there is no such capture of a URL. Side requests, which include log-ins, are not given out. */
+export async function storedBody({ reader, segments }: Source, captureId: number): Promise<StoredBody | null> {
+  const [capture] = await reader.captures([captureId]);
+  if (!capture || capture.urlId === null) return null;
+  const { payload, headers } = await readExchange(segments, capture);
+  const decoded = decodeContent(payload, headerValue(headers, 'content-encoding'), MAX_BODY_BYTES);
+  const document = capture.documentBytes > 0 ? await readDocumentText(segments, capture) : null;
+  // A copy, so that a pooled buffer does not cross to another thread whole.
+  const bytes = new Uint8Array('error' in decoded ? payload : decoded.body);
+  return { bytes, mediaType: capture.contentType, charset: document?.charset ?? null };
+}

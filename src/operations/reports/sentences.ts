@@ -1,0 +1,192 @@
+// A URL's facts in words, for the terminal and the dashboard alike.
+import type { Cause } from '../../model/records.js';
+import type { Fetch, LinkHop, StoryFacts } from './story.js';
+
+export interface StorySection {
+  heading: string;
+  /** Plain text that quotes crawled text. */
+  lines: string[];
+}
+
+export interface Story extends StoryFacts {
+  /** The answer in a sentence or two. */
+  summary: string;
+  sections: StorySection[];
+}
+
+/** What each reason means, and what changes it. */
+const REASONS: Record<string, [meaning: string, remedy?: string]> = {
+  scope: ['it is out of scope', 'Add a seed above it, or widen --scope.'],
+  media: ['it is an image, style or other asset', '--assets fetches these too.'],
+  include: ['--include leaves it out'],
+  exclude: ['--exclude leaves it out'],
+  filter: ['a filter rejects it'],
+  'link-rule': ['links of its kind are not followed'],
+  depth: ['it is too deep', 'Raise --max-depth.'],
+  nofollow: ['the link to it is marked nofollow', 'The settings nofollow, metaRobots and robotsHeader decide this.'],
+  robots: ['the site bars it'],
+  trap: ['it looks like part of an endless URL space', 'The setting traps switches this check off.'],
+  action: [
+    'requesting it with credentials could change the site',
+    'If it is only a page, add a pattern for it to the setting allowActions.',
+  ],
+  protocol: ['it is no http or https URL'],
+  malformed: ['it is no valid URL'],
+  'url-length': ['it is too long', 'Raise the setting maxUrlLength.'],
+  'redirect-limit': ['too many redirects lead to it'],
+  'guess-budget': ['it was only guessed, and too many guesses on its host were wrong'],
+  'private-address': ['its address is private', '--allow-private lets the crawl go there.'],
+  removed: ['it has been removed', '"dragline remove --undo" lets it in again.'],
+  outage: ['what its site answered is not to be trusted'],
+  'cannot-open': ['the link could not be opened'],
+};
+
+const EXCLUSIONS: Record<string, string> = {
+  noindex: 'it asks not to be (noindex)',
+  type: 'no parser reads its type',
+  refresh: 'it only forwards to another page',
+  rules: 'the rules now skip it',
+  redirect: 'it has moved',
+  gone: 'it is gone',
+  withdrawn: 'the site has withdrawn it',
+  'soft-404': 'it reads as a "not found" page',
+  script: 'it is a script',
+  sitemap: 'it is a sitemap',
+  feed: 'it is a feed',
+};
+
+const ORIGINS: Record<string, string> = {
+  seed: 'a seed',
+  probe: 'the usual place of a sitemap',
+  'robots.txt': 'named in robots.txt',
+  redirect: 'by a redirect',
+  sitemap: 'listed in the sitemap',
+  feed: 'listed in the feed',
+};
+
+const ELEMENTS = new Set('a area frame iframe object embed link script img source video audio style'.split(' '));
+
+const INDEX_STATES = {
+  taken: 'has it',
+  pending: 'has yet to catch up',
+  refused: 'refused it',
+  absent: 'does not have it',
+};
+
+type Line = string | false | null | undefined;
+
+const when = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
+const aside = (text: string | null): string => (text ? ` (${text})` : '');
+
+function because({ reason, detail }: { reason: string | null; detail: string | null }): string {
+  const meaning = REASONS[reason ?? '']?.[0];
+  if (meaning) return meaning + aside(detail);
+  return reason === 'http' && detail ? `the server answered ${detail}` : [reason, detail].filter(Boolean).join(': ');
+}
+
+function summaryOf(facts: StoryFacts): string {
+  const cause = because(facts);
+  switch (facts.state) {
+    case 'unknown':
+      return cause
+        ? `The crawl has never seen this URL. A link to it would be skipped: ${cause}.`
+        : 'The crawl has never seen this URL: no page fetched so far links to it. The rules would let it be fetched.';
+    case 'queued':
+      return cause ? `Waiting for another try: ${cause}.` : 'In the queue: the crawl has not got to it yet.';
+    case 'deferred':
+      return `Waiting, since its host was out of reach: ${cause}.`;
+    case 'skipped':
+      return `Skipped: ${cause}.`;
+    case 'redirected':
+      return loops(facts) ? 'Its redirects run in a loop.' : `Redirects to ${facts.redirects.at(-1)?.url}`;
+    case 'fetched':
+      if (facts.held) return `Fetched${standing(facts)}. Its latest answer is held: ${facts.held.detail}.`;
+      return `Fetched${standing(facts)}.${cause && ` There was a problem: ${cause}.`}`;
+    default:
+      return `${facts.state === 'gone' ? 'Gone' : 'Failed'}: ${cause}.${facts.guess ? ' It was only a guess, so it is no broken link.' : ''}`;
+  }
+}
+
+function loops({ redirects }: StoryFacts): boolean {
+  return new Set(redirects.map((hop) => hop.url)).size < redirects.length;
+}
+
+function standing({ exclusion, duplicateOf, indexes, reason }: StoryFacts): string {
+  if (exclusion === reason && reason !== null) return ', but not indexed';
+  if (exclusion !== null) return `, but not indexed: ${EXCLUSIONS[exclusion] ?? exclusion}`;
+  if (duplicateOf) return ', but indexed under another URL';
+  return indexes.some(({ state }) => state === 'taken') ? ' and indexed' : '';
+}
+
+function hopLine({ url, via }: LinkHop): string {
+  return `${url} (${ORIGINS[via] ?? `found by ${ELEMENTS.has(via) ? `<${via}>` : via}`})`;
+}
+
+function ruleLines({ rule, robots, reason, state }: StoryFacts): Line[] {
+  const verdict = (cause: Cause): string => `Today's rules skip it: ${because(cause)}.`;
+  const robotsLine =
+    robots?.rule && `robots.txt line ${robots.line} ${robots.allowed ? 'allows' : 'bars'} it: ${robots.rule}`;
+  return [
+    rule ? verdict(rule) : 'Scope and filters let it through.',
+    robots && (robotsLine ?? 'No line of robots.txt bars it.'),
+    (state === 'skipped' || state === 'unknown') && REASONS[reason ?? '']?.[1],
+  ];
+}
+
+function fetchLine({ at, status, contentType, bytes, unchanged }: Fetch): string {
+  const content = unchanged ? ['unchanged'] : bytes > 0 ? [contentType, `${bytes} bytes`] : [];
+  return `${when(at)}: ${[`HTTP ${status}`, ...content].filter(Boolean).join(', ')}`;
+}
+
+function fetchLines(facts: StoryFacts): Line[] {
+  const { fetches, triedAt, status, attempts, change } = facts;
+  return [
+    ...fetches.map(fetchLine),
+    triedAt && status === null && `${when(triedAt)}: no answer${aside(facts.detail)}`,
+    attempts > 1 && `${attempts} tries in a row have failed.`,
+    change && change.type !== 'added' && `It was found ${change.type} on ${when(change.at)}.`,
+  ];
+}
+
+function indexLines(facts: StoryFacts): Line[] {
+  const { canonical, canonicalIgnored, duplicateOf, representative, indexes, fetches, exclusion } = facts;
+  const folding = duplicateOf?.reason === 'content' ? 'It has the same title and text as' : 'It is folded into';
+  return [
+    exclusion === 'withdrawn' && 'The site has withdrawn it, so it is in no index or export until it is served again.',
+    canonical && `It names as canonical ${canonical}`,
+    canonicalIgnored && 'That is ignored, since many unlike pages name it.',
+    duplicateOf && `${folding} ${duplicateOf.original}`,
+    representative && `By the redirects that lead here, it is listed as ${representative}`,
+    ...(fetches.length > 0 ? indexes : []).map(
+      ({ name, state, reason }) => `The ${name} index ${INDEX_STATES[state]}${aside(reason)}.`,
+    ),
+  ];
+}
+
+function nextLine({ wait, dueAt, state, held }: StoryFacts): Line {
+  if (held)
+    return `It has been held since ${when(held.since)}. The next run asks again; --accept-deletions publishes it.`;
+  if (wait === 'round') return 'It waits for the next round.';
+  if (wait === 'next-run' || wait === 'recheck') return 'The next run tries it again.';
+  if (wait === null) return state === 'queued' && '"dragline crawl" fetches it, within the limits on pages and time.';
+  return dueAt && `It is due ${wait === 'retry' ? 'for another try' : 'again'} on ${when(dueAt)}.`;
+}
+
+export function tellStory(facts: StoryFacts): Story {
+  const parts: Record<string, Line[]> = {
+    'Similar URLs that the crawl knows': facts.similar,
+    'Normalised from': facts.normalizedFrom,
+    Path: facts.hops.map(hopLine),
+    Rules: ruleLines(facts),
+    Fetches: fetchLines(facts),
+    Redirects: facts.redirects.map(
+      ({ url, status, state }) => `${url} (${status === null ? state : `HTTP ${status}`})`,
+    ),
+    Index: indexLines(facts),
+    Next: [nextLine(facts)],
+  };
+  const sections = Object.entries(parts)
+    .map(([heading, lines]) => ({ heading, lines: lines.filter((line) => typeof line === 'string') }))
+    .filter(({ lines }) => lines.length > 0);
+  return { ...facts, summary: summaryOf(facts), sections };
+}

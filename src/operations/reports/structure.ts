@@ -1,0 +1,160 @@
+// Keeps a tree of the crawl's folders in step with its tables, a little at a time.
+
+import type { UrlRecord, UrlState } from '../../model/records.js';
+import type { Database } from '../../storage/database.js';
+import { readCounters } from '../../storage/store/tally.js';
+import { type FolderSummary, FolderTree, GROUPS, type Group, groupOf } from './structure-tree.js';
+
+export interface StructureView {
+  folder: FolderSummary;
+  /** URLs in the tree, and in the crawl. */
+  covered: number;
+  known: number;
+  /** False while the tree is catching up. */
+  settled: boolean;
+}
+
+export interface ListedUrl {
+  url: string;
+  state: UrlState;
+  status: number | null;
+  title: string | null;
+  reason: string | null;
+  detail: string | null;
+}
+
+type StateRow = Pick<UrlRecord, 'id' | 'state' | 'guess'>;
+
+/** Five bytes each. Those found later are left out, and `covered` says so. */
+const MAX_URLS = 2_000_000;
+const SLICE = 2000;
+const WIDTHS = [48, 16];
+
+/**
+ * New URLs and new captures are read as they come. A state can also change with no capture, as when robots.txt bars a
+ * URL, so any change in the crawl's counters is followed by one sweep of the states as well.
+ */
+export class Structure {
+  private readonly tree = new FolderTree();
+  private readonly folderIds = new Uint32Array(MAX_URLS);
+  /** The place in GROUPS plus one, or 0 for none. */
+  private readonly groups = new Uint8Array(MAX_URLS);
+  private covered = 0;
+  private known = 0;
+  private lastCapture: number | undefined;
+  private counters = '';
+  private sweepAt = 0;
+  private sweepDebt = 0;
+  private updating: Promise<boolean> | undefined;
+
+  constructor(private readonly database: Pick<Database, 'all'>) {}
+
+  /** Works for about `budgetMs`, and says whether the tree has caught up. */
+  update(budgetMs: number): Promise<boolean> {
+    this.updating ??= this.catchUp(performance.now() + budgetMs).finally(() => {
+      this.updating = undefined;
+    });
+    return this.updating;
+  }
+
+  /** Null for an unknown folder. With no path, it is the smallest folder that holds all that is not skipped. */
+  async view(path: string | undefined, budgetMs: number): Promise<StructureView | null> {
+    const settled = await this.update(budgetMs);
+    const folder = this.tree.find(path ?? this.homePath()) ?? (settled ? undefined : this.tree.root);
+    return folder ? { folder: folder.summarise(WIDTHS), covered: this.covered, known: this.known, settled } : null;
+  }
+
+  /** The URLs at or below a folder, in order of discovery, from number `cursor` on. */
+  async list(
+    path: string,
+    group: Group | undefined,
+    { cursor, limit }: { cursor: number; limit: number },
+  ): Promise<{ rows: ListedUrl[]; next: number | null }> {
+    const ancestor = this.tree.find(path);
+    const wanted = group && GROUPS.indexOf(group) + 1;
+    const ids: number[] = [];
+    for (let id = cursor; ancestor && id < this.covered && ids.length <= limit; id++) {
+      if (wanted ? this.groups[id] !== wanted : !this.groups[id]) continue;
+      if (this.tree.folders[this.folderIds[id] ?? 0]?.isWithin(ancestor)) ids.push(id);
+    }
+    const rows = await this.database.all<ListedUrl>(
+      `SELECT u.url, u.state, v.status, v.title, u.reason, u.detail
+        FROM url u LEFT JOIN visit v ON v.url_id = u.id WHERE u.id IN ? ORDER BY u.id`,
+      [ids.slice(0, limit)],
+    );
+    return { rows, next: ids[limit] ?? null };
+  }
+
+  private homePath(): string {
+    let home = this.tree.root;
+    const wanted = home.total - home.counts.skipped;
+    for (let isDeeper = wanted > 0; isDeeper; ) {
+      const child = [...(home.children?.values() ?? [])].find(({ total, counts }) => total - counts.skipped === wanted);
+      isDeeper = child !== undefined;
+      home = child ?? home;
+    }
+    return home.path;
+  }
+
+  private async catchUp(deadline: number): Promise<boolean> {
+    const counters = await readCounters(this.database);
+    const states = Object.entries(counters).filter(([name]) => name.startsWith('state:'));
+    this.known = states.reduce((sum, [, count]) => sum + count, 0);
+    const signature = JSON.stringify([states.sort(), counters.captures, counters['wrong-guesses']]);
+    if (signature !== this.counters) this.sweepDebt = this.covered;
+    this.counters = signature;
+    this.lastCapture ??=
+      (await this.database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture'))[0]?.id ?? 0;
+    // Each step has a turn whatever the budget, so that a fast crawl cannot starve the later ones.
+    let isSettled = true;
+    for (const step of [() => this.readNewUrls(), () => this.readCaptures(), () => this.sweep()]) {
+      let hasMore = await step();
+      while (hasMore && performance.now() < deadline) hasMore = await step();
+      isSettled &&= !hasMore;
+    }
+    return isSettled;
+  }
+
+  private async readNewUrls(): Promise<boolean> {
+    const rows = await this.database.all<StateRow & { url: string }>(
+      `SELECT id, url, state, guess FROM url WHERE id >= ? AND id < ${MAX_URLS} ORDER BY id LIMIT ${SLICE}`,
+      [this.covered],
+    );
+    for (const row of rows) {
+      this.folderIds[row.id] = this.tree.place(row.url).id;
+      this.covered = row.id + 1;
+      this.note(row);
+    }
+    return rows.length === SLICE;
+  }
+
+  private async readCaptures(): Promise<boolean> {
+    const rows = await this.database.all<StateRow & { captureId: number }>(
+      `SELECT c.id AS capture_id, u.id, u.state, u.guess FROM capture c JOIN url u ON u.id = c.url_id
+        WHERE c.id > ? ORDER BY c.id LIMIT ${SLICE}`,
+      [this.lastCapture ?? 0],
+    );
+    for (const row of rows) if (row.id < this.covered) this.note(row);
+    this.lastCapture = rows.at(-1)?.captureId ?? this.lastCapture;
+    return rows.length === SLICE;
+  }
+
+  private async sweep(): Promise<boolean> {
+    if (this.sweepDebt <= 0) return false;
+    const end = Math.min(this.sweepAt + SLICE, this.covered);
+    const sql = 'SELECT id, state, guess FROM url WHERE id >= ? AND id < ?';
+    for (const row of await this.database.all<StateRow>(sql, [this.sweepAt, end])) this.note(row);
+    this.sweepDebt -= end - this.sweepAt;
+    this.sweepAt = end % this.covered;
+    return this.sweepDebt > 0;
+  }
+
+  private note(row: StateRow): void {
+    const [before, after] = [GROUPS[(this.groups[row.id] ?? 0) - 1] ?? null, groupOf(row)];
+    if (before === after) return;
+    const folder = this.tree.folders[this.folderIds[row.id] ?? 0];
+    if (before) folder?.count(before, -1);
+    if (after) folder?.count(after, 1);
+    this.groups[row.id] = after ? GROUPS.indexOf(after) + 1 : 0;
+  }
+}

@@ -1,0 +1,139 @@
+// Why a URL was, or was not, crawled.
+import type { Given } from '../../config/layers.js';
+import type { Settings } from '../../config/schema.js';
+import { withoutUserInfo } from '../../config/secrets.js';
+import { offlinePipeline } from '../../crawl/pipeline/create.js';
+import type { Pipeline } from '../../crawl/pipeline/pipeline.js';
+import type { UrlFilter } from '../../crawl/pipeline/url-filter.js';
+import { SeedFollower } from '../../crawl/rules/seed-follower.js';
+import { previewSettings, updateOf } from '../../crawl/rules/seed-settings.js';
+import { parseRobots, type RobotsVerdict } from '../../formats/robots/robots.js';
+import { originOf } from '../../formats/url/fingerprint.js';
+import { withoutQuerySecrets } from '../../formats/url/query-secrets.js';
+import { shownSeed, tryParseSeedUrl } from '../../formats/url/seed-url.js';
+import { UsageError } from '../../model/errors.js';
+import type { UrlRecord } from '../../model/records.js';
+import { closeSearch, sinkStates } from '../../search/search.js';
+import { unlessAction } from '../../storage/policy/action-guard.js';
+import { type CommandSettings, settingsAfter } from '../../storage/settings.js';
+import type { Storage } from '../../storage/storage.js';
+import { readStored } from '../../storage/stored-settings.js';
+import { reportSource } from './report.js';
+import { type Story, tellStory } from './sentences.js';
+import { type StoryFacts, storedFacts, unknownFacts } from './story.js';
+
+export type { Story };
+
+interface Rules {
+  /** What it was built from, as JSON. */
+  key: string;
+  pipeline: Promise<Pipeline>;
+  seeds: SeedFollower;
+}
+
+const openRules = new WeakMap<Storage, Rules>();
+
+async function closeRules(rules: Rules | undefined): Promise<void> {
+  await (await rules?.pipeline.catch(() => undefined))?.hooks.close();
+}
+
+function newRules(key: string, { database }: Storage, { shared, changes, settings }: CommandSettings): Rules {
+  const pipeline = offlinePipeline(settings, () => {});
+  const seeds = new SeedFollower(database, async (stored) =>
+    previewSettings(database, updateOf({ shared, changes, seeds: [], pipeline: await pipeline }), stored),
+  );
+  return { key, pipeline, seeds };
+}
+
+async function urlFilterOf(storage: Storage, command: CommandSettings, given: Given): Promise<UrlFilter> {
+  const key = JSON.stringify([command.settings, given]);
+  const earlier = openRules.get(storage);
+  const rules = earlier?.key === key ? earlier : newRules(key, storage, command);
+  openRules.set(storage, rules);
+  const [{ urlFilter }] = await Promise.all([rules.pipeline, rules !== earlier && closeRules(earlier)]);
+  await rules.seeds.catchUp((news) => urlFilter.scope.learn(news));
+  return urlFilter;
+}
+
+/** What pasted text may stand for, likeliest first. Without a scheme, either one may be meant. */
+async function readingsOf(storage: Storage, pasted: string): Promise<string[]> {
+  const text = pasted.trim().replace(/^<(.*)>$|^"(.*)"$|^'(.*)'$/s, '$1$2$3');
+  if (/^\/(?!\/)/.test(text)) {
+    const [seed] = await storage.database.all<{ url: string }>('SELECT url FROM seed ORDER BY position LIMIT 1');
+    if (seed) return readingsOf(storage, originOf(seed.url) + text);
+  }
+  const parsed = tryParseSeedUrl(text);
+  if (parsed === null) {
+    // Links such as mailto: ones are recorded too, and so are malformed ones.
+    const hasPassword = shownSeed(text) !== text && !/^mailto:/i.test(text);
+    const other = /^https?:/i.test(text) || hasPassword ? undefined : URL.parse(text)?.href;
+    if (other ?? (await storage.reader.lookUp([text])).length > 0) return [other ?? text];
+    throw new UsageError(`${JSON.stringify(shownSeed(text).slice(0, 200))} is not a URL.`);
+  }
+  const written = withoutUserInfo(new URL(parsed));
+  const hidden = withoutQuerySecrets(written);
+  // A seed is known by its placeholders, and a link by the token that the site gave it.
+  const url = hidden !== written && (await firstKnown(storage, [written])) ? written : hidden;
+  if (/^https?:/i.test(text)) return [url];
+  const plain = url.replace(/^https/, 'http');
+  return (await storage.reader.robots(originOf(plain))) && !(await storage.reader.robots(originOf(url)))
+    ? [plain, url]
+    : [url, plain];
+}
+
+async function firstKnown(storage: Storage, urls: readonly string[]): Promise<UrlRecord | undefined> {
+  const records = await storage.reader.lookUp(urls);
+  return urls.flatMap((url) => records.filter((record) => record.url === url))[0];
+}
+
+async function similarTo(storage: Storage, url: string): Promise<string[]> {
+  const [, host, path, query = ''] = /^https?:\/\/(?:www\.)?([^/]*)([^?]*)(\?.*)?/.exec(url) ?? [];
+  if (path === undefined) return [];
+  const stem = path.replace(/\/(?:index\.html?)?$/, '');
+  const origins = ['https://', 'https://www.', 'http://', 'http://www.'].map((start) => start + host);
+  const paths = [stem, `${stem}/`, `${stem}/index.html`].flatMap((variant) => [variant, variant + query]);
+  const records = await storage.reader.lookUp(origins.flatMap((origin) => paths.map((rest) => origin + rest)));
+  return records.map((record) => record.url);
+}
+
+async function robotsVerdict(storage: Storage, settings: Settings, url: string): Promise<RobotsVerdict | null> {
+  const record = /^https?:\/\//.test(url) && (await storage.reader.robots(originOf(url)));
+  if (!record) return null;
+  return parseRobots(Buffer.from(record.body, 'base64'), [settings.agentName, ...settings.robotsAgents]).decide(url);
+}
+
+/** `text` is a URL as a user would paste it: with or without scheme and fragment, or a path on the first seed's site. */
+export async function explainUrl(storage: Storage, given: Given, text: string): Promise<Story> {
+  const readings = await readingsOf(storage, text);
+  const command = settingsAfter(await readStored(storage.database), given);
+  const { settings } = command;
+  const urlFilter = await urlFilterOf(storage, command, given);
+  const [asked = text] = readings;
+  const target = urlFilter.check(asked, 'page', false);
+  const spellings = readings.flatMap((url) => [url, urlFilter.check(url, 'page', false).url]);
+  const record = await firstKnown(storage, spellings);
+  const facts: StoryFacts = record ? await storedFacts(reportSource(storage), record) : unknownFacts(target.url);
+  const robots = urlFilter.scope.at(facts.url).robots ? await robotsVerdict(storage, settings, facts.url) : null;
+  if (!readings.includes(facts.url) && !facts.normalizedFrom.includes(asked)) facts.normalizedFrom.unshift(asked);
+  if (record) {
+    const verdict = target.isWeb ? urlFilter.check(record.url, record.kind, record.seed === 1).skip : target.skip;
+    const skip = record.inSitemap ? unlessAction(verdict) : verdict;
+    // Scope decides which URLs come in. One that was imported, or fetched under a wider scope, stays and is revisited.
+    const rule = skip?.reason === 'scope' && record.state !== 'skipped' && facts.triedAt !== null ? null : skip;
+    return tellStory({ ...facts, rule, robots, indexes: await sinkStates(storage, settings, record.id) });
+  }
+  const barred = robots?.allowed === false && {
+    reason: 'robots',
+    detail: `robots.txt line ${robots.line}: ${robots.rule}`,
+  };
+  const similar = await similarTo(storage, facts.url);
+  return tellStory({ ...facts, ...(target.skip ?? barred), rule: target.skip, robots, similar });
+}
+
+/** Closes what `explainUrl` keeps open, the search index included. Call it before closing the storage. */
+export async function closeWhy(storage: Storage): Promise<void> {
+  const rules = openRules.get(storage);
+  openRules.delete(storage);
+  await closeRules(rules);
+  await closeSearch(storage);
+}

@@ -1,0 +1,92 @@
+import type { Settings } from '../config/schema.js';
+import type { Counters, UrlState } from '../model/records.js';
+import { type SinkBacklog, sinkBacklogs } from '../search/search.js';
+import type { WorkerStatus } from '../storage/cluster/roster.js';
+import { countHeld, heldGroups } from '../storage/publishing/held.js';
+import type { Storage } from '../storage/storage.js';
+import { describeHold, type Held } from './reports/holds.js';
+
+const HELD_GROUPS = 100;
+
+type Counts = Record<string, number>;
+
+export interface CrawlStatus {
+  /** Nothing is queued, waiting for a retry or a round, or deferred. */
+  complete: boolean;
+  running: boolean;
+  /** In a cluster, those at work now. */
+  workers?: WorkerStatus[];
+  /** Documents fetched; scripts and sitemaps are not among them. */
+  pages: number;
+  /** URLs that this run or the next will request, scheduled revisits apart. */
+  queued: number;
+  /** URLs that are gone or have failed, our own guesses apart. */
+  errors: number;
+  /** Bytes of response bodies, as received. */
+  bytes: number;
+  states: Partial<Record<UrlState, number>>;
+  statuses: Counts;
+  types: Counts;
+  /** Skipped URLs, by reason. */
+  skipped: Counts;
+  /** URLs whose latest try went wrong, by reason. */
+  problems: Counts;
+  /** Pages in the indexes. */
+  indexed: number;
+  /** Documents that are kept out of the indexes, by reason. Duplicates are not among them. */
+  notIndexed: Counts;
+  /** Pages whose latest answer is held, while their published version stays. */
+  heldDeletions: number;
+  /** The same by host and reason, for the largest groups. `url` is one of the pages. */
+  held: (Held & { host: string; pages: number; url: string })[];
+  sinks: SinkBacklog[];
+  /** ISO 8601. `endedAt` is null while the run lasts, and after an interruption. */
+  lastRun: { startedAt: string; endedAt: string | null } | null;
+  nextDueAt: string | null;
+}
+
+/** The counters whose names start with `group:`, largest first. */
+export function countsOf(counters: Counters, group: string): Counts {
+  const members = Object.entries(counters).filter(([name]) => name.startsWith(`${group}:`));
+  return Object.fromEntries(
+    members.sort((a, b) => b[1] - a[1]).map(([name, count]) => [name.slice(group.length + 1), count]),
+  );
+}
+
+export function totalsOf(counters: Counters): Pick<CrawlStatus, 'pages' | 'queued' | 'errors' | 'bytes'> {
+  const sum = (...names: string[]): number => names.reduce((total, name) => total + (counters[name] ?? 0), 0);
+  return {
+    pages: sum('documents'),
+    queued: sum('queued', 'wait:retry', 'wait:round'),
+    errors: sum('state:gone', 'state:failed') - sum('wrong-guesses'),
+    bytes: sum('bytes'),
+  };
+}
+
+const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
+
+/** Reads only counters and what is held, so it is as quick on a billion URLs as on ten. */
+export async function crawlStatus(storage: Storage, settings: Settings): Promise<CrawlStatus> {
+  const { reader } = storage;
+  const [counters, run, nextDueAt] = await Promise.all([reader.counters(), reader.latestRun(), reader.nextDueAt()]);
+  const totals = totalsOf(counters);
+  const groups = await heldGroups(storage.database, HELD_GROUPS);
+  return {
+    complete: run !== null && totals.queued === 0 && !counters['state:deferred'],
+    running: await storage.isRunning(),
+    ...(storage.workers && { workers: await storage.workers() }),
+    ...totals,
+    states: countsOf(counters, 'state'),
+    statuses: countsOf(counters, 'status'),
+    types: countsOf(counters, 'type'),
+    skipped: countsOf(counters, 'skip'),
+    problems: countsOf(counters, 'problem'),
+    indexed: counters['index:in'] ?? 0,
+    notIndexed: countsOf(counters, 'excluded'),
+    heldDeletions: await countHeld(storage.database),
+    held: groups.map((group) => ({ host: group.host, pages: group.pages, url: group.url, ...describeHold(group) })),
+    sinks: await sinkBacklogs(storage, settings),
+    lastRun: run && { startedAt: new Date(run.startedAt).toISOString(), endedAt: isoTime(run.endedAt) },
+    nextDueAt: isoTime(nextDueAt && Math.max(nextDueAt, Date.now())),
+  };
+}

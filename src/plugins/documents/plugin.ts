@@ -1,0 +1,46 @@
+import type { Settings } from '../../config/schema.js';
+import { readPlainText } from '../../formats/documents/plain-text.js';
+import { DocumentReader, isDocumentType } from '../../formats/documents/reader.js';
+import type { Page, Plugin } from '../contract.js';
+
+/** PDF and office files. */
+export function documentPlugin({ maxBytes, parseTimeout }: Settings): Plugin {
+  const reader = new DocumentReader();
+  const read = async (page: Page): Promise<true> => {
+    const result = page.truncated
+      ? { ok: false as const, reason: 'the file is cut short' }
+      : await reader.read(page.body, page.mediaType, { maxBytes, timeoutMs: parseTimeout * 1000 });
+    if (!result.ok) {
+      page.fail({ reason: 'parse', detail: result.reason });
+      return true;
+    }
+    const { title, text, language, metadata, links } = result;
+    const { document } = page;
+    Object.assign(document, { title, text, language, metadata: { ...document.metadata, ...metadata } });
+    document.description = metadata.description?.[0] ?? metadata.subject?.[0] ?? '';
+    document.keywords = metadata.keywords?.join(', ') ?? '';
+    for (const link of links) page.links.push({ ...link, via: 'document' });
+    return true;
+  };
+  return {
+    name: 'documents',
+    keepsOwnTime: true,
+    parse: (page) => isDocumentType(page.mediaType) && read(page),
+    close: () => reader.close(),
+  };
+}
+
+export function plainTextPlugin(): Plugin {
+  return {
+    name: 'plain-text',
+    mediaTypes: ['text/plain', 'text/markdown', 'text/x-markdown', 'text/x-rst', 'text/csv'],
+    parse(page) {
+      const text = page.source().replace(/\r\n?/g, '\n').replaceAll('\0', '');
+      const { title, links } = readPlainText(text);
+      Object.assign(page.document, { title, text });
+      // An address in running text is often an example, so it is never reported as a broken link.
+      for (const link of links) page.links.push({ ...link, via: 'text', guess: true });
+      return true;
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { Settings } from '../../config/schema.js';
+import type { Sites } from '../../config/sites.js';
+import { addressesOf, forbidsIndexing, headerDirectives, metaDirectives } from '../../formats/robots/directives.js';
+import { headerValues } from '../../model/headers.js';
+import type { Page, Plugin } from '../contract.js';
+import { AT_LOGIN } from '../login/login-page.js';
+
+function obey(page: Page, directives: readonly string[], source: string): void {
+  const has = (name: string): boolean => directives.includes(name);
+  // Most log-in forms say noindex, which is not meant for the page that they stand in for.
+  if (forbidsIndexing(directives) && page.exclusion !== AT_LOGIN.reason) page.exclusion = 'noindex';
+  if (has('nofollow') || has('none')) page.nofollow ??= { reason: 'nofollow', detail: source };
+  if (has('noarchive')) page.document.fields.cache = ['content'];
+}
+
+/** Robots meta tags and X-Robots-Tag. */
+export function robotsTagPlugin(settings: Settings, sites: Sites): Plugin {
+  const agents = addressesOf(settings);
+  return {
+    name: 'robots-tags',
+    document(page) {
+      const { metaRobots, robotsHeader } = sites.at(page.url);
+      for (const { name, content } of (metaRobots && page.html()?.metas) || []) {
+        if (agents.has(name)) obey(page, metaDirectives(content), 'meta robots');
+      }
+      for (const value of robotsHeader ? headerValues(page.headers, 'x-robots-tag') : []) {
+        obey(page, headerDirectives(value, agents), 'X-Robots-Tag');
+      }
+    },
+  };
+}

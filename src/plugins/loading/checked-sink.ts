@@ -1,0 +1,39 @@
+import { DraglineError, messageOf } from '../../model/errors.js';
+import type { Refusal } from '../../model/records.js';
+import type { Sink } from '../sink.js';
+import { checked, refusals } from './result-shapes.js';
+
+function checkedRefusals(result: unknown, sent: ReadonlySet<number>): Refusal[] | undefined {
+  const given = checked(refusals, result, 'its result');
+  const stranger = given?.find(({ urlId }) => !sent.has(urlId));
+  if (stranger) throw new TypeError(`its result has the urlId ${stranger.urlId}, which is not in the batch`);
+  return given;
+}
+
+/** Wraps what a plugin's `sink` hook gave. */
+export function checkedSink(
+  given: unknown,
+  name: string,
+  warn: (message: string) => void,
+  close: (what: string, work: () => unknown) => Promise<void>,
+): Sink {
+  const sink = given as Sink;
+  if (typeof sink?.write !== 'function')
+    throw new DraglineError('the plugin\'s "sink" must return an object with a "write" function');
+  return {
+    async write(batch) {
+      const sent = new Set([...batch.upserts, ...batch.deletes].map(({ urlId }) => urlId));
+      const result: unknown = await sink.write(batch);
+      try {
+        return checkedRefusals(result, sent);
+      } catch (error) {
+        // Nobody can tell what it took, and sending the batch again would get the same answer for ever.
+        const reason = `the plugin ${name} failed in write: ${messageOf(error)}`;
+        warn(`Some pages count as refused, since ${reason}. Mend it, and run "dragline index --resend".`);
+        return [...sent].map((urlId) => ({ urlId, reason }));
+      }
+    },
+    commit: async () => sink.commit?.(),
+    close: () => close(`The sink of the plugin ${name}`, () => sink.close?.()),
+  };
+}

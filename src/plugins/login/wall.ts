@@ -1,0 +1,36 @@
+// Keeps a log-in page from standing in for the pages behind it, with or without credentials.
+
+import { type HtmlScan, scanHtml } from '../../formats/html/scan.js';
+import { decodeContent } from '../../formats/media/content-coding.js';
+import type { Exchange } from '../../model/exchange.js';
+import { headerValue } from '../../model/headers.js';
+import type { Plugin } from '../contract.js';
+import { isLoginNotice } from './login-notice.js';
+import { AT_LOGIN, isLoginPage } from './login-page.js';
+
+/** Log-in pages are small, so larger responses are spared the search. */
+const MOST_BYTES = { plain: 128 << 10, compressed: 32 << 10 };
+
+const isLoginWall = (url: string, scan: HtmlScan, markup: () => string): boolean =>
+  isLoginPage(scan, markup) || isLoginNotice(url, scan);
+
+/** Whether a response is a log-in form, or a notice that links to one. It runs before the page is parsed. */
+export function showsLoginWall({ url, status, headers, payload }: Exchange): boolean {
+  const coding = headerValue(headers, 'content-encoding');
+  if (status !== 200 || payload.length > MOST_BYTES[coding ? 'compressed' : 'plain']) return false;
+  if (!/html/i.test(headerValue(headers, 'content-type') ?? 'html')) return false;
+  const decoded = decodeContent(payload, coding, MOST_BYTES.plain);
+  if ('error' in decoded) return false;
+  const body = Buffer.from(decoded.body.buffer, decoded.body.byteOffset, decoded.body.length);
+  return isLoginWall(url, scanHtml(body), () => body.toString('latin1'));
+}
+
+export function loginWallPlugin(): Plugin {
+  return {
+    name: 'login-wall',
+    document(page) {
+      const scan = page.html();
+      if (scan && isLoginWall(page.url, scan, () => page.source())) page.exclusion ??= AT_LOGIN.reason;
+    },
+  };
+}

@@ -1,0 +1,71 @@
+// One thread's browser: started when needed, replaced when it dies, and shared by a few tabs at a time.
+import type { Browser } from 'playwright-core';
+import { briefly, findChromium, launchChromium } from '../../net/browser/chromium.js';
+import { Limiter } from '../../net/limiter.js';
+import type { PluginContext } from '../contract.js';
+import { Gateway } from './gateway.js';
+import { PageLoad, type PageSource, type Rendering } from './page-load.js';
+import { Tab } from './tab.js';
+
+const MAX_TABS = 3;
+
+export class Renderer {
+  private readonly gateway: Gateway;
+  private readonly tabs = new Limiter(MAX_TABS, Number.POSITIVE_INFINITY);
+  private browser: Promise<Browser> | undefined;
+  private idleTabs: Tab[] = [];
+  private isClosed = false;
+
+  constructor(private readonly context: PluginContext) {
+    this.gateway = new Gateway(context);
+  }
+
+  /** Throws, with advice, if there is no browser or it does not start. */
+  async open(): Promise<Browser> {
+    if (this.isClosed) throw new Error('the crawl has stopped');
+    const { settings, warn } = this.context;
+    if (this.browser) return this.browser;
+    const launching = launchChromium(findChromium(settings.browser), warn);
+    const forget = (): void => {
+      if (this.browser === launching) this.browser = undefined;
+    };
+    launching.then((browser) => browser.once('disconnected', forget), forget);
+    this.browser = launching;
+    return launching;
+  }
+
+  async render(source: PageSource): Promise<Rendering | { failure: string }> {
+    try {
+      const rendering = await this.tabs.run(() => this.renderOrRetry(source), new AbortController().signal);
+      return rendering ?? { failure: 'no tab was free' };
+    } catch (error) {
+      return { failure: briefly(error) };
+    }
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await (await this.browser?.catch(() => undefined))?.close();
+  }
+
+  /** When the whole browser dies, the fault may lie with another page. */
+  private async renderOrRetry(source: PageSource): Promise<Rendering> {
+    const browser = await this.open();
+    try {
+      return await this.renderIn(browser, source);
+    } catch (error) {
+      if (browser.isConnected()) throw error;
+      return this.renderIn(await this.open(), source);
+    }
+  }
+
+  private async renderIn(browser: Browser, source: PageSource): Promise<Rendering> {
+    const { parseTimeout, maxBytes } = this.context.settings;
+    this.idleTabs = this.idleTabs.filter((tab) => tab.isReady);
+    const tab = this.idleTabs.pop() ?? (await Tab.open(browser));
+    const limits = { timeoutMs: parseTimeout * 1000, maxLength: maxBytes };
+    const rendering = await tab.render(new PageLoad(source, this.gateway, limits));
+    this.idleTabs.push(tab);
+    return rendering;
+  }
+}

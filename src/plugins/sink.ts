@@ -1,0 +1,26 @@
+import type { Refusal } from '../model/records.js';
+
+export type FieldValue = string | number | string[];
+
+/** One page as an index sees it. */
+export interface IndexDocument {
+  /** The URL's number. */
+  urlId: number;
+  /** The fetched URL, which identifies the document. */
+  id: string;
+  fields: Record<string, FieldValue>;
+}
+
+export interface SinkBatch {
+  upserts: IndexDocument[];
+  deletes: Pick<IndexDocument, 'urlId' | 'id'>[];
+}
+
+/** An index that is kept in step with the crawl. A batch may arrive twice, so writing must be idempotent. */
+export interface Sink {
+  /** Throws when the sink is out of reach; the batch is then sent again later. */
+  write(batch: SinkBatch): Promise<Refusal[] | undefined>;
+  /** Makes what was written visible. Called when the backlog is empty. */
+  commit?(): Promise<void>;
+  close?(): Promise<void>;
+}

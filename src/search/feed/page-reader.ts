@@ -1,0 +1,32 @@
+import type { Settings } from '../../config/schema.js';
+import type { IndexDocument } from '../../plugins/sink.js';
+import type { AnchorIndex } from '../../storage/graph/anchor-index.js';
+import { readDocumentText, readExchange } from '../../storage/segments/captures.js';
+import { linkRanks, type OutboxRow } from '../../storage/store/outbox.js';
+import { readSlice, type Slice, type Source } from './index-feed.js';
+import { indexDocumentOf } from './index-fields.js';
+
+const BATCH_CHARACTERS = 4_000_000;
+
+/** Turns outbox rows into the documents that sinks receive. */
+export class PageReader {
+  constructor(
+    private readonly source: Source,
+    readonly settings: Settings['index'],
+    /** Null when anchor text is switched off. */
+    readonly anchors: AnchorIndex | null,
+  ) {}
+
+  async read(rows: readonly OutboxRow[]): Promise<Slice<IndexDocument>> {
+    const { database, segments } = this.source;
+    const urls = rows.flatMap(({ url, representative }) => (representative ? [url, representative] : url));
+    const ranks = await linkRanks(database, urls);
+    return readSlice(segments, rows, BATCH_CHARACTERS, async (row) => {
+      const document = await readDocumentText(segments, row);
+      const headers = this.settings.headers.length > 0 ? (await readExchange(segments, row)).headers : [];
+      const anchors = this.anchors?.textsOf(row.url) ?? [];
+      const page = indexDocumentOf({ row, document, headers, anchors, ranks }, this.settings);
+      return { page, length: document.text.length };
+    });
+  }
+}

@@ -1,0 +1,101 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Settings } from '../../config/schema.js';
+import { parseRawDocument } from '../../formats/warc/document-block.js';
+import { readRawDocument } from '../../storage/segments/captures.js';
+import type { RecentDocuments } from '../../storage/segments/recent-documents.js';
+import { withRebuild } from '../../storage/sqlite/cache-file.js';
+import { crawlStamp, Outbox, type PageChange } from '../../storage/store/outbox.js';
+import type { SearchIndex, SearchPage } from '../search-index.js';
+import { type CatchUpOptions, type IndexFeed, readSlice, type Source, subcollectionsOf } from './index-feed.js';
+
+export const EMBEDDED = 'embedded';
+
+/** Each batch becomes one segment of the index, so larger ones mean less merging. */
+const BATCH_PAGES = 2000;
+const BATCH_BYTES = 6_000_000;
+
+/** Feeds the built-in search. Any number of these may catch the same index up at once. */
+export class SearchFeed implements IndexFeed {
+  readonly name = EMBEDDED;
+  private readonly outbox: Outbox;
+
+  constructor(
+    private readonly source: Source,
+    private readonly index: SearchIndex,
+    private readonly settings: Settings['index'],
+    private readonly recent?: RecentDocuments,
+  ) {
+    this.outbox = new Outbox(source.database);
+  }
+
+  position(): Promise<number> {
+    return withRebuild(async () => this.index.position(await this.stamp()));
+  }
+
+  catchUp({ signal, final, onProgress }: CatchUpOptions): Promise<void> {
+    return withRebuild(async () => {
+      while (!signal?.aborted) {
+        const { changes, isFull } = await this.sendBatch();
+        if (changes > 0) onProgress?.(changes);
+        // What came in meanwhile would make a small batch.
+        if (!isFull && (changes === 0 || !final)) return;
+        await setImmediate();
+      }
+    });
+  }
+
+  rewind(): Promise<void> {
+    return this.index.clear();
+  }
+
+  /** Only damaged records are refused here, which is too rare to deserve more than a rebuild. */
+  async retryRefused(): Promise<void> {
+    if ((await this.outbox.refusalCount(EMBEDDED)) > 0) await this.rewind();
+  }
+
+  close(): Promise<void> {
+    return this.index.close();
+  }
+
+  private async stamp(): Promise<string> {
+    return JSON.stringify([await crawlStamp(this.source.database), this.settings.subcollections]);
+  }
+
+  private async sendBatch(): Promise<{ changes: number; isFull: boolean }> {
+    const stamp = await this.stamp();
+    let from = await this.index.position(stamp);
+    if (from > (await this.outbox.head())) {
+      // The crawl database was put back from a backup.
+      await this.rewind();
+      from = 0;
+    }
+    const waiting = await this.outbox.after(from, BATCH_PAGES);
+    const slice = await readSlice(this.source.segments, waiting, BATCH_BYTES, (row) => this.read(row));
+    const { rows, pages, gone, unreadable } = slice;
+    const to = rows.at(-1)?.position;
+    if (to === undefined) return { changes: 0, isFull: false };
+    if (unreadable.length > 0 || (await this.outbox.refusalCount(EMBEDDED)) > 0) {
+      const sent = rows.map(({ urlId }) => urlId);
+      await this.outbox.acknowledge(EMBEDDED, sent, unreadable);
+    }
+    await this.index.write({ stamp, from, to, upserts: pages, deletes: gone.map(({ urlId }) => urlId) });
+    return { changes: rows.length, isFull: rows.length < waiting.length || rows.length === BATCH_PAGES };
+  }
+
+  private async read(row: PageChange): Promise<{ page: SearchPage; length: number }> {
+    const block = this.recent?.get(row);
+    const { facts: document, utf8 } = block
+      ? parseRawDocument(block)
+      : await readRawDocument(this.source.segments, row);
+    const page = {
+      urlId: row.urlId,
+      url: row.url,
+      mediaType: document.contentType,
+      subcollections: subcollectionsOf(row.url, this.settings).map(({ name }) => name),
+      title: document.title,
+      headings: [document.headings, document.description, document.keywords].flat().join('\n'),
+      body: utf8,
+    };
+    return { page, length: page.body.length };
+  }
+}

@@ -1,0 +1,82 @@
+// From a page's fields to those that a search server is sent.
+import type { FieldValue, IndexDocument } from '../../plugins/sink.js';
+import type { RemoteSettings } from './server.js';
+
+/** How a field is declared when the server lacks it. */
+export interface FieldKind {
+  type: 'exact' | 'text' | 'date' | 'number';
+  multiple: boolean;
+}
+
+export interface MappedField {
+  kind: FieldKind;
+  value: FieldValue;
+}
+
+const EXACT: FieldKind = { type: 'exact', multiple: false };
+const TEXT: FieldKind = { type: 'text', multiple: false };
+const OTHER: FieldKind = { type: 'text', multiple: true };
+const KINDS = new Map<string, FieldKind>([
+  ...['id', 'digest', 'segment', 'host', 'domain', 'cache', 'lang', 'type'].map((name) => [name, EXACT] as const),
+  ...['url', 'orig', 'title', 'content'].map((name) => [name, TEXT] as const),
+  ['boost', { type: 'number', multiple: false }],
+  ['tstamp', { type: 'date', multiple: false }],
+]);
+
+/** Lucene refuses a whole document for one term that is longer than this. */
+export const MAX_TERM_BYTES = 32_766;
+/** No shorter run can pass that limit. The look-behind keeps the search linear. */
+const LONG_RUN = /(?<!\S)\S{10922,}/g;
+/** Solr accepts some of these, and then cannot write them in an XML response. */
+const UNWANTED = /(?![\t\n])[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]/gu;
+
+export const valuesOf = (value: FieldValue): (string | number)[] => (Array.isArray(value) ? value : [value]);
+
+function cutToTerm(text: string): string {
+  if (text.length * 3 <= MAX_TERM_BYTES) return text;
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_TERM_BYTES)).read);
+}
+
+/** A value that the server's field can take. A field that holds one value gets the first. */
+export function fitValue(value: FieldValue, { exact, multiple }: { exact: boolean; multiple: boolean }): unknown {
+  const fit = (item: string | number | undefined): unknown => {
+    if (typeof item !== 'string') return item;
+    const clean = item.replace(UNWANTED, (character) => (character <= '\x9f' ? ' ' : ''));
+    return exact ? cutToTerm(clean) : clean.replace(LONG_RUN, cutToTerm);
+  };
+  if (!Array.isArray(value)) return fit(value);
+  return multiple ? value.map(fit) : fit(value[0]);
+}
+
+export type FieldMapper = (document: IndexDocument) => Map<string, MappedField>;
+
+/** Copies, renames and removes, in that order. A field keeps the kind of its source. */
+export function fieldMapper({ copy, rename, remove }: RemoteSettings, exactLists: readonly string[]): FieldMapper {
+  const [copies, renames] = [new Map(Object.entries(copy)), new Map(Object.entries(rename))];
+  const kindOf = (name: string): FieldKind =>
+    KINDS.get(name) ?? (exactLists.includes(name) ? { type: 'exact', multiple: true } : OTHER);
+  return ({ fields }) => {
+    const mapped = new Map<string, MappedField>();
+    for (const [source, value] of Object.entries(fields)) {
+      for (const name of new Set([source, ...(copies.get(source) ?? [])])) {
+        const renamed = renames.get(name) ?? name;
+        if (remove.includes(renamed)) continue;
+        // Schemaless Solr would rename it in this way, and then miss the declaration.
+        const safeName = renamed.replace(/[^\w.-]/g, '_');
+        const earlier = mapped.get(safeName)?.value;
+        const merged = earlier === undefined ? value : [...valuesOf(earlier), ...valuesOf(value)].map(String);
+        const isCopy = name !== source && !KINDS.has(safeName);
+        const kind = KINDS.get(safeName) ?? kindOf(source);
+        mapped.set(safeName, { kind: isCopy || earlier ? { ...kind, multiple: true } : kind, value: merged });
+      }
+    }
+    return mapped;
+  };
+}
+
+/** The kind of each field that any of these documents has. */
+export function kindsOf(documents: Iterable<Map<string, MappedField>>): Map<string, FieldKind> {
+  const kinds = new Map<string, FieldKind>();
+  for (const fields of documents) for (const [name, { kind }] of fields) kinds.set(name, kind);
+  return kinds;
+}

@@ -1,0 +1,32 @@
+import type { Statements } from '../database.js';
+import { CrawlReader } from '../store/reader.js';
+
+/** What the workers of one `dragline crawl` must agree on. It outlives the process that wrote it. */
+export interface Session {
+  /** Names its queue too, so the locks of an earlier session's dead workers hold nothing up. */
+  id: string;
+  /** `closing` ends the run and drains the indexes. A watching crawl is `resting` between runs. */
+  phase: 'crawling' | 'closing' | 'resting' | 'ended';
+  /** Of the present run. Revisits that fall due later wait for the next, and an older robots.txt is read again. */
+  startedAt: number;
+  /** From the time limit. */
+  endsAt: number | null;
+  watch: boolean;
+  acceptDeletions: boolean;
+  /** Null when the crawl is not in rounds. */
+  roundsLeft: number | null;
+  rounds: number | null;
+  top: number | null;
+}
+
+export function readSession(statements: Pick<Statements, 'all' | 'allEach'>): Promise<Session | undefined> {
+  return new CrawlReader(statements).meta('session');
+}
+
+export function writeSession(statements: Statements, session: Session): Promise<void> {
+  return statements.insert('meta', [{ name: 'session', value: JSON.stringify(session) }], 'name');
+}
+
+export function isTimeUp({ endsAt }: Session): boolean {
+  return endsAt !== null && Date.now() >= endsAt;
+}

@@ -1,0 +1,178 @@
+// Counts how a host's published pages have fared in this run, for each seed's folder and for the rest.
+
+import { fingerprintRange } from '../../formats/url/fingerprint.js';
+import { withoutQuery } from '../../formats/url/shape.js';
+import type { HostRecord, RunRecord, Symptom, UrlRecord, Visit } from '../../model/records.js';
+import type { Database } from '../database.js';
+import { type Case, isOutage, needsMorePages, type SiteCounts } from '../policy/publishing.js';
+
+export interface Review {
+  database: Pick<Database, 'all'>;
+  run: RunRecord;
+  now: number;
+  /** Whether the run can still make requests. */
+  mayAsk: boolean;
+}
+
+/** A condition on `url u`, whose parameters are a `hostRange`. */
+export const ON_HOST = 'u.fingerprint BETWEEN ? AND ? AND u.host_id = ?';
+
+type Page = Pick<UrlRecord, 'id' | 'url' | 'fingerprint' | 'kind' | 'depth' | 'seed' | 'reason' | 'wait'> &
+  Pick<Visit, 'exclusion' | 'triedAt' | 'fetchedAt'> & { symptom: Symptom | null };
+
+type Failure = Pick<Page, 'url' | 'exclusion'> & { urlId: number; kind: string; symptom: Symptom; fails: boolean };
+
+const SLICE = 2000;
+const LEAST_ASKED = 4;
+const MOST_ASKED = 1000;
+
+const noCounts = (): SiteCounts => ({ pages: 0, failing: 0, rewritten: 0, tried: 0, untried: 0 });
+
+class Site {
+  /** Pages that may not be indexed count only where there are no others. */
+  readonly indexable = noCounts();
+  readonly others = noCounts();
+  readonly askable: number[] = [];
+  /** Its seed, or else the page that is nearest to one. */
+  front: Page | undefined;
+
+  get counts(): SiteCounts {
+    return this.indexable.pages > 0 ? this.indexable : this.others;
+  }
+
+  countsOf({ exclusion }: Pick<Page, 'exclusion'>): SiteCounts {
+    return exclusion === null ? this.indexable : this.others;
+  }
+}
+
+const folderOf = (url: string): string => withoutQuery(url).replace(/[^/]*$/, '');
+const rankOf = ({ seed, depth }: Page): number => (seed ? -1 : depth);
+
+export class HostSurvey {
+  readonly hostRange: number[];
+  /** A page that the host has served in this run. */
+  controlPage: number | undefined;
+  private readonly folders = new Map<string, Site>();
+  private readonly rest = new Site();
+  /** All but the folders that have an outage of their own, since many small ones may share one. */
+  private readonly whole = noCounts();
+  private readonly failingSeeds = new Set<number>();
+  private hasServedAny = false;
+  /** A page that it served in this run has failed since. */
+  private hasFailedSince = false;
+  /** When it last served any page, and one below its seeds. */
+  private readonly latest = { served: 0, servedBelowSeed: 0 };
+
+  constructor(
+    private readonly review: Review,
+    host: HostRecord,
+  ) {
+    this.hostRange = [...fingerprintRange(host.name), host.id];
+  }
+
+  get hasOutage(): boolean {
+    return isOutage(this.whole) || this.sites().some(({ counts }) => isOutage(counts));
+  }
+
+  async take(answers: AsyncIterable<readonly Failure[]>): Promise<void> {
+    const { database } = this.review;
+    const seeds = await database.all<Page>(`SELECT url FROM url u WHERE ${ON_HOST} AND seed = 1`, this.hostRange);
+    for (const { url } of seeds) this.folders.set(folderOf(url), new Site());
+    const [first = 0, ...others] = this.hostRange;
+    const sql = `SELECT u.id, u.url, u.fingerprint, u.kind, u.depth, u.seed, u.reason, u.wait, v.exclusion, v.tried_at,
+        v.fetched_at, (SELECT p.symptom FROM pending p WHERE p.url_id = u.id) AS symptom
+      FROM url u JOIN visit v ON v.url_id = u.id WHERE ${ON_HOST} AND u.state = 'fetched'
+      ORDER BY u.fingerprint LIMIT ${SLICE}`;
+    for (let from: number | undefined = first; from !== undefined; ) {
+      const pages: Page[] = await database.all<Page>(sql, [from, ...others]);
+      for (const page of pages) this.countPage(page);
+      from = pages[SLICE - 1] && (pages[SLICE - 1] as Page).fingerprint + 1;
+    }
+    for await (const slice of answers) for (const answer of slice) this.countAnswer(answer);
+    for (const { counts } of this.sites()) {
+      if (isOutage(counts)) continue;
+      for (const key of Object.keys(counts) as (keyof SiteCounts)[]) this.whole[key] += counts[key];
+    }
+  }
+
+  verdictOn(url: string): Pick<Case, 'site' | 'seed'> {
+    const { counts, front } = this.siteOf(url);
+    const isDown = isOutage(counts) || isOutage(this.whole);
+    const site = isDown ? 'outage' : needsMorePages(counts, this.hasServedAny) ? 'unsure' : 'sound';
+    if (!front || this.failingSeeds.has(front.id)) return { site, seed: 'failing' };
+    if (this.isServed(front) || front.symptom === 'edited') return { site, seed: 'sound' };
+    return { site, seed: this.mayBeAsked(front) ? 'unasked' : 'failing' };
+  }
+
+  seedOf(url: string): number {
+    return (this.siteOf(url).front as Page).id;
+  }
+
+  /** With `belowSeed` the seed does not count, since it is often open to a visitor whose token has expired. */
+  controlSince(time: number, belowSeed: boolean): Case['control'] {
+    const { served, servedBelowSeed } = this.latest;
+    if (this.hasFailedSince || (belowSeed && servedBelowSeed === 0 && served > time)) return 'failed';
+    return (belowSeed ? servedBelowSeed : served) > time ? 'served' : 'unasked';
+  }
+
+  /** Pages to ask for, where too few have been seen. The number doubles with each round. */
+  morePages(): number[] {
+    if (isOutage(this.whole)) return [];
+    const unsure = this.sites().filter(({ counts }) => needsMorePages(counts, this.hasServedAny));
+    return unsure.flatMap(({ askable, counts }) => askable.slice(0, Math.max(LEAST_ASKED, counts.tried)));
+  }
+
+  private sites(): Site[] {
+    return [this.rest, ...this.folders.values()];
+  }
+
+  private siteOf(url: string): Site {
+    for (let folder = folderOf(url); folder.length > 8; folder = folderOf(folder.slice(0, -1))) {
+      const site = this.folders.get(folder);
+      if (site) return site;
+    }
+    return this.rest;
+  }
+
+  private isServed({ fetchedAt }: Page): boolean {
+    return (fetchedAt ?? 0) >= this.review.run.startedAt;
+  }
+
+  /** One with a fault of its own would tell nothing, and might be refused without a request, again and again. */
+  private mayBeAsked(page: Page): boolean {
+    return page.triedAt < this.review.run.startedAt && page.wait === 'schedule' && page.reason === null;
+  }
+
+  private countPage(page: Page): void {
+    if (this.isServed(page)) this.countServed(page);
+    if (page.kind !== 'page') return;
+    const site = this.siteOf(page.url);
+    const counts = site.countsOf(page);
+    counts.pages++;
+    if (page.symptom !== null || page.triedAt >= this.review.run.startedAt) counts.tried++;
+    else if (this.mayBeAsked(page) || page.wait !== 'schedule') counts.untried++;
+    if (page.symptom === null && this.mayBeAsked(page) && site.askable.length < MOST_ASKED) site.askable.push(page.id);
+    if (!site.front || rankOf(page) < rankOf(site.front)) site.front = page;
+  }
+
+  private countServed(page: Page): void {
+    const { latest } = this;
+    const hasNewText = page.symptom === 'edited' || page.symptom === 'rewritten';
+    const servedAt = hasNewText ? page.triedAt : (page.fetchedAt ?? 0);
+    this.hasServedAny = true;
+    if (page.kind !== 'page') return;
+    this.hasFailedSince ||= page.triedAt > servedAt || page.wait === 'next-run' || page.reason === 'robots';
+    if (!page.seed || latest.servedBelowSeed === 0) this.controlPage = page.id;
+    latest.served = Math.max(latest.served, servedAt);
+    if (!page.seed) latest.servedBelowSeed = Math.max(latest.servedBelowSeed, servedAt);
+  }
+
+  private countAnswer(answer: Failure): void {
+    const site = this.siteOf(answer.url);
+    if (!answer.fails && answer.symptom === 'edited') this.hasServedAny = true;
+    if (answer.kind !== 'page') return;
+    if (answer.fails) site.countsOf(answer).failing++;
+    else if (answer.symptom !== 'edited') site.countsOf(answer).rewritten++;
+    if (answer.fails && answer.urlId === site.front?.id) this.failingSeeds.add(answer.urlId);
+  }
+}

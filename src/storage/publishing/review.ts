@@ -1,0 +1,61 @@
+// Goes through the hosts that have pending answers, when a run has nothing left to fetch.
+
+import type { HostRecord, RunRecord } from '../../model/records.js';
+import type { Database } from '../database.js';
+import type { RunContext } from '../store/commit.js';
+import { HostReview } from './host-review.js';
+import { Actions, carryOut } from './publish.js';
+
+const SLICE = 2000;
+
+async function reviewOnce(
+  database: Database,
+  context: RunContext,
+  review: { run: RunRecord; now: number; mayAsk: boolean },
+): Promise<{ published: number; asked: number }> {
+  const totals = { published: 0, asked: 0 };
+  let actions = new Actions();
+  const flush = async (least: number): Promise<Actions> => {
+    if (actions.size + actions.askAgain.length < least) return actions;
+    const done = actions;
+    await database.write((statements) => carryOut(statements, done, context, review.now));
+    totals.published += done.publish.length;
+    totals.asked += done.ask.length + done.askAgain.length;
+    actions = new Actions();
+    return actions;
+  };
+  const sql = `SELECT * FROM host WHERE id IN (
+    SELECT DISTINCT host_id FROM pending WHERE host_id > ? AND run = ? ORDER BY host_id LIMIT ${SLICE}) ORDER BY id`;
+  for (let last: number | undefined = -1; last !== undefined; ) {
+    const hosts: HostRecord[] = await database.all<HostRecord>(sql, [last, context.run]);
+    for (const host of hosts) await new HostReview({ database, ...review }, host).run(() => flush(SLICE));
+    last = hosts[SLICE - 1]?.id;
+  }
+  await flush(1);
+  return totals;
+}
+
+/** Publishes or holds this run's pending answers. Returns how many requests it has queued, to be surer of some. */
+export async function reviewPending(
+  database: Database,
+  context: RunContext,
+  now: number,
+  mayAsk: boolean,
+): Promise<number> {
+  const [run] = await database.all<RunRecord>('SELECT * FROM run WHERE id = ?', [context.run]);
+  for (;;) {
+    const { published, asked } = await reviewOnce(database, context, { run: run as RunRecord, now, mayAsk });
+    // A page that has just been published may be the control for one that waits.
+    if (asked > 0 || published === 0) return asked;
+  }
+}
+
+export async function publishAll(database: Database, context: RunContext, now: number): Promise<void> {
+  for (;;) {
+    const rows = await database.all<{ urlId: number }>(`SELECT url_id FROM pending ORDER BY url_id LIMIT ${SLICE}`);
+    if (rows.length === 0) return;
+    const actions = new Actions();
+    actions.publish.push(...rows.map(({ urlId }) => urlId));
+    await database.write((statements) => carryOut(statements, actions, context, now));
+  }
+}

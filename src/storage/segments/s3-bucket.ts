@@ -1,0 +1,186 @@
+import { S3mini, S3ServiceError, type UploadPart } from 's3mini';
+import { codeOf, DraglineError, messageOf, UsageError } from '../../model/errors.js';
+import type { Patience } from '../../model/patience.js';
+import { shownUrl } from '../../model/server-url.js';
+
+const REQUEST_TIMEOUT_MS = 120_000;
+
+/** `s3://bucket/prefix` with the endpoint and region of this environment, so that other machines need only keys. */
+export function completeS3Url(text: string, env: NodeJS.ProcessEnv): string {
+  const url = URL.parse(text);
+  if (!url?.hostname || url.port || text.includes('@')) {
+    throw new UsageError(
+      `--segments must have the form s3://bucket/prefix, with the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`,
+    );
+  }
+  const endpoint = url.searchParams.get('endpoint') ?? (env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL);
+  const region = url.searchParams.get('region') ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1');
+  if (endpoint && !(/^https?:\/\/[^@]+$/.test(endpoint) && URL.canParse(endpoint)))
+    throw new UsageError(`the S3 endpoint ${shownUrl(endpoint)} must be an http or https URL without credentials.`);
+  url.search = new URLSearchParams({ region, ...(endpoint && { endpoint }) }).toString();
+  return url.href;
+}
+
+const causeOf = (error: unknown): unknown => (error instanceof Error && error.cause ? causeOf(error.cause) : error);
+
+function statusOf(error: unknown): number | undefined {
+  const cause = causeOf(error);
+  return cause instanceof S3ServiceError ? cause.status : undefined;
+}
+
+function isOutage(error: unknown): boolean {
+  const status = statusOf(error);
+  return status === undefined || status >= 500 || status === 429 || status === 408;
+}
+
+const ERROR_BODY = /^\s*(?:<\?xml[^>]*>\s*)?<Error[\s>]/;
+const PASSING_ERRORS = new Set(['InternalError', 'SlowDown', 'ServiceUnavailable', 'RequestTimeout']);
+
+/**
+ * S3 may send 200 and then an error, as its reference says of CompleteMultipartUpload, and s3mini takes that for
+ * success. No object of ours is XML, so every answer is held to this.
+ */
+const fetchWithoutHiddenErrors: typeof fetch = async (url, init) => {
+  const response = await fetch(url, init);
+  if (response.status !== 200 || init?.method === 'HEAD') return response;
+  const body = Buffer.from(await response.arrayBuffer());
+  // White space keeps the connection open while S3 works.
+  const text = body.includes('<Error') ? body.toString('latin1') : '';
+  if (!ERROR_BODY.test(text)) return new Response(body, response);
+  const code = /<Code>([\w.]{1,64})</.exec(text)?.[1] ?? 'Unknown';
+  throw new S3ServiceError(`S3 returned 200 with the error ${code}`, PASSING_ERRORS.has(code) ? 500 : 400, code);
+};
+
+type Sign = (method: string, key: string, query: object, headers: object) => Promise<unknown>;
+
+/** The token has to be signed, and s3mini has no option for it. package.json pins the release that this hook fits. */
+function withSessionToken(client: S3mini, token: string | undefined): S3mini {
+  if (!token) return client;
+  const sign = (client as unknown as { _sign: Sign })._sign.bind(client);
+  const _sign: Sign = (method, key, query, headers) =>
+    sign(method, key, query, { ...headers, 'x-amz-security-token': token });
+  Reflect.set(client, '_sign', _sign);
+  return client;
+}
+
+/** The objects under one prefix. */
+export class S3Bucket {
+  private readonly url: URL;
+  private readonly endpoint: string;
+  private readonly prefix: string;
+  private connected: S3mini | undefined;
+
+  /** `url` comes from `completeS3Url`. */
+  constructor(
+    url: string,
+    private readonly patience: Patience,
+  ) {
+    this.url = new URL(url);
+    const { hostname, pathname, searchParams } = this.url;
+    const server = searchParams.get('endpoint') ?? `https://s3.${searchParams.get('region')}.amazonaws.com`;
+    this.endpoint = `${server.replace(/\/+$/, '')}/${hostname}`;
+    const path = new URLSearchParams(`p=${pathname.replace(/[+&]/g, encodeURIComponent)}`).get('p') ?? '';
+    this.prefix = `${path}/`.replace(/\/+/g, '/').slice(1);
+  }
+
+  locate(name: string): string {
+    return `s3://${this.url.hostname}/${this.prefix}${name}`;
+  }
+
+  /** Fails at once on a wrong endpoint, key or bucket, where a request would wait for the server. */
+  async check(): Promise<void> {
+    const client = this.client;
+    try {
+      if (await client.listObjects('/', this.prefix, 1)) return;
+    } catch (error) {
+      if (statusOf(error) !== 404) throw this.explain(error, '');
+    }
+    throw this.noBucketError();
+  }
+
+  async hasObjects(): Promise<boolean> {
+    return Boolean((await this.request('', (client, prefix) => client.listObjects('/', prefix, 1)))?.length);
+  }
+
+  async names(): Promise<string[]> {
+    const objects = await this.request('', (client, prefix) => client.listObjects('/', prefix));
+    if (!objects) throw this.noBucketError();
+    return objects.map(({ Key }) => Key.slice(this.prefix.length));
+  }
+
+  /** Repeats `work` while the server is away. */
+  request<Value>(name: string, work: (client: S3mini, key: string) => Promise<Value>): Promise<Value> {
+    const { client } = this;
+    return this.patience
+      .outlast(`S3 at ${this.endpoint}`, isOutage, () => work(client, this.prefix + name))
+      .catch((error: unknown) => Promise.reject(this.explain(error, name)));
+  }
+
+  /** Null when the object is missing. A range ends where the object does. */
+  get(name: string, range?: { start: number; end: number }): Promise<Buffer | null> {
+    return this.request(name, async (client, key) => {
+      try {
+        const response = await client.getObjectRaw(key, !range, range?.start, range?.end);
+        const bytes = Buffer.from(await response.arrayBuffer());
+        // A server may ignore a range, and send the whole object.
+        return response.status === 200 ? bytes.subarray(range?.start, range?.end) : bytes;
+      } catch (error) {
+        if (statusOf(error) === 416) return Buffer.alloc(0);
+        return statusOf(error) === 404 ? null : Promise.reject(error);
+      }
+    });
+  }
+
+  size(name: string): Promise<number | null> {
+    return this.request(name, (client, key) =>
+      client.getContentLength(key).catch((error: unknown) => (statusOf(error) === 404 ? null : Promise.reject(error))),
+    );
+  }
+
+  async put(name: string, bytes: Uint8Array): Promise<void> {
+    await this.request(name, async (client, key) => (await client.putObject(key, bytes)).arrayBuffer());
+  }
+
+  async putInParts(name: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    const upload = await this.request(name, (client, key) => client.getMultipartUploadId(key));
+    const parts: UploadPart[] = [];
+    try {
+      for await (const chunk of chunks)
+        parts.push(await this.request(name, (client, key) => client.uploadPart(key, upload, chunk, parts.length + 1)));
+      await this.request(name, async (client, key) => {
+        const { etag } = await client.completeMultipartUpload(key, upload, parts);
+        if (!etag) throw new Error('its answer does not confirm the upload');
+      });
+    } catch (error) {
+      // S3 keeps, and charges for, the parts of an upload that is left open.
+      await Promise.allSettled([this.client.abortMultipartUpload(this.prefix + name, upload)]);
+      throw error;
+    }
+  }
+
+  private noBucketError(): DraglineError {
+    return new DraglineError(`The bucket ${this.url.hostname} does not exist at ${new URL(this.endpoint).origin}.`);
+  }
+
+  private get client(): S3mini {
+    const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = process.env;
+    if (!accessKeyId || !secretAccessKey)
+      throw new UsageError(`${this.locate('')} needs the variables AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`);
+    const region = this.url.searchParams.get('region') ?? 'auto';
+    const config = { accessKeyId, secretAccessKey, region, endpoint: this.endpoint };
+    this.connected ??= withSessionToken(
+      new S3mini({ ...config, fetch: fetchWithoutHiddenErrors, requestAbortTimeout: REQUEST_TIMEOUT_MS }),
+      process.env.AWS_SESSION_TOKEN,
+    );
+    return this.connected;
+  }
+
+  private explain(error: unknown, name: string): DraglineError {
+    const cause = causeOf(error);
+    const token = process.env.AWS_SESSION_TOKEN ? ', and that AWS_SESSION_TOKEN has not expired' : '';
+    const isRefused = statusOf(error) === 403 || (statusOf(error) === 400 && token !== '');
+    const hint = isRefused ? `. Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY${token}` : '';
+    const where = `${this.locate(name)} at ${new URL(this.endpoint).origin}`;
+    return new DraglineError(`Cannot use ${where}: ${messageOf(cause) || codeOf(cause)}${hint}.`);
+  }
+}

@@ -1,0 +1,192 @@
+// The one transaction that records outcomes together with their links, captures and segment lengths.
+// Long loops here use forEach: V8 would compile a whole async function again and again for a hot loop inside it.
+
+import { hostNameOf } from '../../formats/url/fingerprint.js';
+import type { CommitBatch, Discovery } from '../../model/batch.js';
+import type { Capture, HostRecord } from '../../model/records.js';
+import type { Statements } from '../database.js';
+import { sightedAgain, stillQueued } from '../policy/guesses.js';
+import { nextState } from '../policy/next-state.js';
+import { firstSighting } from '../policy/sighting.js';
+import { settleIndex } from '../publishing/index-membership.js';
+import { bytesOf, PendingAnswers } from '../publishing/pending.js';
+import { skippingRemoved } from '../publishing/removals.js';
+import { settleRepresentatives } from '../publishing/representatives.js';
+import type { StatePolicy } from './crawl-store.js';
+import { spreadDepths } from './depths.js';
+import { spreadConfirmations } from './guesses.js';
+import { saveSeeds } from './seeds.js';
+import { Tally } from './tally.js';
+import { nextId, WorkingSet } from './working-set.js';
+
+export interface RunContext {
+  policy: StatePolicy;
+  run: number;
+}
+
+interface OutlinksRow {
+  urlId: number;
+  captureId: number | null;
+  targets: Uint8Array;
+}
+
+/** A commit whose answer was lost is sent again; this leaves out the batches that did land. */
+async function withoutRepeats(statements: Statements, batches: readonly CommitBatch[]): Promise<CommitBatch[]> {
+  const names = [...new Set(batches.map((batch) => batch.writer))];
+  const stored = await statements.all<{ name: string; sequence: number }>('SELECT * FROM writer WHERE name IN ?', [
+    names,
+  ]);
+  const latest = new Map(stored.map(({ name, sequence }) => [name, sequence]));
+  const fresh = batches.filter((batch) => {
+    if (batch.sequence <= (latest.get(batch.writer) ?? -1)) return false;
+    latest.set(batch.writer, batch.sequence);
+    return true;
+  });
+  const rows = [...latest].map(([name, sequence]) => ({ name, sequence }));
+  await statements.insert('writer', rows, 'name');
+  return fresh;
+}
+
+async function applyOutcomes(
+  set: WorkingSet,
+  batches: CommitBatch[],
+  context: RunContext,
+  tally: Tally,
+): Promise<void> {
+  const ids = batches.flatMap((batch) => batch.outcomes.map((outcome) => outcome.urlId));
+  await set.loadIds(ids);
+  await set.loadVisits(ids.map((id) => set.byId.get(id)));
+  const pending = new PendingAnswers(set.statements);
+  await pending.load(set.byId.values());
+  const firstCaptureId = await nextId(set.statements, 'capture', 'id', 1);
+  const captures: Capture[] = [];
+  const outlinks = new Map<number, OutlinksRow>();
+  for (const batch of batches) {
+    const batchCaptureId = firstCaptureId + captures.length;
+    batch.captures.forEach((capture, i) => {
+      captures.push({ id: batchCaptureId + i, run: context.run, ...capture });
+      tally.add('bytes', capture.payloadBytes);
+    });
+    batch.outcomes.forEach((outcome) => {
+      const captureId = outcome.capture === null ? null : batchCaptureId + outcome.capture;
+      const { urlId, result } = outcome;
+      const entry = set.byId.get(urlId);
+      if (!entry) throw new Error(`an outcome names URL number ${urlId}, which the crawl does not have`);
+      if (pending.take(entry, outcome, captureId, context)) return;
+      const putOff = stillQueued(entry.record, result, context.policy);
+      const { record, visit } = putOff
+        ? { ...entry, record: putOff }
+        : nextState(entry, outcome, { ...context, captureId });
+      entry.record = record;
+      entry.visit = visit;
+      if (result.type === 'document') outlinks.set(urlId, { urlId, captureId, targets: bytesOf(result.outlinks) });
+    });
+  }
+  await pending.save();
+  await settleRepresentatives(set);
+  tally.add('captures', captures.length);
+  await set.statements.insert('capture', captures);
+  await set.statements.insert('outlinks', [...outlinks.values()], 'urlId');
+}
+
+/** A malformed link may look as if it had a host. */
+const hostOf = ({ url, skip }: Discovery): string => (skip?.reason === 'malformed' ? '' : hostNameOf(url));
+
+async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { policy }: RunContext): Promise<void> {
+  if (discoveries.length === 0) return;
+  await set.loadUrls(discoveries);
+  const needVisit = discoveries.filter(
+    ({ url, via, modifiedAt }) =>
+      modifiedAt !== undefined || via === 'redirect' || set.byUrl.get(url)?.record.representative,
+  );
+  await set.loadVisits(needVisit.map(({ url }) => set.byUrl.get(url)));
+  await set.loadHosts(new Set(discoveries.filter(({ url }) => !set.byUrl.has(url)).map(hostOf)));
+  let id = await nextId(set.statements, 'url', 'id', 0);
+  discoveries.forEach((discovery) => {
+    const entry = set.byUrl.get(discovery.url);
+    if (entry) entry.record = sightedAgain(entry, discovery, policy);
+    else set.add(firstSighting(discovery, id++, set.hostId(hostOf(discovery)), policy));
+  });
+}
+
+function lastOfEach<Row>(rows: Row[], key: keyof Row): Row[] {
+  return [...new Map(rows.map((row) => [row[key], row])).values()];
+}
+
+async function saveSideRecords(statements: Statements, batches: CommitBatch[]): Promise<void> {
+  const segments = batches.flatMap((batch) => batch.segments).map((row) => ({ ...row, sealed: row.sealed ? 1 : 0 }));
+  const robots = batches.flatMap((batch) => batch.robots);
+  const pauses = batches.flatMap((batch) => batch.pauses).map(({ host, notBefore }) => ({ name: host, notBefore }));
+  await statements.update('segment', lastOfEach(segments, 'id'), 'id', ['committedBytes', 'sealed']);
+  await statements.insert('robots', lastOfEach(robots, 'origin'), 'origin');
+  await statements.update('host', lastOfEach(pauses, 'name'), 'name', ['notBefore']);
+}
+
+/** Stores postponed discoveries, and applies those whose host has an empty queue. Returns the hosts that woke. */
+async function settlePostponed(
+  statements: Statements,
+  postponed: Discovery[],
+  touched: HostRecord[],
+  context: RunContext,
+): Promise<HostRecord[]> {
+  const rows = postponed.map((entry) => ({
+    fingerprint: entry.fingerprint,
+    url: entry.url,
+    host: entry.waitsFor ?? hostNameOf(entry.url),
+    discovery: JSON.stringify(entry),
+  }));
+  await statements.insert('postponed', lastOfEach(rows, 'fingerprint'), 'fingerprint');
+  const names = [
+    ...rows.map((row) => row.host),
+    ...touched.filter((host) => host.queued === 0).map((host) => host.name),
+  ];
+  if (names.length === 0) return [];
+  const due = await statements.all<(typeof rows)[number]>(
+    `SELECT * FROM postponed p WHERE host IN ?
+      AND NOT EXISTS (SELECT 1 FROM host h WHERE h.name = p.host AND h.queued > 0) ORDER BY url`,
+    [names],
+  );
+  if (due.length === 0) return [];
+  await statements.run('DELETE FROM postponed WHERE fingerprint IN ?', [due.map((row) => row.fingerprint)]);
+  const set = new WorkingSet(statements);
+  await applyDiscoveries(
+    set,
+    await skippingRemoved(
+      statements,
+      due.map((row) => JSON.parse(row.discovery)),
+    ),
+    context,
+  );
+  return set.save();
+}
+
+/** Returns the hosts that it touched. */
+export async function commitBatches(
+  statements: Statements,
+  allBatches: readonly CommitBatch[],
+  context: RunContext,
+): Promise<HostRecord[]> {
+  const batches = await withoutRepeats(statements, allBatches);
+  const set = new WorkingSet(statements);
+  const tally = new Tally();
+  await applyOutcomes(set, batches, context, tally);
+  const discoveries = await skippingRemoved(
+    statements,
+    batches.flatMap((batch) => batch.discoveries),
+  );
+  await applyDiscoveries(set, discoveries, context);
+  await spreadConfirmations(set, context.policy, context.run);
+  await spreadDepths(set, discoveries, context.policy);
+  await settleIndex(set);
+  await saveSeeds(
+    set,
+    batches.flatMap((batch) => batch.outcomes),
+    discoveries,
+    tally,
+  );
+  await saveSideRecords(statements, batches);
+  const hosts = await set.save(tally);
+  const postponed = batches.flatMap((batch) => batch.postponed);
+  const woken = await settlePostponed(statements, postponed, hosts, context);
+  return lastOfEach([...hosts, ...woken], 'id');
+}

@@ -1,0 +1,109 @@
+import { fingerprintOf } from '../../formats/url/fingerprint.js';
+import type { Capture, Counters, RobotsRecord, RunRecord, UrlRecord, Visit } from '../../model/records.js';
+import type { Database, SqlParameter } from '../database.js';
+import { IS_SEED_ROW } from './seeds.js';
+import { readCounters } from './tally.js';
+
+/** A URL with its visit and the capture of its latest document, where it has them. */
+export interface KnownUrl {
+  record: UrlRecord;
+  visit: Visit | null;
+  capture: Capture | null;
+  referrer: string | null;
+}
+
+const SLICE = 500;
+
+/** Reads committed data in short statements, so it works during a crawl and never holds the writer up. */
+export class CrawlReader {
+  constructor(readonly database: Pick<Database, 'all' | 'allEach'>) {}
+
+  counters(): Promise<Counters> {
+    return readCounters(this.database);
+  }
+
+  /** A value that `writeMeta` stored. */
+  async meta<Value>(name: string): Promise<Value | undefined> {
+    const [row] = await this.database.all<{ value: string }>('SELECT value FROM meta WHERE name = ?', [name]);
+    return row && JSON.parse(row.value);
+  }
+
+  async latestRun(): Promise<RunRecord | null> {
+    return (await this.database.all<RunRecord>('SELECT * FROM run ORDER BY id DESC LIMIT 1'))[0] ?? null;
+  }
+
+  /** When the next scheduled revisit or postponed try is due. */
+  async nextDueAt(): Promise<number | null> {
+    const sql = 'SELECT due_at FROM url WHERE wait = ? ORDER BY due_at LIMIT 1';
+    const rows = await this.database.allEach<{ dueAt: number }>(sql, [
+      ['schedule'],
+      ['next-run'],
+      ['recheck'],
+      ['retry'],
+    ]);
+    return rows.length === 0 ? null : Math.min(...rows.map((row) => row.dueAt));
+  }
+
+  /** The seeds and their redirect targets, in order of arrival. */
+  async seeds(start = 0): Promise<string[]> {
+    const sql = `SELECT url FROM seed WHERE position >= ? AND ${IS_SEED_ROW} ORDER BY position`;
+    return (await this.database.all<{ url: string }>(sql, [start])).map((row) => row.url);
+  }
+
+  async robots(origin: string): Promise<RobotsRecord | null> {
+    return (await this.database.all<RobotsRecord>('SELECT * FROM robots WHERE origin = ?', [origin]))[0] ?? null;
+  }
+
+  /** The records of those normalised URLs that the crawl knows. */
+  async lookUp(urls: readonly string[]): Promise<UrlRecord[]> {
+    const wanted = new Set(urls);
+    const sql = 'SELECT * FROM url WHERE fingerprint IN ?';
+    return (await this.database.all<UrlRecord>(sql, [urls.map(fingerprintOf)])).filter(({ url }) => wanted.has(url));
+  }
+
+  records(ids: readonly number[]): Promise<UrlRecord[]> {
+    return this.database.all('SELECT * FROM url WHERE id IN ? ORDER BY id', [ids]);
+  }
+
+  captures(ids: readonly number[]): Promise<Capture[]> {
+    return this.database.all('SELECT * FROM capture WHERE id IN ? ORDER BY id', [ids]);
+  }
+
+  /** Adds visits, captures and referrers, in three statements however many records there are. */
+  async describe(records: readonly UrlRecord[]): Promise<KnownUrl[]> {
+    const ids = records.map((record) => record.id);
+    const visits = await this.database.all<Visit>('SELECT * FROM visit WHERE url_id IN ?', [ids]);
+    const captures = await this.captures(visits.flatMap((visit) => visit.captureId ?? []));
+    const referrers = await this.database.all<{ id: number; url: string }>('SELECT id, url FROM url WHERE id IN ?', [
+      records.flatMap((record) => record.referrerId ?? []),
+    ]);
+    const visitOf = new Map(visits.map((visit) => [visit.urlId, visit]));
+    const captureOf = new Map(captures.map((capture) => [capture.urlId, capture]));
+    const urlOf = new Map<number | null, string>(referrers.map(({ id, url }) => [id, url]));
+    return records.map((record) => ({
+      record,
+      visit: visitOf.get(record.id) ?? null,
+      capture: captureOf.get(record.id) ?? null,
+      referrer: urlOf.get(record.referrerId) ?? null,
+    }));
+  }
+
+  /** Walks the rows of a table that meet a condition, in slices, in order of id. */
+  async *scan<Row extends { id: number }>(
+    table: 'url' | 'capture' | 'host' | 'segment',
+    condition = '1 = 1',
+    parameters: readonly SqlParameter[] = [],
+    afterId = -1,
+  ): AsyncGenerator<Row[]> {
+    const sql = `SELECT * FROM ${table} WHERE id > ? AND (${condition}) ORDER BY id LIMIT ${SLICE}`;
+    for (let last: number | undefined = afterId; last !== undefined; ) {
+      const rows: Row[] = await this.database.all<Row>(sql, [last, ...parameters]);
+      if (rows.length > 0) yield rows;
+      last = rows[SLICE - 1]?.id;
+    }
+  }
+}
+
+export function writeMeta(database: Database, name: string, value: unknown): Promise<void> {
+  return database.write((statements) => statements.insert('meta', [{ name, value: JSON.stringify(value) }], 'name'));
+}

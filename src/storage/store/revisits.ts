@@ -1,0 +1,16 @@
+// Takes URLs that have been requested off the schedule, and puts them back. What is stored of them stays.
+import type { Statements } from '../database.js';
+import { WorkingSet } from './working-set.js';
+
+export const IS_SCHEDULED = "state <> 'skipped' AND (band IS NOT NULL OR wait IS NOT NULL)";
+/** A wrong guess is never asked again in any case. */
+export const IS_UNSCHEDULED = "state <> 'skipped' AND band IS NULL AND wait IS NULL AND (state <> 'gone' OR guess = 0)";
+
+/** With `isWanted`, they fall due at once. */
+export async function setRevisits(statements: Statements, ids: readonly number[], isWanted: boolean): Promise<void> {
+  const set = new WorkingSet(statements);
+  const place = isWanted ? ({ wait: 'schedule', dueAt: 0 } as const) : { band: null, wait: null, dueAt: null };
+  for (const entry of await set.load(`id IN ? AND ${isWanted ? IS_UNSCHEDULED : IS_SCHEDULED}`, [ids]))
+    entry.record = { ...entry.record, ...place };
+  await set.save();
+}

@@ -1,0 +1,88 @@
+import { type Command, Option } from 'commander';
+import { UsageError } from '../../../model/errors.js';
+import { compileFilter, type FilterOptions } from '../../../operations/export/filter.js';
+import { FORMATS, type Format, isWarcFormat, takesMainContent } from '../../../operations/export/formats.js';
+import { type CrawlOptions, countOption, listOption, withCrawlOptions, withStorage } from '../options.js';
+import { counted, printJson, tell, writeOut } from '../terminal.js';
+import { watchJob } from '../watch-job.js';
+
+interface Options extends CrawlOptions, FilterOptions {
+  format: Format;
+  out?: string;
+  all?: boolean;
+  mainContent?: boolean;
+  keep?: string[];
+  drop?: string[];
+  threads?: number;
+}
+
+const DEFAULT_OUT: Partial<Record<Format, string>> = { markdown: 'markdown', wacz: 'crawl.wacz' };
+
+/** The path to write to, or undefined for stdout. */
+function checkedOut({ format, out = DEFAULT_OUT[format], all, mainContent, keep, drop }: Options): string | undefined {
+  if (all && format !== 'jsonl' && format !== 'csv') throw new UsageError('--all is for the formats jsonl and csv.');
+  if ((mainContent ?? keep ?? drop) !== undefined && !takesMainContent(format)) {
+    throw new UsageError('--keep, --drop and --no-main-content are for the formats markdown and sections.');
+  }
+  if (out === '') throw new UsageError('--out needs a path.');
+  if (out !== undefined && out !== '-' && out !== '/dev/stdout') return out;
+  if (format in DEFAULT_OUT) throw new UsageError(`The format ${format} cannot go to stdout. Give --out a path.`);
+  if (isWarcFormat(format) && process.stdout.isTTY) {
+    throw new UsageError(`The format ${format} is binary. Name a file with --out, or redirect the output.`);
+  }
+  return undefined;
+}
+
+function nounOf({ format, all }: Options): string {
+  if (all) return 'URL';
+  return ['warc', 'wat', 'wacz'].includes(format) ? 'response' : 'page';
+}
+
+async function run(options: Options): Promise<void> {
+  const { format, all = false, mainContent: main, keep, drop, threads } = options;
+  const out = checkedOut(options);
+  const destination = out === undefined ? { write: writeOut } : { path: out };
+  const request = { format, destination, all, threads, filter: compileFilter(options) };
+  const noun = nounOf(options);
+  const records = await withStorage(options, async (storage, given) => {
+    const [{ exportCrawl }, { currentSettings }] = await Promise.all([
+      import('../../../operations/export/export-crawl.js'),
+      import('../../../storage/settings.js'),
+    ]);
+    const settings = await currentSettings(storage, given);
+    const stored = settings.content;
+    const content = { main: main ?? stored.main, keep: keep ?? stored.keep, drop: drop ?? stored.drop };
+    return watchJob({ noun, isStreaming: out === undefined }, (watcher) =>
+      exportCrawl(storage, { ...settings, content }, request, watcher),
+    );
+  });
+  if (records === null) return;
+  if (out !== undefined && options.json) printJson({ format, out, records });
+  else if (out !== undefined) tell(`Wrote ${counted(records, noun)} to ${out}.`);
+  if (records === 0 && options.status && noun === 'page') {
+    tell('No page has that status. Redirects and errors are in jsonl and csv with --all.');
+  }
+}
+
+export function define(command: Command): void {
+  withCrawlOptions(command)
+    .description('write the crawl out as data, Markdown or a web archive')
+    .addOption(new Option('--format <format>', 'what to write').choices(FORMATS).default('jsonl'))
+    .option('--out <path>', 'the file or folder to write (default: stdout, ./markdown or ./crawl.wacz)')
+    .option('--all', 'add every other known URL with its state (jsonl and csv)')
+    .option('--threads <n>', 'threads to work on (default: follows the cores)', countOption)
+    .optionsGroup('Filters (all but the dates may be repeated):')
+    .option('--url <prefix>', 'only URLs that start like this', listOption)
+    .option('--include <regex>', 'only URLs that match', listOption)
+    .option('--exclude <regex>', 'no URLs that match', listOption)
+    .option('--type <type>', 'only this media type, such as text/html or image/*', listOption)
+    .option('--status <status>', 'only this HTTP status, such as 200 or 4xx', listOption)
+    .option('--since <date>', 'only what was fetched on or after this date or time (ISO 8601, UTC)')
+    .option('--until <date>', 'only what was fetched on or before it')
+    .optionsGroup('Main content (markdown and sections):')
+    .option('--keep <selector>', 'take this as the content, in place of the learnt template', listOption)
+    .option('--drop <selector>', 'leave this out', listOption)
+    .option('--main-content', "leave out each site's menus and footers (the default)")
+    .option('--no-main-content', 'keep the whole page')
+    .action(run);
+}

@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import type { Given } from '../../../config/layers.js';
+import { UsageError } from '../../../model/errors.js';
+import type { RemovalSummary } from '../../../operations/remove.js';
+import type { Removal } from '../../../storage/policy/removal.js';
+import type { Storage } from '../../../storage/storage.js';
+import { locationFlags } from '../location.js';
+import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
+import { counted, EXIT, PROGRAM, print, printJson, tell, tellWarning } from '../terminal.js';
+
+interface Options extends CrawlOptions {
+  exact?: boolean;
+  dryRun?: boolean;
+  undo?: boolean;
+  list?: boolean;
+}
+
+const REACHES = { page: '', folder: ' and all below it', text: '*' };
+const nameOf = ({ url, reach }: Removal): string => url + REACHES[reach];
+
+function lineOf(summary: RemovalSummary, { undo, dryRun }: Options): string {
+  const { urls, pages, seeds } = summary;
+  if (undo) return `${dryRun ? 'Would let' : 'Let'} ${nameOf(summary)} in again: ${counted(urls, 'URL')}.`;
+  if (urls === 0) return `The crawl has nothing at ${nameOf(summary)}. It ${dryRun ? 'would stay' : 'stays'} out.`;
+  const counts = [
+    counted(pages, 'page'),
+    ...(seeds > 0 ? [counted(seeds, 'seed')] : []),
+    `${counted(urls, 'URL')} in all`,
+  ];
+  return `${dryRun ? 'Would remove' : 'Removed'} ${nameOf(summary)}: ${counts.join(', ')}.`;
+}
+
+async function list({ database }: Storage, options: Options): Promise<void> {
+  const removals = await (await import('../../../storage/publishing/removals.js')).readRemovals(database);
+  if (options.json) printJson({ removals });
+  else print(removals.map(nameOf).join('\n') || 'Nothing has been removed.');
+}
+
+async function remove(storage: Storage, given: Given, urls: string[], options: Options): Promise<void> {
+  const [{ removeFromCrawl }, { currentSettings }, { sinkBacklogs, closeSearch }] = await Promise.all([
+    import('../../../operations/remove.js'),
+    import('../../../storage/settings.js'),
+    import('../../../search/search.js'),
+  ]);
+  const settings = await currentSettings(storage, given);
+  const means = { ...options, signal: interruptSignal(), warn: tellWarning };
+  const removals = await removeFromCrawl(storage, given, urls, means);
+  if (options.json) printJson({ removals });
+  else for (const summary of removals) print(lineOf(summary, options));
+  if (options.dryRun) return;
+  const where = locationFlags(options);
+  if (options.undo) return tell(`To fetch the pages again: ${PROGRAM} crawl${where}. Name a seed anew.`);
+  for (const { name, error } of await sinkBacklogs(storage, settings).finally(() => closeSearch(storage))) {
+    if (error === null) continue;
+    tell(`dragline: the index "${name}" still has them: ${error}. To try again: ${PROGRAM} index${where}`);
+    process.exitCode ??= EXIT.fatal;
+  }
+  if (removals.some(({ urls }) => urls > 0)) tell(`To erase the stored bytes: ${PROGRAM} compact${where}`);
+}
+
+async function run(urls: string[], options: Options): Promise<void> {
+  if ((urls.length === 0) !== Boolean(options.list)) throw new UsageError('give the URLs to remove, or --list.');
+  await withStorage(options, (storage, given) =>
+    options.list ? list(storage, options) : remove(storage, given, urls, options),
+  );
+}
+
+export function define(command: Command): void {
+  withCrawlOptions(command)
+    .description('take seeds, pages or folders out of every output, and keep them out')
+    .argument('[urls...]', 'each stands for itself and all below it; one that ends in * for all that start so')
+    .option('--exact', 'only these very URLs, and nothing below them')
+    .option('--dry-run', 'count what would go, and change nothing')
+    .option('--undo', 'let these URLs be crawled again')
+    .option('--list', 'show what has been removed')
+    .action(run);
+}

@@ -1,0 +1,103 @@
+import type { Command } from 'commander';
+import type { Given } from '../../../config/layers.js';
+import { UsageError } from '../../../model/errors.js';
+import type { UrlChange } from '../../../operations/reparse/diff.js';
+import type { ReparseTotals } from '../../../operations/reparse/reparser.js';
+import type { Storage } from '../../../storage/storage.js';
+import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
+import { FaultLog } from '../fault-log.js';
+import { locationFlags } from '../location.js';
+import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
+import { ProgressLine } from '../progress-line.js';
+import { counted, formatCount, PROGRAM, plain, print, tell, toJson, writeOut } from '../terminal.js';
+
+interface Options extends CrawlOptions {
+  dryRun?: boolean;
+  acceptDeletions?: boolean;
+  seeds?: string;
+}
+
+const JSON_START = '{"changes":[';
+
+function linesOf({ url, change, reason, fields, linksAdded, linksRemoved }: UrlChange): string {
+  const why = reason ?? fields.join(', ');
+  const links = [...linksAdded.map((link) => `  + ${link}\n`), ...linksRemoved.map((link) => `  - ${link}\n`)];
+  return plain(`${change.padEnd(8)} ${url}${why && ` (${why})`}\n${links.join('')}`);
+}
+
+function summaryOf({
+  pages,
+  changed,
+  appears,
+  vanishes,
+  linksAdded,
+  linksRemoved,
+  queued,
+  skipped,
+}: ReparseTotals): string {
+  const list = (counts: Record<string, number>): string =>
+    Object.entries(counts)
+      .map(([what, count]) => `${formatCount(count)} ${what}`)
+      .join(', ');
+  return (
+    `Read ${counted(pages, 'document')}: ${list({ changed, appeared: appears, vanished: vanishes })}. ` +
+    `Links: ${list({ added: linksAdded, removed: linksRemoved })}. URLs: ${list({ queued, skipped })}.`
+  );
+}
+
+async function advise(storage: Storage, { queued }: ReparseTotals, options: Options): Promise<void> {
+  if (options.dryRun) return tell('This was a dry run, so nothing is stored.');
+  const where = locationFlags(options);
+  const held = await (await import('../../../storage/publishing/held.js')).countHeld(storage.database);
+  if (held)
+    tell(
+      `Holding the changes to ${counted(held, 'page')}. To publish them: ${PROGRAM} index --accept-deletions${where}`,
+    );
+  if (queued > 0) tell(`To fetch the queued URLs: ${PROGRAM} crawl${where}`);
+}
+
+async function reparse(storage: Storage, given: Given, options: Options): Promise<void> {
+  const signal = interruptSignal();
+  const [{ reparseCrawl }, { limitWarnings }] = await Promise.all([
+    import('../../../operations/reparse/reparse-crawl.js'),
+    import('../../../crawl/run.js'),
+  ]);
+  const [log, line] = [new FaultLog(), new ProgressLine()];
+  const dryRun = options.dryRun === true;
+  let changeCount = 0;
+  const totals = await reparseCrawl(storage, {
+    ...{ given, signal, dryRun, acceptDeletions: options.acceptDeletions, warn: limitWarnings(tell), damage: log.add },
+    progress: (now) => line.update(() => summaryOf(now)),
+    // The list may be as long as the crawl, so even the JSON is written as it comes.
+    change: (change) => {
+      line.clear();
+      return writeOut(options.json ? `${changeCount++ === 0 ? JSON_START : ','}\n${toJson(change)}` : linesOf(change));
+    },
+  }).finally(() => line.clear());
+  log.setExitCode();
+  const rest = toJson({ dryRun, ...totals, ...log.fields }).slice(1);
+  if (options.json) await writeOut(`${changeCount === 0 ? JSON_START : '\n'}],${rest}\n`);
+  else print(summaryOf(totals));
+  await advise(storage, totals, options);
+}
+
+async function run(options: Options, command: Command): Promise<void> {
+  if (options.seeds !== undefined) throw new UsageError('reparse reads stored pages; give --seeds to crawl.');
+  const [{ anchorPaths }, { mergeSettings }] = await Promise.all([
+    import('../../../config/config-file.js'),
+    import('../../../config/resolve.js'),
+  ]);
+  const flags = anchorPaths(mergeSettings(...settingsOfFlags(command)), process.cwd());
+  await withStorage({ ...options, quiet: false }, (storage, given) =>
+    reparse(storage, [...given, { settings: flags }], options),
+  );
+}
+
+export function define(command: Command): void {
+  withCrawlOptions(command)
+    .description("run today's rules over the stored pages, with no network")
+    .option('--dry-run', 'show what would appear, vanish or change, and store nothing')
+    .option('--accept-deletions', 'let many deletions reach the indexes')
+    .action(run);
+  withSettingFlags(command);
+}

@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
+import { print, printJson, withProgram } from '../terminal.js';
+
+const oneLine = (text: string): string => withProgram(text.replace(/\n/g, ' '));
+
+async function run(url: string, options: CrawlOptions): Promise<void> {
+  const { closeWhy, explainUrl } = await import('../../../operations/reports/why.js');
+  const story = await withStorage(options, (storage, given) =>
+    explainUrl(storage, given, url).finally(() => closeWhy(storage)),
+  );
+  if (options.json) return printJson(story);
+  const sections = story.sections.map(({ heading, lines }) => [heading, ...lines.map(oneLine)].join('\n  '));
+  print([`${story.url}\n${oneLine(story.summary)}`, ...sections].join('\n\n'));
+}
+
+export function define(command: Command): void {
+  withCrawlOptions(command)
+    .description('tell why a URL was, or was not, crawled and indexed')
+    .argument('<url>', "a URL, or a path on the first seed's site")
+    .action(run);
+}

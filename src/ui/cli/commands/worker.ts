@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import { UsageError } from '../../../model/errors.js';
+import type { Counters } from '../../../model/records.js';
+import { type LocationOptions, locationOf, withStoreOptions } from '../location.js';
+import { countOption, interruptSignal } from '../options.js';
+import { ProgressLine } from '../progress-line.js';
+import { counted, print, printJson, tell } from '../terminal.js';
+
+interface Options extends LocationOptions {
+  threads?: number;
+  concurrency?: number;
+  json?: boolean;
+}
+
+async function run({ threads, concurrency, json, ...options }: Options): Promise<void> {
+  if (options.store === undefined) throw new UsageError('a worker needs --store, the database of the crawl to join.');
+  const signal = interruptSignal();
+  (await import('../process-tuning.js')).tuneProcess(options);
+  const [{ openToJoin, planToJoin }, { CrawlRun, limitWarnings }, { totalsOf }, { Meter }] = await Promise.all([
+    import('../../../crawl/cluster/join.js'),
+    import('../../../crawl/run.js'),
+    import('../../../operations/status.js'),
+    import('../crawl-summary.js'),
+  ]);
+  const storage = await openToJoin(locationOf(options), signal);
+  const progress = new ProgressLine();
+  try {
+    const warn = limitWarnings(tell);
+    const plan = await planToJoin(storage, { threads, concurrency }, warn);
+    const meter = new Meter(plan.settings.maxPages);
+    const committed = (counters: Counters): void => {
+      meter.sample(counters);
+      progress.update(() => meter.line());
+    };
+    const crawl = new CrawlRun(storage, plan, { signal }, { warn, committed });
+    const { ending, seconds, after } = await crawl.done.finally(() => progress.clear());
+    const totals = totalsOf(after);
+    const headline = ending === 'interrupted' ? 'This worker has left the crawl, which' : 'The crawl has ended, and';
+    if (json) printJson({ ending, seconds, ...totals });
+    else print(`${headline} holds ${counted(totals.pages, 'page')}.`);
+  } finally {
+    await storage.close();
+  }
+}
+
+export function define(command: Command): void {
+  withStoreOptions(command)
+    .description('join a crawl that runs on several machines, and end when it does')
+    .option('--threads <n>', "page workers on this machine (default: the crawl's)", countOption)
+    .option('--concurrency <n>', "connections from this machine (default: the crawl's)", countOption)
+    .option('--json', 'print the result as JSON')
+    .action(run);
+}

@@ -1,0 +1,147 @@
+// Starts and steers the crawl on behalf of the API.
+import { flatten, type Given, type Layer, namesSeeds } from '../../config/layers.js';
+import { namesVariable } from '../../config/secrets.js';
+import { planCrawl } from '../../crawl/plan.js';
+import { CrawlRun, limitWarnings } from '../../crawl/run.js';
+import { parseSeedUrl } from '../../formats/url/seed-url.js';
+import { messageOf, UsageError } from '../../model/errors.js';
+import { hasCrawl, type Location, openStorage, type Storage } from '../../storage/storage.js';
+import type { ControlState } from './overview.js';
+import { Refusal } from './refusal.js';
+import type { StartRequest } from './requests.js';
+
+const KEPT_WARNINGS = 20;
+const ELSEWHERE = 'Another process is running this crawl, and only that process can steer it.';
+
+/** A password or token in a seed may name an environment variable, whose value would then be sent to the seed's host. */
+function checkedSeed(text: string): string {
+  const url = parseSeedUrl(text);
+  const { username, password } = new URL(url);
+  if (username || password) throw new UsageError('a seed may not hold a user name or password; use the config file.');
+  if (namesVariable(url)) throw new UsageError('a seed may not name an environment variable; use the config file.');
+  return url;
+}
+
+export class CrawlControl {
+  private storage: Promise<Storage> | undefined;
+  private run: CrawlRun | undefined;
+  private starting: Promise<void> | undefined;
+  private isStopping = false;
+  private outcome: Omit<ControlState, 'phase'> = { ending: null, error: null, warnings: [] };
+
+  constructor(
+    private readonly location: Location,
+    /** From the files and flags that the server was started with. */
+    private readonly given: Given,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  async state(): Promise<ControlState> {
+    return { phase: await this.phase(), ...this.outcome };
+  }
+
+  /** Steers a run that this process has started. */
+  adopt(run: CrawlRun): void {
+    this.run = run;
+    this.outcome = { ...this.outcome, ending: null, error: null };
+    const end = (outcome: Partial<ControlState>): void => {
+      this.outcome = { ...this.outcome, ...outcome };
+      [this.run, this.isStopping] = [undefined, false];
+    };
+    run.done.then(
+      ({ ending }) => end({ ending }),
+      (error: unknown) => end({ error: messageOf(error) }),
+    );
+  }
+
+  noteWarning(message: string): void {
+    this.outcome.warnings = [...this.outcome.warnings, message].slice(-KEPT_WARNINGS);
+  }
+
+  async start(request: StartRequest): Promise<void> {
+    if (this.run || this.starting) throw new Refusal(409, 'The crawl is already running.');
+    this.starting = this.launch(request).finally(() => {
+      this.starting = undefined;
+    });
+    await this.starting;
+  }
+
+  async setPaused(isPaused: boolean): Promise<void> {
+    (await this.ownRun()).isPaused = isPaused;
+  }
+
+  async stop(): Promise<void> {
+    (await this.ownRun()).stop();
+    this.isStopping = this.run !== undefined;
+  }
+
+  async addSeeds(seeds: readonly string[]): Promise<void> {
+    const checked = seeds.map((seed) => ({ url: checkedSeed(seed) }));
+    await (await this.ownRun()).addSeeds(checked).catch((error: unknown) => {
+      // The seeds are sound, so it is the state of the run that stands in the way.
+      throw error instanceof UsageError
+        ? new Refusal(
+            409,
+            error.message.replace(/^./, (c) => c.toUpperCase()),
+          )
+        : error;
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([this.starting]);
+    this.run?.stop();
+    await Promise.allSettled([this.run?.done]);
+    await (await this.storage)?.close();
+  }
+
+  private async phase(): Promise<ControlState['phase']> {
+    const isLocked = !this.run && (await this.exists()) && (await (await this.open()).isRunning());
+    if (!this.run) return isLocked ? 'elsewhere' : 'idle';
+    return this.isStopping ? 'stopping' : this.run.isPaused ? 'paused' : 'running';
+  }
+
+  private async ownRun(): Promise<CrawlRun> {
+    if (this.run) return this.run;
+    throw new Refusal(409, (await this.phase()) === 'elsewhere' ? ELSEWHERE : 'No crawl is running.');
+  }
+
+  private async exists(): Promise<boolean> {
+    return this.storage !== undefined || hasCrawl(this.location);
+  }
+
+  private open({ create = false } = {}): Promise<Storage> {
+    this.storage ??= openStorage(this.location, { create }).catch((error: unknown) => {
+      this.storage = undefined;
+      throw error;
+    });
+    return this.storage;
+  }
+
+  private async launch({ refresh, seeds = [], maxPages, maxDepth, ...asked }: StartRequest): Promise<void> {
+    if ((await this.phase()) === 'elsewhere') throw new Refusal(409, ELSEWHERE);
+    const exists = await this.exists();
+    const limits = { maxPages: maxPages ?? undefined, maxDepth: maxDepth ?? undefined };
+    const request: Layer = {
+      settings: { ...asked, ...limits, ...(seeds.length > 0 && { seeds: seeds.map(checkedSeed) }) },
+      unset: [
+        ...(maxPages === null ? (['maxPages'] as const) : []),
+        ...(maxDepth === null ? (['maxDepth'] as const) : []),
+      ],
+      resumes: seeds.length === 0,
+    };
+    const given = [...this.given, request];
+    if (!exists && !namesSeeds(flatten(given)))
+      throw new UsageError('there is no crawl to resume. Give at least one seed.');
+    this.outcome.warnings = [];
+    const warn = limitWarnings((message) => {
+      this.noteWarning(message);
+      this.warn(message);
+    });
+    // Planning first means that a mistake leaves no folder behind.
+    const plan = await planCrawl(given, exists ? await this.open() : undefined, warn);
+    const run = new CrawlRun(await this.open({ create: true }), plan, { refresh }, { warn });
+    run.done.catch((error: unknown) => this.warn(`The crawl has stopped: ${messageOf(error)}`));
+    this.adopt(run);
+  }
+}

@@ -1,0 +1,94 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { surtKey } from '../../../src/formats/archive/cdxj.js';
+import { WaczWriter } from '../../../src/formats/archive/wacz.js';
+import { payloadDigest } from '../../../src/formats/warc/write.js';
+import { readWithWarcio, scratchFolder } from '../warc/files.js';
+import { capture, sampleExchange } from '../warc/samples.js';
+
+const scratch = scratchFolder();
+const lacksPython = !process.env.CI && spawnSync('python3', ['--version']).status !== 0;
+const sha256 = (bytes) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+const urls = Array.from({ length: 30 }, (_, index) => `https://h${(index * 7) % 5}.example.com/${30 - index}`);
+
+function started() {
+  const folder = scratch.path();
+  mkdirSync(folder);
+  const writer = new WaczWriter({ path: join(folder, 'a.wacz'), title: 'Test' });
+  for (const [index, url] of urls.entries()) {
+    const exchange = sampleExchange({ url, payload: Buffer.from(`body of ${url}`) });
+    const { request, response } = capture(exchange);
+    const facts = {
+      url,
+      fetchedAt: exchange.fetchedAt,
+      status: 200,
+      mediaType: 'text/html',
+      digest: payloadDigest(exchange.payload),
+    };
+    writer.add({
+      ...facts,
+      request,
+      response,
+      page: index < 2 ? { title: 'Café', text: 'é'.repeat(70_000) } : undefined,
+    });
+  }
+  return { folder, writer };
+}
+
+it.each([
+  ['https://www.Example.com/A/b/?z=1&a1=2&a=3#top', 'com,example)/a/b?a=3&a1=2&z=1'],
+  ['http://user@www2.docs.example.com.:8080', 'com,example,docs:8080)/'],
+  ['http://192.0.2.1:80/é x', '1,2,0,192)/%c3%a9%20x'],
+  ['not a url\n', 'not%20a%20url%0a'],
+])('keys %j as %s', (url, key) => {
+  expect(surtKey(url)).toBe(key);
+});
+
+it.skipIf(lacksPython)("writes a zip that Python's zipfile unpacks, with true hashes and offsets", async () => {
+  const { folder, writer } = started();
+  writer.finish();
+  expect(readdirSync(folder)).toEqual(['a.wacz']);
+  execFileSync('python3', ['-m', 'zipfile', '-e', join(folder, 'a.wacz'), folder]);
+  const read = (path) => readFileSync(join(folder, path));
+  const linesOf = (path) => read(path).toString().trimEnd().split('\n');
+
+  const manifest = JSON.parse(read('datapackage.json'));
+  expect(manifest).toMatchObject({
+    profile: 'data-package',
+    wacz_version: '1.1.1',
+    title: 'Test',
+    resources: { length: 3 },
+  });
+  for (const { path, hash, bytes } of manifest.resources)
+    expect([hash, bytes]).toEqual([sha256(read(path)), read(path).length]);
+  expect(JSON.parse(read('datapackage-digest.json'))).toEqual({
+    path: 'datapackage.json',
+    hash: sha256(read('datapackage.json')),
+  });
+
+  const page = { ts: '2024-02-29T12:30:45.678Z', title: 'Café', text: 'é'.repeat(70_000) };
+  expect(linesOf('pages/pages.jsonl').map((line) => JSON.parse(line))).toMatchObject([
+    { format: 'json-pages-1.0' },
+    { url: urls[0], ...page },
+    { url: urls[1], ...page },
+  ]);
+
+  const index = linesOf('indexes/index.cdxj');
+  expect(index.map((line) => line.split(' {')[0])).toEqual(urls.map((url) => `${surtKey(url)} 20240229123045`).sort());
+  for (const line of index) {
+    const { url, filename, offset, length } = JSON.parse(line.slice(line.indexOf('{')));
+    const records = await readWithWarcio(read(`archive/${filename}`).subarray(+offset, +offset + +length));
+    expect(records).toMatchObject([{ type: 'response', url, content: Buffer.from(`body of ${url}`) }]);
+  }
+});
+
+it('leaves nothing behind when given up, and names a path that it cannot write', () => {
+  const { folder, writer } = started();
+  expect(readdirSync(folder)).not.toContain('a.wacz');
+  writer.abort();
+  expect(readdirSync(folder)).toEqual([]);
+  expect(() => new WaczWriter({ path: join(folder, 'missing/a.wacz') })).toThrow(/^Cannot write .*a\.wacz: ENOENT/);
+});

@@ -1,0 +1,79 @@
+import zlib from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { decodeContent } from '../../../src/formats/media/content-coding.js';
+
+const page = Buffer.from(`<html>${Array.from({ length: 3000 }, (_, i) => `<p>${(i * 7919) % 10007}`).join('')}</html>`);
+const brotli = (bytes: Buffer) =>
+  zlib.brotliCompressSync(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } });
+const join = (...parts: (Buffer | string)[]) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+
+function decode(payload: Uint8Array, label: string | undefined, maxBytes = 1 << 20) {
+  const result = decodeContent(payload, label, maxBytes);
+  if ('error' in result) throw new Error(result.error);
+  return { text: Buffer.from(result.body).toString('latin1'), capped: result.capped, whole: result.whole };
+}
+
+const text = page.toString();
+
+describe.each([
+  ['gzip', zlib.gzipSync],
+  ['X-GZIP', zlib.gzipSync],
+  ['br', brotli],
+  ['deflate', zlib.deflateSync],
+  ['deflate', zlib.deflateRawSync],
+  ['deflate', zlib.gzipSync],
+  ['gzip', zlib.deflateSync],
+  ['br', zlib.gzipSync],
+  ['gzip, gzip', zlib.gzipSync],
+  ['deflate, identity, gzip', (bytes: Buffer) => zlib.gzipSync(zlib.deflateSync(bytes))],
+])('%s (%#)', (label, pack) => {
+  const packed = pack(page);
+
+  it.each(['', '\n<!-- cached -->', '\0\0\0', '\n'])('unpacks with %j after it', (stray) => {
+    expect(decode(join(packed, stray), label)).toEqual({ text, capped: false, whole: true });
+  });
+
+  it('gives what a cut stream holds', () => {
+    const result = decode(packed.subarray(0, packed.length >> 1), label);
+    expect(result).toMatchObject({ capped: false, whole: false });
+    expect(result.text.length).toBeGreaterThan(1000);
+    expect(text.startsWith(result.text)).toBe(true);
+  });
+
+  it.each([-1, 0, 1])('is exact at a limit of its size plus %i', (slack) => {
+    const limit = page.length + slack;
+    expect(decode(packed, label, limit)).toEqual({ text: text.slice(0, limit), capped: slack < 0, whole: slack >= 0 });
+  });
+
+  it.each([text, '; note', '3 items', ''])('keeps a plain body (%#)', (plain) => {
+    expect(decode(Buffer.from(plain), label)).toEqual({ text: plain, capped: false, whole: false });
+  });
+});
+
+it.each([undefined, '', 'identity', 'UTF-8', 'none'])('does not copy a body labelled %j', (label) => {
+  expect((decodeContent(page, label, page.length) as { body: Uint8Array }).body).toBe(page);
+  expect(decode(page, label, 6)).toEqual({ text: '<html>', capped: true, whole: false });
+});
+
+it('joins gzip members, with a file name and stray bytes', () => {
+  const plain = zlib.gzipSync('two');
+  const named = join(plain.subarray(0, 10), 'name.html\0', plain.subarray(10));
+  named[3] = 8;
+  expect(decode(join(zlib.gzipSync('one'), named, 'stray'), 'gzip')).toMatchObject({ text: 'onetwo', whole: true });
+});
+
+it('unpacks only the start of a 10 GB bomb', () => {
+  const bomb = zlib.gzipSync(Buffer.concat(Array(10_000).fill(zlib.gzipSync(Buffer.alloc(1 << 20, 'a')))));
+  expect(decode(bomb, 'gzip, gzip', 1_500_000)).toEqual({ text: 'a'.repeat(1_500_000), capped: true, whole: false });
+});
+
+it.each([
+  ['gzip', zlib.gzipSync(page).fill(0xff, 40, 60)],
+  ['gzip', zlib.gzipSync(page, { level: 0 }).fill('x', 40, 41)],
+  ['deflate', zlib.deflateSync(page).fill(0xff, 2, 20)],
+  ['br', brotli(page).fill(0xff, 4, 40)],
+  ['zstd', Buffer.from('28b52ffd0000', 'hex')],
+  ['gzip,'.repeat(6), page],
+])('reports a %s body that cannot be read (%#)', (label, payload) => {
+  expect(decodeContent(payload, label, 1 << 20)).toEqual({ error: expect.any(String) });
+});

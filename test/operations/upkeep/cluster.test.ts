@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { S3mini } from 's3mini';
+import { expect, test } from 'vitest';
+import { crawlName } from '../../storage/postgres/databases.js';
+import { crawl, scratch, start } from '../../support/cli.js';
+import { describeWith, serviceUrl } from '../../support/services.js';
+import { serveSite } from '../../support/site.js';
+import { folder, orchard } from './crawl-folder.js';
+
+describeWith(['postgres', 's3'], 'upkeep of a crawl in PostgreSQL and S3', () => {
+  test('a folder is moved in, then reparsed, compacted, damaged and repaired', async () => {
+    const { origin, username, password } = new URL(serviceUrl('s3'));
+    const env = { AWS_ACCESS_KEY_ID: username, AWS_SECRET_ACCESS_KEY: password, AWS_ENDPOINT_URL: origin };
+    const bucket = new S3mini({ accessKeyId: username, secretAccessKey: password, endpoint: `${origin}/upkeep` });
+    if (!(await bucket.bucketExists())) await bucket.createBucket();
+    const prefix = randomUUID();
+    const where = ['--store', serviceUrl('postgres'), '--name', crawlName(), '--segments', `s3://upkeep/${prefix}`];
+    const json = async (...args: string[]) => {
+      const { code, stdout, stderr } = await start([...args, ...where, '--json'], { env }).done;
+      return { code, ...(stdout ? JSON.parse(stdout) : expect.fail(stderr)) };
+    };
+    const keys = async () => (await bucket.listObjects('/', `${prefix}/`)).map(({ Key }) => Key);
+    const { dir } = await crawl((await serveSite(orchard())).origin, '--threads', 1);
+    const plugin = join(scratch(), 'plugin.mjs');
+    writeFileSync(plugin, "export default () => ({ name: 'p', document(page) { page.document.title = 'Grove'; } });");
+
+    expect(await json('import', dir)).toMatchObject({ code: 0, copied: { urls: 5 } });
+    expect(await json('import', dir)).toMatchObject({ code: 0, imported: 0, known: 5 });
+    expect(await json('reparse', '--plugin', plugin)).toMatchObject({ code: 0, changed: 4 });
+    expect(await json('compact')).toMatchObject({ code: 0, droppedCaptures: 4 });
+    expect(await json('verify')).toMatchObject({ ok: true, captures: 6 });
+    expect((await json('search', 'grove')).total).toBe(4);
+
+    const copy = folder(join(scratch(), 'copy'));
+    expect(await json('backup', copy.dir)).toMatchObject({ code: 0, captures: 6 });
+    await copy.expectSound();
+    expect(await copy.hits('grove')).toHaveLength(4);
+    const elsewhere = await start(['verify', '--repair', ...where, '--segments', 's3://upkeep/wrong'], { env }).done;
+    expect(elsewhere).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("does not hold this crawl's segments"),
+    });
+
+    for (const key of await keys()) if (key.endsWith('000002.warc.gz')) await bucket.deleteObject(key);
+    expect(await json('verify')).toMatchObject({ code: 1, lostCaptures: 4 });
+    expect(await json('verify', '--repair', '--accept-loss')).toMatchObject({ code: 0, queuedPages: 4 });
+    expect(await json('import', dir)).toMatchObject({ code: 0, documents: 4 });
+    expect(await json('verify')).toMatchObject({ ok: true });
+    expect((await json('search', 'grove')).total).toBe(4);
+  });
+});

@@ -1,0 +1,219 @@
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { findChromium } from '../../../src/net/browser/chromium.js';
+import { configuredCrawl } from '../../product/web/kit.js';
+import { crawl, scratch, start } from '../../support/cli.js';
+import { anchors, page, redirect, serveSite, typed } from '../../support/site.js';
+
+function hasChromium() {
+  try {
+    return Boolean(findChromium(undefined));
+  } catch {
+    console.warn('Rendering is not tested, since there is no Chromium on PATH.');
+    return false;
+  }
+}
+
+const script = (code: string) => typed('text/javascript', code);
+const shell = (code: string) => page('Shell', `<div id="root"></div><script>${code}</script>`);
+const ONLY_BROWSER = ['--scripts', 'off', '--threads', 1];
+
+test('a crawl without rendering suggests it once, and only for shells', async () => {
+  const full = page('Full', `${anchors('/1', '/2')}<script>1</script>`);
+  const site = await serveSite({ '/': full, '/1': shell('1'), '/2': shell('2') });
+  expect((await crawl(site.origin)).stderr.match(/--render auto/g)).toHaveLength(1);
+  expect((await crawl(site.origin, '--max-depth', 0)).stderr).not.toContain('--render');
+});
+
+test('a browser that is missing or does not start stops the crawl with advice', async () => {
+  const site = await serveSite({ '/': shell('1') });
+  const args = ['crawl', site.origin, '--render', 'auto', '--dir', scratch()];
+  const missing = await start(args, { env: { PATH: scratch() } }).done;
+  expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining('apt install chromium') });
+  const broken = join(scratch(), 'broken');
+  writeFileSync(broken, '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  expect((await start([...args, '--browser', broken]).done).stderr).toContain('Cannot start the browser');
+  expect(site.paths()).toEqual([]);
+});
+
+describe.skipIf(!process.env.CI && !hasChromium())('with Chromium', () => {
+  test('a logged-in page loads its data, but neither goes to nor prefetches what acts', async () => {
+    const data = '/wp-admin/admin-ajax.php?action=load&_wpnonce=0a1b2c3d4e';
+    const site = await serveSite({
+      '/': shell(`document.head.insertAdjacentHTML('beforeend', '<link rel=prefetch href=/posts/1/delete>');
+        fetch('/posts/2/delete', { headers: { 'X-Sec-Purpose': 'prefetch' } });
+        fetch('${data}').then(() => { window.open('/next'); location.href = '/posts/3/delete'; });`),
+    });
+    const credentials = [{ origin: site.origin, token: 'be4rer-token' }];
+    await configuredCrawl({ seeds: [site.origin], credentials }).run('--render', 'always', ...ONLY_BROWSER);
+    expect(site.paths()).toEqual(['/', data, '/next']);
+  });
+
+  test('finds the links and text that exist only after scripts have run', async () => {
+    const app = page('', '<noscript>Enable JavaScript</noscript><div id="root"></div><script src="/old.js"></script>');
+    const site = await serveSite({
+      '/': app,
+      '/one': app,
+      '/old.js': redirect(302, '/app.js'),
+      '/app.js': script(`setTimeout(async () => {
+        const { title, links } = await (await fetch('/api', { method: 'POST', body: location.pathname })).json();
+        document.title = title;
+        root.attachShadow({ mode: 'open' }).innerHTML = links.map((name) => '<a href=/' + name + '>Caf\\xe9</a>').join('');
+        new Image().src = '/image';
+      }, 400)`),
+      '/api': ({ body }) => typed('application/json', JSON.stringify({ title: `At ${body}`, links: ['one', 'hop'] })),
+      '/hop': shell('window.open("/po" + "pup"); location.href = "/ful" + "l"'),
+      '/full': page('Full', `${'Enough to read. '.repeat(9)}<script>document.title = 'Rendered'</script>`),
+    });
+    const { pages } = await crawl(site.origin, '--render', 'auto', ...ONLY_BROWSER, '--exclude', 'popup');
+    const rows = await pages();
+    expect(rows.map((row) => row.title)).toEqual(['At /', 'At /one', 'Shell', 'Full']);
+    expect(rows[0].text).toBe('CaféCafé');
+    expect(rows[2].links).toMatchObject([
+      { url: `${site.origin}/popup` },
+      { url: `${site.origin}/full`, via: 'render' },
+    ]);
+    // Each script is fetched once as a link and once for the browser, however many pages load it.
+    expect(Object.fromEntries(site.counts)).toMatchObject({ '/': 1, '/full': 1, '/app.js': 2, '/api': 2 });
+    expect(site.paths().filter((path) => /image|popup|favicon/.test(path))).toEqual([]);
+  });
+
+  test('modules load, the same-origin policy holds, and links shows the rendered page', async () => {
+    const cors = { 'access-control-allow-origin': '*', 'access-control-allow-headers': 'x-app' };
+    const api = await serveSite({ '/open': typed('text/plain', 'open', cors), '/closed': typed('text/plain', 'leak') });
+    const site = await serveSite({
+      '/': page('', '<script type="module" src="/main.js"></script>'),
+      '/main.js': redirect(302, '/v2/main.js'),
+      '/v2/main.js': script(`const { link } = await import('./link.js');
+        const read = (path, init) => fetch('${api.origin}' + path, init).then((reply) => reply.text(), () => 'refused');
+        link(await read('/open', { headers: { 'x-app': '1' } }));
+        link(await read('/closed'));`),
+      '/v2/link.js': script('export const link = (to) => (document.body.innerHTML += "<a href=" + to + ">x</a>")'),
+    });
+    const flags = ['--render', 'auto', '--scope', 'host', '--delay', 0, '--json'];
+    const { links } = JSON.parse((await start(['links', site.origin, ...flags]).done).stdout);
+    expect(links.map(({ href }: { href: string }) => href)).toEqual(['/main.js', 'open', 'refused']);
+  });
+
+  test('no page sees what an earlier one stored', async () => {
+    const leaving = shell(`
+      document.title = 'Saw:' + [localStorage.a, sessionStorage.a, document.cookie, window.name].join('');
+      localStorage.a = sessionStorage.a = window.name = 'a';
+      document.cookie = 'a=a';
+      root.innerHTML = '<a href="/next">Next</a>';`);
+    const site = await serveSite({ '/': leaving, '/next': leaving });
+    const { pages } = await crawl(site.origin, '--render', 'auto', ...ONLY_BROWSER);
+    expect((await pages()).map((row) => row.title)).toEqual(['Saw:', 'Saw:']);
+  });
+
+  test('nothing gets around scope and robots.txt', async () => {
+    const contacts: string[] = [];
+    const tcp = createServer((socket) => contacts.push('tcp') && socket.destroy());
+    const udp = createSocket('udp4').on('message', () => contacts.push('udp'));
+    await Promise.all([once(tcp.listen(0, '127.0.0.1'), 'listening'), once(udp.bind(0, '127.0.0.1'), 'listening')]);
+    onTestFinished(() => void [tcp.close(), udp.close()]);
+    const other = `127.0.0.1:${(tcp.address() as { port: number }).port}`;
+    const relations = ['preconnect', 'dns-prefetch', 'prefetch', 'stylesheet', 'modulepreload'];
+    const site = await serveSite({
+      '/robots.txt': typed('text/plain', 'User-agent: *\nDisallow: /private'),
+      '/bounce': redirect(302, `http://${other}/`),
+      '/worker.js': script(`fetch('http://${other}/'); fetch('/private'); new WebSocket('ws://${other}/')`),
+      '/': page(
+        'Raw',
+        `${relations.map((rel) => `<link rel="${rel}" href="http://${other}/">`).join('')}
+        <img src="http://${other}/"><iframe src="http://${other}/"></iframe><script src="http://${other}/"></script>
+        <script type="speculationrules">{"prefetch": [{"urls": ["/private", "http://${other}/"]}]}</script>
+        <script>
+          for (const url of ['http://${other}/', '/bounce', '/private']) fetch(url, { mode: 'no-cors', keepalive: true });
+          fetch('/write', { method: 'DELETE' });
+          new WebSocket('ws://${other}/'); new WebSocket('ws://' + location.host + '/socket');
+          new EventSource('http://${other}/'); new Worker('/worker.js');
+          navigator.sendBeacon('http://${other}/'); navigator.serviceWorker?.register('/service.js');
+          window.open('http://${other}/');
+          const frame = document.body.appendChild(document.createElement('iframe')).contentWindow;
+          const Peer = window.RTCPeerConnection ?? frame.RTCPeerConnection;
+          const peer = Peer && new Peer({ iceServers: [{ urls: 'stun:127.0.0.1:${udp.address().port}' }] });
+          peer?.createDataChannel(''); peer?.setLocalDescription();
+          setTimeout(() => (document.title = 'Ran to the end'), 1000);
+        </script>`,
+      ),
+    });
+    const { pages } = await crawl(site.origin, '--render', 'always', ...ONLY_BROWSER);
+    expect(await pages()).toMatchObject([{ title: 'Ran to the end' }]);
+    expect(site.paths().sort()).toEqual(['/', '/bounce', '/worker.js']);
+    expect(contacts).toEqual([]);
+  });
+
+  test('a page that hangs falls back to its raw HTML, and one that polls is taken as it is', async () => {
+    const site = await serveSite({
+      '/': page('Spinning', `${anchors('/polling')}<script>document.title = 'Never seen'; for (;;);</script>`),
+      '/polling': shell(
+        'document.title = "Polled"; (function poll() { fetch("/tick?" + Math.random()).then(poll) })()',
+      ),
+    });
+    const config = join(scratch(), 'config.json');
+    writeFileSync(config, JSON.stringify({ parseTimeout: 8 }));
+    const { pages, run } = await crawl(site.origin, '--render', 'always', '--config', config, ...ONLY_BROWSER);
+    expect((await pages()).map((row) => row.title)).toEqual(['Spinning', 'Polled']);
+    const story = JSON.parse((await run('why', '/', '--json')).stdout);
+    expect(story).toMatchObject({ state: 'fetched', reason: 'render', exclusion: null });
+  });
+
+  test('a refresh renders a page again that could not be rendered, although it has not changed', async () => {
+    let code = 'for (;;);';
+    const site = await serveSite({
+      '/': page('Raw', '<script src="/app.js"></script>'),
+      '/app.js': () => script(code),
+    });
+    const config = join(scratch(), 'config.json');
+    writeFileSync(config, JSON.stringify({ parseTimeout: 8 }));
+    const { pages, run } = await crawl(site.origin, '--render', 'always', '--config', config, ...ONLY_BROWSER);
+    expect((await pages())[0]).toMatchObject({ title: 'Raw', reason: 'render' });
+    code = 'document.title = "Rendered"';
+    await run('crawl', '--refresh');
+    expect((await pages())[0]).toMatchObject({ title: 'Rendered', reason: null });
+  });
+
+  /** The processes that carry a mark which only this test's crawl and its children have. */
+  function marked(mark: string) {
+    return readdirSync('/proc').filter((name) => {
+      try {
+        return /^\d+$/.test(name) && readFileSync(`/proc/${name}/cmdline`, 'latin1').includes(mark);
+      } catch {
+        return false;
+      }
+    });
+  }
+
+  async function startStuckCrawl() {
+    const site = await serveSite({ '/': shell('fetch("/slow")'), '/slow': { delayMs: 4000 } });
+    // The browser's profile goes here, so the folder is in the command line of each of its processes.
+    const mark = scratch();
+    const args = ['crawl', site.origin, '--render', 'auto', '--fast', '--dir', scratch(), '--json', ...ONLY_BROWSER];
+    const running = start(args, { env: { TMPDIR: mark } });
+    await vi.waitUntil(() => site.counts.has('/slow'), 60_000);
+    expect(marked(mark)).not.toEqual([]);
+    return { ...running, mark, site };
+  }
+
+  describe.runIf(process.platform === 'linux')('its processes', () => {
+    test.each(['SIGINT', 'SIGKILL'] as const)('end with the crawl on %s', async (signal) => {
+      const { child, done, mark } = await startStuckCrawl();
+      child.kill(signal);
+      expect((await done).code).toBe(signal === 'SIGINT' ? 130 : null);
+      await vi.waitUntil(() => marked(mark).length === 0, 20_000);
+    });
+
+    test('are started again when they die', async () => {
+      const { done, mark, site } = await startStuckCrawl();
+      const main = marked(mark).find((id) => !readFileSync(`/proc/${id}/cmdline`, 'latin1').includes('--type='));
+      process.kill(Number(main), 'SIGKILL');
+      expect(JSON.parse((await done).stdout)).toMatchObject({ pages: 1, problems: {} });
+      expect(site.counts.get('/slow')).toBe(2);
+    });
+  });
+});

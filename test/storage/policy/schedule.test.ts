@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { resolveSettings } from '../../../src/config/resolve.js';
+import { differsBeyondClocks } from '../../../src/storage/policy/clocks.js';
+import { nextVisit } from '../../../src/storage/policy/schedule.js';
+
+const DAY = 86_400;
+const NOW = Date.parse('2026-03-14T15:09:26Z');
+
+test.each([
+  ['fixed', {}, 30 * DAY, 'changed', 0, 30 * DAY, 30 * DAY],
+  ['fixed and gone', {}, 30 * DAY, 'gone', 0, 45 * DAY, 45 * DAY],
+  ['fixed and long gone', {}, 60 * DAY, 'gone', 0, 81 * DAY, 81 * DAY],
+  ['fixed above the maximum', {}, 100 * DAY, 'unchanged', 0, 81 * DAY, 81 * DAY],
+  ['adaptive and changed', { type: 'adaptive' }, 1000, 'changed', 0, 800, 800],
+  ['adaptive and unchanged', { type: 'adaptive' }, 1000, 'unchanged', 1000, 1400, 1100],
+  ['adaptive and long quiet', { type: 'adaptive' }, 1000, 'unchanged', 5000, 5000, 3500],
+  ['adaptive without sync', { type: 'adaptive', syncDelta: false }, 1000, 'unchanged', 5000, 1400, 1400],
+  ['adaptive at the minimum', { type: 'adaptive' }, 70, 'changed', 0, 60, 60],
+])('%s', (_, schedule, intervalSeconds, content, quietSeconds, interval, dueIn) => {
+  const history = { intervalSeconds, content, changedAt: NOW - quietSeconds * 1000, fixed: false };
+  const next = nextVisit(resolveSettings({ schedule }).schedule, history, NOW);
+  expect(next.intervalSeconds).toBeCloseTo(interval);
+  expect(next.dueAt).toBe(NOW + dueIn * 1000);
+});
+
+const LATER = Date.parse('2026-03-17T08:41:02Z');
+
+test.each([
+  ['2026-03-14T15:09:26.120Z', '2026-03-17T08:41:02.907Z', false],
+  ['Sat, 14 Mar 2026 15:09:26 GMT', 'Tue, 17 Mar 2026 08:41:02 GMT', false],
+  ['Local time: 8:39 pm', 'Local time: 2:11 pm', false],
+  ['Today is Saturday, March 14, 2026', 'Today is Tuesday, March 17, 2026', false],
+  [`Rendered at ${NOW}`, `Rendered at ${LATER}`, false],
+  ['Page generated in 0.031 seconds', 'Page generated in 0.2 seconds', false],
+  ['Posted 5 minutes ago', 'Posted 3 days ago', false],
+  ['Open from 9:00', 'Open from 10:30', true],
+  ['The deadline is 1 June 2026', 'The deadline is 8 June 2026', true],
+  ['Price 10 at 15:09:26', 'Price 12 at 08:41:02', true],
+  ['Version 1.2.3', 'Version 1.2.4', true],
+])('from %j to %j is a change: %s', (before, after, differs) => {
+  expect(
+    differsBeyondClocks({ text: `Body\n${before}`, fetchedAt: NOW }, { text: `Body\n${after}`, fetchedAt: LATER }),
+  ).toBe(differs);
+});
