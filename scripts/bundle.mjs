@@ -12,7 +12,6 @@ const COMMAND_LINE = 'ui/cli/main.js';
 /** Each entry, with the modules that it must share with the rest of its thread, or that find files by their own path. */
 const ENTRIES = {
   'crawl/worker/page-thread.js': [],
-  'crawl/worker/compress-thread.js': [],
   'storage/store-thread.js': [],
   'search/feed/index-thread.js': [],
   'ui/cli/run-crawl.js': ['model/errors.js', 'ui/cli/terminal.js', 'ui/cli/serving.js', 'model/threads/spawn.js'],

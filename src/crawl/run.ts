@@ -8,7 +8,6 @@ import { type Indexer, startIndexer } from '../search/feed/indexer.js';
 import type { ClusterStorage } from '../storage/cluster/storage.js';
 import type { ClusterStore } from '../storage/cluster/store.js';
 import { requireSegments } from '../storage/segments/inventory.js';
-import { RecentDocuments } from '../storage/segments/recent-documents.js';
 import { sealSegments } from '../storage/segments/recovery.js';
 import type { Storage } from '../storage/storage.js';
 import type { CrawlStore } from '../storage/store/crawl-store.js';
@@ -19,7 +18,7 @@ import { rejudge } from './rules/rejudging.js';
 import { SeedFollower } from './rules/seed-follower.js';
 import { laterUpdateOf, storeSettings, updateOf } from './rules/seed-settings.js';
 import { admit, guardOf, type RunParts, requireWork } from './setup.js';
-import { mayStayLone, spawnPageThread, startStoreThread, threadCount } from './threads.js';
+import { spawnPageThread, startStoreThread } from './threads.js';
 
 /** What applies to one run only, and is not stored. */
 export interface RunOptions {
@@ -88,7 +87,6 @@ export class CrawlRun {
   private coordinator: Coordinator | undefined;
   private parts: RunParts | undefined;
   private paused = false;
-  private readonly recentMemory: SharedArrayBuffer | undefined;
 
   constructor(
     private readonly storage: Storage,
@@ -96,10 +94,7 @@ export class CrawlRun {
     private readonly options: RunOptions,
     private readonly listeners: RunListeners,
   ) {
-    const { maxTime, delay, index } = plan.settings;
-    // A crawl that waits between requests has more use for the memory than for the time.
-    const handsOverText = index.embedded && delay === 0 && storage.location.type !== 'cluster';
-    this.recentMemory = handsOverText ? RecentDocuments.allocate() : undefined;
+    const { maxTime } = plan.settings;
     const timer =
       maxTime === undefined ? undefined : setTimeout(() => this.stopping.abort('time-limit'), maxTime * 1000);
     const stop = (): void => this.stop();
@@ -206,11 +201,9 @@ export class CrawlRun {
     const { settings, http } = this.plan;
     const { location, segments } = this.storage;
     return new Coordinator({
-      ...{ ...given, segments, settings, threads: threadCount(settings), warn: listeners.warn },
+      ...{ ...given, segments, settings, warn: listeners.warn },
       seeds: new SeedFollower(this.storage.database),
-      mayStayLone: location.type !== 'cluster' && mayStayLone(settings),
-      spawnWorker: (pulse) =>
-        spawnPageThread({ location, settings, http, pulse, recentMemory: this.recentMemory, tenure }),
+      spawnWorker: (pulse) => spawnPageThread({ location, settings, http, pulse, tenure }),
       committed: (counters) => {
         this.counters = counters;
         committed();
@@ -256,7 +249,7 @@ export class CrawlRun {
         await admit(parts, isFirst ? plan.seeds : []);
         this.parts = parts;
         router.obey(await guardOf(parts, resolve));
-        indexer = startIndexer({ location, settings, recentMemory: this.recentMemory, warn: listeners.warn });
+        indexer = startIndexer({ location, settings, warn: listeners.warn });
       });
       if (!this.interruption.signal.aborted) {
         const { counters } = await store.endRun(Date.now(), isFirst && options.acceptDeletions === true);

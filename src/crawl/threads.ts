@@ -12,15 +12,25 @@ import type { CrawlStore } from '../storage/store/crawl-store.js';
 import { socketAllowance } from './descriptors.js';
 import type { PageThreadData } from './worker/page-thread.js';
 
+/** A crawl with fewer URLs queued is done before another thread has started. */
+const LEAST_QUEUED = 24;
+/** Hosts with one connection stay with their worker, so a broader crawl has to spread from the start. */
+const FEW_HOSTS = 4;
+const CORES = availableParallelism();
+
 /** On a large machine two cores are left for the store and the indexes. */
-export function threadCount({ threads }: Settings): number {
-  const cores = availableParallelism();
+export function threadCount({ threads }: Settings, cores = CORES): number {
   return threads ?? (cores <= 4 ? cores : Math.min(cores - 2, 16));
 }
 
-/** A delay leaves the cores idle, and a plugin that hangs would hold every connection of a lone worker. */
-export function mayStayLone({ threads, delay, plugins }: Settings): boolean {
-  return threads === undefined && delay === 0 && plugins.length === 0 && availableParallelism() === 2;
+/** How many page workers a crawl should have now. Those that have started stay. */
+export function workersWanted(settings: Settings, queued: number, busyHosts: number, cores = CORES): number {
+  const { threads, hostConcurrency, delay, plugins, render } = settings;
+  if (queued < LEAST_QUEUED || (hostConcurrency === 1 && busyHosts <= 1)) return 1;
+  const most = threadCount(settings, cores);
+  // A delay or a browser leaves workers waiting, and a plugin that hangs would hold every connection of a single one.
+  const keepsStoreBusy = busyHosts <= FEW_HOSTS && delay === 0 && plugins.length === 0 && render === 'never';
+  return threads === undefined && keepsStoreBusy ? Math.max(1, Math.min(most, cores - 1)) : most;
 }
 
 export function httpOptions(settings: Settings): HttpClientOptions {

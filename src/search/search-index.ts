@@ -9,8 +9,7 @@ export interface SearchPage {
   title: string;
   /** Headings, and whatever else describes the page, such as its keywords. */
   headings: string;
-  /** UTF-8. Decoding it, only for SQLite to encode it again, would be a tenth of the indexing. */
-  body: Buffer;
+  body: string;
 }
 
 /** The changes between two outbox positions. */

@@ -13,7 +13,7 @@ const pageOf = (urlId: number) => ({
   subcollections: [],
   title: urlId === 10_450 ? 'the of' : 'page',
   headings: '',
-  body: Buffer.from(SPECIAL[urlId] ?? 'of the rest'),
+  body: SPECIAL[urlId] ?? 'of the rest',
 });
 
 test('in a large index, common words and filters still decide what matches, and count in a phrase', async () => {

@@ -9,13 +9,13 @@ import type { CrawlStore, Receipt } from '../../storage/store/crawl-store.js';
 import { Frontier } from '../frontier/frontier.js';
 import type { Host, Slot } from '../frontier/host.js';
 import type { Territory } from '../frontier/host-table.js';
+import { threadCount, workersWanted } from '../threads.js';
 import type { CoordinatorCalls, Order, Report, RobotsReply } from '../worker/messages.js';
 import { Committer } from './committer.js';
 import { Feeder } from './feeder.js';
 import { OriginChecker, permitFor } from './origin-checker.js';
 import type { Router } from './router.js';
 import { SharedState } from './shared-state.js';
-import { processCpuMs, Staffing } from './staffing.js';
 import { type Thread, type WorkerHandle, WorkerPool } from './worker-pool.js';
 
 /** Makes a coordinator one of several. It then never finishes by itself, since only the cluster can tell. */
@@ -32,9 +32,6 @@ export interface CoordinatorParts {
   settings: Settings;
   /** The stored seeds and their settings. `end` is the position up to which they have been read. */
   seeds: { readonly end: number; catchUp(learn: (news: SeedNews) => void): Promise<void> };
-  threads: number;
-  /** Whether one of those threads may be enough. */
-  mayStayLone: boolean;
   /** Whether an earlier run may have been talking to the hosts a moment ago. */
   isResumed: boolean;
   peers?: Peers | undefined;
@@ -58,7 +55,6 @@ export class Coordinator {
   settledTickets = 0;
   private readonly sites: Sites;
   private readonly pool: WorkerPool;
-  private readonly staffing: Staffing;
   private readonly committer: Committer;
   private readonly feeder: Feeder;
   private readonly originChecker: OriginChecker;
@@ -94,7 +90,7 @@ export class Coordinator {
     const { frontier } = this;
     frontier.hosts.territory = parts.peers?.territory;
     // Pages wait longer for their commit when each thread gathers them into objects.
-    if (parts.segments.isWriteOnce) frontier.maxUnsettled *= parts.threads;
+    if (parts.segments.isWriteOnce) frontier.maxUnsettled *= threadCount(settings);
     const absorb = (ticketIds: number[], receipt: Receipt): Promise<void> => this.absorb(ticketIds, receipt);
     this.committer = new Committer(store, absorb, fail);
     this.feeder = new Feeder({
@@ -111,25 +107,14 @@ export class Coordinator {
     const { scripts, parseTimeout } = settings;
     const hasOwnPatterns = scripts.mode === 'ext-parse-js' || scripts.outlinkPattern !== undefined;
     this.pool = new WorkerPool({
-      size: parts.threads,
       stallMs: (parseTimeout + (hasOwnPatterns ? scripts.timeLimit : 0)) * 1000,
       closeMs: parts.settings.plugins.length > 0 ? parseTimeout * 1000 : 0,
       spawn: parts.spawnWorker,
       callsFor: (worker) => this.callsFor(worker),
-      briefing: () => [
-        ...this.shared.briefing(),
-        ...this.staffing.briefing(),
-        { type: 'early-commit', isNeeded: this.needsEarlyCommit },
-      ],
+      briefing: () => [...this.shared.briefing(), { type: 'early-commit', isNeeded: this.needsEarlyCommit }],
       receive: (worker, reports) => this.receive(worker, reports),
       lost: (worker, blame) => void this.recover(worker, blame).catch(fail),
       fail,
-    });
-    this.staffing = new Staffing({
-      mayStayLone: parts.mayStayLone,
-      grow: () => this.pool.grow(),
-      broadcast: (order) => this.pool.broadcast(order),
-      cpuMs: processCpuMs,
     });
     this.pool.grow(1);
   }
@@ -289,9 +274,7 @@ export class Coordinator {
     // A seed's redirect widens the scope, and workers must know before they get its target.
     if ((counters['seeds:positions'] ?? 0) > this.parts.seeds.end) await this.shareSeeds();
     this.frontier.settle(ticketIds, receipt, Date.now());
-    const busyHosts = this.frontier.hosts.busy.size;
-    const canSpread = this.parts.settings.hostConcurrency > 1 || busyHosts > 1;
-    if (canSpread) this.staffing.review(counters.queued ?? 0, busyHosts, performance.now());
+    this.pool.grow(workersWanted(this.parts.settings, counters.queued ?? 0, this.frontier.hosts.busy.size));
     this.parts.committed(counters);
     this.planStep();
   }

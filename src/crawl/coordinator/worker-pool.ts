@@ -33,7 +33,6 @@ export class WorkerHandle {
 }
 
 export interface PoolParts {
-  size: number;
   /** How long a worker's event loop may stand still. */
   stallMs: number;
   /** How long the user's plugins may take to close; 0 if there are none. */
@@ -89,8 +88,8 @@ export class WorkerPool {
     return this.workers.flatMap((worker) => worker.segments);
   }
 
-  grow(count = this.parts.size): void {
-    while (this.workers.length < Math.min(count, this.parts.size) && !this.isStopping) this.start();
+  grow(count: number): void {
+    while (this.workers.length < count && !this.isStopping) this.start();
   }
 
   /**

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mediaTypeOf } from '../../formats/media/media-type.js';
-import { encodeDocumentBlock, withoutLinks } from '../../formats/warc/document-block.js';
+import { encodeDocumentBlock } from '../../formats/warc/document-block.js';
 import {
   type CaptureSource,
   encodeWarcinfo,
@@ -12,10 +12,9 @@ import { type CommitBatch, type Discovery, emptyBatch, type Outcome } from '../.
 import type { Exchange } from '../../model/exchange.js';
 import { headerValue } from '../../model/headers.js';
 import type { CapturePosition } from '../../model/records.js';
-import type { RecentDocuments } from '../../storage/segments/recent-documents.js';
 import { type SegmentStore, type SegmentWriter, segmentName } from '../../storage/segments/segment-store.js';
 import { type PackedBatch, packBatch } from '../../storage/store/crawl-store.js';
-import { type PackedRecords, RecordBuffer, type RecordPacker } from './record-buffer.js';
+import { type PackedRecords, RecordBuffer } from './record-buffer.js';
 
 export interface BatchOutlet {
   openSegment(): Promise<number>;
@@ -66,8 +65,7 @@ export class Batcher {
   private readonly writer = randomUUID();
   private readonly linkWriter = randomUUID();
   private linkBatches = 0;
-  private records: RecordPacker = new RecordBuffer();
-  private nextRecords = this.records;
+  private readonly records = new RecordBuffer();
   private segment: { id: number; file: SegmentWriter; bytes: number } | undefined;
   private lastFlush: Promise<void> = Promise.resolve();
   batch: CommitBatch = emptyBatch(this.writer, 0);
@@ -75,7 +73,6 @@ export class Batcher {
   constructor(
     private readonly segments: SegmentStore,
     private readonly outlet: BatchOutlet,
-    private readonly recent?: RecentDocuments,
   ) {}
 
   get isEmpty(): boolean {
@@ -88,20 +85,13 @@ export class Batcher {
     return this.records.bytes;
   }
 
-  /** From the next batch on. */
-  usePacker(packer: RecordPacker): void {
-    this.nextRecords = packer;
-  }
-
   /** Returns the index for `Outcome.capture`. The outcome must be added in the same turn of the event loop. */
   record(urlId: number | null, recording: Recording): number {
     const { exchange, document, textBytes, revisitOf, digest = payloadDigest(exchange.payload) } = recording;
     const { url, fetchedAt, status } = exchange;
     const block = document && encodeDocumentBlock(document, textBytes);
-    if (block && urlId !== null) this.recent?.put({ urlId, fetchedAt, digest }, withoutLinks(block));
     const plain = plainCapture({ exchange, digest, revisitOf }, block);
     const rendering = recording.rendering ? plainRendering(url, fetchedAt, recording.rendering) : null;
-    if (this.batch.captures.length === 0) this.records = this.nextRecords;
     for (const record of [plain.request, plain.response, plain.document, rendering])
       if (record) this.records.add(record);
     const count = this.batch.captures.push({
@@ -152,12 +142,9 @@ export class Batcher {
   flush(): Promise<void> {
     if (this.isEmpty) return this.lastFlush;
     const { batch } = this;
-    const taken = this.records.take();
-    // Its failure has to wait for the earlier batches.
-    taken.catch(() => undefined);
+    const records = this.records.take();
     this.batch = emptyBatch(this.writer, batch.sequence + 1);
     this.lastFlush = this.lastFlush.then(async () => {
-      const records = await taken;
       if (batch.captures.length > 0) await this.append(batch, records);
       records.giveBack();
       const ticketIds = batch.outcomes.map((outcome) => outcome.urlId);

@@ -66,9 +66,7 @@ export type Order =
   | ({ type: 'seeds' } & SeedNews)
   | { type: 'cookies'; url: string; lines: string[] }
   /** The frontier waits for links, so batches should go out at once. */
-  | { type: 'early-commit'; isNeeded: boolean }
-  /** Whether the worker has a second core to itself, on which to compress. */
-  | { type: 'spare-core'; isSpare: boolean };
+  | { type: 'early-commit'; isNeeded: boolean };
 
 export type Report =
   | { type: 'ready'; plugins: string[] }

@@ -4,13 +4,10 @@ import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { Settings } from '../../config/schema.js';
 import { Channel } from '../../model/threads/channel.js';
 import { receiveData } from '../../model/threads/spawn.js';
-import { BodyPool } from '../../net/http/body-pool.js';
 import { HttpClient, type HttpClientOptions } from '../../net/http/client.js';
 import type { SharedContext } from '../../plugins/loading/load.js';
-import { RecentDocuments } from '../../storage/segments/recent-documents.js';
 import { type Location, openSegments } from '../../storage/storage.js';
 import { createPipeline } from '../pipeline/create.js';
-import { startCompressor } from './compressor.js';
 import { type Order, PULSE, type WorkerCalls } from './messages.js';
 import { PageWorker, type WorkerChannel } from './page-worker.js';
 
@@ -20,15 +17,13 @@ export interface PageThreadData {
   settings: Settings;
   http: HttpClientOptions;
   pulse: Float64Array;
-  /** For RecentDocuments. */
-  recentMemory?: SharedArrayBuffer | undefined;
   /** In a cluster, the time until which requests may be sent. */
   tenure?: Float64Array | undefined;
 }
 
 const BEAT_MS = 100;
 
-const { location, settings, http, pulse, recentMemory, tenure } = await receiveData<PageThreadData>();
+const { location, settings, http, pulse, tenure } = await receiveData<PageThreadData>();
 const warned = new Set<string>();
 let worker: PageWorker | undefined;
 
@@ -49,13 +44,9 @@ const context: SharedContext = {
 };
 const pipeline = await createPipeline(context, { pulse, isWaitingOnHost: () => worker?.side.isActive ?? false });
 const segments = await openSegments(location, context.warn);
-// A user's plugin, a log-in or a browser may hold on to a body after its page is done.
-const mayKeepBodies = settings.plugins.length > 0 || settings.credentials.length > 0 || settings.render !== 'never';
-const bodies = mayKeepBodies ? undefined : new BodyPool();
-const options = { ...http, bodies };
 const client = tenure
-  ? new (await import('../cluster/tenured-client.js')).TenuredClient(options, tenure)
-  : new HttpClient(options);
+  ? new (await import('../cluster/tenured-client.js')).TenuredClient(http, tenure)
+  : new HttpClient(http);
 
 const calls: WorkerCalls = {
   start: () => started().start(),
@@ -68,7 +59,6 @@ const calls: WorkerCalls = {
 const channel: WorkerChannel = new Channel(parentPort as MessagePort, calls, (orders: Order[]) => {
   for (const order of orders) started().obey(order);
 });
-const recent = recentMemory && new RecentDocuments(recentMemory);
-worker = new PageWorker({ channel, client, bodies, pipeline, segments, settings, recent, startCompressor });
+worker = new PageWorker({ channel, client, pipeline, segments, settings });
 setInterval(() => (pulse[PULSE.beats] = (pulse[PULSE.beats] ?? 0) + 1), BEAT_MS);
 worker.report({ type: 'ready', plugins: pipeline.hooks.plugins.map((plugin) => plugin.name) });

@@ -4,11 +4,9 @@ import type { Ticket } from '../../model/batch.js';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import type { Cause } from '../../model/records.js';
 import { type Channel, packError } from '../../model/threads/channel.js';
-import type { BodyPool } from '../../net/http/body-pool.js';
 import type { HttpClient } from '../../net/http/client.js';
 import { bodyLimit } from '../../storage/policy/body-limit.js';
 import { isPassing } from '../../storage/policy/retry.js';
-import type { RecentDocuments } from '../../storage/segments/recent-documents.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import { Batcher, type BatchOutlet } from './batcher.js';
@@ -18,20 +16,15 @@ import { httpCause, ResponseHandler, type Verdict } from './responses.js';
 import { conditionalHeaders } from './revisit.js';
 import { SEAL_BYTES, SealTimer } from './seal-timer.js';
 import { SideRequests } from './side-requests.js';
-import { SpareCore, type StartCompressor } from './spare-core.js';
 
 export type WorkerChannel = Channel<CoordinatorCalls, Report, Order>;
 
 export interface WorkerParts {
   channel: WorkerChannel;
   client: HttpClient;
-  /** The client's, if it has one. */
-  bodies: BodyPool | undefined;
   pipeline: Pipeline;
   segments: SegmentStore;
   settings: Settings;
-  recent: RecentDocuments | undefined;
-  startCompressor: StartCompressor;
 }
 
 interface Arrival {
@@ -65,7 +58,6 @@ export class PageWorker {
   readonly side: SideRequests;
   readonly fetcher: Fetcher;
   private readonly batcher: Batcher;
-  private readonly spareCore: SpareCore;
   private readonly sealTimer: SealTimer | undefined;
   private readonly responses: ResponseHandler;
   private readonly arrivals: Arrival[] = [];
@@ -90,9 +82,8 @@ export class PageWorker {
         channel.flush();
       },
     };
-    this.batcher = new Batcher(segments, outlet, parts.recent);
+    this.batcher = new Batcher(segments, outlet);
     const { fetcher, batcher } = this;
-    this.spareCore = new SpareCore(batcher, parts.startCompressor);
     this.sealTimer = segments.isWriteOnce ? new SealTimer(batcher) : undefined;
     const recorded = (): void => this.planTurn();
     this.side = new SideRequests({
@@ -110,7 +101,6 @@ export class PageWorker {
     if (order.type === 'fetch') this.watch(this.fetch(order));
     else if (order.type === 'cookies') this.fetcher.cookies.store(order.url, order.lines);
     else if (order.type === 'seeds') this.parts.pipeline.urlFilter.scope.learn(order);
-    else if (order.type === 'spare-core') this.watch(this.spareCore.use(order.isSpare));
     else {
       this.needsEarlyCommit = order.isNeeded;
       this.planTurn();
@@ -257,7 +247,6 @@ export class PageWorker {
     this.heldBytes -= heldBytesOf(arrival);
     if (this.isStopped) return;
     const capture = recording ? this.batcher.record(ticket.id, recording) : null;
-    if (fetched.ok) this.parts.bodies?.giveBack(fetched.exchange.payload);
     if (ticket.seed && fetched.ok) this.side.noteSeed(ticket.url);
     this.batcher.settle(
       { urlId: ticket.id, at: recording?.exchange.fetchedAt ?? Date.now(), result, capture },

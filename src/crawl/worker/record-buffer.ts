@@ -9,24 +9,15 @@ export interface PackedRecords {
   giveBack(): void;
 }
 
-/** Compresses records, and holds them until they are written. */
-export interface RecordPacker {
-  /** Of the records since the last `take`, leaving out any in memory of a fixed size. */
-  readonly bytes: number;
-  /** It keeps no reference to the parts. */
-  add(record: PlainMember): void;
-  /** All that was added since the last call. */
-  take(): Promise<PackedRecords>;
-}
-
 const BLOCK_BYTES = 256 << 10;
 const MAX_SPARE_BLOCKS = 24;
 
 /**
- * Holds records until they are written, in blocks that are used again. Records that waited in buffers of their own
- * would reach V8's old generation, and set off a full collection every few megabytes.
+ * Compresses records and holds them until they are written, in blocks that are used again. Records that waited in
+ * buffers of their own would reach V8's old generation, and set off a full collection every few megabytes.
  */
-export class RecordBuffer implements RecordPacker {
+export class RecordBuffer {
+  /** Of the records since the last `take`. */
   bytes = 0;
   private sizes: number[] = [];
   private readonly spares: Uint8Array[] = [];
@@ -50,7 +41,7 @@ export class RecordBuffer implements RecordPacker {
     }
   }
 
-  async take(): Promise<PackedRecords> {
+  take(): PackedRecords {
     const { blocks, sizes, room, spares } = this;
     this.blocks = [];
     this.sizes = [];

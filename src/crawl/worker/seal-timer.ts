@@ -4,7 +4,7 @@ const SEAL_MS = 5000;
 const SEAL_PAGES = 500;
 export const SEAL_BYTES = 16 << 20;
 const LINKS_MS = 250;
-/** A hungry frontier that the links alone have not set going within this time is waiting for the outcomes. */
+/** A frontier that still lacks work this long after it got the links is waiting for the outcomes. */
 const QUIET_MS = 600;
 
 /** Times the batches of a worker whose every batch becomes an object: pages gather, and their links go ahead. */

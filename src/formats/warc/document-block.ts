@@ -8,24 +8,20 @@
 // know, so the version rises only for a change that would mislead an older reader.
 import type { Outlink, ParsedDocument } from '../../model/document.js';
 import { DraglineError } from '../../model/errors.js';
-import { borrowLinksJson, type StoredLink, toOutlink } from './stored-links.js';
 
 export const DOCUMENT_MEDIA_TYPE = 'application/vnd.dragline.document';
 
 const VERSION = 1;
 const LINE_END = Uint8Array.of(0x0a);
+const NOFOLLOW = 1;
+const GUESS = 2;
 
 type Part = Uint8Array | string;
+type StoredLink = [url: string, text: string, via: string, flags?: number, metadata?: Record<string, string>];
 export type DocumentBlock = readonly [facts: Part, factsEnd: Part, links: Part, linksEnd: Part, text: Part];
 export type DocumentText = Omit<ParsedDocument, 'links'>;
 
-/** A document whose text is still bytes. */
-export interface RawDocument {
-  facts: Omit<DocumentText, 'text'>;
-  utf8: Buffer;
-}
-
-/** `textBytes` is the document's text as UTF-8, for a caller that has it. The next call may overwrite the result. */
+/** `textBytes` is the document's text as UTF-8, for a caller that has it. */
 export function encodeDocumentBlock(document: ParsedDocument, textBytes?: Uint8Array): DocumentBlock {
   const { contentType, charset, title, description, keywords, language, headings, metadata, fields } = document;
   const facts = {
@@ -41,26 +37,17 @@ export function encodeDocumentBlock(document: ParsedDocument, textBytes?: Uint8A
     fields,
   };
   const factsJson = Buffer.from(JSON.stringify(facts));
-  return [factsJson, LINE_END, borrowLinksJson(document.links), LINE_END, textBytes ?? document.text];
-}
-
-/** Still enough for `parseRawDocument`. */
-export function withoutLinks([facts, factsEnd, , linksEnd, text]: DocumentBlock): Part[] {
-  return [facts, factsEnd, linksEnd, text];
+  const linksJson = Buffer.from(JSON.stringify(document.links.map(toStoredLink)));
+  return [factsJson, LINE_END, linksJson, LINE_END, textBytes ?? document.text];
 }
 
 export function parseDocumentText(block: Buffer): DocumentText {
-  const { facts, utf8 } = parseRawDocument(block);
-  return Object.assign(facts, { text: utf8.toString() });
-}
-
-export function parseRawDocument(block: Buffer): RawDocument {
   const [factsEnd, linksEnd] = lineEnds(block);
-  const { version, ...facts } = (parseLine(block, 0, factsEnd) ?? {}) as RawDocument['facts'] & { version: unknown };
+  const { version, ...facts } = (parseLine(block, 0, factsEnd) ?? {}) as DocumentText & { version: unknown };
   if (version !== VERSION) {
     throw new DraglineError(`the stored document has version ${version}, and this release reads version ${VERSION}`);
   }
-  return { facts, utf8: block.subarray(linksEnd + 1) };
+  return Object.assign(facts, { text: block.toString('utf8', linksEnd + 1) });
 }
 
 export function parseDocumentLinks(block: Buffer): Outlink[] {
@@ -68,6 +55,20 @@ export function parseDocumentLinks(block: Buffer): Outlink[] {
   const links = parseLine(block, factsEnd + 1, linksEnd);
   if (!Array.isArray(links) || !links.every(Array.isArray)) throw damaged();
   return (links as StoredLink[]).map(toOutlink);
+}
+
+function toStoredLink({ url, text, via, nofollow, guess, metadata }: Outlink): StoredLink {
+  const flags = (nofollow ? NOFOLLOW : 0) | (guess ? GUESS : 0);
+  if (metadata) return [url, text, via, flags, metadata];
+  return flags ? [url, text, via, flags] : [url, text, via];
+}
+
+function toOutlink([url, text, via, flags = 0, metadata]: StoredLink): Outlink {
+  const link: Outlink = { url, text, via };
+  if (flags & NOFOLLOW) link.nofollow = true;
+  if (flags & GUESS) link.guess = true;
+  if (metadata) link.metadata = metadata;
+  return link;
 }
 
 function lineEnds(block: Buffer): [number, number] {

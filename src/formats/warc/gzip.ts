@@ -1,5 +1,4 @@
 import { constants, gunzipSync } from 'node:zlib';
-import { copyBytes } from '../../model/copy-bytes.js';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import { Deflater, MAX_DEFLATER_BYTES, STREAM_START } from './deflate.js';
 
@@ -39,7 +38,8 @@ export function borrowMember(plain: PlainMember): Uint8Array {
   deflater ??= new Deflater();
   if (totalBytes > MAX_DEFLATER_BYTES) return largeMember(deflater, plain);
   const { input, output } = deflater;
-  const bytes = new Uint8Array(input.buffer, input.byteOffset, writeParts(parts, input, 0));
+  writeParts(parts, input);
+  const bytes = new Uint8Array(input.buffer, input.byteOffset, totalBytes);
   const end = writeBlocks(deflater, bytes, isCompressed, true);
   output.set(GZIP_HEADER);
   const checksum = deflater.checksum(totalBytes);
@@ -68,7 +68,8 @@ function* refills(buffer: Buffer, parts: readonly Part[]): Generator<Buffer> {
   for (const part of parts) {
     for (let rest = typeof part === 'string' ? Buffer.from(part) : part; rest.length > 0; ) {
       const fitting = rest.subarray(0, buffer.length - filled);
-      filled = copyBytes(fitting, buffer, filled) % buffer.length;
+      buffer.set(fitting, filled);
+      filled = (filled + fitting.length) % buffer.length;
       rest = rest.subarray(fitting.length);
       if (filled === 0) yield buffer;
     }
@@ -111,11 +112,15 @@ export function byteLengthOf(parts: readonly Part[]): number {
   return bytes;
 }
 
-export function writeParts(parts: readonly Part[], target: Buffer, start: number): number {
-  let end = start;
-  for (const part of parts)
-    end = typeof part === 'string' ? end + target.write(part, end) : copyBytes(part, target, end);
-  return end;
+function writeParts(parts: readonly Part[], target: Buffer): void {
+  let end = 0;
+  for (const part of parts) {
+    if (typeof part === 'string') end += target.write(part, end);
+    else {
+      target.set(part, end);
+      end += part.length;
+    }
+  }
 }
 
 export function gunzipMember(member: Uint8Array): Buffer {

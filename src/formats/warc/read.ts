@@ -2,14 +2,7 @@
 import type { ParsedDocument } from '../../model/document.js';
 import { DraglineError } from '../../model/errors.js';
 import type { Exchange, Truncation } from '../../model/exchange.js';
-import {
-  DOCUMENT_MEDIA_TYPE,
-  type DocumentText,
-  parseDocumentLinks,
-  parseDocumentText,
-  parseRawDocument,
-  type RawDocument,
-} from './document-block.js';
+import { DOCUMENT_MEDIA_TYPE, type DocumentText, parseDocumentLinks, parseDocumentText } from './document-block.js';
 import { gunzipMember } from './gzip.js';
 import { parseRequest, parseResponse } from './http-message.js';
 import { parseRecordHead, type WarcRecord } from './record.js';
@@ -58,11 +51,6 @@ export function decodeDocument(member: Uint8Array): ParsedDocument {
 /** Cheaper than `decodeDocument`, since the links are skipped unparsed. */
 export function decodeDocumentText(member: Uint8Array): DocumentText {
   return parseDocumentText(documentBlock(member));
-}
-
-/** Cheaper still, for the search index, which takes bytes. */
-export function decodeRawDocument(member: Uint8Array): RawDocument {
-  return parseRawDocument(documentBlock(member));
 }
 
 function documentBlock(member: Uint8Array): Buffer {

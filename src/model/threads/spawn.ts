@@ -5,7 +5,6 @@ import { builtFile } from '../product.js';
 /** Entry points, under dist/. */
 const ENTRIES = {
   'page-thread': 'crawl/worker/page-thread.js',
-  'compress-thread': 'crawl/worker/compress-thread.js',
   'store-thread': 'storage/store-thread.js',
   'index-thread': 'search/feed/index-thread.js',
 };

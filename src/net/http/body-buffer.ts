@@ -1,10 +1,8 @@
-import type { BodyPool } from './body-pool.js';
-
 /** A stated length is believed up to here; past it, memory follows the bytes that really arrive. */
 const TRUSTED_BYTES = 1 << 20;
 const MIN_GUESS_BYTES = 16 * 1024;
 
-/** Gathers a body of at most `maxBytes` in memory of its own, or of the pool. */
+/** Gathers a body of at most `maxBytes` in memory of its own. */
 export class BodyBuffer {
   private buffer: Buffer | null = null;
   length = 0;
@@ -12,7 +10,6 @@ export class BodyBuffer {
   constructor(
     private readonly maxBytes: number,
     private readonly statedBytes: number | null,
-    private readonly pool?: BodyPool,
   ) {}
 
   /** Fewer bytes have arrived than the response stated. */
@@ -32,8 +29,8 @@ export class BodyBuffer {
   bytes(): Buffer {
     if (!this.buffer) return Buffer.alloc(0);
     if (this.length === this.buffer.length) return this.buffer;
-    // A user's plugin could read past the body's end. A crawl that has one has no pool.
-    if (!this.pool) this.buffer.fill(0, this.length);
+    // A user's plugin could read past the body's end.
+    this.buffer.fill(0, this.length);
     return this.buffer.subarray(0, this.length);
   }
 
@@ -44,11 +41,8 @@ export class BodyBuffer {
         ? Math.min(this.statedBytes, Math.max(TRUSTED_BYTES, neededBytes * 8))
         : Math.max(MIN_GUESS_BYTES, neededBytes, 2 * (this.buffer?.length ?? 0));
     const bytes = Math.min(wantedBytes, this.maxBytes);
-    const larger = this.pool?.take(bytes) ?? Buffer.allocUnsafeSlow(bytes);
-    if (this.buffer) {
-      this.buffer.copy(larger, 0, 0, this.length);
-      this.pool?.giveBack(this.buffer);
-    }
+    const larger = Buffer.allocUnsafeSlow(bytes);
+    this.buffer?.copy(larger, 0, 0, this.length);
     this.buffer = larger;
     return larger;
   }

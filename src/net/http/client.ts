@@ -1,5 +1,4 @@
 import type { Exchange } from '../../model/exchange.js';
-import type { BodyPool } from './body-pool.js';
 import { Cancellation } from './connections/cancellation.js';
 import type { Connection } from './connections/connection.js';
 import { ConnectionPool } from './connections/connection-pool.js';
@@ -19,8 +18,6 @@ export interface HttpClientOptions extends DialOptions {
   maxBytes: number;
   maxIdleConnections: number;
   proxies: ProxyRules;
-  /** Where payloads get their memory. */
-  bodies?: BodyPool | undefined;
 }
 
 export type FetchResult = { ok: true; exchange: Exchange } | { ok: false; failure: Failure };
@@ -105,7 +102,7 @@ export class HttpClient {
     connection: Connection,
   ): Promise<Exchange | Failure> {
     const fetchedAt = Date.now();
-    const sending = connection.send(request, maxBytes, cancellation, this.options.bodies);
+    const sending = connection.send(request, maxBytes, cancellation);
     if (connection.isMultiplexed) this.release(poolKey, connection);
     const reply = await sending;
     this.release(poolKey, connection);

@@ -1,7 +1,6 @@
 import type { Exchange, Truncation } from '../../model/exchange.js';
 import { headerValue } from '../../model/headers.js';
 import { BodyBuffer } from './body-buffer.js';
-import type { BodyPool } from './body-pool.js';
 import type { Failure } from './failure.js';
 import { addHeaderLine, framingOf, isPersistent, parseStatusLine, type ResponseHead } from './response-head.js';
 
@@ -42,7 +41,6 @@ export class ResponseParser {
   constructor(
     private readonly method: string,
     private readonly maxBytes: number,
-    private readonly pool?: BodyPool,
   ) {}
 
   /** Null while more is needed. It keeps no reference to `bytes`. */
@@ -150,7 +148,7 @@ export class ResponseParser {
     else if (framing === 0) this.finish(null, true);
     else {
       const statedBytes = typeof framing === 'number' ? framing : null;
-      this.body = new BodyBuffer(this.maxBytes, statedBytes, this.pool);
+      this.body = new BodyBuffer(this.maxBytes, statedBytes);
       this.remainingBytes = statedBytes ?? Number.POSITIVE_INFINITY;
       this.enter(framing === 'chunked' ? 'chunk-size' : framing === 'close' ? 'open-body' : 'sized-body');
     }

@@ -4,7 +4,6 @@ import type { Query } from '../query.js';
 import type { Matches, SearchBatch, SearchIndex } from '../search-index.js';
 import { facetsOf } from './facets.js';
 import { foldToPairs } from './fold.js';
-import { foldUtf8ToPairs } from './fold-utf8.js';
 import { ftsExpression } from './fts-expression.js';
 
 const LAYOUT = {
@@ -55,13 +54,7 @@ function apply(connection: Connection, { from, upserts, deletes }: SearchBatch):
   for (const urlId of deletes.toSorted((a, b) => a - b)) remove.run(BigInt(urlId));
   for (const page of upserts.toSorted((a, b) => a.urlId - b.urlId)) {
     const facets = facetsOf(page.url, page.mediaType, page.subcollections);
-    put.run(
-      BigInt(page.urlId),
-      foldToPairs(page.title),
-      foldToPairs(page.headings),
-      foldUtf8ToPairs(page.body),
-      facets,
-    );
+    put.run(BigInt(page.urlId), foldToPairs(page.title), foldToPairs(page.headings), foldToPairs(page.body), facets);
   }
 }
 

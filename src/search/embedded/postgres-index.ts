@@ -7,7 +7,6 @@ import type { Filter, Query } from '../query.js';
 import type { Matches, SearchBatch, SearchIndex, SearchPage } from '../search-index.js';
 import { EVERY_PAGE, facetsOf, filterPhrases } from './facets.js';
 import { foldToPairs } from './fold.js';
-import { foldUtf8ToPairs } from './fold-utf8.js';
 import { type Phrase, phraseOfTerm } from './fts-expression.js';
 import { encodeTsvector, storedWord, wordLines } from './tsvector.js';
 
@@ -24,8 +23,8 @@ const lexeme = (word: string): string => `'${storedWord(word)}'`;
 const WEIGHTS = ['C', 'A', 'B', 'D'] as const;
 
 function linesOf({ url, mediaType, subcollections, title, headings, body }: SearchPage): Buffer {
-  const texts = [facetsOf(url, mediaType, subcollections), foldToPairs(title), foldToPairs(headings)];
-  return wordLines([...texts.map((text) => Buffer.from(text)), foldUtf8ToPairs(body)]);
+  const texts = [facetsOf(url, mediaType, subcollections), ...[title, headings, body].map(foldToPairs)];
+  return wordLines(texts.map((text) => Buffer.from(text)));
 }
 
 async function insertPages(statements: Statements, pages: readonly SearchPage[]): Promise<void> {

@@ -3,9 +3,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
-import { giveWayToWorkers } from '../../model/threads/priority.js';
 import { receiveData } from '../../model/threads/spawn.js';
-import { RecentDocuments } from '../../storage/segments/recent-documents.js';
 import { openStorage } from '../../storage/storage.js';
 import { Outbox } from '../../storage/store/outbox.js';
 import { FeedLoop } from './feed-loop.js';
@@ -15,13 +13,12 @@ import { openFeeds } from './open-feeds.js';
 /** How long a batch that is under way may hold up a stop. */
 const BATCH_PATIENCE_MS = 400;
 
-const { location, settings, recentMemory } = await receiveData<Omit<IndexerOptions, 'warn'>>();
+const { location, settings } = await receiveData<Omit<IndexerOptions, 'warn'>>();
 const report = (message: IndexerReport): void => parentPort?.postMessage(message);
 const warn = (message: string): void => report({ type: 'warning', message });
 
-giveWayToWorkers('indexing');
 const storage = await openStorage(location);
-const { feeds, close } = await openFeeds(storage, settings, warn, recentMemory && new RecentDocuments(recentMemory));
+const { feeds, close } = await openFeeds(storage, settings, warn);
 const loops = feeds.map((feed) => new FeedLoop(feed, new Outbox(storage.database), warn));
 const stopping = new AbortController();
 

@@ -9,8 +9,6 @@ export interface IndexerOptions {
   location: Location;
   /** With secrets filled in. */
   settings: Settings;
-  /** For RecentDocuments. */
-  recentMemory?: SharedArrayBuffer | undefined;
   warn(message: string): void;
 }
 
@@ -31,12 +29,12 @@ const STOP_PATIENCE_MS = 700;
 const PLUGIN_PATIENCE_MS = 5000;
 const NOTIFY_EVERY_MS = 100;
 
-export function startIndexer({ location, settings, recentMemory, warn }: IndexerOptions): Indexer {
+export function startIndexer({ location, settings, warn }: IndexerOptions): Indexer {
   checkServerUrls(settings);
   if (!settings.index.embedded && !settings.solr && !settings.opensearch && settings.plugins.length === 0) {
     return { notify: () => {}, finish: async () => {}, stop: async () => {} };
   }
-  const thread = spawnThread('index-thread', { location, settings, recentMemory });
+  const thread = spawnThread('index-thread', { location, settings });
   const send = (command: IndexerCommand): void => thread.postMessage(command);
   const ended = new Promise<void>((resolve) => thread.once('exit', () => resolve()));
   const hasPlugins = settings.plugins.length > 0;

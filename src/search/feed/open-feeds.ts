@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { Settings } from '../../config/schema.js';
-import type { RecentDocuments } from '../../storage/segments/recent-documents.js';
 import type { Storage } from '../../storage/storage.js';
 import { openSearchIndex } from '../embedded/open-index.js';
 import type { IndexFeed } from './index-feed.js';
@@ -35,17 +34,11 @@ async function openSinkFeeds(storage: Storage, settings: Settings, warn: Warn): 
 }
 
 /** One feed for each index that the settings name. Their secrets must be filled in. */
-export async function openFeeds(
-  storage: Storage,
-  settings: Settings,
-  warn: Warn,
-  recent?: RecentDocuments,
-): Promise<Feeds> {
+export async function openFeeds(storage: Storage, settings: Settings, warn: Warn): Promise<Feeds> {
   const hasSinks = settings.solr || settings.opensearch || settings.plugins.length > 0;
   const sinks = hasSinks ? await openSinkFeeds(storage, settings, warn) : undefined;
   const feeds = [...(sinks?.feeds ?? [])];
-  if (settings.index.embedded)
-    feeds.unshift(new SearchFeed(storage, await openSearchIndex(storage), settings.index, recent));
+  if (settings.index.embedded) feeds.unshift(new SearchFeed(storage, await openSearchIndex(storage), settings.index));
   return {
     feeds,
     async close() {

@@ -1,8 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../../config/schema.js';
-import { parseRawDocument } from '../../formats/warc/document-block.js';
-import { readRawDocument } from '../../storage/segments/captures.js';
-import type { RecentDocuments } from '../../storage/segments/recent-documents.js';
+import { readDocumentText } from '../../storage/segments/captures.js';
 import { withRebuild } from '../../storage/sqlite/cache-file.js';
 import { crawlStamp, Outbox, type PageChange } from '../../storage/store/outbox.js';
 import type { SearchIndex, SearchPage } from '../search-index.js';
@@ -23,7 +21,6 @@ export class SearchFeed implements IndexFeed {
     private readonly source: Source,
     private readonly index: SearchIndex,
     private readonly settings: Settings['index'],
-    private readonly recent?: RecentDocuments,
   ) {
     this.outbox = new Outbox(source.database);
   }
@@ -83,10 +80,7 @@ export class SearchFeed implements IndexFeed {
   }
 
   private async read(row: PageChange): Promise<{ page: SearchPage; length: number }> {
-    const block = this.recent?.get(row);
-    const { facts: document, utf8 } = block
-      ? parseRawDocument(block)
-      : await readRawDocument(this.source.segments, row);
+    const document = await readDocumentText(this.source.segments, row);
     const page = {
       urlId: row.urlId,
       url: row.url,
@@ -94,7 +88,7 @@ export class SearchFeed implements IndexFeed {
       subcollections: subcollectionsOf(row.url, this.settings).map(({ name }) => name),
       title: document.title,
       headings: [document.headings, document.description, document.keywords].flat().join('\n'),
-      body: utf8,
+      body: document.text,
     };
     return { page, length: page.body.length };
   }

@@ -1,7 +1,6 @@
 // Reads the records of one capture.
 
-import type { RawDocument } from '../../formats/warc/document-block.js';
-import { decodeDocument, decodeDocumentText, decodeExchange, decodeRawDocument } from '../../formats/warc/read.js';
+import { decodeDocument, decodeDocumentText, decodeExchange } from '../../formats/warc/read.js';
 import type { ParsedDocument } from '../../model/document.js';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
@@ -48,8 +47,4 @@ export function readDocumentText(
   position: CapturePosition,
 ): Promise<Omit<ParsedDocument, 'links'>> {
   return readDecoded(segments, position.segmentId, documentStart(position), position.documentBytes, decodeDocumentText);
-}
-
-export function readRawDocument(segments: SegmentStore, position: CapturePosition): Promise<RawDocument> {
-  return readDecoded(segments, position.segmentId, documentStart(position), position.documentBytes, decodeRawDocument);
 }

@@ -1,5 +1,4 @@
 import { setFlagsFromString } from 'node:v8';
-import { makeHelpersGiveWay } from '../../model/threads/priority.js';
 import { preferNearCalls } from '../../model/threads/spawn.js';
 
 const V8_FLAGS = [
@@ -19,9 +18,7 @@ const V8_FLAGS = [
  * Call it before the threads start, since V8 aborts if a limit on inlining changes while it optimises a function. The
  * price is that each thread compiles Node's modules anew. It holds for the whole process, so the library does without.
  */
-export function tuneProcess({ store }: { store?: string | undefined }): void {
+export function tuneProcess(_options?: object): void {
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
   preferNearCalls();
-  // A cluster's processes may share a machine, and would hold up one another's helpers.
-  if (store === undefined) makeHelpersGiveWay();
 }

@@ -1,4 +1,3 @@
-import type { BodyPool } from '../body-pool.js';
 import type { Failure } from '../failure.js';
 import type { OutgoingRequest } from '../request.js';
 import type { Reply } from '../response-parser.js';
@@ -17,12 +16,7 @@ export interface Connection {
   readonly idleMs: number;
   /** Called when it can take no more requests. */
   onClose: (() => void) | null;
-  send(
-    request: OutgoingRequest,
-    maxBytes: number,
-    cancellation: Cancellation,
-    bodies?: BodyPool,
-  ): Promise<Reply | Failure>;
+  send(request: OutgoingRequest, maxBytes: number, cancellation: Cancellation): Promise<Reply | Failure>;
   /** Takes no more requests, and closes once those under way have ended. */
   close(): void;
 }

@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
 import { type HeaderList, headerValue } from '../../../model/headers.js';
-import type { BodyPool } from '../body-pool.js';
 import { type Failure, failureOf } from '../failure.js';
 import { type OutgoingRequest, requestHead } from '../request.js';
 import { NOT_HTTP, type Reply, ResponseParser } from '../response-parser.js';
@@ -29,15 +28,10 @@ export class Http1Connection implements Connection {
     socket.on('close', () => this.lose({ code: 'reset', message: 'the connection was closed' }));
   }
 
-  send(
-    request: OutgoingRequest,
-    maxBytes: number,
-    cancellation: Cancellation,
-    bodies?: BodyPool,
-  ): Promise<Reply | Failure> {
+  send(request: OutgoingRequest, maxBytes: number, cancellation: Cancellation): Promise<Reply | Failure> {
     return new Promise((resolve) => {
       const { method, body } = request;
-      const parser = new ResponseParser(method, maxBytes, bodies);
+      const parser = new ResponseParser(method, maxBytes);
       this.current = { parser, resolve };
       const target = request.isForwarded ? request.url.origin + request.target : request.target;
       const head = requestHead(method, target, request.headers, request.secretHeaders);

@@ -3,7 +3,6 @@ import type { Socket } from 'node:net';
 import type { Truncation } from '../../../model/exchange.js';
 import { type HeaderList, headerValue } from '../../../model/headers.js';
 import { BodyBuffer } from '../body-buffer.js';
-import type { BodyPool } from '../body-pool.js';
 import { type Failure, failureOf } from '../failure.js';
 import type { OutgoingRequest } from '../request.js';
 import { MAX_HEAD_BYTES, type Reply } from '../response-parser.js';
@@ -41,18 +40,13 @@ export class Http2Connection implements Connection {
     this.session.unref();
   }
 
-  async send(
-    request: OutgoingRequest,
-    maxBytes: number,
-    cancellation: Cancellation,
-    bodies?: BodyPool,
-  ): Promise<Reply | Failure> {
+  async send(request: OutgoingRequest, maxBytes: number, cancellation: Cancellation): Promise<Reply | Failure> {
     const isReused = this.hasAnswered;
     this.openStreams++;
     try {
       const stream = this.session.request(fieldsOf(request), { endStream: !request.body });
       if (request.body) stream.end(request.body);
-      const outcome = await readStream(stream, maxBytes, cancellation, bodies);
+      const outcome = await readStream(stream, maxBytes, cancellation);
       // Silence on one stream may be a dead connection, which must not swallow later requests too.
       if (cancellation.isCancelled) this.close();
       else if ('status' in outcome) this.hasAnswered = true;
@@ -96,7 +90,6 @@ function readStream(
   stream: http2.ClientHttp2Stream,
   maxBytes: number,
   cancellation: Cancellation,
-  bodies: BodyPool | undefined,
 ): Promise<Reply | Failure> {
   return new Promise((resolve) => {
     let response: { status: number; headers: HeaderList; body: BodyBuffer } | null = null;
@@ -116,7 +109,7 @@ function readStream(
       const status = Number(fields[':status']);
       const hasBody = stream.sentHeaders[':method'] !== 'HEAD' && status !== 204 && status !== 304;
       const statedBytes = (hasBody && Number(headerValue(headers, 'content-length'))) || null;
-      response = { status, headers, body: new BodyBuffer(maxBytes, statedBytes, bodies) };
+      response = { status, headers, body: new BodyBuffer(maxBytes, statedBytes) };
     });
     stream.on('data', (bytes: Buffer) => isSettled || response?.body.append(bytes) || settle('length'));
     stream.on('error', (error) => {

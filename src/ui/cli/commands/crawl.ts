@@ -10,7 +10,7 @@ async function run(seeds: string[], options: CrawlCommandOptions, command: Comma
     import('../process-tuning.js'),
     import('../../../model/threads/spawn.js'),
   ]);
-  tuneProcess(options);
+  tuneProcess();
   startEarly('page-thread');
   startEarly('store-thread');
   const { runCrawl } = await import('../run-crawl.js');
