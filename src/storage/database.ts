@@ -21,6 +21,9 @@ export interface Statements {
   ): Promise<void>;
 }
 
+/** A database, or a transaction in one. */
+export type Reads = Pick<Statements, 'all'>;
+
 /** The tables of one crawl. This is all that differs between SQLite and PostgreSQL. */
 export interface Database extends Pick<Statements, 'all' | 'allEach'> {
   /**

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { DraglineError, UsageError } from '../../model/errors.js';
 import { shownUrl } from '../../model/server-url.js';
-import { copyTables } from '../copy-crawl.js';
+import { copyTables } from '../copy-tables.js';
 import type { ClusterLocation } from '../location.js';
 import { CrawlLock, lockHolders } from '../postgres/crawl-lock.js';
 import { PostgresDatabase } from '../postgres/database.js';
@@ -15,7 +15,6 @@ import { checkInventory } from '../segments/inventory.js';
 import type { SegmentStore } from '../segments/segment-store.js';
 import { SQLITE_TYPES, SqliteDatabase } from '../sqlite/database.js';
 import type { Lock } from '../sqlite/lock.js';
-import type { Storage } from '../storage.js';
 import { CrawlReader } from '../store/reader.js';
 import { finishUpgrade } from '../upgrade.js';
 import { activeWorkers, takeAlone, type WorkerStatus } from './roster.js';
@@ -32,7 +31,8 @@ export interface ClusterRecord {
 const schemaOf = ({ name }: ClusterLocation): string => `dragline_${name}`;
 const describe = ({ name, store }: ClusterLocation): string => `named "${name}" at ${shownUrl(store)}`;
 
-export class ClusterStorage implements Storage {
+/** A `Storage`, which `openStorage` loads on demand. */
+export class ClusterStorage {
   readonly reader: CrawlReader;
   readonly segments: SegmentStore;
   private readonly locks: CrawlLock[] = [];

@@ -2,6 +2,7 @@
 
 import type { Hold, Symptom } from '../../model/records.js';
 import type { Database } from '../database.js';
+import { slices } from '../slices.js';
 
 type Reader = Pick<Database, 'all'>;
 
@@ -19,7 +20,6 @@ export interface HeldGroup extends Omit<HeldPage, 'urlId'> {
   pages: number;
 }
 
-const SLICE = 1000;
 const HELD = `SELECT p.url_id, u.url, p.hold, p.symptom, p.since FROM pending p JOIN url u ON u.id = p.url_id
   WHERE p.hold IS NOT NULL`;
 
@@ -44,10 +44,6 @@ export async function heldPage(database: Reader, urlId: number): Promise<HeldPag
 }
 
 export async function* heldPages(database: Reader): AsyncGenerator<HeldPage> {
-  const sql = `${HELD} AND p.url_id > ? ORDER BY p.url_id LIMIT ${SLICE}`;
-  for (let last: number | undefined = -1; last !== undefined; ) {
-    const rows: HeldPage[] = await database.all<HeldPage>(sql, [last]);
-    yield* rows;
-    last = rows[SLICE - 1]?.urlId;
-  }
+  const sql = `${HELD} AND p.url_id > ? ORDER BY p.url_id`;
+  for await (const rows of slices<HeldPage>(database, sql, (last) => [last?.urlId ?? -1])) yield* rows;
 }

@@ -4,6 +4,7 @@ import type { HostRecord, Symptom, UrlRecord, Visit } from '../../model/records.
 import type { Statements } from '../database.js';
 import { type Case, decide, LONGEST_HOLD_MS } from '../policy/publishing.js';
 import { failAlike, failsAlone, type Likeness } from '../policy/revision.js';
+import { slices } from '../slices.js';
 import { type Entry, WorkingSet } from '../store/working-set.js';
 import { HostSurvey, ON_HOST, type Review } from './host-survey.js';
 import { outcomeOf, type PendingRow } from './pending.js';
@@ -86,9 +87,8 @@ export class HostReview {
   private async *answers(): AsyncGenerator<Answer[]> {
     const { database } = this.review;
     const { id } = this.host;
-    const sql = `${ANSWERS} AND p.url_id > ? ORDER BY p.url_id LIMIT ${SLICE}`;
-    for (let last: number | undefined = -1; last !== undefined; ) {
-      const rows: Answer[] = await database.all<Answer>(sql, [id, last]);
+    const sql = `${ANSWERS} AND p.url_id > ? ORDER BY p.url_id`;
+    for await (const rows of slices<Answer>(database, sql, (last) => [id, last?.urlId ?? -1], SLICE)) {
       this.sample ??=
         rows.length < SLICE
           ? rows
@@ -99,7 +99,6 @@ export class HostReview {
         row.fails = failsAlone(row.symptom) || neighbours.some(isAlike) || this.sample.some(isAlike);
       }
       yield rows;
-      last = rows[SLICE - 1]?.urlId;
     }
   }
 

@@ -5,6 +5,7 @@ import { withoutQuery } from '../../formats/url/shape.js';
 import type { HostRecord, RunRecord, Symptom, UrlRecord, Visit } from '../../model/records.js';
 import type { Database } from '../database.js';
 import { type Case, isOutage, needsMorePages, type SiteCounts } from '../policy/publishing.js';
+import { slices } from '../slices.js';
 
 export interface Review {
   database: Pick<Database, 'all'>;
@@ -81,13 +82,9 @@ export class HostSurvey {
     const [first = 0, ...others] = this.hostRange;
     const sql = `SELECT u.id, u.url, u.fingerprint, u.kind, u.depth, u.seed, u.reason, u.wait, v.exclusion, v.tried_at,
         v.fetched_at, (SELECT p.symptom FROM pending p WHERE p.url_id = u.id) AS symptom
-      FROM url u JOIN visit v ON v.url_id = u.id WHERE ${ON_HOST} AND u.state = 'fetched'
-      ORDER BY u.fingerprint LIMIT ${SLICE}`;
-    for (let from: number | undefined = first; from !== undefined; ) {
-      const pages: Page[] = await database.all<Page>(sql, [from, ...others]);
-      for (const page of pages) this.countPage(page);
-      from = pages[SLICE - 1] && (pages[SLICE - 1] as Page).fingerprint + 1;
-    }
+      FROM url u JOIN visit v ON v.url_id = u.id WHERE ${ON_HOST} AND u.state = 'fetched' ORDER BY u.fingerprint`;
+    const rangeAfter = (last?: Page): number[] => [last ? last.fingerprint + 1 : first, ...others];
+    for await (const pages of slices(database, sql, rangeAfter, SLICE)) for (const page of pages) this.countPage(page);
     for await (const slice of answers) for (const answer of slice) this.countAnswer(answer);
     for (const { counts } of this.sites()) {
       if (isOutage(counts)) continue;

@@ -5,7 +5,7 @@ import type { Hold, Symptom } from '../../model/records.js';
 import type { Statements } from '../database.js';
 import { type OfflineOutcome, whilePending } from '../policy/next-state.js';
 import { placeOf, symptomOf } from '../policy/revision.js';
-import type { RunContext } from '../store/commit.js';
+import type { RunContext } from '../store/crawl-store.js';
 import type { Entry } from '../store/working-set.js';
 
 export interface PendingRow {

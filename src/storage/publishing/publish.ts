@@ -3,7 +3,7 @@
 import type { Capture, Hold } from '../../model/records.js';
 import type { Statements } from '../database.js';
 import { afterOutage, asPublished, dueNextRun, queued } from '../policy/next-state.js';
-import type { RunContext } from '../store/commit.js';
+import type { RunContext } from '../store/crawl-store.js';
 import { nextId, WorkingSet } from '../store/working-set.js';
 import { settleIndex } from './index-membership.js';
 import { outcomeOf, type PendingRow } from './pending.js';

@@ -6,6 +6,8 @@ import type { Capture, UrlRecord } from '../../model/records.js';
 import type { Database, Statements } from '../database.js';
 import { asRemoved, queued } from '../policy/next-state.js';
 import { placeKey, REMOVED, type Removal, Removals } from '../policy/removal.js';
+import { sideCaptures } from '../queries/captures.js';
+import { slices } from '../slices.js';
 import { dropCaptures } from '../store/capture-upkeep.js';
 import type { StatePolicy } from '../store/crawl-store.js';
 import { dropSeeds } from '../store/seeds.js';
@@ -16,7 +18,6 @@ type Reader = Pick<Statements, 'all'>;
 
 /** The name in `meta` of the mark that tells `compact` to clear the databases' free space too. */
 export const UNERASED = 'unerased';
-const SLICE = 2000;
 
 const siteOf = ({ url }: { url: string }): string => hostNameOf(`http://${placeKey(url)}`);
 
@@ -39,13 +40,10 @@ export async function* urlsReached(database: Reader, rows: readonly Removal[]): 
   const removals = new Removals(rows);
   const hosts = new Set(rows.map(siteOf));
   const names = [...hosts].flatMap((host) => [host, `www.${host}`]);
-  const sql = `SELECT * FROM url WHERE fingerprint BETWEEN ? AND ? ORDER BY fingerprint LIMIT ${SLICE}`;
-  for (const [first, last] of new Map(names.map(fingerprintRange))) {
-    for (let from: number | undefined = first; from !== undefined; ) {
-      const records: UrlRecord[] = await database.all<UrlRecord>(sql, [from, last]);
+  const sql = 'SELECT * FROM url WHERE fingerprint BETWEEN ? AND ? ORDER BY fingerprint';
+  for (const [first, end] of new Map(names.map(fingerprintRange))) {
+    for await (const records of slices<UrlRecord>(database, sql, (last) => [last ? last.fingerprint + 1 : first, end]))
       yield records.filter(({ url }) => removals.has(url));
-      from = records[SLICE - 1] && (records[SLICE - 1] as UrlRecord).fingerprint + 1;
-    }
   }
 }
 
@@ -70,14 +68,10 @@ async function removeUrls(statements: Statements, records: readonly UrlRecord[],
   await dropCaptures(statements, await statements.all<Capture>('SELECT * FROM capture WHERE url_id IN ?', [ids]));
 }
 
-/** Requests made on the side have no URL number. */
 async function dropSideCaptures(database: Database, removals: Removals): Promise<void> {
-  const sql = `SELECT * FROM capture WHERE url_id IS NULL AND id > ? ORDER BY id LIMIT ${SLICE}`;
-  for (let last: number | undefined = 0; last !== undefined; ) {
-    const captures: Capture[] = await database.all<Capture>(sql, [last]);
+  for await (const captures of sideCaptures(database)) {
     const reached = captures.filter(({ url }) => removals.has(url));
     if (reached.length > 0) await database.write((statements) => dropCaptures(statements, reached));
-    last = captures[SLICE - 1]?.id;
   }
 }
 

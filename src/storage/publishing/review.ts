@@ -2,7 +2,8 @@
 
 import type { HostRecord, RunRecord } from '../../model/records.js';
 import type { Database } from '../database.js';
-import type { RunContext } from '../store/commit.js';
+import { slices } from '../slices.js';
+import type { RunContext } from '../store/crawl-store.js';
 import { HostReview } from './host-review.js';
 import { Actions, carryOut } from './publish.js';
 
@@ -26,11 +27,8 @@ async function reviewOnce(
   };
   const sql = `SELECT * FROM host WHERE id IN (
     SELECT DISTINCT host_id FROM pending WHERE host_id > ? AND run = ? ORDER BY host_id LIMIT ${SLICE}) ORDER BY id`;
-  for (let last: number | undefined = -1; last !== undefined; ) {
-    const hosts: HostRecord[] = await database.all<HostRecord>(sql, [last, context.run]);
+  for await (const hosts of slices<HostRecord>(database, sql, (last) => [last?.id ?? -1, context.run], SLICE))
     for (const host of hosts) await new HostReview({ database, ...review }, host).run(() => flush(SLICE));
-    last = hosts[SLICE - 1]?.id;
-  }
   await flush(1);
   return totals;
 }
@@ -51,9 +49,8 @@ export async function reviewPending(
 }
 
 export async function publishAll(database: Database, context: RunContext, now: number): Promise<void> {
-  for (;;) {
-    const rows = await database.all<{ urlId: number }>(`SELECT url_id FROM pending ORDER BY url_id LIMIT ${SLICE}`);
-    if (rows.length === 0) return;
+  const sql = 'SELECT url_id FROM pending WHERE url_id > ? ORDER BY url_id';
+  for await (const rows of slices<{ urlId: number }>(database, sql, (last) => [last?.urlId ?? -1], SLICE)) {
     const actions = new Actions();
     actions.publish.push(...rows.map(({ urlId }) => urlId));
     await database.write((statements) => carryOut(statements, actions, context, now));

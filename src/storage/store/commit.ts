@@ -12,17 +12,12 @@ import { settleIndex } from '../publishing/index-membership.js';
 import { bytesOf, PendingAnswers } from '../publishing/pending.js';
 import { skippingRemoved } from '../publishing/removals.js';
 import { settleRepresentatives } from '../publishing/representatives.js';
-import type { StatePolicy } from './crawl-store.js';
+import type { RunContext } from './crawl-store.js';
 import { spreadDepths } from './depths.js';
 import { spreadConfirmations } from './guesses.js';
 import { saveSeeds } from './seeds.js';
 import { Tally } from './tally.js';
 import { nextId, WorkingSet } from './working-set.js';
-
-export interface RunContext {
-  policy: StatePolicy;
-  run: number;
-}
 
 interface OutlinksRow {
   urlId: number;

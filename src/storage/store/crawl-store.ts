@@ -20,6 +20,11 @@ export interface StatePolicy extends Pick<Settings, 'order' | 'schedule' | 'maxD
   rounds: boolean;
 }
 
+export interface RunContext {
+  policy: StatePolicy;
+  run: number;
+}
+
 export interface RefillRequest {
   host: string;
   limit: number;

@@ -3,10 +3,9 @@
 import type { Statements } from '../database.js';
 import { isOnlyGuessed, sightedAgain } from '../policy/guesses.js';
 import { queued } from '../policy/next-state.js';
+import { scan } from '../slices.js';
 import type { StatePolicy } from './crawl-store.js';
 import { type Entry, WorkingSet } from './working-set.js';
-
-const SLICE = 5000;
 
 /** Sights the guessed targets of these redirects again. Returns those that are guesses no more. */
 async function confirmTargets(set: WorkingSet, sources: Entry[], policy: StatePolicy): Promise<Entry[]> {
@@ -56,14 +55,11 @@ export async function spreadConfirmations(set: WorkingSet, policy: StatePolicy, 
 
 /** Queues what is stored as over the budget for guesses although a link, a sitemap or a redirect names it. */
 export async function queueConfirmedGuesses(statements: Statements, policy: StatePolicy): Promise<void> {
-  const condition = `state = 'skipped' AND reason = 'guess-budget' AND id > ?
-    AND (guess = 0 OR EXISTS (SELECT 1 FROM visit v WHERE v.redirect_to = url.url)) ORDER BY id LIMIT ?`;
-  for (let after = -1; ; ) {
+  const condition = `state = 'skipped' AND reason = 'guess-budget'
+    AND (guess = 0 OR EXISTS (SELECT 1 FROM visit v WHERE v.redirect_to = url.url))`;
+  for await (const records of scan(statements, 'url', condition)) {
     const set = new WorkingSet(statements);
-    const entries = await set.load(condition, [after, SLICE]);
-    const last = entries.at(-1);
-    if (!last) return;
-    after = last.record.id;
+    const entries = await set.load('id IN ? ORDER BY id', [records.map(({ id }) => id)]);
     for (const entry of entries.filter(({ record }) => !record.guess))
       entry.record = queued({ ...entry.record, state: 'queued', reason: null, detail: null }, policy);
     const sources = await set.loadVisited('redirect_to IN ?', [entries.map(({ record }) => record.url)]);

@@ -10,6 +10,10 @@ export async function readMetas<Values>(
   return Object.fromEntries(rows.map(({ name, value }) => [name, JSON.parse(value)])) as Partial<Values>;
 }
 
+export function deleteMeta(statements: Statements, name: string): Promise<void> {
+  return statements.run('DELETE FROM meta WHERE name = ?', [name]);
+}
+
 export function writeMetas(statements: Statements, values: Record<string, unknown>): Promise<void> {
   const rows = Object.entries(values).map(([name, value]) => ({ name, value: JSON.stringify(value) }));
   return statements.insert('meta', rows, 'name');

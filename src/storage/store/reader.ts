@@ -1,6 +1,8 @@
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Capture, Counters, RobotsRecord, RunRecord, UrlRecord, Visit } from '../../model/records.js';
 import type { Database, SqlParameter } from '../database.js';
+import { urlsById } from '../queries/urls.js';
+import { scan } from '../slices.js';
 import { IS_SEED_ROW } from './seeds.js';
 import { readCounters } from './tally.js';
 
@@ -11,8 +13,6 @@ export interface KnownUrl {
   capture: Capture | null;
   referrer: string | null;
 }
-
-const SLICE = 500;
 
 /** Reads committed data in short statements, so it works during a crawl and never holds the writer up. */
 export class CrawlReader {
@@ -74,12 +74,12 @@ export class CrawlReader {
     const ids = records.map((record) => record.id);
     const visits = await this.database.all<Visit>('SELECT * FROM visit WHERE url_id IN ?', [ids]);
     const captures = await this.captures(visits.flatMap((visit) => visit.captureId ?? []));
-    const referrers = await this.database.all<{ id: number; url: string }>('SELECT id, url FROM url WHERE id IN ?', [
+    const urlOf = await urlsById(
+      this.database,
       records.flatMap((record) => record.referrerId ?? []),
-    ]);
+    );
     const visitOf = new Map(visits.map((visit) => [visit.urlId, visit]));
     const captureOf = new Map(captures.map((capture) => [capture.urlId, capture]));
-    const urlOf = new Map<number | null, string>(referrers.map(({ id, url }) => [id, url]));
     return records.map((record) => ({
       record,
       visit: visitOf.get(record.id) ?? null,
@@ -89,18 +89,13 @@ export class CrawlReader {
   }
 
   /** Walks the rows of a table that meet a condition, in slices, in order of id. */
-  async *scan<Row extends { id: number }>(
+  scan<Row extends { id: number }>(
     table: 'url' | 'capture' | 'host' | 'segment',
     condition = '1 = 1',
     parameters: readonly SqlParameter[] = [],
     afterId = -1,
   ): AsyncGenerator<Row[]> {
-    const sql = `SELECT * FROM ${table} WHERE id > ? AND (${condition}) ORDER BY id LIMIT ${SLICE}`;
-    for (let last: number | undefined = afterId; last !== undefined; ) {
-      const rows: Row[] = await this.database.all<Row>(sql, [last, ...parameters]);
-      if (rows.length > 0) yield rows;
-      last = rows[SLICE - 1]?.id;
-    }
+    return scan(this.database, table, condition, parameters, afterId);
   }
 }
 

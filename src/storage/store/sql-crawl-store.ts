@@ -5,13 +5,14 @@ import { FAILED_BAND } from '../policy/band.js';
 import { queued } from '../policy/next-state.js';
 import { reviewCanonicals } from '../publishing/canonicals.js';
 import { publishAll, reviewPending } from '../publishing/review.js';
-import { commitBatches, type RunContext } from './commit.js';
+import { commitBatches } from './commit.js';
 import {
   type CrawlStore,
   type PackedBatch,
   type Receipt,
   type Refill,
   type RefillRequest,
+  type RunContext,
   type StatePolicy,
   unpackBatch,
 } from './crawl-store.js';

@@ -1,6 +1,6 @@
 import { fingerprintOf, partitionOf } from '../../formats/url/fingerprint.js';
 import type { HostRecord, UrlRecord, Visit } from '../../model/records.js';
-import type { Statements } from '../database.js';
+import type { Reads, Statements } from '../database.js';
 import type { UrlHistory } from '../policy/next-state.js';
 import { Tally } from './tally.js';
 
@@ -32,7 +32,7 @@ const CHANGING_COLUMNS = [
   'notes',
 ] as const;
 
-export async function nextId(statements: Statements, table: string, column: string, first: number): Promise<number> {
+export async function nextId(statements: Reads, table: string, column: string, first: number): Promise<number> {
   const [row] = await statements.all<{ last: number | null }>(`SELECT max(${column}) AS last FROM ${table}`);
   return row?.last == null ? first : row.last + 1;
 }
