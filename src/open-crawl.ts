@@ -4,8 +4,9 @@ import { anchorPaths } from './config/config-file.js';
 import { flatten, type Given, namesSeeds } from './config/layers.js';
 import { resolveSettings } from './config/resolve.js';
 import type { SettingsInput } from './config/schema.js';
-import { planCrawl, seedsOf } from './crawl/plan.js';
-import { CrawlRun, limitWarnings, type RunOptions } from './crawl/run.js';
+import { seedsOf } from './crawl/plan.js';
+import type { CrawlRun, RunOptions } from './crawl/run.js';
+import { startRun } from './crawl/start.js';
 import { DraglineError } from './model/errors.js';
 import type { Capture, UrlRecord } from './model/records.js';
 import { type CrawledPage, PAGE_CONDITION, PUBLISHED_CAPTURE, readPages } from './operations/page-rows.js';
@@ -67,12 +68,10 @@ class OpenCrawl implements Crawl {
 
   private async *storedPages(options: RunOptions): AsyncGenerator<CrawledPage, void> {
     const storage = this.open();
-    const warn = limitWarnings(this.onWarning);
-    const plan = await planCrawl(this.given, storage, warn);
     let wake = (): void => undefined;
     let isOver = false;
     let cursor = (await storage.database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture'))[0]?.id ?? 0;
-    const run = new CrawlRun(storage, plan, options, { warn, committed: () => wake() });
+    const run = await startRun(storage, this.given, options, { warn: this.onWarning, committed: () => wake() });
     const ended = Promise.allSettled([run.done]).then(() => {
       isOver = true;
       wake();

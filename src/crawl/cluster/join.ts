@@ -1,12 +1,10 @@
-// What `dragline worker` needs before it can run: a crawl that has been started, and its settings.
+// What `dragline worker` needs before it can run: a crawl that has been started.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SettingsInput } from '../../config/schema.js';
 import { DraglineError } from '../../model/errors.js';
 import { readSession } from '../../storage/cluster/session.js';
 import type { ClusterStorage } from '../../storage/cluster/storage.js';
 import { lockHolders } from '../../storage/postgres/crawl-lock.js';
 import { hasCrawl, type Location, openStorage, type Storage } from '../../storage/storage.js';
-import { type CrawlPlan, planCrawl } from '../plan.js';
 
 /** Workers are often started together with the crawl. */
 const GRACE_MS = 8000;
@@ -41,13 +39,4 @@ export async function openToJoin(location: Location, signal: AbortSignal): Promi
     await storage.close();
     throw error;
   }
-}
-
-/** Fails, by name, on a plugin, file or secret that this machine lacks. */
-export async function planToJoin(
-  storage: Storage,
-  own: Pick<SettingsInput, 'threads' | 'concurrency'>,
-  warn: (message: string) => void,
-): Promise<CrawlPlan> {
-  return { ...(await planCrawl([{ settings: own }], storage, warn)), isJoining: true };
 }

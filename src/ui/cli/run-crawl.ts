@@ -1,9 +1,9 @@
 import { anchorPaths } from '../../config/config-file.js';
-import { flatten, namesSeeds, withoutSiteSettings } from '../../config/layers.js';
+import { flatten, type Given, namesSeeds, withoutSiteSettings } from '../../config/layers.js';
 import { mergeSettings } from '../../config/resolve.js';
-import type { SettingsInput } from '../../config/schema.js';
-import { type CrawlPlan, planCrawl } from '../../crawl/plan.js';
-import { CrawlRun, limitWarnings, type RunOptions, type RunSummary } from '../../crawl/run.js';
+import type { Settings, SettingsInput } from '../../config/schema.js';
+import type { RunOptions, RunSummary } from '../../crawl/run.js';
+import { startRun } from '../../crawl/start.js';
 import { DraglineError, UsageError } from '../../model/errors.js';
 import { crawlStatus, totalsOf } from '../../operations/status.js';
 import { closeSearch } from '../../search/search.js';
@@ -26,11 +26,11 @@ const PROGRESS_EVERY_MS = 200;
 
 async function conclude(
   storage: Storage,
-  plan: CrawlPlan,
+  given: Settings,
   summary: RunSummary,
   options: CrawlCommandOptions,
 ): Promise<void> {
-  const settings = { ...plan.settings, ...strictestOf(await readStored(storage.database)) };
+  const settings = { ...given, ...strictestOf(await readStored(storage.database)) };
   const status = await crawlStatus(storage, settings);
   const [first] = await storage.database.all<{ url: string }>('SELECT url FROM seed ORDER BY position LIMIT 1');
   const where = locationFlags(options);
@@ -58,28 +58,33 @@ async function requireFetchedSeed({ database }: Storage, { ending, after }: RunS
 }
 
 async function crawl(
-  storage: Storage,
-  plan: CrawlPlan,
+  given: Given,
+  exists: boolean,
+  open: () => Promise<Storage>,
   options: CrawlCommandOptions & RunOptions,
   warn: (message: string) => void,
-  server: CrawlServer | undefined,
+  serve: () => Promise<CrawlServer | undefined>,
 ): Promise<void> {
   const progress = new ProgressLine();
-  const meter = new Meter(plan.settings.maxPages);
   let isResting = false;
-  const run = new CrawlRun(storage, plan, options, {
+  let server: CrawlServer | undefined;
+  const run = await startRun(exists ? await open() : open, given, options, {
     warn,
+    starting: async () => {
+      server = await serve();
+    },
     committed: () => (isResting = false),
     resting: async (summary, nextDueAt) => {
       isResting = true;
       progress.clear();
-      await conclude(storage, plan, summary, options);
+      await conclude(await open(), run.settings, summary, options);
       tell(
         `Watching. ${nextDueAt ? `The next page is due at ${new Date(nextDueAt).toISOString()}.` : 'No page is due.'}`,
       );
     },
   });
   server?.control.adopt(run);
+  const meter = new Meter(run.settings.maxPages);
   const showProgress = (): void => {
     meter.sample(run.counters);
     progress.update(
@@ -92,8 +97,8 @@ async function crawl(
     clearInterval(timer);
     progress.clear();
   });
-  if (!isResting) await conclude(storage, plan, summary, options);
-  await requireFetchedSeed(storage, summary);
+  if (!isResting) await conclude(await open(), run.settings, summary, options);
+  await requireFetchedSeed(await open(), summary);
 }
 
 export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOptions & RunOptions): Promise<void> {
@@ -103,10 +108,10 @@ export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOpt
     throw new UsageError('--port, --host, --allow-host, --allow-origin and --search-only need --serve.');
   }
   let server: CrawlServer | undefined;
-  const warn = limitWarnings((message) => {
+  const warn = (message: string): void => {
     tellWarning(message);
     server?.control.noteWarning(message);
-  });
+  };
   const flags = anchorPaths(mergeSettings(...layers), process.cwd());
   const files = await readSettingsFiles(options, tell);
   const given = [...files, { settings: flags }];
@@ -116,20 +121,20 @@ export async function runCrawl(layers: SettingsInput[], options: CrawlCommandOpt
   const exists = await hasCrawl(location);
   if (!exists && !namesSeeds(named))
     throw new UsageError('there is no crawl to resume here. Give a URL, or --seeds FILE.');
-  // Planning first means that a mistake leaves no folder behind.
-  const fresh = exists ? undefined : await planCrawl(given, undefined, warn);
-  const storage = await openStorage(location, { create: true });
+  let storage: Storage | undefined;
+  const open = async (): Promise<Storage> => (storage ??= await openStorage(location, { create: true }));
   try {
-    const plan = fresh ?? (await planCrawl(given, storage, warn));
-    if (serve) server = await serveCrawl(options, [...files, { settings: withoutSiteSettings(flags) }]);
-    await crawl(storage, plan, options, warn, server);
+    await crawl(given, exists, open, options, warn, async () => {
+      if (serve) server = await serveCrawl(options, [...files, { settings: withoutSiteSettings(flags) }]);
+      return server;
+    });
     if (server && signal && !signal.aborted) {
       tell(`Still serving at ${server.url} until Ctrl-C.`);
       await untilAborted(signal);
     }
   } finally {
     await server?.close();
-    await closeSearch(storage);
-    await storage.close();
+    if (storage) await closeSearch(storage);
+    await storage?.close();
   }
 }

@@ -1,8 +1,8 @@
 // Starts and steers the crawl on behalf of the API.
 import { flatten, type Given, type Layer, namesSeeds } from '../../config/layers.js';
 import { namesVariable } from '../../config/secrets.js';
-import { planCrawl } from '../../crawl/plan.js';
-import { CrawlRun, limitWarnings } from '../../crawl/run.js';
+import type { CrawlRun } from '../../crawl/run.js';
+import { startRun } from '../../crawl/start.js';
 import { parseSeedUrl } from '../../formats/url/seed-url.js';
 import { messageOf, UsageError } from '../../model/errors.js';
 import { hasCrawl, type Location, openStorage, type Storage } from '../../storage/storage.js';
@@ -134,13 +134,12 @@ export class CrawlControl {
     if (!exists && !namesSeeds(flatten(given)))
       throw new UsageError('there is no crawl to resume. Give at least one seed.');
     this.outcome.warnings = [];
-    const warn = limitWarnings((message) => {
+    const warn = (message: string): void => {
       this.noteWarning(message);
       this.warn(message);
-    });
-    // Planning first means that a mistake leaves no folder behind.
-    const plan = await planCrawl(given, exists ? await this.open() : undefined, warn);
-    const run = new CrawlRun(await this.open({ create: true }), plan, { refresh }, { warn });
+    };
+    const crawl = exists ? await this.open() : () => this.open({ create: true });
+    const run = await startRun(crawl, given, { refresh }, { warn });
     run.done.catch((error: unknown) => this.warn(`The crawl has stopped: ${messageOf(error)}`));
     this.adopt(run);
   }

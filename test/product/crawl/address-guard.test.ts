@@ -2,8 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { planCrawl } from '../../../dist/crawl/plan.js';
-import { CrawlRun } from '../../../dist/crawl/run.js';
+import { startRun } from '../../../dist/crawl/start.js';
 import { openStorage } from '../../../dist/storage/storage.js';
 import { guardForSeeds, Router } from '../../../src/crawl/coordinator/router.js';
 import { proxyRules } from '../../../src/net/http/connections/proxy-rules.js';
@@ -89,13 +88,9 @@ async function crawlPublicSite(allowPrivate) {
     noProxy: ['127.0.0.1', 'inward.example'],
     plugins: [{ use: plugin }],
   };
-  const plan = await planCrawl(
-    [{ settings: { seeds: ['http://public.example/'], ...settings, allowPrivate } }],
-    undefined,
-    () => {},
-  );
+  const given = [{ settings: { seeds: ['http://public.example/'], ...settings, allowPrivate } }];
   const storage = await openStorage({ type: 'folder', dir: scratch() }, { create: true });
-  const { after } = await new CrawlRun(storage, plan, {}, { warn() {}, resolve }).done;
+  const { after } = await (await startRun(storage, given, {}, { warn() {}, resolve })).done;
   await storage.close();
   return { inner, after };
 }

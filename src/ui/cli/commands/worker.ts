@@ -16,23 +16,22 @@ async function run({ threads, concurrency, json, ...options }: Options): Promise
   if (options.store === undefined) throw new UsageError('a worker needs --store, the database of the crawl to join.');
   const signal = interruptSignal();
   (await import('../process-tuning.js')).tuneProcess(options);
-  const [{ openToJoin, planToJoin }, { CrawlRun, limitWarnings }, { totalsOf }, { Meter }] = await Promise.all([
+  const [{ openToJoin }, { startRun }, { totalsOf }, { Meter }] = await Promise.all([
     import('../../../crawl/cluster/join.js'),
-    import('../../../crawl/run.js'),
+    import('../../../crawl/start.js'),
     import('../../../operations/status.js'),
     import('../crawl-summary.js'),
   ]);
   const storage = await openToJoin(locationOf(options), signal);
   const progress = new ProgressLine();
   try {
-    const warn = limitWarnings(tell);
-    const plan = await planToJoin(storage, { threads, concurrency }, warn);
-    const meter = new Meter(plan.settings.maxPages);
     const committed = (counters: Counters): void => {
       meter.sample(counters);
       progress.update(() => meter.line());
     };
-    const crawl = new CrawlRun(storage, plan, { signal }, { warn, committed });
+    const given = [{ settings: { threads, concurrency } }];
+    const crawl = await startRun(storage, given, { signal, joinOnly: true }, { warn: tell, committed });
+    const meter = new Meter(crawl.settings.maxPages);
     const { ending, seconds, after } = await crawl.done.finally(() => progress.clear());
     const totals = totalsOf(after);
     const headline = ending === 'interrupted' ? 'This worker has left the crawl, which' : 'The crawl has ended, and';
