@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { JobQueue } from '../../../src/crawl/cluster/job-queue.js';
+import { until } from '../../product/cluster/kit.js';
 import { describeWith, serviceUrl } from '../../support/services.js';
-import { until } from './kit.js';
 
 describeWith(['postgres', 'redis'], 'the job queue', () => {
   test('gives a job to one worker, and to another once its lock has ended', async () => {

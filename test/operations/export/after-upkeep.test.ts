@@ -5,7 +5,7 @@ import { lacksCbor2, readDump } from '../../formats/commoncrawl/cbor2.js';
 import { readWithWarcio } from '../../formats/warc/files.js';
 import { crawl, scratch, start } from '../../support/cli.js';
 import { serveSite } from '../../support/site.js';
-import { folder, orchard, versioned } from '../upkeep/crawl-folder.js';
+import { folder, orchard, versioned } from '../crawl-folder.js';
 import { filesIn } from './sample-crawl.js';
 
 const PATHS = ['/', '/apple', '/birch', '/cedar'];

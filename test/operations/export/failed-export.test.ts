@@ -8,7 +8,7 @@ import { compileFilter } from '../../../src/operations/export/filter.js';
 import { FORMATS } from '../../../src/operations/export/formats.js';
 import { crawl, scratch } from '../../support/cli.js';
 import { page, serveSite } from '../../support/site.js';
-import { flipByte, folder, orchard } from '../upkeep/crawl-folder.js';
+import { flipByte, folder, orchard } from '../crawl-folder.js';
 
 function contentsOf(dir: string) {
   const paths = readdirSync(dir, { recursive: true }).map((name) => join(dir, String(name)));

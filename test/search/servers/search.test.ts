@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { searchCrawl } from '../../../src/search/search.js';
-import { expectSuccess, newCluster } from '../../crawl/cluster/kit.js';
+import { expectSuccess, newCluster } from '../../product/cluster/kit.js';
 import { dragline, start } from '../../support/cli.js';
 import { describeWith } from '../../support/services.js';
 import { page, serveSite } from '../../support/site.js';

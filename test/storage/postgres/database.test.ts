@@ -3,8 +3,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { CrawlLock } from '../../../src/storage/postgres/crawl-lock.js';
 import { PostgresDatabase } from '../../../src/storage/postgres/database.js';
 import { migrate } from '../../../src/storage/postgres/migrate.js';
-import { until } from '../../crawl/cluster/kit.js';
-import { relay } from '../../crawl/cluster/servers.js';
+import { until } from '../../product/cluster/kit.js';
+import { relay } from '../../product/cluster/servers.js';
 import { describeWith, serviceUrl } from '../../support/services.js';
 import { crawlName } from './databases.js';
 

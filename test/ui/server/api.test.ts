@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { newCluster } from '../../crawl/cluster/kit.js';
+import { newCluster } from '../../product/cluster/kit.js';
 import { crawl, dragline, jsonLines, scratch, start } from '../../support/cli.js';
 import { describeWith } from '../../support/services.js';
 import { page, serveSite } from '../../support/site.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { crawl, scratch } from '../../support/cli.js';
 import { anchors, page, serveSite, typed } from '../../support/site.js';
-import { flipByte, folder, orchard } from './crawl-folder.js';
+import { flipByte, folder, orchard } from '../crawl-folder.js';
 
 const SCHEDULES = `SELECT url, due_at, fetched_at, tried_at, etag, digest, score FROM url JOIN visit ON url_id = id
   WHERE state = 'fetched' ORDER BY id`;

@@ -4,7 +4,7 @@ import { compactCrawl } from '../../../src/operations/compact/compact.js';
 import { verifyCrawl } from '../../../src/operations/verify/verify.js';
 import { crawl, scratch } from '../../support/cli.js';
 import { serveSite } from '../../support/site.js';
-import { folder, orchard, versioned } from './crawl-folder.js';
+import { folder, orchard, versioned } from '../crawl-folder.js';
 
 const ignore = () => undefined;
 

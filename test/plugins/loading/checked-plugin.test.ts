@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { resolveSettings } from '../../src/config/resolve.js';
-import { ResponsePage } from '../../src/crawl/pipeline/page.js';
-import { checkedPlugin } from '../../src/plugins/loading/checked-plugin.js';
-import { indexDocumentOf } from '../../src/search/feed/index-fields.js';
+import { resolveSettings } from '../../../src/config/resolve.js';
+import { ResponsePage } from '../../../src/crawl/pipeline/page.js';
+import { checkedPlugin } from '../../../src/plugins/loading/checked-plugin.js';
+import { indexDocumentOf } from '../../../src/search/feed/index-fields.js';
 
 const settings = resolveSettings({ parseTimeout: 0.01 });
 const url = 'https://example.com/';

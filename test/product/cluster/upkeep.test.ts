@@ -3,11 +3,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { S3mini } from 's3mini';
 import { expect, test } from 'vitest';
+import { folder, orchard } from '../../operations/crawl-folder.js';
 import { crawlName } from '../../storage/postgres/databases.js';
 import { crawl, scratch, start } from '../../support/cli.js';
 import { describeWith, serviceUrl } from '../../support/services.js';
 import { serveSite } from '../../support/site.js';
-import { folder, orchard } from './crawl-folder.js';
 
 describeWith(['postgres', 's3'], 'upkeep of a crawl in PostgreSQL and S3', () => {
   test('a folder is moved in, then reparsed, compacted, damaged and repaired', async () => {

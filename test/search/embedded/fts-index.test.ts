@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { FtsIndex } from '../../src/search/embedded/fts-index.js';
-import { parseQuery } from '../../src/search/query.js';
-import { scratch } from '../support/cli.js';
+import { FtsIndex } from '../../../src/search/embedded/fts-index.js';
+import { parseQuery } from '../../../src/search/query.js';
+import { scratch } from '../../support/cli.js';
 
 const SPECIAL = { 10400: 'art the of state', 10401: 'state of the art', 10402: 'state art' };
 

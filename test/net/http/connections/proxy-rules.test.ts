@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { UsageError } from '../../../src/model/errors.js';
-import { proxyFor, proxyRules } from '../../../src/net/http/connections/proxy-rules.js';
+import { UsageError } from '../../../../src/model/errors.js';
+import { proxyFor, proxyRules } from '../../../../src/net/http/connections/proxy-rules.js';
 
 it.each([
   [{}, {}, [null, null]],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { settingsSchema } from '../../src/config/schema.js';
-import { scanHtml } from '../../src/formats/html/scan.js';
-import { scriptLinksPlugin } from '../../src/plugins/scripts/plugin.js';
+import { settingsSchema } from '../../../src/config/schema.js';
+import { scanHtml } from '../../../src/formats/html/scan.js';
+import { scriptLinksPlugin } from '../../../src/plugins/scripts/plugin.js';
 
 const SITE = 'http://example.com';
 

@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { wordsOf } from '../../../src/search/embedded/fold.js';
 import { encodeTsvector, storedWord, wordLines } from '../../../src/search/embedded/tsvector.js';
 import { encodeArray } from '../../../src/storage/postgres/arrays.js';
+import { postgresStorage } from '../../storage/postgres/databases.js';
 import { propertyRuns } from '../../support/property.js';
 import { describeWith } from '../../support/services.js';
-import { postgresStorage } from './databases.js';
 
 const WEIGHTS = ['A', 'D'] as const;
 const PIECES = ['a', 'B', 'abcd', '7', 'é', '検', '𐌰', ' ', ' ', '\n', "'", '\0', 'x'.repeat(199)];

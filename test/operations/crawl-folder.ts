@@ -2,10 +2,10 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import type { Capture } from '../../../src/model/records.js';
-import { openStorage, type Storage } from '../../../src/storage/storage.js';
-import { dragline, jsonLines } from '../../support/cli.js';
-import { anchors, page } from '../../support/site.js';
+import type { Capture } from '../../src/model/records.js';
+import { openStorage, type Storage } from '../../src/storage/storage.js';
+import { dragline, jsonLines } from '../support/cli.js';
+import { anchors, page } from '../support/site.js';
 
 export function folder(dir: string) {
   const run = (...args: (string | number)[]) => dragline(...args, '--dir', dir);

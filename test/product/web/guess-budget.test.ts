@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { configuredCrawl, links, range, words } from '../product/web/kit.js';
-import { page, type Route, redirect, serveSite, typed } from '../support/site.js';
+import { page, type Route, redirect, serveSite, typed } from '../../support/site.js';
+import { configuredCrawl, links, range, words } from './kit.js';
 
 const script = (paths: string[]) => typed('text/javascript', `x = ${JSON.stringify(paths)}`);
 const loads = (...sources: string[]) => sources.map((src) => `<script src="${src}"></script>`).join('');

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import * as library from '../../../dist/index.js';
-import { scratch, start } from '../../support/cli.js';
-import { anchors, page, serveSite } from '../../support/site.js';
+import * as library from '../../dist/index.js';
+import { scratch, start } from '../support/cli.js';
+import { anchors, page, serveSite } from '../support/site.js';
 
 const node = (...args) => promisify(execFile)(process.execPath, args);
 const paths = Array.from({ length: 30 }, (_, n) => `/p${n}`);

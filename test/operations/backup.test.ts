@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { backUpCrawl } from '../../../src/operations/backup.js';
-import { segmentName } from '../../../src/storage/segments/segment-store.js';
-import { crawlName } from '../../storage/postgres/databases.js';
-import { crawl, dragline, scratch, start } from '../../support/cli.js';
-import { describeWith, serviceUrl } from '../../support/services.js';
-import { anchors, page, serveSite } from '../../support/site.js';
+import { backUpCrawl } from '../../src/operations/backup.js';
+import { segmentName } from '../../src/storage/segments/segment-store.js';
+import { crawlName } from '../storage/postgres/databases.js';
+import { crawl, dragline, scratch, start } from '../support/cli.js';
+import { describeWith, serviceUrl } from '../support/services.js';
+import { anchors, page, serveSite } from '../support/site.js';
 import { folder, orchard } from './crawl-folder.js';
 
 test('a backup of a running crawl is sound, and can be resumed', async () => {

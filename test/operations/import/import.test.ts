@@ -7,7 +7,7 @@ import { encodeCapture, payloadDigest } from '../../../src/formats/warc/write.js
 import { contentFile, writeSegment } from '../../formats/nutch-segment/writer.js';
 import { crawl, scratch, start } from '../../support/cli.js';
 import { anchors, page, serveSite } from '../../support/site.js';
-import { flipByte, folder, orchard, versioned } from './crawl-folder.js';
+import { flipByte, folder, orchard, versioned } from '../crawl-folder.js';
 
 function response(url: string, body: string, { year = 2015, status = 200, method = 'GET', headers = {} } = {}) {
   const payload = Buffer.from(body);

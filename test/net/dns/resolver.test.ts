@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { createDnsResolver, type ResolverOptions } from '../../../src/net/dns/resolver.js';
-import { closing } from './client-kit.js';
+import { closing } from '../http/client-kit.js';
 
 const [A, AAAA] = [1, 28];
 const [SERVFAIL, NXDOMAIN] = [2, 3];

@@ -3,9 +3,9 @@ import { emptyBatch } from '../../../src/model/batch.js';
 import { LOCK_MS } from '../../../src/storage/cluster/roster.js';
 import { ClusterStore } from '../../../src/storage/cluster/store.js';
 import { packBatch } from '../../../src/storage/store/crawl-store.js';
-import { postgresStorage } from '../../storage/postgres/databases.js';
-import { link, POLICY } from '../../storage/store/kit.js';
 import { describeWith } from '../../support/services.js';
+import { postgresStorage } from '../postgres/databases.js';
+import { link, POLICY } from '../store/kit.js';
 
 async function twoWorkers(maxPages?: number) {
   const { database, reader } = await postgresStorage();

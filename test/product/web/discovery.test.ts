@@ -2,9 +2,9 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { docx, pdf, relationships, run } from '../formats/documents/files.js';
-import { crawl, dragline, scratch } from '../support/cli.js';
-import { anchors, page, serveSite, typed } from '../support/site.js';
+import { docx, pdf, relationships, run } from '../../formats/documents/files.js';
+import { crawl, dragline, scratch } from '../../support/cli.js';
+import { anchors, page, serveSite, typed } from '../../support/site.js';
 
 const anyPage = ({ path }: { path: string }) => page(path, path);
 

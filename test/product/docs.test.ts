@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { reference } from '../../../scripts/settings-reference.mjs';
-import { resolveSettings } from '../../../src/config/resolve.js';
+import { reference } from '../../scripts/settings-reference.mjs';
+import { resolveSettings } from '../../src/config/resolve.js';
 
 const pages = [
   'README.md',

@@ -15,7 +15,7 @@ import { repairCrawl } from '../../../src/operations/compact/compact.js';
 import { verifyCrawl } from '../../../src/operations/verify/verify.js';
 import { crawl, scratch, start } from '../../support/cli.js';
 import { anchors, page, serveSite } from '../../support/site.js';
-import { flipByte, folder, orchard } from './crawl-folder.js';
+import { flipByte, folder, orchard } from '../crawl-folder.js';
 
 async function crawled() {
   const site = await serveSite(orchard());

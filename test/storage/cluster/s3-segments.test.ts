@@ -9,9 +9,9 @@ import { openSegmentPlace } from '../../../src/storage/cluster/segments.js';
 import { LocalSegments } from '../../../src/storage/segments/local.js';
 import { S3Segments } from '../../../src/storage/segments/s3.js';
 import { S3Bucket } from '../../../src/storage/segments/s3-bucket.js';
+import { s3Place, stubEnvironment } from '../../product/cluster/servers.js';
 import { scratch } from '../../support/cli.js';
 import { describeWith } from '../../support/services.js';
-import { s3Place, stubEnvironment } from './servers.js';
 
 test('a session token is sent and signed, and named when it is refused', async () => {
   const asked: IncomingHttpHeaders[] = [];

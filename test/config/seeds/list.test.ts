@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { readSeedList } from '../../src/config/seeds/list.js';
-import { readTextFile } from '../../src/config/text-file.js';
+import { readSeedList } from '../../../src/config/seeds/list.js';
+import { readTextFile } from '../../../src/config/text-file.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'dragline-seeds-'));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { crawl, scratch } from '../support/cli.js';
-import { anchors, page, serveSite, typed } from '../support/site.js';
+import { crawl, scratch } from '../../support/cli.js';
+import { anchors, page, serveSite, typed } from '../../support/site.js';
 
 const script = (code) => typed('text/javascript', code);
 const loads = (src) => `<script src="${src}"></script>`;
