@@ -10,7 +10,7 @@ import { COPY_MARK } from '../storage/copy-crawl.js';
 import { chunksOf } from '../storage/segments/copy.js';
 import { unknownSegments } from '../storage/segments/inventory.js';
 import { LocalSegments } from '../storage/segments/local.js';
-import { sealCopiedSegments, segmentRows } from '../storage/segments/rows.js';
+import { committedBytesOf, sealCopiedSegments, segmentRows } from '../storage/segments/rows.js';
 import { openStorage, type Storage } from '../storage/storage.js';
 
 export interface BackupOptions {
@@ -30,8 +30,6 @@ interface Snapshot {
   rows: SegmentRecord[];
   captures: number;
 }
-
-const bytesOf = (rows: readonly SegmentRecord[]): number => rows.reduce((sum, row) => sum + row.committedBytes, 0);
 
 async function withSyncedFile(path: string, flags: string, work?: (file: FileHandle) => Promise<void>): Promise<void> {
   const file = await open(path, flags);
@@ -87,7 +85,7 @@ class Backup {
 
   /** False when a compaction has deleted one of them, which outdates the snapshot. */
   private async copySegments(rows: readonly SegmentRecord[]): Promise<boolean> {
-    const total = bytesOf(rows);
+    const total = committedBytesOf(rows);
     let isWhole = true;
     let done = 0;
     for (const row of rows) {
@@ -142,7 +140,7 @@ export async function backUpCrawl(storage: Storage, path: string, options: Backu
     await requireFree(path);
     folder.publish();
     await syncFolders(dirname(folder.stagedPath));
-    return { captures, segments: rows.length, bytes: bytesOf(rows), unknownFiles };
+    return { captures, segments: rows.length, bytes: committedBytesOf(rows), unknownFiles };
   } catch (error) {
     folder?.discard();
     if (error instanceof DraglineError || codeOf(error) === undefined) throw error;

@@ -1,24 +1,27 @@
 // Compaction and repair, which both end by rewriting segments.
+
 import { existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { makeFolder, StagedFile } from '../../formats/warc/staged-file.js';
 import { describeDamage } from '../../model/damage.js';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import { UNERASED } from '../../storage/publishing/removals.js';
 import { chunksOf } from '../../storage/segments/copy.js';
 import { sealSegments } from '../../storage/segments/recovery.js';
+import { committedBytesOf, segmentRows } from '../../storage/segments/rows.js';
 import { segmentName } from '../../storage/segments/segment-store.js';
 import { currentSettings } from '../../storage/settings.js';
 import { SqliteDatabase } from '../../storage/sqlite/database.js';
 import type { Storage } from '../../storage/storage.js';
+import { dropCaptures, supersededCaptures } from '../../storage/store/capture-upkeep.js';
+import { deleteMeta } from '../../storage/store/meta.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
 import { fillIndexes } from '../index-crawl.js';
 import { type SegmentSurvey, sizeFlaw, surveySegments } from '../verify/records.js';
 import { dropDamage, requireSoundCapture } from '../verify/repair.js';
 import type { VerifyTotals, VerifyWatcher } from '../verify/verify.js';
-import { dropSuperseded, type RewriteParts, rewriteSegments } from './rewrite.js';
-
-type CopyProgress = (copiedBytes: number, totalBytes: number) => void;
+import { type CopyProgress, rewriteSegments } from './rewrite.js';
 
 export interface CompactSummary {
   droppedCaptures: number;
@@ -27,23 +30,16 @@ export interface CompactSummary {
   bytesAfter: number;
 }
 
-function rewrite(
-  storage: Storage,
-  progress: CopyProgress,
-  beforeRewrite?: RewriteParts['beforeRewrite'],
-): Promise<number> {
-  const { database, reader, segments } = storage;
-  const store = new SqlCrawlStore(database);
-  return rewriteSegments({
-    ...{ database, reader, segments, progress, beforeRewrite },
-    openSegment: () => store.openSegment(),
-    sealSegments: (ids) => sealSegments(store, segments, ids),
-  });
-}
-
-async function storedBytes({ database }: Storage): Promise<number> {
-  const sql = 'SELECT CAST(sum(committed_bytes) AS BIGINT) AS bytes FROM segment';
-  return (await database.all<{ bytes: number | null }>(sql))[0]?.bytes ?? 0;
+/** Returns how many it dropped. */
+async function dropSuperseded({ database }: Storage, progress: (dropped: number) => void): Promise<number> {
+  let dropped = 0;
+  for await (const captures of supersededCaptures(database)) {
+    await database.write((statements) => dropCaptures(statements, captures));
+    dropped += captures.length;
+    progress(dropped);
+    await setImmediate();
+  }
+  return dropped;
 }
 
 /** The words of a removed page linger in the free pages of a database, and in an index's old segments. */
@@ -53,7 +49,7 @@ async function eraseRemnants(storage: Storage): Promise<void> {
   for (const name of ['search.db', 'anchors.db'])
     for (const suffix of ['-wal', '-shm', '']) rmSync(join(cacheFolder, name + suffix), { force: true });
   if (database instanceof SqliteDatabase) await database.vacuum();
-  await database.write((statements) => statements.run('DELETE FROM meta WHERE name = ?', [UNERASED]));
+  await database.write((statements) => deleteMeta(statements, UNERASED));
   if (!hadIndex) return;
   const settings = { ...(await currentSettings(storage)), solr: undefined, opensearch: undefined, plugins: [] };
   const quiet = { signal: new AbortController().signal, warn: () => undefined, onProgress: () => undefined };
@@ -69,17 +65,22 @@ export async function compactCrawl(
   try {
     await sealSegments(new SqlCrawlStore(database), segments);
     // A superseded capture may be the last good copy of a page.
-    for (const survey of await surveySegments(database, segments)) {
+    for (const survey of await surveySegments(storage)) {
       const flaw = sizeFlaw(survey);
       if (!flaw) continue;
       const damage = describeDamage({ file: segments.locate(survey.id), ...flaw });
       throw new DraglineError(`${damage}. Restore it, or run "dragline verify --repair" first.`);
     }
-    const bytesBefore = await storedBytes(storage);
+    const bytesBefore = committedBytesOf(await segmentRows(database));
     const droppedCaptures = await dropSuperseded(storage, progress.dropped);
-    const rewrittenSegments = await rewrite(storage, progress.copied);
+    const rewrittenSegments = await rewriteSegments(storage, progress.copied);
     if (await storage.reader.meta(UNERASED)) await eraseRemnants(storage);
-    return { droppedCaptures, rewrittenSegments, bytesBefore, bytesAfter: await storedBytes(storage) };
+    return {
+      droppedCaptures,
+      rewrittenSegments,
+      bytesBefore,
+      bytesAfter: committedBytesOf(await segmentRows(database)),
+    };
   } finally {
     await lock.release();
   }
@@ -118,7 +119,7 @@ export async function repairCrawl(
     if (!acceptsLoss) await requireSoundCapture(storage);
     const totals = await dropDamage(storage, { order, schedule, rounds: false }, watcher);
     const keptFiles: string[] = [];
-    const rewrittenSegments = await rewrite(storage, copied, async (survey) => {
+    const rewrittenSegments = await rewriteSegments(storage, copied, async (survey) => {
       const path = await setAside(storage, survey);
       if (path) keptFiles.push(path);
     });

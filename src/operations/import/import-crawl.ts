@@ -1,26 +1,29 @@
 import { flatten } from '../../config/layers.js';
 import type { Guard } from '../../crawl/coordinator/router.js';
-import { inOfflineRun, type OfflineOptions, planOffline } from '../../crawl/offline-run.js';
+import { inOfflineRun, planOffline } from '../../crawl/offline-run.js';
 import { offlinePipeline } from '../../crawl/pipeline/create.js';
 import { limitUserHooks } from '../../crawl/pipeline/offline-hook-limit.js';
 import { ResponseHandler } from '../../crawl/worker/responses.js';
 import type { ArchiveItem } from '../../model/damage.js';
 import { DraglineError } from '../../model/errors.js';
-import type { Capture, HostRecord } from '../../model/records.js';
 import { classifyAddress } from '../../net/dns/address-class.js';
 import { COPY_MARK, copyCrawl } from '../../storage/copy-crawl.js';
+import { fullCaptures } from '../../storage/queries/captures.js';
+import { allHosts } from '../../storage/queries/hosts.js';
+import { hasNamedSeed } from '../../storage/queries/seeds.js';
+import { urlCount } from '../../storage/queries/urls.js';
 import { readExchange } from '../../storage/segments/captures.js';
 import { openStorage, type Storage } from '../../storage/storage.js';
 import { writeMeta } from '../../storage/store/reader.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
 import type { DumpSource } from '../dump/sources.js';
-import { Importer, type ImportParts, type ImportTotals } from './importer.js';
+import { Importer, type ImportOptions, type ImportTotals } from './importer.js';
 
 /** Through its database, so that only committed captures are read. */
 async function* readCrawl(dir: string, segmentId: number | null): AsyncGenerator<ArchiveItem> {
   const source = await openStorage({ type: 'folder', dir });
   try {
-    for await (const captures of source.reader.scan<Capture>('capture', 'url_id IS NOT NULL AND revisit = 0')) {
+    for await (const captures of fullCaptures(source.database)) {
       for (const capture of captures.filter((capture) => capture.segmentId === (segmentId ?? capture.segmentId))) {
         yield await readExchange(source.segments, capture).then(
           (exchange) => ({ exchange }),
@@ -41,11 +44,11 @@ async function* readCrawl(dir: string, segmentId: number | null): AsyncGenerator
  * With no seeds to go by, the address guard would keep a refresh from an intranet's own pages. An archive is not
  * trusted as seeds are: only if every host in it is a loopback or private address is it an intranet crawl.
  */
-async function settleGuard({ database, reader }: Storage): Promise<void> {
-  if ((await database.all('SELECT position FROM seed WHERE named = 1 LIMIT 1')).length > 0) return;
+async function settleGuard({ database }: Storage): Promise<void> {
+  if (await hasNamedSeed(database)) return;
   const found = new Set<string>();
-  for await (const hosts of reader.scan<HostRecord>('host', 'fetched > 0')) {
-    for (const { name } of hosts)
+  for await (const hosts of allHosts(database)) {
+    for (const { name } of hosts.filter(({ fetched }) => fetched > 0))
       found.add(name === 'localhost' ? 'loopback' : classifyAddress(name.replace(/^\[|\]$/g, '')));
   }
   const inside = (['loopback', 'private'] as const).filter((name) => found.has(name));
@@ -60,8 +63,7 @@ export async function moveIntoStore(
 ): Promise<{ urls: number; segments: number } | null> {
   const isWholeCrawl = source && others.length === 0 && 'crawlDir' in source && source.segmentId === null;
   if (!isWholeCrawl || storage.location.type !== 'cluster') return null;
-  const [known] = await storage.database.all('SELECT id FROM url LIMIT 1');
-  if (known && !(await storage.reader.meta(COPY_MARK))) return null;
+  if ((await urlCount(storage.database)) > 0 && !(await storage.reader.meta(COPY_MARK))) return null;
   const from = await openStorage({ type: 'folder', dir: source.crawlDir });
   return copyCrawl(from, storage).finally(() => from.close());
 }
@@ -69,10 +71,8 @@ export async function moveIntoStore(
 export async function importArchives(
   storage: Storage,
   sources: readonly DumpSource[],
-  options: OfflineOptions & Pick<ImportParts, 'damage' | 'progress'>,
+  options: ImportOptions,
 ): Promise<ImportTotals> {
-  const { reader, segments } = storage;
-  const { warn } = options;
   const lock = await storage.lock();
   try {
     const store = new SqlCrawlStore(storage.database);
@@ -83,10 +83,9 @@ export async function importArchives(
       () => undefined,
     );
     limitUserHooks(everything.hooks, plan.settings);
-    const responses = new ResponseHandler(plan.pipeline, segments, plan.settings, warn);
+    const responses = new ResponseHandler(plan.pipeline, storage.segments, plan.settings, options.warn);
     return await inOfflineRun({ storage, store, plan }, options, async (batcher) => {
-      const admission = everything.urlFilter;
-      const importer = new Importer({ ...options, reader, store, segments, batcher, responses, admission });
+      const importer = new Importer(storage, store, batcher, responses, everything.urlFilter, options);
       for (const source of sources) {
         await importer.read('items' in source ? source.items : readCrawl(source.crawlDir, source.segmentId));
       }

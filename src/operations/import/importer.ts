@@ -1,5 +1,7 @@
 // Takes the responses of an archive into a crawl, through the same handler and the same commits as fetched ones.
+
 import { randomUUID } from 'node:crypto';
+import type { OfflineOptions } from '../../crawl/offline-run.js';
 import { HookError } from '../../crawl/pipeline/hooks.js';
 import type { UrlFilter } from '../../crawl/pipeline/url-filter.js';
 import type { Batcher } from '../../crawl/worker/batcher.js';
@@ -9,12 +11,12 @@ import { fingerprintOf, originOf } from '../../formats/url/fingerprint.js';
 import { type Discovery, emptyBatch, type Ticket } from '../../model/batch.js';
 import type { ArchiveItem, Damage } from '../../model/damage.js';
 import type { Exchange } from '../../model/exchange.js';
-import type { Capture } from '../../model/records.js';
 import { notesOf, type OfflineOutcome } from '../../storage/policy/next-state.js';
 import { REMOVED } from '../../storage/policy/removal.js';
-import type { SegmentStore } from '../../storage/segments/segment-store.js';
+import { urlsWithCapture } from '../../storage/queries/captures.js';
+import type { Storage } from '../../storage/storage.js';
 import { type CrawlStore, packBatch } from '../../storage/store/crawl-store.js';
-import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
+import type { KnownUrl } from '../../storage/store/reader.js';
 import { flushBatch } from '../flush-batch.js';
 
 export interface ImportTotals {
@@ -29,18 +31,9 @@ export interface ImportTotals {
   ignored: number;
 }
 
-export interface ImportParts {
-  reader: CrawlReader;
-  store: CrawlStore;
-  segments: SegmentStore;
-  batcher: Batcher;
-  responses: ResponseHandler;
-  /** Normalises and filters the archive's URLs. Its scope is everything, since the user named the archive. */
-  admission: UrlFilter;
-  signal: AbortSignal;
+export interface ImportOptions extends OfflineOptions {
   damage(damage: Damage): void;
   progress(totals: ImportTotals): void;
-  warn(message: string): void;
 }
 
 const SLICE_RESPONSES = 200;
@@ -91,12 +84,20 @@ export class Importer {
   private slice = new Map<string, Exchange>();
   private sliceBytes = 0;
 
-  constructor(private readonly parts: ImportParts) {}
+  constructor(
+    private readonly storage: Storage,
+    private readonly store: CrawlStore,
+    private readonly batcher: Batcher,
+    private readonly responses: ResponseHandler,
+    /** Normalises and filters the archive's URLs. Its scope is everything, since the user named the archive. */
+    private readonly admission: UrlFilter,
+    private readonly options: ImportOptions,
+  ) {}
 
   async read(items: AsyncIterable<ArchiveItem>): Promise<void> {
     for await (const item of items) {
-      if (this.parts.signal.aborted) break;
-      if ('damage' in item) this.parts.damage(item.damage);
+      if (this.options.signal.aborted) break;
+      if ('damage' in item) this.options.damage(item.damage);
       else await this.add(item.exchange);
     }
     await this.commitSlice();
@@ -119,29 +120,27 @@ export class Importer {
   /** A plugin that fails on one URL costs that URL, not the rest of the archive. */
   private judge(url: string): Pick<ReturnType<UrlFilter['check']>, 'url' | 'isWeb' | 'skip'> {
     try {
-      return this.parts.admission.check(url, 'page', false);
+      return this.admission.check(url, 'page', false);
     } catch (error) {
       if (!(error instanceof HookError)) throw error;
-      this.parts.warn(`Left out ${url}: ${error.message}.`);
+      this.options.warn(`Left out ${url}: ${error.message}.`);
       return { url, isWeb: true, skip: error.failure };
     }
   }
 
   private async commitSlice(): Promise<void> {
     const { slice, totals } = this;
-    const { reader, segments, batcher, progress } = this.parts;
     if (slice.size === 0) return;
     this.slice = new Map();
     this.sliceBytes = 0;
     const known = await this.enter([...slice.values()]);
-    const stored = await reader.database.allEach<Pick<Capture, 'urlId'>>(
-      'SELECT url_id FROM capture WHERE url_id = ? AND fetched_at = ? AND status = ? LIMIT 1',
+    const repeated = await urlsWithCapture(
+      this.storage.database,
       known.flatMap(({ record, visit }) => {
         const exchange = visit && slice.get(record.url);
         return exchange ? [[record.id, exchange.fetchedAt, exchange.status]] : [];
       }),
     );
-    const repeated = new Set(stored.map(({ urlId }) => urlId));
     for (const entry of known) {
       const exchange = slice.get(entry.record.url);
       const isWanted = exchange && !repeated.has(entry.record.id) && isNews(exchange, entry);
@@ -149,13 +148,13 @@ export class Importer {
       else if (isWanted && (await this.settle(ticketOf(entry), exchange))) totals.imported++;
       else totals.known++;
     }
-    await flushBatch(batcher, segments);
-    progress(totals);
+    await flushBatch(this.batcher, this.storage.segments);
+    this.options.progress(totals);
   }
 
   /** Gives numbers to the URLs that have none, since an outcome names its URL by number. */
   private async enter(exchanges: Exchange[]): Promise<KnownUrl[]> {
-    const { reader, store } = this.parts;
+    const { reader } = this.storage;
     const urls = exchanges.map(({ url }) => url);
     const numbered = new Set((await reader.lookUp(urls)).map(({ url }) => url));
     const common = { kind: 'page', depth: 0, referrerId: null, via: 'import', skip: UNFINISHED } as const;
@@ -166,14 +165,14 @@ export class Importer {
         return { ...common, url, fingerprint: fingerprintOf(url), ...(isFailedProbe(exchange) && { guess: true }) };
       });
     if (discoveries.length > 0) {
-      await store.commit([packBatch({ ...emptyBatch(this.writer, this.sequence++), discoveries })]);
+      await this.store.commit([packBatch({ ...emptyBatch(this.writer, this.sequence++), discoveries })]);
     }
     return reader.describe((await reader.lookUp(urls)).sort((a, b) => a.id - b.id));
   }
 
   /** False for a cut body that would replace a whole one. */
   private async settle(ticket: Ticket, exchange: Exchange): Promise<boolean> {
-    const { responses, batcher } = this.parts;
+    const { responses, batcher } = this;
     const { result, recording, discoveries } = await responses.verdict(ticket, {
       ok: true,
       exchange,

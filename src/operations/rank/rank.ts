@@ -1,7 +1,9 @@
 // LinkRank over each page's newest links.
+
 import type { Settings } from '../../config/schema.js';
 import type { Database } from '../../storage/database.js';
 import { unpackTargets } from '../../storage/graph/outlinks.js';
+import { allOutlinks, saveScores, topRanked } from '../../storage/queries/link-rank.js';
 import { type RankGraph, rankScores } from './scores.js';
 import { RankUrls, UNKNOWN } from './urls.js';
 
@@ -12,9 +14,6 @@ export interface RankSummary {
   /** Links that the `scoring` switches left out. */
   ignoredEdges: number;
 }
-
-const SOURCES_PER_READ = 2000;
-const SCORES_PER_INSERT = 20_000;
 
 function groupsOf(urls: RankUrls, { limitDomain, limitPage }: Settings['scoring']): Uint32Array | null {
   if (limitDomain) return urls.domains;
@@ -78,40 +77,18 @@ class GraphBuilder {
   }
 }
 
-/** One transaction, so that a kill leaves the old scores or the new ones, and no sink misses the change. */
-function saveScores(database: Database, urls: RankUrls, scores: Float64Array): Promise<void> {
-  return database.write(async (statements) => {
-    await statements.run('DELETE FROM link_rank');
-    for (let start = 0; start < scores.length; start += SCORES_PER_INSERT) {
-      const slice = scores.subarray(start, start + SCORES_PER_INSERT);
-      const rows = Array.from(slice, (score, i) => ({ urlId: start + i, score }));
-      const kept = rows.filter(({ urlId, score }) => score > 0 || urls.isFetched[urlId]);
-      await statements.insert('link_rank', kept);
-    }
-    // Every boost has changed. The embedded index keeps its position elsewhere, and reads scores when it searches.
-    await statements.run('UPDATE sink SET position = 0');
-  });
-}
-
 export async function rankLinks(database: Database, settings: Settings['scoring']): Promise<RankSummary> {
   const urls = await RankUrls.load(database, settings);
   const builder = new GraphBuilder(urls, settings);
-  const sql = 'SELECT url_id, targets FROM outlinks WHERE url_id >= ? AND url_id < ? ORDER BY url_id';
-  for (let start = 0; start < urls.count; start += SOURCES_PER_READ) {
-    const rows = await database.all<{ urlId: number; targets: Uint8Array }>(sql, [start, start + SOURCES_PER_READ]);
+  for await (const rows of allOutlinks(database)) {
     for (const { urlId, targets } of rows) if (urls.isFetched[urlId]) builder.add(urlId, unpackTargets(targets));
   }
   const graph = builder.finish();
   const counts = { edges: graph.targets.length, ignoredEdges: builder.ignoredEdges };
   if (counts.edges === 0) return { nodes: 0, ...counts };
   const { scores, nodes } = rankScores(graph, settings);
-  await saveScores(database, urls, scores);
+  await saveScores(database, scores, urls.isFetched);
   return { nodes, ...counts };
 }
 
-export function topRanked(database: Database, count: number): Promise<{ url: string; score: number }[]> {
-  const sql = `SELECT u.url, r.score FROM link_rank r JOIN url u ON u.id = r.url_id
-    WHERE u.state NOT IN ('redirected', 'gone', 'failed') AND u.kind <> 'script'
-    ORDER BY r.score DESC, r.url_id LIMIT ?`;
-  return database.all(sql, [count]);
-}
+export { topRanked };

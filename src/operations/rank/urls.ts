@@ -1,26 +1,21 @@
 // What LinkRank needs to know of every URL, in typed arrays: a Map holds too few entries, at several times the size.
+
 import type { Settings } from '../../config/schema.js';
 import { domainOfHost } from '../../formats/url/domain.js';
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import { getPage } from '../../formats/url/parts.js';
-import type { UrlRecord } from '../../model/records.js';
 import type { Database } from '../../storage/database.js';
-
-type Row = Pick<UrlRecord, 'id' | 'hostId' | 'url' | 'fingerprint' | 'kind' | 'state' | 'guess'>;
+import { allHosts } from '../../storage/queries/hosts.js';
+import { type RankedUrl, rankedUrls, redirectTargets } from '../../storage/queries/link-rank.js';
+import { urlCount } from '../../storage/queries/urls.js';
 
 export const UNKNOWN = -1;
 
-const SLICE = 20_000;
 const MAX_HOPS = 20;
 
 function numberer(): (name: string) => number {
   const numbers = new Map<string, number>();
   return (name) => numbers.get(name) ?? numbers.set(name, numbers.size).size - 1;
-}
-
-function isRanked({ kind, state, guess }: Row): boolean {
-  const isWrongGuess = guess === 1 && (state === 'gone' || state === 'failed');
-  return state !== 'skipped' && kind !== 'sitemap' && kind !== 'asset' && !isWrongGuess;
 }
 
 /** The URLs that links may count for, by id. Skipped URLs, sitemaps and assets are not among them. */
@@ -46,15 +41,13 @@ export class RankUrls {
   }
 
   static async load(database: Database, settings: Settings['scoring']): Promise<RankUrls> {
-    const [top] = await database.all<{ last: number | null }>('SELECT max(id) AS last FROM url');
-    const urls = new RankUrls((top?.last ?? -1) + 1);
+    const urls = new RankUrls(await urlCount(database));
     const [domainNumber, pageNumber] = [numberer(), numberer()];
-    const hosts = await database.all<{ id: number; name: string }>('SELECT id, name FROM host');
-    const domainOf = new Map(hosts.map(({ id, name }) => [id, domainNumber(domainOfHost(name))]));
-    const sql = `SELECT id, host_id, fingerprint, kind, state, guess${settings.limitPage ? ', url' : ''} FROM url
-      WHERE id >= ? AND id < ?`;
-    for (let start = 0; start < urls.count; start += SLICE) {
-      for (const row of (await database.all<Row>(sql, [start, start + SLICE])).filter(isRanked)) {
+    const domainOf = new Map<number, number>();
+    for await (const hosts of allHosts(database))
+      for (const { id, name } of hosts) domainOf.set(id, domainNumber(domainOfHost(name)));
+    for await (const rows of rankedUrls(database, urls.count, settings.limitPage)) {
+      for (const row of rows) {
         urls.add(row, domainOf.get(row.hostId) ?? 0);
         if (settings.limitPage) urls.pages[row.id] = pageNumber(getPage(row.url) ?? row.url);
       }
@@ -67,7 +60,7 @@ export class RankUrls {
     return this.slots[this.slotOf(fingerprint)] as number;
   }
 
-  private add({ id, fingerprint, hostId, state }: Row, domain: number): void {
+  private add({ id, fingerprint, hostId, state }: RankedUrl, domain: number): void {
     this.slots[this.slotOf(fingerprint)] = id;
     this.fingerprints[id] = fingerprint;
     this.isFetched[id] = Number(state === 'fetched');
@@ -85,9 +78,8 @@ export class RankUrls {
 
   private async followRedirects(database: Database): Promise<void> {
     const next = this.landing.slice();
-    const sql = 'SELECT url_id, redirect_to FROM visit WHERE redirect_to IS NOT NULL AND url_id >= ? AND url_id < ?';
-    for (let start = 0; start < this.count; start += SLICE) {
-      for (const row of await database.all<{ urlId: number; redirectTo: string }>(sql, [start, start + SLICE])) {
+    for await (const rows of redirectTargets(database, this.count)) {
+      for (const row of rows) {
         const target = this.idOf(fingerprintOf(row.redirectTo));
         if (target !== UNKNOWN) next[row.urlId] = target;
       }

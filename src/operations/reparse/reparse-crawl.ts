@@ -1,4 +1,4 @@
-import { inOfflineRun, type OfflineOptions, planOffline } from '../../crawl/offline-run.js';
+import { inOfflineRun, planOffline } from '../../crawl/offline-run.js';
 import { applyCurrentRules, type RuleDigests, ruleDigests, rulesDiffer } from '../../crawl/rules/apply-rules.js';
 import { ProbeReplay } from '../../crawl/rules/replay.js';
 import { previewSettings, updateOf } from '../../crawl/rules/seed-settings.js';
@@ -6,11 +6,7 @@ import type { Storage } from '../../storage/storage.js';
 import { type PackedBatch, type Receipt, unpackBatch } from '../../storage/store/crawl-store.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
 import { siteRulesDigest } from '../../storage/stored-settings.js';
-import { type ReparseParts, Reparser, type ReparseTotals } from './reparser.js';
-
-export interface ReparseOptions extends OfflineOptions, Pick<ReparseParts, 'change' | 'damage' | 'progress'> {
-  dryRun: boolean;
-}
+import { type ReparseOptions, Reparser, type ReparseTotals } from './reparser.js';
 
 /** Shows the crawl's own rulings on known URLs to the reparser, and in a dry run commits none of them. */
 class WatchedStore extends SqlCrawlStore {
@@ -29,15 +25,14 @@ class WatchedStore extends SqlCrawlStore {
 }
 
 async function reparse(storage: Storage, options: ReparseOptions): Promise<ReparseTotals> {
-  const { reader, segments } = storage;
   const replay = new ProbeReplay();
   const plan = await planOffline(storage, options, replay.around);
   const { settings, pipeline } = plan;
   try {
-    const reparser = new Reparser({ ...options, reader, segments, settings, pipeline, replay });
+    const reparser = new Reparser(storage, plan, replay, options);
     const store = new WatchedStore(storage, reparser, options.dryRun);
     if (options.dryRun) {
-      const rules = await reader.meta<RuleDigests>('rules');
+      const rules = await storage.reader.meta<RuleDigests>('rules');
       const sites = siteRulesDigest(await previewSettings(storage.database, updateOf(plan)));
       if (rulesDiffer(rules, ruleDigests(settings, sites)))
         await applyCurrentRules({ storage, store, plan, warn: options.warn });

@@ -1,31 +1,28 @@
 // Runs today's rules over the stored pages, and stores those that read differently.
+
 import { setImmediate } from 'node:timers/promises';
-import type { Settings } from '../../config/schema.js';
-import type { Pipeline } from '../../crawl/pipeline/pipeline.js';
+import type { OfflineOptions } from '../../crawl/offline-run.js';
 import { isSetAside, readStored, type StoredPage } from '../../crawl/pipeline/stored-page.js';
+import type { CrawlPlan } from '../../crawl/plan.js';
 import { keepNavigations, type ProbeReplay } from '../../crawl/rules/replay.js';
 import type { Batcher } from '../../crawl/worker/batcher.js';
 import { decodeBody } from '../../crawl/worker/responses.js';
 import type { Discovery, Outcome } from '../../model/batch.js';
 import type { Damage } from '../../model/damage.js';
 import { DraglineError } from '../../model/errors.js';
-import type { Capture, UrlRecord } from '../../model/records.js';
+import type { Capture } from '../../model/records.js';
 import { bodyLimit } from '../../storage/policy/body-limit.js';
 import { notesOf, type OfflineOutcome } from '../../storage/policy/next-state.js';
-import type { SegmentStore } from '../../storage/segments/segment-store.js';
-import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
+import { fetchedUrls } from '../../storage/queries/urls.js';
+import type { Storage } from '../../storage/storage.js';
+import type { KnownUrl } from '../../storage/store/reader.js';
 import { flushBatch } from '../flush-batch.js';
 import { changeOf, plainChange, type UrlChange } from './diff.js';
 
 export type ReparseTotals = Record<UrlChange['change'] | 'pages' | 'linksAdded' | 'linksRemoved', number>;
 
-export interface ReparseParts {
-  reader: CrawlReader;
-  segments: SegmentStore;
-  settings: Settings;
-  pipeline: Pipeline;
-  replay: ProbeReplay;
-  signal: AbortSignal;
+export interface ReparseOptions extends OfflineOptions {
+  dryRun: boolean;
   change(change: UrlChange): Promise<void>;
   damage(damage: Damage & { url: string }): void;
   progress(totals: ReparseTotals): void;
@@ -43,16 +40,20 @@ export class Reparser {
   /** Fingerprints of the URLs that have been ruled on or queued. */
   private readonly told = new Set<number>();
 
-  constructor(private readonly parts: ReparseParts) {}
+  constructor(
+    private readonly storage: Storage,
+    private readonly plan: CrawlPlan,
+    private readonly replay: ProbeReplay,
+    private readonly options: ReparseOptions,
+  ) {}
 
   /** Tells what the URL filters now make of known URLs. Call it before these outcomes are committed. */
   async noteRulings(outcomes: readonly Outcome[]): Promise<void> {
-    const { reader, pipeline } = this.parts;
-    const { scope } = pipeline.urlFilter;
+    const { scope } = this.plan.pipeline.urlFilter;
     const causes = new Map(
       outcomes.flatMap(({ urlId, result }) => (result.type === 'ruling' ? [[urlId, result.cause]] : [])),
     );
-    for (const record of await reader.records([...causes.keys()])) {
+    for (const record of await this.storage.reader.records([...causes.keys()])) {
       const { url, state, reason } = record;
       const cause = causes.get(record.id);
       // These are queued only for the gates to bar them again.
@@ -68,10 +69,10 @@ export class Reparser {
 
   /** With no batcher, nothing is stored. */
   async run(batcher: Batcher | null): Promise<void> {
-    const { reader, signal, progress } = this.parts;
-    for await (const records of reader.scan<UrlRecord>('url', "state = 'fetched'")) {
+    const { signal, progress } = this.options;
+    for await (const records of fetchedUrls(this.storage.database)) {
       const sightings: Discovery[] = [];
-      for (const known of await reader.describe(records)) {
+      for (const known of await this.storage.reader.describe(records)) {
         if (signal.aborted) break;
         for (const discovery of await this.reparse(known, batcher)) if (!discovery.skip) sightings.push(discovery);
         if (batcher && batcher.bytes >= BATCH_BYTES) await this.flush(sightings.splice(0), batcher);
@@ -85,25 +86,28 @@ export class Reparser {
   }
 
   private async flush(sightings: readonly Discovery[], batcher: Batcher | null): Promise<void> {
-    const records = await this.parts.reader.lookUp(sightings.map(({ url }) => url));
+    const records = await this.storage.reader.lookUp(sightings.map(({ url }) => url));
     const settled = new Set(records.filter(({ state, wait }) => state !== 'skipped' || wait).map(({ url }) => url));
     for (const { url, fingerprint } of sightings) {
       if (settled.has(url) || this.told.has(fingerprint)) continue;
       this.remember(fingerprint);
       await this.tell(plainChange(url, 'queued'));
     }
-    if (batcher) await flushBatch(batcher, this.parts.segments);
+    if (batcher) await flushBatch(batcher, this.storage.segments);
   }
 
   /** Returns the sightings of the links that are new to the page. */
   private async reparse({ record, visit, capture, referrer }: KnownUrl, batcher: Batcher | null): Promise<Discovery[]> {
-    const { pipeline, replay, settings } = this.parts;
+    const { pipeline, settings } = this.plan;
     if (!visit || !capture || isSetAside(record) || this.told.has(record.fingerprint)) return [];
     const stored = await this.read(capture);
     const decoded = stored && decodeBody(stored.exchange, bodyLimit(record, settings));
     if (!decoded || 'error' in decoded) return [];
     const { exchange, document, rendering } = stored;
-    replay.expect(record.kind === 'script' ? document.links : [], (url) => pipeline.urlFilter.cached(url, 'page').url);
+    this.replay.expect(
+      record.kind === 'script' ? document.links : [],
+      (url) => pipeline.urlFilter.cached(url, 'page').url,
+    );
     const origin = { ...record, seed: record.seed === 1, referrer, notes: notesOf(record) };
     const reading = await pipeline.read(exchange, decoded.body, origin, { rendering });
     keepNavigations(document.links, reading);
@@ -129,13 +133,18 @@ export class Reparser {
   }
 
   private async read(capture: Capture): Promise<StoredPage | null> {
-    const { segments, damage } = this.parts;
+    const { segments } = this.storage;
     try {
       return await readStored(segments, capture);
     } catch (error) {
       if (!(error instanceof DraglineError)) throw error;
       const file = segments.locate(capture.segmentId);
-      damage({ file, offset: capture.start, url: capture.url, message: error.message.replace(file, 'the file') });
+      this.options.damage({
+        file,
+        offset: capture.start,
+        url: capture.url,
+        message: error.message.replace(file, 'the file'),
+      });
       return null;
     }
   }
@@ -149,6 +158,6 @@ export class Reparser {
     this.totals[change.change]++;
     this.totals.linksAdded += change.linksAdded.length;
     this.totals.linksRemoved += change.linksRemoved.length;
-    return this.parts.change(change);
+    return this.options.change(change);
   }
 }

@@ -5,18 +5,15 @@ import { decodeDocument, decodeRecord, exchangeOf } from '../../formats/warc/rea
 import { parseRecordHead, RECORD_END, targetUri, type WarcRecord } from '../../formats/warc/record.js';
 import { payloadDigest } from '../../formats/warc/write.js';
 import { DraglineError } from '../../model/errors.js';
-import type { Capture, SegmentRecord } from '../../model/records.js';
-import type { Database } from '../../storage/database.js';
+import type { Capture } from '../../model/records.js';
 import { captureBytes } from '../../storage/segments/captures.js';
+import { type SegmentUse, usedSegments } from '../../storage/segments/rows.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
+import type { Storage } from '../../storage/storage.js';
 
-export interface SegmentSurvey extends SegmentRecord {
+export interface SegmentSurvey extends SegmentUse {
   /** Null when the file is missing. */
   size: number | null;
-  /** Of its captures: their bytes, where the first starts, and the highest id. */
-  captureBytes: number;
-  firstStart: number;
-  lastCaptureId: number;
 }
 
 export interface Flaw {
@@ -28,22 +25,11 @@ export interface Flaw {
 const MAX_HEAD_BYTES = 16_384;
 
 /** Sizes are read after the rows, so in a running crawl a sound file is never shorter than its row says. */
-export async function surveySegments(
-  database: Database,
-  segments: SegmentStore,
-  firstId = 0,
-): Promise<SegmentSurvey[]> {
-  const surveys = await database.all<SegmentSurvey>(
-    `SELECT s.id, s.committed_bytes, s.sealed, coalesce(c.bytes, 0) AS capture_bytes,
-        coalesce(c.first_start, 0) AS first_start, coalesce(c.last_id, 0) AS last_capture_id
-      FROM segment s LEFT JOIN (
-        SELECT segment_id, sum(request_bytes + response_bytes + document_bytes + rendering_bytes) AS bytes,
-          min(start) AS first_start, max(id) AS last_id FROM capture GROUP BY segment_id
-      ) c ON c.segment_id = s.id WHERE s.committed_bytes > 0 AND s.id >= ? ORDER BY s.id`,
-    [firstId],
-  );
+export async function surveySegments({ database, segments }: Storage, firstId = 0): Promise<SegmentSurvey[]> {
+  const rows = await usedSegments(database, firstId);
   const listed = new Set(await segments.list());
-  for (const survey of surveys) survey.size = listed.has(survey.id) ? await segments.size(survey.id) : null;
+  const surveys: SegmentSurvey[] = [];
+  for (const row of rows) surveys.push({ ...row, size: listed.has(row.id) ? await segments.size(row.id) : null });
   return surveys;
 }
 

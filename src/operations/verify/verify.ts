@@ -1,20 +1,16 @@
 // Checks every segment against the database, and the database against itself. It writes nothing and takes no lock.
+
 import { setImmediate } from 'node:timers/promises';
 import type { Capture } from '../../model/records.js';
 import type { Database } from '../../storage/database.js';
+import { capturesThrough, lastCaptureId } from '../../storage/queries/captures.js';
 import { captureBytes } from '../../storage/segments/captures.js';
 import { unknownSegments } from '../../storage/segments/inventory.js';
-import type { SegmentStore } from '../../storage/segments/segment-store.js';
-import { lacksCapture, ORPHAN_REVISIT } from '../../storage/store/capture-upkeep.js';
-import type { CrawlReader } from '../../storage/store/reader.js';
+import { isSegmentUsed } from '../../storage/segments/rows.js';
+import type { Storage } from '../../storage/storage.js';
+import { danglingReferences, withoutRequest } from '../../storage/store/capture-upkeep.js';
 import { findHostMiscounts, findMiscounts } from '../../storage/store/recount.js';
 import { captureFlaw, type Flaw, inspectHead, type SegmentSurvey, sizeFlaw, surveySegments } from './records.js';
-
-export interface StoredCrawl {
-  database: Database;
-  reader: CrawlReader;
-  segments: SegmentStore;
-}
 
 /** `file` and `offset` are null for a fault within the database. */
 export interface Fault {
@@ -43,19 +39,11 @@ export interface VerifyTotals {
 }
 
 const LISTED_REFERENCES = 100;
-const URL_OF_ROW = '(SELECT u.url FROM url u WHERE u.id = url_id) AS url';
-const DANGLING = {
-  "the page's capture is not in the database": `SELECT ${URL_OF_ROW} FROM visit WHERE ${lacksCapture('visit')}`,
-  'the capture to be indexed is not in the database': `SELECT ${URL_OF_ROW} FROM outbox WHERE ${lacksCapture('outbox')}`,
-  'a revisit record refers to a capture that is not in the database': `SELECT url FROM capture WHERE ${ORPHAN_REVISIT}`,
-};
 
 async function checkDatabase(database: Database, watcher: VerifyWatcher): Promise<void> {
   const fault = (message: string, url: string | null = null): void =>
     watcher.fault({ file: null, offset: null, url, message });
-  for (const [message, sql] of Object.entries(DANGLING)) {
-    for (const { url } of await database.all<{ url: string }>(`${sql} LIMIT ${LISTED_REFERENCES}`)) fault(message, url);
-  }
+  for await (const { message, url } of danglingReferences(database, LISTED_REFERENCES)) fault(message, url);
   for (const { name, stored, counted } of await findMiscounts(database)) {
     fault(`the counter ${name} is ${stored}, and a recount gives ${counted}`);
   }
@@ -68,20 +56,20 @@ class SegmentCheck {
   private newestSegmentId = 0;
 
   constructor(
-    private readonly crawl: StoredCrawl,
+    private readonly crawl: Storage,
     private readonly watcher: VerifyWatcher,
   ) {}
 
   async run(): Promise<void> {
-    const { database, reader, segments } = this.crawl;
+    const { database, segments } = this.crawl;
     for (const id of await unknownSegments(this.crawl)) {
       this.totals.unknownFiles.push(segments.locate(id));
       this.report(id, { offset: 0, message: 'the database does not know this segment' }, null);
     }
     // What a running crawl commits from here on is left for the next check.
-    const [newest] = await database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture');
-    for (const survey of await surveySegments(database, segments)) await this.checkFile(survey);
-    for await (const captures of reader.scan<Capture>('capture', 'id <= ?', [newest?.id ?? 0])) {
+    const newest = await lastCaptureId(database);
+    for (const survey of await surveySegments(this.crawl)) await this.checkFile(survey);
+    for await (const captures of capturesThrough(database, newest)) {
       const lost: Capture[] = [];
       for (const capture of captures) if (await this.isLost(capture)) lost.push(capture);
       this.totals.captures += captures.length;
@@ -106,9 +94,8 @@ class SegmentCheck {
   }
 
   /** A compaction changes the rows before it deletes a file, so damage counts only if they still hold afterwards. */
-  private async isInUse(segmentId: number): Promise<boolean> {
-    const sql = 'SELECT id FROM segment WHERE id = ? AND committed_bytes > 0';
-    return (await this.crawl.database.all(sql, [segmentId])).length > 0;
+  private isInUse(segmentId: number): Promise<boolean> {
+    return isSegmentUsed(this.crawl.database, segmentId);
   }
 
   /** A read that fails, as in an outage, throws: it is no evidence of damage, and must not make a repair drop pages. */
@@ -130,12 +117,10 @@ class SegmentCheck {
 
   /** A cut or missing file has been reported once, for all its captures. */
   private async flawOf(capture: Capture): Promise<Flaw | 'cut' | null> {
-    const { database, segments } = this.crawl;
     const { segmentId, start } = capture;
     if (segmentId > this.newestSegmentId) {
       // A compaction has made it since the check began.
-      for (const survey of await surveySegments(database, segments, this.newestSegmentId + 1))
-        await this.checkFile(survey);
+      for (const survey of await surveySegments(this.crawl, this.newestSegmentId + 1)) await this.checkFile(survey);
     }
     const survey = this.surveys.get(segmentId);
     const end = start + captureBytes(capture);
@@ -143,7 +128,7 @@ class SegmentCheck {
       return { offset: start, message: 'the capture lies outside every committed segment' };
     }
     if (end > (survey.size ?? 0)) return 'cut';
-    const flaw = await captureFlaw(segments, capture);
+    const flaw = await captureFlaw(this.crawl.segments, capture);
     if (!flaw) this.totals.bytes += end - start;
     return flaw;
   }
@@ -153,11 +138,7 @@ class SegmentCheck {
   }
 }
 
-export function withoutRequest(capture: Capture): Capture {
-  return { ...capture, start: capture.start + capture.requestBytes, requestBytes: 0 };
-}
-
-export async function verifyCrawl(crawl: StoredCrawl, watcher: VerifyWatcher): Promise<VerifyTotals> {
+export async function verifyCrawl(crawl: Storage, watcher: VerifyWatcher): Promise<VerifyTotals> {
   await checkDatabase(crawl.database, watcher);
   const check = new SegmentCheck(crawl, watcher);
   await check.run();

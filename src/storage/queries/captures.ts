@@ -12,8 +12,8 @@ const HISTORIES_PER_SLICE = 200;
 export const lastCaptureId = async (database: Reads): Promise<number> =>
   (await nextId(database, 'capture', 'id', 1)) - 1;
 
-export const allCaptures = (database: Reads, throughId = Number.MAX_SAFE_INTEGER): Captures =>
-  scan(database, 'capture', 'id <= ?', [throughId]);
+export const allCaptures = (database: Reads): Captures => scan(database, 'capture');
+export const capturesThrough = (database: Reads, id: number): Captures => scan(database, 'capture', 'id <= ?', [id]);
 
 /** Requests made on the side, such as for robots.txt, have no URL number. */
 export const sideCaptures = (database: Reads): Captures => scan(database, 'capture', 'url_id IS NULL');

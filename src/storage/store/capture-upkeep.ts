@@ -1,9 +1,10 @@
-// The writes that take captures out of a crawl, for compaction and repair.
+// Finds the captures that have to leave a crawl and takes them out, for compaction and repair.
 
 import type { Capture } from '../../model/records.js';
-import type { Statements } from '../database.js';
+import type { Reads, Statements } from '../database.js';
 import { withoutDocument } from '../policy/next-state.js';
 import { appendToOutbox, type OutboxEntry, settleIndex } from '../publishing/index-membership.js';
+import { scan, slices } from '../slices.js';
 import type { StatePolicy } from './crawl-store.js';
 import { Tally } from './tally.js';
 import { nextId, WorkingSet } from './working-set.js';
@@ -28,6 +29,31 @@ async function keepIdsRising(statements: Statements, freeId: number): Promise<vo
   }
 }
 
+/**
+ * A capture stays if it is its URL's latest answer, its published document, or one that is held. A revisit record
+ * stays only as the latest answer, and then its payload is that of the URL's document.
+ */
+const SUPERSEDED = `EXISTS (SELECT 1 FROM capture later WHERE later.url_id = capture.url_id AND later.id > capture.id)
+  AND NOT EXISTS (SELECT 1 FROM visit v WHERE v.url_id = capture.url_id AND v.capture_id = capture.id)
+  AND NOT EXISTS (SELECT 1 FROM pending p WHERE p.url_id = capture.url_id AND p.capture_id = capture.id)`;
+
+/** Requests made on the side, such as for robots.txt, have no URL number and so no index to go by. */
+const SUPERSEDED_ON_THE_SIDE = `SELECT id, payload_bytes FROM (
+    SELECT id, payload_bytes, max(id) OVER (PARTITION BY url) AS latest FROM capture WHERE url_id IS NULL
+  ) side WHERE id < latest LIMIT 100000`;
+
+/** The caller drops each slice before it takes the next. */
+export async function* supersededCaptures(database: Reads): AsyncGenerator<Pick<Capture, 'id' | 'payloadBytes'>[]> {
+  // Revisits go first, so that none is ever left without its original, even by a kill.
+  yield* scan<Capture>(database, 'capture', `revisit = 1 AND ${SUPERSEDED}`);
+  yield* scan<Capture>(database, 'capture', SUPERSEDED);
+  for (;;) {
+    const captures = await database.all<Capture>(SUPERSEDED_ON_THE_SIDE);
+    if (captures.length === 0) return;
+    yield captures;
+  }
+}
+
 /** Forgets captures. Their bytes stay until their segment is rewritten. */
 export async function dropCaptures(
   statements: Statements,
@@ -43,13 +69,48 @@ export async function dropCaptures(
 }
 
 /** A condition on a row of `visit` or `outbox`. */
-export function lacksCapture(table: 'visit' | 'outbox'): string {
+function lacksCapture(table: 'visit' | 'outbox'): string {
   return `capture_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM capture c WHERE c.id = ${table}.capture_id)`;
 }
 
 /** A condition on a row of `capture`. */
-export const ORPHAN_REVISIT = `revisit = 1 AND NOT EXISTS
+const ORPHAN_REVISIT = `revisit = 1 AND NOT EXISTS
   (SELECT 1 FROM capture c WHERE c.url_id = capture.url_id AND c.digest = capture.digest AND c.revisit = 0)`;
+
+export const orphanRevisits = (database: Reads): AsyncGenerator<Capture[]> => scan(database, 'capture', ORPHAN_REVISIT);
+
+/** The numbers of the URLs whose page, or whose entry for the indexes, names a capture that is gone. */
+export async function* urlsLackingCapture(database: Reads): AsyncGenerator<number[]> {
+  for (const table of ['visit', 'outbox'] as const) {
+    const sql = `SELECT url_id FROM ${table} WHERE url_id > ? AND ${lacksCapture(table)} ORDER BY url_id`;
+    for await (const rows of slices<{ urlId: number }>(database, sql, (last) => [last?.urlId ?? -1]))
+      yield rows.map(({ urlId }) => urlId);
+  }
+}
+
+const URL_OF_ROW = '(SELECT u.url FROM url u WHERE u.id = url_id) AS url';
+const DANGLING = {
+  "the page's capture is not in the database": `SELECT ${URL_OF_ROW} FROM visit WHERE ${lacksCapture('visit')}`,
+  'the capture to be indexed is not in the database': `SELECT ${URL_OF_ROW} FROM outbox WHERE ${lacksCapture('outbox')}`,
+  'a revisit record refers to a capture that is not in the database': `SELECT url FROM capture WHERE ${ORPHAN_REVISIT}`,
+};
+
+/** The first `limit` of each kind. */
+export async function* danglingReferences(
+  database: Reads,
+  limit: number,
+): AsyncGenerator<{ url: string; message: string }> {
+  for (const [message, sql] of Object.entries(DANGLING))
+    for (const { url } of await database.all<{ url: string }>(`${sql} LIMIT ?`, [limit])) yield { url, message };
+}
+
+export function withoutRequest(capture: Capture): Capture {
+  return { ...capture, start: capture.start + capture.requestBytes, requestBytes: 0 };
+}
+
+export function dropRequest(statements: Statements, capture: Capture): Promise<void> {
+  return statements.update('capture', [withoutRequest(capture)], 'id', ['start', 'requestBytes']);
+}
 
 /** Mends whatever these URLs had of captures that are gone. Returns how many pages it queued. */
 export async function requeueLost(
