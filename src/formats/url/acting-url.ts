@@ -34,6 +34,13 @@ const RANDOM = /^(?=.*\d)\S{8,}$|^\S{20,}$/;
 const RECORD_ID = /^(?:\d+|(?=.*\d)[\da-f]{8,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[A-Z][A-Z\d]+-\d+)$/;
 /** As Rails and Discourse write it. Manuals number their chapters in the same way, with fewer digits. */
 const ID_WITH_SLUG = /^[1-9]\d+-[a-z]/;
+/** Letters among digits, as in a ULID or an invoice number, but not `sha256`, `python3` or `v1beta1`. */
+const OPAQUE_ID = /^(?!v\d)(?=\w{7,}$).*(?:\d{4}|\d[A-Za-z]+\d|[a-z][A-Z].*\d[A-Za-z]|\d.*[a-z][A-Z])/;
+/** What stands before a record's name, as in /users/alice. */
+const COLLECTION = /^(?:[a-z_-]{2,}[^su]s|people|user|profile|account|member|group|project|post|item)$/;
+const MANUAL =
+  /^(?:docs?|documentation|manuals?|references?|guides?|tutorials?|how-?tos?|help|handbook|commands|cli|functions|methods|statements|examples|news|tags|categories)$/;
+const FORMAT = /\.(?:json|xml|js|turbo_stream)$/;
 const YEAR = /^(?:19|20)\d\d$/;
 const ENDS_IN_DATE = /\/(?:19|20)\d\d\/(?:0[1-9]|1[0-2])(?:\/[0-3]\d)?$/;
 const PROGRAM = /\.(?:php|aspx?|ashx|jspa?|action|do|cgi|pl|cfm)$/i;
@@ -99,9 +106,15 @@ function parameterAction(parameter: Parameter, path: string): string | null {
   return null;
 }
 
+/** A manual's chapters are laid out like records with names, so only a plain verb at the very end counts. */
+function followsName(segments: readonly string[], at: number): boolean {
+  if (at !== segments.length - 1 || !VERBS.has(segments[at]?.replace(FORMAT, '') ?? '')) return false;
+  return COLLECTION.test(segments[at - 2] ?? '') && !segments.some((segment) => MANUAL.test(segment.toLowerCase()));
+}
+
 function followsRecord(segments: readonly string[], at: number): boolean {
-  const [before = '', segment = ''] = [segments[at - 1], segments[at]];
-  if (!RECORD_ID.test(before) && !ID_WITH_SLUG.test(before)) return false;
+  const [before = '', segment = ''] = [segments[at - 1], segments[at]?.replace(FORMAT, '').replace(PROGRAM, '')];
+  if (![RECORD_ID, ID_WITH_SLUG, OPAQUE_ID].some((id) => id.test(before))) return followsName(segments, at);
   if (ENDS_IN_DATE.test(segments.slice(0, at).join('/'))) return false;
   const word = segment.toLowerCase();
   // Hyphens join the words of an article's name, and underscores those of a command.
@@ -118,7 +131,7 @@ function pathAction(path: string, parameters: readonly Parameter[]): string | nu
   const namesRecord = parameters.some(([name, value]) => /id$/.test(name) && value !== '');
   const verb = segments.find((segment, at) => {
     const next = segments[at + 1];
-    const precedesRecord = next === undefined ? namesRecord : RECORD_ID.test(next);
+    const precedesRecord = next === undefined ? namesRecord : RECORD_ID.test(next.replace(FORMAT, ''));
     return (precedesRecord && VERBS.has(segment.toLowerCase())) || followsRecord(segments, at);
   });
   if (verb) return `its path has "${verb}" beside a record's id`;

@@ -22,6 +22,8 @@ const ACTING = lines(`
   /index.php?option=com_content&task=article.trash /index.php?0123456789abcdef0123456789abcdef=1
   /index.php?r=post/delete&id=3 /index.php?topic=4;action=deletemsg /list?delete=12 /page?edit /x?Action=Approve
   /xwiki/bin/edit/Main/ /x?tx_news%5Baction%5D=delete /edit.php;jsessionid=1?n=2
+  /orders/01HZX3K9QW8E7R6T5Y4U3I2O1P/delete /doc/aB3xK9mQ/delete /tasks/INV2024001/approve /posts/7-hello/delete
+  /posts/4/delete.json /users/alice/delete /api/v1/teams/red/remove.json /user/bob/suspend/ /delete/4.json
 `);
 
 const PAGES = lines(`
@@ -37,6 +39,8 @@ const PAGES = lines(`
   /annonces?annonce=12 /coins?token=ETH /list?pageToken=CiAKGjBpNDd2Nmp2 /files/plan.pdf?token=0a1b2c3d4e5f
   /commit?hash=1a2b3c4d /pages/viewpage.action?pageId=5 /browse/OPS-12 /viewtopic.php?t=3 /how-to-delete.php?lang=en
   /function.delete.php /editorial.php?id=3 /team/app/-/blob/main/edit.rb /login?next=%2Fx%3Faction%3Dedit /a%zz?b=%
+  /reference/commands/delete.html /docs/resources/users/delete /tools/cli/delete /api/v1beta1/delete /python3/install
+  /widgets/table/edit.html /users/alice/posts /guides/linux/uninstall /crypto/sha256/update /api/users/delete
 `);
 
 test('the URLs with which applications act are told from pages', () => {
