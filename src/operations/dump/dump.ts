@@ -1,14 +1,16 @@
 // Feeds a source to the Common Crawl writer.
+
 import { allowsSeveralWriters, type DumpOptions } from '../../formats/commoncrawl/options.js';
 import { type DumpReport, mergeDumpReports } from '../../formats/commoncrawl/report.js';
 import { createDumpWriter, type DumpWriter } from '../../formats/commoncrawl/writer.js';
 import type { ArchiveItem } from '../../model/damage.js';
 import type { Capture } from '../../model/records.js';
+import { captureHistories } from '../../storage/queries/captures.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { CrawlReader } from '../../storage/store/reader.js';
 import { batchesOf, type Crew, inOrder, type Watcher } from '../export/batches.js';
 import { incompleteError } from '../export/output.js';
-import { asPublished, captureHistories, shareOfCrawl } from '../export/selection.js';
+import { asPublished, shareOfCrawl } from '../export/selection.js';
 import type { InlinkSource } from './inlinks.js';
 import { type DumpItem, type DumpWork, writeCaptures } from './work.js';
 
@@ -59,7 +61,7 @@ function isDumped({ documentBytes, revisit, status }: Capture): boolean {
 async function* selectItems({ reader, segmentId }: StoredCrawl, options: DumpOptions): AsyncGenerator<DumpItem[]> {
   // Where a URL has one name, its published version gets it.
   const keepsHistory = options.epochFilename || options.warc;
-  for await (const histories of captureHistories(reader, segmentId)) {
+  for await (const histories of captureHistories(reader.database, segmentId)) {
     const records = segmentId === null ? await reader.records(histories.flatMap(([first]) => first?.urlId ?? [])) : [];
     const unpublished = new Set<number | null>(records.filter(({ state }) => state !== 'fetched').map(({ id }) => id));
     const chosen = keepsHistory || segmentId !== null ? histories : await asPublished(reader, histories);

@@ -1,4 +1,5 @@
 // WARC, WET, WAT and WACZ. Stored records are checked and then copied as they are.
+
 import type { WaczCapture } from '../../formats/archive/wacz.js';
 import { encodeWat } from '../../formats/archive/wat.js';
 import { encodeWet } from '../../formats/archive/wet.js';
@@ -13,6 +14,7 @@ import { headerValue, headerValues } from '../../model/headers.js';
 import type { Capture } from '../../model/records.js';
 import { segmentName } from '../../storage/segments/segment-store.js';
 import { type CaptureReader, type Part, placeOf } from './capture-reader.js';
+import type { Selected } from './selection.js';
 
 const MAX_HTML_BYTES = 32 << 20;
 
@@ -40,7 +42,7 @@ async function readPair(reader: CaptureReader, capture: Capture): Promise<[respo
 
 const inWireOrder = ([response, request]: [Stored, Stored?]): Stored[] => (request ? [request, response] : [response]);
 
-export async function warcMembers(reader: CaptureReader, capture: Capture): Promise<Uint8Array[] | null> {
+export async function warcMembers(reader: CaptureReader, { capture }: Selected): Promise<Uint8Array[] | null> {
   const pair = await readPair(reader, capture);
   if (!pair) return null;
   const rendering = capture.renderingBytes > 0 ? [await readStored(reader, capture, 'rendering')] : [];
@@ -57,7 +59,7 @@ function scanResponse({ record }: Stored, { contentType, revisit }: Capture): Ht
   return scanHtml(toUtf8(decoded.body, charset), { assets: true, xhtml: contentType !== 'text/html' });
 }
 
-export async function watMembers(reader: CaptureReader, capture: Capture): Promise<Uint8Array[] | null> {
+export async function watMembers(reader: CaptureReader, { capture }: Selected): Promise<Uint8Array[] | null> {
   const pair = await readPair(reader, capture);
   if (!pair) return null;
   const html = scanResponse(pair[0], capture);
@@ -67,14 +69,14 @@ export async function watMembers(reader: CaptureReader, capture: Capture): Promi
   );
 }
 
-export async function wetMembers(reader: CaptureReader, capture: Capture): Promise<Uint8Array[] | null> {
+export async function wetMembers(reader: CaptureReader, { capture }: Selected): Promise<Uint8Array[] | null> {
   const document = await reader.read(capture, 'document', decodeDocumentText);
   if (document.text === '' && document.title === '') return null;
   const refersTo = (await reader.read(capture, 'response', decodeRecord)).fields.get('warc-record-id');
   return [encodeWet({ url: capture.url, fetchedAt: capture.fetchedAt, document, refersTo })];
 }
 
-export async function waczCapture(reader: CaptureReader, capture: Capture): Promise<WaczCapture | null> {
+export async function waczCapture(reader: CaptureReader, { capture }: Selected): Promise<WaczCapture | null> {
   const { url, fetchedAt, status, digest, contentType, revisit } = capture;
   // A browser can do nothing with a 304 that it did not ask for, and the original stands for that visit.
   const pair = status === 304 ? null : await readPair(reader, capture);

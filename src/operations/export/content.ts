@@ -1,5 +1,3 @@
-// Markdown files and sections. Only they need a DOM, so this is loaded on demand.
-import { join } from 'node:path';
 import type { Settings } from '../../config/schema.js';
 import { type MarkdownOptions, toMarkdown } from '../../formats/markdown/convert.js';
 import { frontMatter } from '../../formats/markdown/front-matter.js';
@@ -15,7 +13,6 @@ import type { Capture } from '../../model/records.js';
 import { confirmedAt, type StoredPage } from '../page-rows.js';
 import type { CaptureReader } from './capture-reader.js';
 import { markdownPath } from './file-names.js';
-import { writeWhole } from './output.js';
 import { jsonLine } from './rows.js';
 
 export interface ContentRules {
@@ -90,20 +87,16 @@ export async function sectionLines(
     .join('');
 }
 
-/** Returns the file's path. */
-export async function writeMarkdown(
+export async function markdownFile(
   reader: CaptureReader,
   page: StoredPage,
   rules: ContentRules,
-  folder: string,
-): Promise<string | null> {
+): Promise<{ path: string; text: string } | null> {
   const source = await readSource(reader, page, rules);
   if (!source) return null;
   const { url } = page.record;
   const { title, description, language, contentType } = source.document;
   const fetchedAt = new Date(confirmedAt(page)).toISOString();
   const head = frontMatter({ url, title, description, language, contentType, fetchedAt, digest: page.capture.digest });
-  const path = join(folder, markdownPath(url));
-  writeWhole(path, Buffer.from(head + toMarkdown(source.html, source.options)));
-  return path;
+  return { path: markdownPath(url), text: head + toMarkdown(source.html, source.options) };
 }

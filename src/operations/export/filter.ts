@@ -1,10 +1,11 @@
-import { messageOf, UsageError } from '../../model/errors.js';
+import { compilePatterns } from '../../formats/java-regex/setting-patterns.js';
+import { UsageError } from '../../model/errors.js';
 
 /** Each kind that is given must hold, and within a list any one entry is enough. */
 export interface FilterOptions {
   /** Prefixes. */
   url?: readonly string[] | undefined;
-  /** Regular expressions. */
+  /** Patterns, as in the settings of the same names. */
   include?: readonly string[] | undefined;
   exclude?: readonly string[] | undefined;
   /** Such as `text/html` or `image/*`. */
@@ -42,14 +43,6 @@ function spanOf(text: string, flag: string): { first: number; last: number } {
   return { first, last: first + lengthMs - 1 };
 }
 
-function regexOf(source: string, flag: string): RegExp {
-  try {
-    return new RegExp(source);
-  } catch (error) {
-    throw new UsageError(`${flag}: ${messageOf(error)}.`);
-  }
-}
-
 function entriesOf(lists: readonly string[] | undefined, form: RegExp, demand: string): Set<string> {
   const entries = (lists ?? []).flatMap((list) => list.split(',')).map((entry) => entry.trim().toLowerCase());
   const wrong = entries.find((entry) => !form.test(entry));
@@ -63,8 +56,8 @@ export function compileFilter(options: FilterOptions): Filter {
     if (!parsed) throw new UsageError(`--url needs the start of an http or https URL, not ${JSON.stringify(prefix)}.`);
     return parsed.href;
   });
-  const include = (options.include ?? []).map((source) => regexOf(source, '--include'));
-  const exclude = (options.exclude ?? []).map((source) => regexOf(source, '--exclude'));
+  const include = compilePatterns(options.include ?? [], 'include');
+  const exclude = compilePatterns(options.exclude ?? [], 'exclude');
   const types = entriesOf(
     options.type,
     /^[\w.+-]+\/(?:\*|[^\s*/;]+)$/,
@@ -78,8 +71,8 @@ export function compileFilter(options: FilterOptions): Filter {
   return {
     acceptsUrl: (url) =>
       (prefixes.length === 0 || prefixes.some((prefix) => url.startsWith(prefix))) &&
-      (include.length === 0 || include.some((regex) => regex.test(url))) &&
-      !exclude.some((regex) => regex.test(url)),
+      (include.length === 0 || include.some(({ regex }) => regex.test(url))) &&
+      !exclude.some(({ regex }) => regex.test(url)),
     acceptsResponse: ({ contentType: type, status, fetchedAt }) =>
       (types.size === 0 || (type !== null && (types.has(type) || types.has(`${type.split('/')[0]}/*`)))) &&
       (statuses.size === 0 || statuses.has(`${status}`) || statuses.has(`${Math.floor((status ?? 0) / 100)}xx`)) &&

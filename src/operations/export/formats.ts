@@ -1,10 +1,79 @@
-export const FORMATS = ['jsonl', 'csv', 'markdown', 'sections', 'graph', 'warc', 'wet', 'wat', 'wacz'] as const;
-export type Format = (typeof FORMATS)[number];
+// The export formats. A new one is an entry here, with a function that encodes one row.
+import type { WaczCapture } from '../../formats/archive/wacz.js';
+import type { Capture } from '../../model/records.js';
+import type { CrawlReader } from '../../storage/store/reader.js';
+import { waczCapture, warcMembers, watMembers, wetMembers } from './archives.js';
+import type { CaptureReader } from './capture-reader.js';
+import type { ContentRules } from './content.js';
+import type { Filter } from './filter.js';
+import { csvHeader, csvLine, edgeLines, jsonlRow } from './rows.js';
+import { selectCaptures, selectPages, selectUrls } from './selection.js';
 
-export const isWarcFormat = (format: Format): format is 'warc' | 'wet' | 'wat' => /^w(?:arc|et|at)$/.test(format);
-export const takesMainContent = (format: Format): boolean => format === 'markdown' || format === 'sections';
-
-/** The name decides. WARC, WET and WAT are gzipped unless their name says that they are not. */
-export function isGzipped(format: Format, out: string | undefined): boolean {
-  return isWarcFormat(format) ? !/\.(?:warc|wet|wat)$/i.test(out ?? '') : /\.gz$/i.test(out ?? '');
+/** A URL, a page or a response. */
+export interface ExportRow {
+  capture: Capture | null;
+  record?: { id: number; hostId: number };
 }
+
+interface RowSource<Row> {
+  noun: 'page' | 'response';
+  /** It can add the URLs that are no pages. */
+  takesAll?: true;
+  select(reader: CrawlReader, filter: Filter, all: boolean): AsyncIterable<Row[]>;
+}
+
+/** It may run on any thread. Null leaves the row out. */
+type Encoder<Row, Value> = (reader: CaptureReader, row: Row, rules: ContentRules) => Promise<Value | null>;
+
+export type ExportFormat<Row = ExportRow> = {
+  rows: RowSource<Row>;
+  /** It builds a DOM of each page, and gets the sites' templates in its rules. */
+  takesMainContent?: true;
+  /** For a format that cannot go to a stream. */
+  defaultOut?: string;
+} & (
+  | { output: 'lines'; header?(): string; encode: Encoder<Row, string> }
+  | { output: 'warc'; version: '1.0' | '1.1'; encode: Encoder<Row, Uint8Array[]> }
+  | { output: 'folder'; encode: Encoder<Row, { path: string; text: string }> }
+  | { output: 'wacz'; encode: Encoder<Row, WaczCapture> }
+);
+
+/** Checks that the encoder takes the format's rows. Those who pass them on need not know their type. */
+const define = <Row extends ExportRow>(format: ExportFormat<Row>) => format as unknown as ExportFormat;
+const content = () => import('./content.js');
+
+const URLS = { noun: 'page', takesAll: true, select: selectUrls } as const;
+const PAGES = { noun: 'page', select: selectPages } as const;
+const responses = (isForReplay: boolean): RowSource<{ capture: Capture }> => ({
+  noun: 'response',
+  select: (reader, filter) => selectCaptures(reader, filter, isForReplay),
+});
+
+export const EXPORT_FORMATS = {
+  jsonl: define({ rows: URLS, output: 'lines', encode: jsonlRow }),
+  csv: define({ rows: URLS, output: 'lines', header: csvHeader, encode: csvLine }),
+  markdown: define({
+    rows: PAGES,
+    takesMainContent: true,
+    output: 'folder',
+    defaultOut: 'markdown',
+    encode: async (...input) => (await content()).markdownFile(...input),
+  }),
+  sections: define({
+    rows: PAGES,
+    takesMainContent: true,
+    output: 'lines',
+    encode: async (...input) => (await content()).sectionLines(...input),
+  }),
+  graph: define({ rows: PAGES, output: 'lines', encode: edgeLines }),
+  warc: define({ rows: responses(false), output: 'warc', version: '1.1', encode: warcMembers }),
+  wet: define({ rows: PAGES, output: 'warc', version: '1.0', encode: wetMembers }),
+  wat: define({ rows: responses(false), output: 'warc', version: '1.0', encode: watMembers }),
+  wacz: define({ rows: responses(true), output: 'wacz', defaultOut: 'crawl.wacz', encode: waczCapture }),
+};
+
+export type Format = keyof typeof EXPORT_FORMATS;
+export const FORMATS = Object.keys(EXPORT_FORMATS) as Format[];
+
+export const isWarcFormat = (format: Format): boolean => EXPORT_FORMATS[format].output === 'warc';
+export const takesMainContent = (format: Format): boolean => EXPORT_FORMATS[format].takesMainContent === true;

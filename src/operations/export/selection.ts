@@ -1,7 +1,10 @@
 // Which rows an export takes, in order of URL number.
-import type { Capture, UrlRecord } from '../../model/records.js';
+
+import type { Capture } from '../../model/records.js';
+import { captureHistories, sideCaptures } from '../../storage/queries/captures.js';
+import { allUrls, pageUrls, urlCount } from '../../storage/queries/urls.js';
 import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
-import { confirmedAt, isStoredPage, PAGE_CONDITION } from '../page-rows.js';
+import { confirmedAt, isStoredPage, type StoredPage } from '../page-rows.js';
 import type { Filter, ResponseFacts } from './filter.js';
 
 export interface Selected {
@@ -10,8 +13,7 @@ export interface Selected {
 
 /** Tells how far through the crawl a URL number lies, from 0 to 1. */
 export async function shareOfCrawl({ database }: CrawlReader): Promise<(urlId: number | null | undefined) => number> {
-  const [row] = await database.all<{ last: number | null }>('SELECT max(id) AS last FROM url');
-  const count = (row?.last ?? 0) + 1;
+  const count = Math.max(1, await urlCount(database));
   return (urlId) => Math.min(1, ((urlId ?? count) + 1) / count);
 }
 
@@ -23,39 +25,14 @@ function factsOf(known: KnownUrl): ResponseFacts {
 
 /** The pages, and with `all` every other URL too. */
 export async function* selectUrls(reader: CrawlReader, filter: Filter, all: boolean): AsyncGenerator<KnownUrl[]> {
-  for await (const records of reader.scan<UrlRecord>('url', all ? undefined : PAGE_CONDITION)) {
+  for await (const records of (all ? allUrls : pageUrls)(reader.database)) {
     const described = await reader.describe(records.filter(({ url }) => filter.acceptsUrl(url)));
     yield described.filter((known) => (all || isStoredPage(known)) && filter.acceptsResponse(factsOf(known)));
   }
 }
 
-/** The captures of each URL that has any, oldest first: all of them, or those in one segment. */
-export async function* captureHistories(
-  reader: CrawlReader,
-  segmentId: number | null = null,
-): AsyncGenerator<Capture[][]> {
-  const from = `FROM capture WHERE ${segmentId === null ? '' : `segment_id = ${segmentId} AND `}url_id > ?`;
-  const urlsSql = `SELECT DISTINCT url_id ${from} ORDER BY url_id LIMIT 200`;
-  const capturesSql = `SELECT * ${from} AND url_id <= ? ORDER BY url_id, fetched_at, id`;
-  for (let after = -1; ; ) {
-    const last = (await reader.database.all<{ urlId: number }>(urlsSql, [after])).at(-1)?.urlId;
-    if (last === undefined) return;
-    const histories: Capture[][] = [];
-    let previous: Capture | undefined;
-    for (const capture of await reader.database.all<Capture>(capturesSql, [after, last])) {
-      if (capture.urlId !== previous?.urlId) histories.push([]);
-      // A response that was parsed again has a second row.
-      else if (isSameFetch(capture, previous)) histories.at(-1)?.pop();
-      histories.at(-1)?.push(capture);
-      previous = capture;
-    }
-    yield histories;
-    after = last;
-  }
-}
-
-function isSameFetch(a: Capture, b: Capture): boolean {
-  return a.fetchedAt === b.fetchedAt && a.digest === b.digest && a.status === b.status;
+export async function* selectPages(reader: CrawlReader, filter: Filter): AsyncGenerator<StoredPage[]> {
+  for await (const urls of selectUrls(reader, filter, false)) yield urls.filter(isStoredPage);
 }
 
 /** A revisit is judged by the type and status of its original, and brings that along, so the archive replays. */
@@ -95,9 +72,9 @@ export async function* selectCaptures(
       .filter(([first]) => first && filter.acceptsUrl(first.url))
       .flatMap((history) => chooseReplayable(history, filter))
       .map((capture) => ({ capture }));
-  for await (const histories of captureHistories(reader))
+  for await (const histories of captureHistories(reader.database))
     yield choose(isForReplay ? await asPublished(reader, histories) : histories);
-  for await (const captures of reader.scan<Capture>('capture', 'url_id IS NULL')) {
+  for await (const captures of sideCaptures(reader.database)) {
     yield choose(captures.map((capture) => [capture]));
   }
 }

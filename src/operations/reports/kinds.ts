@@ -1,7 +1,9 @@
 // Each report's rows, and their flat form for tables and CSV. It imports only types, so it loads at no cost.
+
+import type { ChangeRow, SkippedRow, TrapRow } from '../../storage/queries/reports.js';
 import type { BrokenRow } from './broken.js';
 import type { DuplicateRow } from './duplicates.js';
-import type { ChangeRow, RedirectRow, SkippedRow, TrapRow } from './listings.js';
+import type { RedirectRow } from './listings.js';
 import type { OrphanRow } from './orphans.js';
 
 export const REPORT_KINDS = ['broken', 'redirects', 'duplicates', 'skipped', 'traps', 'orphans', 'changes'] as const;

@@ -7,6 +7,7 @@ import { headerValue } from '../../model/headers.js';
 import type { Capture, UrlKind, UrlState } from '../../model/records.js';
 import type { LinkGraph } from '../../storage/graph/link-graph.js';
 import { storedLinks } from '../../storage/graph/link-graph.js';
+import { latestCaptures } from '../../storage/queries/captures.js';
 import { readDocumentText, readExchange } from '../../storage/segments/captures.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
@@ -65,8 +66,7 @@ const MAX_BODY_BYTES = 32 << 20;
 const SECRET_HEADER = /^(set-cookie2?|authorization|(proxy-)?authentication-info)$/i;
 
 export async function viewPage({ reader, segments }: Source, { record, visit, capture }: KnownUrl): Promise<PageView> {
-  const sql = `SELECT * FROM capture WHERE url_id = ? ORDER BY id DESC LIMIT ${MAX_HISTORY}`;
-  const captures = await reader.database.all<Capture>(sql, [record.id]);
+  const captures = await latestCaptures(reader.database, record.id, MAX_HISTORY);
   const { id, url, kind, state, reason, detail, depth } = record;
   const view: PageView = {
     ...{ id, url, kind, state, reason, detail, depth, status: visit?.status ?? null, capture: capture?.id ?? null },

@@ -1,8 +1,9 @@
 // Who links to a URL today, directly or through redirects, and with what words.
 
 import type { Outlink } from '../../model/document.js';
-import type { CapturePosition, UrlRecord } from '../../model/records.js';
+import type { UrlRecord } from '../../model/records.js';
 import { storedLinks } from '../../storage/graph/link-graph.js';
+import { type LivePage, livePages } from '../../storage/queries/reports.js';
 import type { ReportSource, SliceQuery } from './source.js';
 
 export interface Anchor {
@@ -19,16 +20,6 @@ export interface Referrers {
   anchors: Anchor[];
 }
 
-interface LivePage extends CapturePosition {
-  id: number;
-  url: string;
-}
-
-/** A page that has gone or moved keeps its stored links, but nobody can follow them. */
-const LIVE_PAGES = `SELECT u.id, u.url, c.segment_id, c.start, c.request_bytes, c.response_bytes, c.document_bytes,
-    c.rendering_bytes FROM url u JOIN visit v ON v.url_id = u.id JOIN capture c ON c.id = v.capture_id
-  WHERE u.id IN ? AND u.state NOT IN ('gone', 'redirected')`;
-
 /** `groups` are as `withAliases` returns them. */
 export async function findReferrers(
   source: ReportSource,
@@ -40,7 +31,7 @@ export async function findReferrers(
   const fingerprints = records.map((record) => record.fingerprint);
   const sources = await (await source.graph()).sourcesOf(fingerprints, maxReferrers);
   const ids = new Set([...[...sources.values()].flat(), ...records.flatMap((record) => record.referrerId ?? [])]);
-  const pages = new Map((await source.database.all<LivePage>(LIVE_PAGES, [[...ids]])).map((page) => [page.id, page]));
+  const pages = new Map((await livePages(source.database, [...ids])).map((page) => [page.id, page]));
   const linksOf = linkReader(source, new Set(records.map((record) => record.url)));
 
   const found: Referrers[] = [];

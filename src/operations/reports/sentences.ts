@@ -1,6 +1,8 @@
 // A URL's facts in words, for the terminal and the dashboard alike.
+
 import type { Cause } from '../../model/records.js';
-import type { Fetch, LinkHop, StoryFacts } from './story.js';
+import type { LinkHop } from '../../storage/queries/urls.js';
+import type { Fetch, StoryFacts } from './story.js';
 
 export interface StorySection {
   heading: string;

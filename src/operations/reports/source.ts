@@ -1,8 +1,8 @@
 // What every report reads, and how it is paged.
 
-import type { UrlRecord } from '../../model/records.js';
-import type { Database, SqlParameter } from '../../storage/database.js';
+import type { Database } from '../../storage/database.js';
 import type { LinkGraph } from '../../storage/graph/link-graph.js';
+import type { UrlRange } from '../../storage/queries/reports.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { CrawlReader } from '../../storage/store/reader.js';
 
@@ -14,10 +14,7 @@ export interface ReportSource {
   graph(): Promise<LinkGraph>;
 }
 
-export interface SliceQuery {
-  /** The number of the last URL that was looked at, or -1. */
-  afterId: number;
-  limit: number;
+export interface SliceQuery extends UrlRange {
   /** For `skipped`. */
   reason?: string | undefined;
   /** For `broken`: referrers to name for each URL, and how many of them to read for their anchor text. */
@@ -38,16 +35,12 @@ export function lastIdOf(candidates: readonly { id: number }[], limit: number): 
   return candidates[limit - 1]?.id ?? null;
 }
 
-export function selectUrls(
-  { database }: ReportSource,
-  condition: string,
-  { afterId, limit }: Pick<SliceQuery, 'afterId' | 'limit'>,
-  parameters: readonly SqlParameter[] = [],
-): Promise<UrlRecord[]> {
-  const sql = `SELECT * FROM url WHERE id > ? AND ${condition} ORDER BY id LIMIT ?`;
-  return database.all(sql, [afterId, ...parameters, limit]);
-}
-
-export function isoTime(time: number): string {
-  return new Date(time).toISOString();
+/** For a report that is one query. */
+export function listing<Row>(
+  select: (database: Database, query: SliceQuery) => Promise<Slice<Row>['rows']>,
+): SliceReader<Row> {
+  return async ({ database }, query) => {
+    const rows = await select(database, query);
+    return { rows, lastId: lastIdOf(rows, query.limit) };
+  };
 }

@@ -1,19 +1,15 @@
 // The facts about one URL. docs/reports.md describes each field.
 
 import type { RobotsVerdict } from '../../formats/robots/robots.js';
-import type { Cause, Change, UrlKind, UrlRecord, UrlState, Wait } from '../../model/records.js';
+import type { Capture, Cause, Change, UrlKind, UrlRecord, UrlState, Wait } from '../../model/records.js';
 import { notesOf } from '../../storage/policy/next-state.js';
 import { heldPage } from '../../storage/publishing/held.js';
-import { type Original, originalsOf } from './duplicates.js';
+import { latestCaptures } from '../../storage/queries/captures.js';
+import { followRedirects, type RedirectHop } from '../../storage/queries/redirects.js';
+import { type Original, originalsOf } from '../../storage/queries/reports.js';
+import { hopsTo, type LinkHop } from '../../storage/queries/urls.js';
 import { describeHold, type Held } from './holds.js';
-import { followRedirects, type RedirectHop } from './redirect-chains.js';
-import { isoTime, type ReportSource } from './source.js';
-
-export interface LinkHop {
-  url: string;
-  /** The element or extractor that found it on the page before. */
-  via: string;
-}
+import type { ReportSource } from './source.js';
 
 export interface Fetch {
   at: string;
@@ -73,7 +69,8 @@ export interface StoryFacts {
 }
 
 const MAX_FETCHES = 20;
-const MAX_PATH = 1000;
+
+const isoTime = (time: number): string => new Date(time).toISOString();
 
 export function unknownFacts(url: string): StoryFacts {
   return {
@@ -85,36 +82,20 @@ export function unknownFacts(url: string): StoryFacts {
   };
 }
 
-/** Referrers can form a ring after a change of rules, so the walk is bounded and ends at the first repeat. */
-async function hopsTo({ database }: ReportSource, id: number): Promise<LinkHop[]> {
-  const rows = await database.all<LinkHop>(
-    `WITH RECURSIVE way (id, referrer_id, step) AS (SELECT id, referrer_id, 0 FROM url WHERE id = ?
-        UNION ALL SELECT u.id, u.referrer_id, w.step + 1 FROM way w JOIN url u ON u.id = w.referrer_id
-          WHERE w.step < ${MAX_PATH})
-      SELECT u.url, u.via FROM way w JOIN url u ON u.id = w.id ORDER BY w.step`,
-    [id],
-  );
-  return [...new Map(rows.map((hop) => [hop.url, hop])).values()].reverse();
-}
-
-async function fetchesOf({ database }: ReportSource, id: number): Promise<Fetch[]> {
-  const rows = await database.all<Omit<Fetch, 'at' | 'unchanged'> & { fetchedAt: number; revisit: number }>(
-    `SELECT fetched_at, status, content_type, payload_bytes AS bytes, revisit FROM capture WHERE url_id = ?
-      ORDER BY id DESC LIMIT ${MAX_FETCHES}`,
-    [id],
-  );
-  return rows
-    .reverse()
-    .map(({ fetchedAt, revisit, ...rest }) => ({ at: isoTime(fetchedAt), ...rest, unchanged: revisit === 1 }));
+function fetchOf({ fetchedAt, status, contentType, payloadBytes, revisit }: Capture): Fetch {
+  return { at: isoTime(fetchedAt), status, contentType, bytes: payloadBytes, unchanged: revisit === 1 };
 }
 
 /** All that the tables hold. The rules and the indexes are for the caller to ask. */
-export async function storedFacts(source: ReportSource, record: UrlRecord): Promise<StoryFacts> {
+export async function storedFacts(
+  { database, reader }: Pick<ReportSource, 'database' | 'reader'>,
+  record: UrlRecord,
+): Promise<StoryFacts> {
   const { id, url, state, reason, detail, kind, depth, attempts, representative, wait, dueAt } = record;
-  const visit = (await source.reader.describe([record]))[0]?.visit;
-  const hops = await hopsTo(source, id);
+  const visit = (await reader.describe([record]))[0]?.visit;
+  const hops = await hopsTo(database, id);
   const isFolded = visit && visit.exclusion === null && visit.indexState !== 'in';
-  const held = await heldPage(source.database, id);
+  const held = await heldPage(database, id);
   const { written } = notesOf(record);
   return {
     ...unknownFacts(url),
@@ -125,13 +106,13 @@ export async function storedFacts(source: ReportSource, record: UrlRecord): Prom
     inSitemap: record.inSitemap === 1,
     status: visit?.status ?? null,
     title: visit?.title ?? null,
-    fetches: await fetchesOf(source, id),
+    fetches: (await latestCaptures(database, id, MAX_FETCHES)).reverse().map(fetchOf),
     triedAt: visit ? isoTime(visit.triedAt) : null,
-    redirects: (state === 'redirected' && (await followRedirects(source, [url]))[0]?.hops) || [],
+    redirects: (state === 'redirected' && (await followRedirects(database, [url]))[0]?.hops) || [],
     canonical: visit?.canonical ?? null,
     canonicalIgnored: visit?.canonicalIgnored === 1,
     held: held ? describeHold(held) : null,
-    duplicateOf: (isFolded && (await originalsOf(source, [visit]))[0]) || null,
+    duplicateOf: (isFolded && (await originalsOf(database, [visit]))[0]) || null,
     exclusion: visit?.captureId == null ? null : visit.exclusion,
     change: visit?.change ? { type: visit.change, at: isoTime(visit.changedAt ?? visit.triedAt) } : null,
     dueAt: dueAt ? isoTime(dueAt) : null,

@@ -1,7 +1,15 @@
 // Keeps a tree of the crawl's folders in step with its tables, a little at a time.
 
-import type { UrlRecord, UrlState } from '../../model/records.js';
-import type { Database } from '../../storage/database.js';
+import type { Reads } from '../../storage/database.js';
+import { lastCaptureId } from '../../storage/queries/captures.js';
+import {
+  type ListedUrl,
+  listedUrls,
+  type StateRow,
+  statesBetween,
+  statesCapturedAfter,
+  urlsBetween,
+} from '../../storage/queries/url-states.js';
 import { readCounters } from '../../storage/store/tally.js';
 import { type FolderSummary, FolderTree, GROUPS, type Group, groupOf } from './structure-tree.js';
 
@@ -14,16 +22,7 @@ export interface StructureView {
   settled: boolean;
 }
 
-export interface ListedUrl {
-  url: string;
-  state: UrlState;
-  status: number | null;
-  title: string | null;
-  reason: string | null;
-  detail: string | null;
-}
-
-type StateRow = Pick<UrlRecord, 'id' | 'state' | 'guess'>;
+export type { ListedUrl };
 
 /** Five bytes each. Those found later are left out, and `covered` says so. */
 const MAX_URLS = 2_000_000;
@@ -47,7 +46,7 @@ export class Structure {
   private sweepDebt = 0;
   private updating: Promise<boolean> | undefined;
 
-  constructor(private readonly database: Pick<Database, 'all'>) {}
+  constructor(private readonly database: Reads) {}
 
   /** Works for about `budgetMs`, and says whether the tree has caught up. */
   update(budgetMs: number): Promise<boolean> {
@@ -77,12 +76,7 @@ export class Structure {
       if (wanted ? this.groups[id] !== wanted : !this.groups[id]) continue;
       if (this.tree.folders[this.folderIds[id] ?? 0]?.isWithin(ancestor)) ids.push(id);
     }
-    const rows = await this.database.all<ListedUrl>(
-      `SELECT u.url, u.state, v.status, v.title, u.reason, u.detail
-        FROM url u LEFT JOIN visit v ON v.url_id = u.id WHERE u.id IN ? ORDER BY u.id`,
-      [ids.slice(0, limit)],
-    );
-    return { rows, next: ids[limit] ?? null };
+    return { rows: await listedUrls(this.database, ids.slice(0, limit)), next: ids[limit] ?? null };
   }
 
   private homePath(): string {
@@ -103,8 +97,7 @@ export class Structure {
     const signature = JSON.stringify([states.sort(), counters.captures, counters['wrong-guesses']]);
     if (signature !== this.counters) this.sweepDebt = this.covered;
     this.counters = signature;
-    this.lastCapture ??=
-      (await this.database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture'))[0]?.id ?? 0;
+    this.lastCapture ??= await lastCaptureId(this.database);
     // Each step has a turn whatever the budget, so that a fast crawl cannot starve the later ones.
     let isSettled = true;
     for (const step of [() => this.readNewUrls(), () => this.readCaptures(), () => this.sweep()]) {
@@ -116,10 +109,7 @@ export class Structure {
   }
 
   private async readNewUrls(): Promise<boolean> {
-    const rows = await this.database.all<StateRow & { url: string }>(
-      `SELECT id, url, state, guess FROM url WHERE id >= ? AND id < ${MAX_URLS} ORDER BY id LIMIT ${SLICE}`,
-      [this.covered],
-    );
+    const rows = await urlsBetween(this.database, this.covered, Math.min(this.covered + SLICE, MAX_URLS));
     for (const row of rows) {
       this.folderIds[row.id] = this.tree.place(row.url).id;
       this.covered = row.id + 1;
@@ -129,11 +119,7 @@ export class Structure {
   }
 
   private async readCaptures(): Promise<boolean> {
-    const rows = await this.database.all<StateRow & { captureId: number }>(
-      `SELECT c.id AS capture_id, u.id, u.state, u.guess FROM capture c JOIN url u ON u.id = c.url_id
-        WHERE c.id > ? ORDER BY c.id LIMIT ${SLICE}`,
-      [this.lastCapture ?? 0],
-    );
+    const rows = await statesCapturedAfter(this.database, this.lastCapture ?? 0, SLICE);
     for (const row of rows) if (row.id < this.covered) this.note(row);
     this.lastCapture = rows.at(-1)?.captureId ?? this.lastCapture;
     return rows.length === SLICE;
@@ -142,8 +128,7 @@ export class Structure {
   private async sweep(): Promise<boolean> {
     if (this.sweepDebt <= 0) return false;
     const end = Math.min(this.sweepAt + SLICE, this.covered);
-    const sql = 'SELECT id, state, guess FROM url WHERE id >= ? AND id < ?';
-    for (const row of await this.database.all<StateRow>(sql, [this.sweepAt, end])) this.note(row);
+    for (const row of await statesBetween(this.database, this.sweepAt, end)) this.note(row);
     this.sweepDebt -= end - this.sweepAt;
     this.sweepAt = end % this.covered;
     return this.sweepDebt > 0;

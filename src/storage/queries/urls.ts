@@ -18,3 +18,23 @@ export async function urlsById(database: Reads, ids: readonly number[]): Promise
   const rows = await database.all<{ id: number; url: string }>('SELECT id, url FROM url WHERE id IN ?', [ids]);
   return new Map(rows.map(({ id, url }) => [id, url]));
 }
+
+export interface LinkHop {
+  url: string;
+  /** The element or extractor that found it on the page before. */
+  via: string;
+}
+
+const MAX_PATH = 1000;
+
+/** From a seed. Referrers can form a ring after a change of rules, so the walk is bounded and ends at a repeat. */
+export async function hopsTo(database: Reads, id: number): Promise<LinkHop[]> {
+  const rows = await database.all<LinkHop>(
+    `WITH RECURSIVE way (id, referrer_id, step) AS (SELECT id, referrer_id, 0 FROM url WHERE id = ?
+        UNION ALL SELECT u.id, u.referrer_id, w.step + 1 FROM way w JOIN url u ON u.id = w.referrer_id
+          WHERE w.step < ${MAX_PATH})
+      SELECT u.url, u.via FROM way w JOIN url u ON u.id = w.id ORDER BY w.step`,
+    [id],
+  );
+  return [...new Map(rows.map((hop) => [hop.url, hop])).values()].reverse();
+}

@@ -2,7 +2,7 @@
 
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { UrlRecord, UrlState } from '../../model/records.js';
-import type { ReportSource } from './source.js';
+import type { Reads } from '../database.js';
 
 export interface RedirectHop {
   url: string;
@@ -41,7 +41,7 @@ function chainFrom(url: string, steps: ReadonlyMap<string, Step>): RedirectChain
 }
 
 /** One chain for each URL, in their order. */
-export async function followRedirects({ database }: ReportSource, urls: readonly string[]): Promise<RedirectChain[]> {
+export async function followRedirects(database: Reads, urls: readonly string[]): Promise<RedirectChain[]> {
   const sql = `SELECT u.url, u.state, v.status, v.redirect_to
     FROM url u LEFT JOIN visit v ON v.url_id = u.id WHERE u.fingerprint IN ?`;
   const steps = new Map<string, Step>();
@@ -54,7 +54,7 @@ export async function followRedirects({ database }: ReportSource, urls: readonly
 }
 
 /** For each record: itself, then every URL whose redirects lead to it. */
-export async function withAliases({ database }: ReportSource, records: readonly UrlRecord[]): Promise<UrlRecord[][]> {
+export async function withAliases(database: Reads, records: readonly UrlRecord[]): Promise<UrlRecord[][]> {
   const sql = `SELECT u.*, v.redirect_to FROM ${REDIRECTED} AND v.redirect_to IN ? ORDER BY v.url_id`;
   const leadingTo = new Map(records.map(({ url }): [string, UrlRecord[]] => [url, []]));
   for (let wanted = [...leadingTo.keys()], hops = 0; wanted.length > 0 && hops < MAX_HOPS; hops++) {

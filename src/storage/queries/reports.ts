@@ -1,0 +1,175 @@
+// The queries of the reports. Each takes a slice of the URLs, in order of discovery.
+import { fingerprintOf } from '../../formats/url/fingerprint.js';
+import type { CapturePosition, Change, UrlRecord, Visit } from '../../model/records.js';
+import type { Reads, SqlParameter } from '../database.js';
+import { readCounters } from '../store/tally.js';
+import { REDIRECTED } from './redirects.js';
+
+export interface UrlRange {
+  /** The number of the last URL that was looked at, or -1. */
+  afterId: number;
+  limit: number;
+}
+
+type Rows<Row> = Promise<(Row & { id: number })[]>;
+
+const VISITED = 'visit v JOIN url u ON u.id = v.url_id';
+
+function urlsWhere(database: Reads, range: UrlRange, condition: string, ...values: SqlParameter[]): Rows<UrlRecord> {
+  const sql = `SELECT * FROM url WHERE id > ? AND ${condition} ORDER BY id LIMIT ?`;
+  return database.all(sql, [range.afterId, ...values, range.limit]);
+}
+
+/** `query` joins `visit v`, and ends in a condition. */
+function visitsWhere<Row>(database: Reads, range: UrlRange, query: string, ...values: SqlParameter[]): Rows<Row> {
+  return database.all(`${query} AND v.url_id > ? ORDER BY v.url_id LIMIT ?`, [...values, range.afterId, range.limit]);
+}
+
+/** These say nothing about the link: the fault is on our side, or we were told to stay away. */
+const NO_EVIDENCE = ['proxy', 'descriptors', 'plugin', 'worker', 'throttled', 'robots-unreachable', 'private-address'];
+const BROKEN_SKIPS = ['redirect-limit', 'cannot-open'];
+const SOFT_404 = { reason: 'soft-404', detail: 'it reads as a "not found" page' };
+
+/**
+ * The URLs that are broken, and those that redirect to a redirect and so may be in a loop. Our own guesses are left
+ * out. There is one query for each way to be broken, so that each can use its own index.
+ */
+export async function brokenUrls(database: Reads, range: UrlRange): Rows<UrlRecord> {
+  const counters = await readCounters(database);
+  const select = (condition: string, reasons: string[]) =>
+    urlsWhere(database, range, `${condition} AND guess = 0`, reasons);
+  const longRedirects = `SELECT u.* FROM ${REDIRECTED} AND u.guess = 0 AND v.redirect_to IN (SELECT u.url FROM ${REDIRECTED})`;
+  const soft404s = `SELECT u.* FROM ${VISITED} WHERE v.exclusion = 'soft-404' AND u.state = 'fetched' AND u.guess = 0`;
+  const lists = await Promise.all([
+    select("state IN ('gone', 'failed') AND reason NOT IN ?", NO_EVIDENCE),
+    counters['state:deferred']
+      ? select("wait = 'next-run' AND state = 'deferred' AND reason NOT IN ?", NO_EVIDENCE)
+      : [],
+    BROKEN_SKIPS.some((reason) => counters[`skip:${reason}`])
+      ? select("state = 'skipped' AND reason IN ?", BROKEN_SKIPS)
+      : [],
+    visitsWhere<UrlRecord>(database, range, longRedirects),
+    visitsWhere<UrlRecord>(database, range, soft404s).then((rows) => rows.map((row) => ({ ...row, ...SOFT_404 }))),
+  ]);
+  return lists
+    .flat()
+    .sort((a, b) => a.id - b.id)
+    .slice(0, range.limit);
+}
+
+export function redirectingUrls(database: Reads, range: UrlRange): Rows<{ url: string; status: number | null }> {
+  return visitsWhere(database, range, `SELECT u.id, u.url, v.status FROM ${REDIRECTED} AND u.guess = 0`);
+}
+
+export interface SkippedRow {
+  url: string;
+  reason: string;
+  detail: string | null;
+  referrer: string | null;
+}
+
+export function skippedRows(
+  database: Reads,
+  { afterId, limit, reason }: UrlRange & { reason?: string | undefined },
+): Rows<SkippedRow> {
+  const sql = `SELECT u.id, u.url, coalesce(u.reason, '') AS reason, u.detail,
+      (SELECT r.url FROM url r WHERE r.id = u.referrer_id) AS referrer
+    FROM url u WHERE u.id > ? AND u.state = 'skipped' ${reason === undefined ? '' : 'AND u.reason = ?'} ORDER BY u.id LIMIT ?`;
+  return database.all(sql, reason === undefined ? [afterId, limit] : [afterId, reason, limit]);
+}
+
+export interface TrapRow {
+  pattern: string;
+  /** URLs that were cut off. */
+  count: number;
+  /** The first of them. */
+  url: string;
+}
+
+/** A group's number is that of its first URL. */
+export async function trapRows(database: Reads, { afterId, limit }: UrlRange): Rows<TrapRow> {
+  if (!(await readCounters(database))['skip:trap']) return [];
+  const sql = `SELECT t.id, coalesce(t.detail, '') AS pattern, t.count, u.url
+    FROM (SELECT min(id) AS id, detail, count(*) AS count FROM url
+      WHERE state = 'skipped' AND reason = 'trap' GROUP BY detail) t
+    JOIN url u ON u.id = t.id WHERE t.id > ? ORDER BY t.id LIMIT ?`;
+  return database.all(sql, [afterId, limit]);
+}
+
+export interface ChangeRow {
+  url: string;
+  change: Change;
+  title: string | null;
+  changedAt: string;
+}
+
+/** What the latest run changed. */
+export async function changeRows(database: Reads, range: UrlRange): Rows<ChangeRow> {
+  const query = `SELECT u.id, u.url, v.change, v.title, v.changed_at FROM ${VISITED}
+    WHERE v.change_run = (SELECT max(id) FROM run) AND u.kind NOT IN ('script', 'sitemap')`;
+  const rows = await visitsWhere<Omit<ChangeRow, 'changedAt'> & { changedAt: number }>(database, range, query);
+  return rows.map((row) => ({ ...row, changedAt: new Date(row.changedAt).toISOString() }));
+}
+
+export interface Original {
+  /** The page that stands for it in the indexes. */
+  original: string;
+  /** It names the original as its canonical URL, or has the same title and text. */
+  reason: 'canonical' | 'content';
+}
+
+type Folded = Pick<Visit, 'canonical' | 'canonicalIgnored' | 'signature'>;
+
+/** For pages that could be indexed and are not: what each was folded into. */
+export async function originalsOf(database: Reads, pages: readonly Folded[]): Promise<(Original | null)[]> {
+  const select = `SELECT u.url, v.signature FROM ${VISITED} WHERE`;
+  type Row = { url: string; signature: string | null };
+  const targets = await database.all<Row>(
+    `${select} u.fingerprint IN ? AND v.exclusion IS NULL AND (v.canonical IS NULL OR v.canonical_ignored = 1)`,
+    [pages.flatMap(({ canonical }) => (canonical === null ? [] : fingerprintOf(canonical)))],
+  );
+  const holders = await database.all<Row>(`${select} v.signature IN ? AND v.index_state = 'in'`, [
+    [...pages, ...targets].flatMap(({ signature }) => signature ?? []),
+  ]);
+  const holderOf = new Map(holders.map(({ url, signature }) => [signature, url]));
+  const standIns = new Map<string | null, string>(
+    targets.map(({ url, signature }) => [url, holderOf.get(signature) ?? url]),
+  );
+  return pages.map(({ canonical: named, canonicalIgnored, signature }) => {
+    const canonical = canonicalIgnored ? null : named;
+    const original = standIns.get(canonical) ?? holderOf.get(signature);
+    return original ? { original, reason: standIns.has(canonical) ? 'canonical' : 'content' } : null;
+  });
+}
+
+/** The pages that could be indexed and are not. */
+export function foldedPages(database: Reads, range: UrlRange): Rows<Folded & { url: string }> {
+  const query = `SELECT u.id, u.url, v.canonical, v.canonical_ignored, v.signature FROM ${VISITED}
+    WHERE v.exclusion IS NULL AND v.index_state <> 'in'`;
+  return visitsWhere(database, range, query);
+}
+
+/** The URLs that a sitemap lists, less seeds and skipped ones. */
+export function sitemapUrls(database: Reads, { afterId, limit }: UrlRange): Rows<{ fingerprint: number }> {
+  const sql = `SELECT id, fingerprint FROM url WHERE id > ? AND in_sitemap = 1 AND seed = 0 AND state <> 'skipped'
+    ORDER BY id LIMIT ?`;
+  return database.all(sql, [afterId, limit]);
+}
+
+/** A page that has gone or moved keeps its stored links, but nobody can follow them. */
+const IS_LIVE = "u.state NOT IN ('gone', 'redirected')";
+
+/** Those of these URLs whose links can be followed, less sitemaps. */
+export async function livePageIds(database: Reads, ids: readonly number[]): Promise<Set<number>> {
+  const sql = `SELECT id FROM url u WHERE id IN ? AND kind <> 'sitemap' AND ${IS_LIVE}`;
+  return new Set((await database.all<{ id: number }>(sql, [ids])).map(({ id }) => id));
+}
+
+export type LivePage = CapturePosition & { id: number; url: string };
+
+/** Those of these URLs whose links can be followed, with where their documents are stored. */
+export function livePages(database: Reads, ids: readonly number[]): Promise<LivePage[]> {
+  const sql = `SELECT u.id, u.url, c.segment_id, c.start, c.request_bytes, c.response_bytes, c.document_bytes,
+    c.rendering_bytes FROM ${VISITED} JOIN capture c ON c.id = v.capture_id WHERE u.id IN ? AND ${IS_LIVE}`;
+  return database.all(sql, [ids]);
+}
