@@ -3,8 +3,8 @@ import type { Worker } from 'node:worker_threads';
 import type { Settings } from '../config/schema.js';
 import { readTextFile } from '../config/text-file.js';
 import { UsageError } from '../model/errors.js';
-import { Channel, packError, unpackError } from '../model/threads/channel.js';
 import { spawnThread } from '../model/threads/spawn.js';
+import { Thread } from '../model/threads/thread.js';
 import type { HttpClientOptions } from '../net/http/client.js';
 import { proxyRules } from '../net/http/connections/proxy-rules.js';
 import type { Location } from '../storage/storage.js';
@@ -53,15 +53,13 @@ export function spawnPageThread(data: PageThreadData): Worker {
 }
 
 export function startStoreThread(location: Location): { store: CrawlStore; end(): Promise<void> } {
-  const thread = spawnThread('store-thread', location);
-  const channel = new Channel<CrawlStore>(thread, {});
-  thread.once('error', (error) => channel.close(unpackError(packError(error))));
-  thread.once('exit', () => channel.close(new Error("the store's thread has ended")));
+  const thread = new Thread<CrawlStore>(spawnThread('store-thread', location));
+  const store = thread.channel.remote;
   return {
-    store: channel.remote,
+    store,
     async end() {
       // A thread that has failed has nothing left to close.
-      await Promise.allSettled([channel.remote.close()]);
+      await Promise.allSettled([store.close()]);
       await thread.terminate();
     },
   };

@@ -1,3 +1,4 @@
+import type { Worker } from 'node:worker_threads';
 import type { Settings } from '../../config/schema.js';
 import { type SeedNews, Sites } from '../../config/sites.js';
 import type { Ticket } from '../../model/batch.js';
@@ -16,7 +17,7 @@ import { Feeder } from './feeder.js';
 import { OriginChecker, permitFor } from './origin-checker.js';
 import type { Router } from './router.js';
 import { SharedState } from './shared-state.js';
-import { type Thread, type WorkerHandle, WorkerPool } from './worker-pool.js';
+import { Supervisor, type WorkerHandle } from './supervisor.js';
 
 /** Makes a coordinator one of several. It then never finishes by itself, since only the cluster can tell. */
 export interface Peers {
@@ -35,7 +36,7 @@ export interface CoordinatorParts {
   /** Whether an earlier run may have been talking to the hosts a moment ago. */
   isResumed: boolean;
   peers?: Peers | undefined;
-  spawnWorker(pulse: Float64Array): Thread;
+  spawnWorker(pulse: Float64Array): Worker;
   committed(counters: Counters): void;
   warn(message: string): void;
 }
@@ -54,7 +55,7 @@ export class Coordinator {
   politeMs = 0;
   settledTickets = 0;
   private readonly sites: Sites;
-  private readonly pool: WorkerPool;
+  private readonly workers: Supervisor;
   private readonly committer: Committer;
   private readonly feeder: Feeder;
   private readonly originChecker: OriginChecker;
@@ -79,7 +80,7 @@ export class Coordinator {
     const sites = new Sites(settings);
     this.sites = sites;
     this.frontier = new Frontier(settings, sites, {
-      hasRoom: () => this.isStarted && !this.isPaused && !this.committer.isBehind && this.pool.hasRoom,
+      hasRoom: () => this.isStarted && !this.isPaused && !this.committer.isBehind && this.workers.hasRoom,
       dispatch: (ticket, slot) => this.dispatch(ticket, slot),
       refuse: ({ id }, result) =>
         this.committer.own.outcomes.push({ urlId: id, at: Date.now(), result, capture: null }),
@@ -101,12 +102,12 @@ export class Coordinator {
     this.originChecker = new OriginChecker({
       ...{ frontier, router, settings, sites, startedAt, changed, fail, warn },
       readRobots: (host, origin) => this.readRobots(host, origin),
-      noteSitemap: (host, origin) => this.pool.pick(host).channel.remote.noteSitemap(origin),
+      noteSitemap: (host, origin) => this.workers.pick(host).channel.remote.noteSitemap(origin),
       sleep: (ms) => this.sleep(ms),
     });
     const { scripts, parseTimeout } = settings;
     const hasOwnPatterns = scripts.mode === 'ext-parse-js' || scripts.outlinkPattern !== undefined;
-    this.pool = new WorkerPool({
+    this.workers = new Supervisor({
       stallMs: (parseTimeout + (hasOwnPatterns ? scripts.timeLimit : 0)) * 1000,
       closeMs: parts.settings.plugins.length > 0 ? parseTimeout * 1000 : 0,
       spawn: parts.spawnWorker,
@@ -116,7 +117,7 @@ export class Coordinator {
       lost: (worker, blame) => void this.recover(worker, blame).catch(fail),
       fail,
     });
-    this.pool.grow(1);
+    this.workers.grow(1);
   }
 
   /** Crawls until nothing is left to do, or until the signal. */
@@ -146,7 +147,7 @@ export class Coordinator {
 
   /** Commits what the workers have finished so far, while they go on. False if that has failed. */
   async commitAll(): Promise<boolean> {
-    await this.pool.flush();
+    await this.workers.flush();
     await this.committer.catchUp();
     return !this.failure;
   }
@@ -155,18 +156,18 @@ export class Coordinator {
   async close(): Promise<void> {
     clearTimeout(this.timer);
     for (const sleeper of this.sleepers) clearTimeout(sleeper);
-    await this.pool.stop();
+    await this.workers.stop();
     await this.committer.drain();
     await this.feeder.drain();
     if (this.failure) throw this.failure.error;
-    await sealSegments(this.parts.store, this.parts.segments, this.pool.segments);
+    await sealSegments(this.parts.store, this.parts.segments, this.workers.segments);
   }
 
   private async start(): Promise<void> {
     await this.shareSeeds();
     // The first receipt tells how much of the page limit is used.
     await this.absorb([], await this.parts.store.commit([]));
-    await this.pool.pick().channel.remote.start();
+    await this.workers.pick().channel.remote.start();
     this.isStarted = true;
     this.planStep();
   }
@@ -187,15 +188,15 @@ export class Coordinator {
 
   private step(): void {
     if (!this.outcome) return;
-    const { frontier, pool, feeder } = this;
+    const { frontier, workers, feeder } = this;
     const now = Date.now();
     frontier.dispatchDue(now);
     feeder.feed(now);
     if (frontier.needsEarlyCommit !== this.needsEarlyCommit) {
       this.needsEarlyCommit = !this.needsEarlyCommit;
-      pool.broadcast({ type: 'early-commit', isNeeded: this.needsEarlyCommit });
+      workers.broadcast({ type: 'early-commit', isNeeded: this.needsEarlyCommit });
     }
-    pool.sendGathered();
+    workers.sendGathered();
     if (this.restingSince !== null) this.politeMs += now - this.restingSince;
     this.restingSince = frontier.inFlight === 0 && Number.isFinite(frontier.nextWakeAt) && !this.isPaused ? now : null;
     if (this.isFinished && !this.isConfirming) this.confirmFinish().catch((error) => this.fail(error));
@@ -210,7 +211,7 @@ export class Coordinator {
   /** A worker may still hold a batch without tickets, such as the sitemaps that a robots.txt named. */
   private async confirmFinish(): Promise<void> {
     this.isConfirming = true;
-    await this.pool.flush();
+    await this.workers.flush();
     await this.committer.drain();
     this.isConfirming = false;
     if (this.isFinished) this.outcome?.resolve();
@@ -236,7 +237,7 @@ export class Coordinator {
   }
 
   private dispatch(ticket: Ticket, slot: Slot): void {
-    const worker = this.pool.pick(slot.host);
+    const worker = this.workers.pick(slot.host);
     const permit = permitFor(slot, slot.origin);
     worker.slots.add(slot.id);
     worker.tickets.add(ticket.id);
@@ -256,7 +257,7 @@ export class Coordinator {
 
   private share(order: Extract<Order, { type: 'cookies' | 'seeds' }>, except?: WorkerHandle): void {
     this.shared.remember(order);
-    this.pool.broadcast(order, except);
+    this.workers.broadcast(order, except);
   }
 
   private shareSeeds(): Promise<void> {
@@ -274,26 +275,26 @@ export class Coordinator {
     // A seed's redirect widens the scope, and workers must know before they get its target.
     if ((counters['seeds:positions'] ?? 0) > this.parts.seeds.end) await this.shareSeeds();
     this.frontier.settle(ticketIds, receipt, Date.now());
-    this.pool.grow(workersWanted(this.parts.settings, counters.queued ?? 0, this.frontier.hosts.busy.size));
+    this.workers.grow(workersWanted(this.parts.settings, counters.queued ?? 0, this.frontier.hosts.busy.size));
     this.parts.committed(counters);
     this.planStep();
   }
 
   private async readRobots(host: Host, origin: string): Promise<RobotsReply> {
     try {
-      return await this.pool.pick(host).channel.remote.readRobots(origin);
+      return await this.workers.pick(host).channel.remote.readRobots(origin);
     } catch (error) {
       return { cause: { reason: 'worker', detail: messageOf(error) }, retryAfterMs: null };
     }
   }
 
-  private callsFor(worker: WorkerHandle): CoordinatorCalls {
+  private callsFor(worker: () => WorkerHandle): CoordinatorCalls {
     const { store } = this.parts;
     return {
       permit: async (url, forRobots, onBehalfOf) => {
         const permit = await this.originChecker.permit(url, forRobots, onBehalfOf);
-        if ('slot' in permit && worker.isGone) this.frontier.release(permit.slot, null, Date.now());
-        else if ('slot' in permit) worker.slots.add(permit.slot);
+        if ('slot' in permit && worker().isGone) this.frontier.release(permit.slot, null, Date.now());
+        else if ('slot' in permit) worker().slots.add(permit.slot);
         return permit;
       },
       robots: (origin) => store.robots(origin),
@@ -301,14 +302,14 @@ export class Coordinator {
         (await store.lookUp(urls)).map(({ url, state, guess }) => ({ url, state, guess: guess === 1 })),
       openSegment: async () => {
         const id = await store.openSegment();
-        worker.segments.push(id);
+        worker().segments.push(id);
         return id;
       },
     };
   }
 
   private async recover(worker: WorkerHandle, blame: { ticketId: number; cause: Cause } | null): Promise<void> {
-    const why = blame?.cause.detail ?? messageOf(worker.fault ?? 'its thread exited');
+    const why = blame?.cause.detail ?? worker.why;
     this.parts.warn(`A worker was replaced: ${why.replace(/\.$/, '')}.`);
     if (blame) this.blames.set(blame.ticketId, blame.cause);
     for (const slot of worker.slots) this.frontier.release(slot, null, Date.now());

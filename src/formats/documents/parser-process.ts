@@ -1,7 +1,8 @@
 // The entry point of the child process. Parsing runs on a second thread, so that this one is always free to notice
 // that the parent has gone or that memory has run over.
-import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { isMainThread, parentPort } from 'node:worker_threads';
 import { codeOf } from '../../model/errors.js';
+import { receiveData, spawnThread } from '../../model/threads/spawn.js';
 import { OUT_OF_MEMORY_EXIT_CODE, type ParseReply, type ParseRequest } from './parser-protocol.js';
 
 const MEMORY_CHECK_MS = 25;
@@ -12,8 +13,7 @@ function supervise(maxMemoryMb: number): void {
   process.on('disconnect', die);
   if (!process.connected) die();
 
-  const resourceLimits = { maxOldGenerationSizeMb: maxMemoryMb };
-  const thread = new Worker(new URL(import.meta.url), { resourceLimits, workerData: maxMemoryMb });
+  const thread = spawnThread('parser-thread', maxMemoryMb, { maxOldGenerationSizeMb: maxMemoryMb });
   let memoryCheck: NodeJS.Timeout | undefined;
   process.on('message', (request: ParseRequest) => {
     // The heap cap does not count buffers, such as the unpacked streams of a PDF.
@@ -44,4 +44,4 @@ async function serve(maxMemoryMb: number): Promise<void> {
 }
 
 if (isMainThread) supervise(Number(process.argv[2]));
-else await serve(workerData);
+else await serve(await receiveData());

@@ -55,6 +55,11 @@ export class Channel<Remote extends object, Outgoing = never, Incoming = never> 
     return this.gathered.length;
   }
 
+  /** Calls that have no answer yet. */
+  get pendingCount(): number {
+    return this.pending.size;
+  }
+
   send(message: Outgoing): void {
     this.gathered.push({ message });
   }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type MessagePort, parentPort, Worker } from 'node:worker_threads';
+import { type MessagePort, parentPort, type ResourceLimits, Worker } from 'node:worker_threads';
 import { builtFile } from '../product.js';
 
 /** Entry points, under dist/. */
@@ -7,6 +7,9 @@ const ENTRIES = {
   'page-thread': 'crawl/worker/page-thread.js',
   'store-thread': 'storage/store-thread.js',
   'index-thread': 'search/feed/index-thread.js',
+  'export-thread': 'operations/export/export-thread.js',
+  'query-thread': 'ui/server/query-thread.js',
+  'parser-thread': 'formats/documents/parser-process.js',
 };
 type Entry = keyof typeof ENTRIES;
 
@@ -31,9 +34,9 @@ export function preferNearCalls(): void {
   heapMb = NEAR_CALLS_HEAP_MB;
 }
 
-function start(entry: Entry): Worker {
+function start(entry: Entry, limits?: ResourceLimits): Worker {
   return new Worker(builtFile(ENTRIES[entry]), {
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, maxOldGenerationSizeMb: heapMb },
+    resourceLimits: limits ?? { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, maxOldGenerationSizeMb: heapMb },
     execArgv: threadArguments(),
   });
 }
@@ -46,9 +49,9 @@ export function startEarly(entry: Entry): void {
   thread.once('error', () => early.delete(entry)).unref();
 }
 
-/** The thread gets `data` from `receiveData`. */
-export function spawnThread(entry: Entry, data: unknown): Worker {
-  const thread = early.get(entry) ?? start(entry);
+/** The thread gets `data` from `receiveData`. Without `limits`, it has those that suit the threads of a crawl. */
+export function spawnThread(entry: Entry, data: unknown, limits?: ResourceLimits): Worker {
+  const thread = early.get(entry) ?? start(entry, limits);
   early.delete(entry);
   thread.ref();
   thread.postMessage(data);

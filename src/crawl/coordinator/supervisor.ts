@@ -1,44 +1,55 @@
+import type { Worker } from 'node:worker_threads';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import type { Cause } from '../../model/records.js';
-import { Channel, type Port, unpackError } from '../../model/threads/channel.js';
+import { unpackError } from '../../model/threads/channel.js';
+import { ThreadPool } from '../../model/threads/pool.js';
+import { Thread } from '../../model/threads/thread.js';
 import type { Host } from '../frontier/host.js';
 import { type CoordinatorCalls, type Order, PULSE, type Report, type WorkerCalls } from '../worker/messages.js';
 
-/** The part of a `Worker` that the pool uses. */
-export interface Thread extends Port {
-  once(event: string, listener: (error: Error) => void): unknown;
-  terminate(): Promise<unknown>;
-}
-
 /** One page worker, and what would have to be undone if it died. */
-export class WorkerHandle {
-  readonly pulse = new Float64Array(new SharedArrayBuffer(PULSE.length * 8)).fill(-1);
+export class WorkerHandle extends Thread<WorkerCalls, Order, Report> {
   readonly slots = new Set<number>();
   /** Tickets whose outcome it has not yet sent. */
   readonly tickets = new Set<number>();
   readonly segments: number[] = [];
-  thread!: Thread;
-  channel!: Channel<WorkerCalls, Order, Report>;
   /** The names of its plugins, once they are loaded. */
   plugins: readonly string[] | null = null;
   waitingBodies = 0;
   heldBytes = 0;
-  isGone = false;
   hasStalled = false;
-  fault: Error | undefined;
   lastBeats = -1;
   silentChecks = 0;
 
-  constructor(readonly id: number) {}
+  constructor(
+    readonly id: number,
+    readonly pulse: Float64Array,
+    ...thread: ConstructorParameters<typeof Thread<WorkerCalls, Order, Report>>
+  ) {
+    super(...thread);
+  }
+
+  override get load(): number {
+    return this.slots.size + this.waitingBodies;
+  }
+
+  /** Once it has gone. */
+  get why(): string {
+    return this.fault ? messageOf(this.fault) : 'its thread exited';
+  }
+
+  protected override endError(): Error {
+    return new DraglineError(`A worker died: ${this.why}.`);
+  }
 }
 
-export interface PoolParts {
+export interface SupervisorParts {
   /** How long a worker's event loop may stand still. */
   stallMs: number;
   /** How long the user's plugins may take to close; 0 if there are none. */
   closeMs: number;
-  spawn(pulse: Float64Array): Thread;
-  callsFor(worker: WorkerHandle): CoordinatorCalls;
+  spawn(pulse: Float64Array): Worker;
+  callsFor(worker: () => WorkerHandle): CoordinatorCalls;
   /** Orders that bring a new worker up to date. */
   briefing(): Order[];
   receive(worker: WorkerHandle, reports: Report[]): void;
@@ -53,7 +64,6 @@ const MAX_HELD_BYTES = 48 << 20;
 const MAX_DEATHS_IN_A_ROW = 20;
 const STOP_GRACE_MS = 1200;
 
-const loadOf = (worker: WorkerHandle): number => worker.slots.size + worker.waitingBodies;
 const hasRoom = (worker: WorkerHandle): boolean =>
   worker.waitingBodies < MAX_WAITING_BODIES && worker.heldBytes < MAX_HELD_BYTES;
 
@@ -67,29 +77,30 @@ function settlesIn(work: Promise<unknown>, ms: number): Promise<boolean> {
   });
 }
 
-/** Starts page workers as they are needed, shares out requests, and replaces those that die or hang. */
-export class WorkerPool {
-  private workers: WorkerHandle[] = [];
+/** Shares out requests among the page workers, and replaces those that die or hang. */
+export class Supervisor {
+  private readonly pool = new ThreadPool(
+    () => this.start(),
+    (worker: WorkerHandle) => this.replace(worker),
+  );
   private started = 0;
   private deaths = 0;
-  private turns = 0;
-  private isStopping = false;
   private readonly strikes = new Map<number, number>();
   private readonly watchdog = setInterval(() => this.checkPulses(), CHECK_MS);
 
-  constructor(private readonly parts: PoolParts) {}
+  constructor(private readonly parts: SupervisorParts) {}
 
   get hasRoom(): boolean {
-    const ready = this.workers.filter((worker) => worker.plugins);
+    const ready = this.pool.threads.filter((worker) => worker.plugins);
     return ready.length > 0 && ready.every((worker) => worker.heldBytes < 2 * MAX_HELD_BYTES) && ready.some(hasRoom);
   }
 
   get segments(): number[] {
-    return this.workers.flatMap((worker) => worker.segments);
+    return this.pool.threads.flatMap((worker) => worker.segments);
   }
 
   grow(count: number): void {
-    while (this.workers.length < count && !this.isStopping) this.start();
+    this.pool.growTo(count);
   }
 
   /**
@@ -98,38 +109,34 @@ export class WorkerPool {
    */
   pick(host?: Host): WorkerHandle {
     this.grow(1);
-    const usual = host?.pace.connections === 1 && this.workers.find((worker) => worker.id === host.worker);
+    const usual = host?.pace.connections === 1 && this.pool.threads.find((worker) => worker.id === host.worker);
     if (usual) return usual;
-    const ready = this.workers.filter((worker) => worker.plugins && hasRoom(worker));
-    const choice = ready.length > 0 ? ready : [...this.workers];
-    // Ties go round, since a worker that has just been given a new host shows no load for it yet.
-    choice.push(...choice.splice(0, this.turns++ % choice.length));
-    const best = choice.reduce((a, b) => (loadOf(b) < loadOf(a) ? b : a));
+    const ready = this.pool.threads.filter((worker) => worker.plugins && hasRoom(worker));
+    const best = this.pool.leastBusy(ready.length > 0 ? ready : this.pool.threads);
     if (host) host.worker = best.id;
     return best;
   }
 
   broadcast(order: Order, except?: WorkerHandle): void {
-    for (const worker of this.workers) if (worker !== except) worker.channel.send(order);
+    for (const worker of this.pool.threads) if (worker !== except) worker.channel.send(order);
   }
 
   sendGathered(): void {
-    for (const worker of this.workers) worker.channel.flush();
+    for (const worker of this.pool.threads) worker.channel.flush();
   }
 
   /** Resolves when every worker has sent what it had finished, or has died. */
   async flush(): Promise<void> {
-    const ready = this.workers.filter((worker) => worker.plugins);
+    const ready = this.pool.threads.filter((worker) => worker.plugins);
     await Promise.allSettled(ready.map((worker) => worker.channel.remote.flush()));
   }
 
   async stop(): Promise<void> {
-    this.isStopping = true;
     clearInterval(this.watchdog);
-    await Promise.all(this.workers.map((worker) => this.end(worker)));
+    await this.pool.close((worker) => this.windDown(worker));
   }
 
-  private async end({ thread, channel, plugins, pulse }: WorkerHandle): Promise<void> {
+  private async windDown({ channel, plugins, pulse }: WorkerHandle): Promise<void> {
     const { closeMs } = this.parts;
     const beats = pulse[PULSE.beats];
     // What a worker could not finish is simply not committed, and so stays in the queue.
@@ -137,18 +144,16 @@ export class WorkerPool {
     // One that waits for a slow upload can still close its plugins. One that spins cannot.
     if (hasStopped || (closeMs > 0 && pulse[PULSE.beats] !== beats))
       await settlesIn(channel.remote.closePlugins(), closeMs + STOP_GRACE_MS);
-    await thread.terminate();
   }
 
-  private start(): void {
+  private start(): WorkerHandle {
     const { spawn, callsFor, briefing } = this.parts;
-    const worker = new WorkerHandle(this.started++);
-    worker.thread = spawn(worker.pulse);
-    worker.channel = new Channel(worker.thread, callsFor(worker), (reports: Report[]) => this.receive(worker, reports));
-    worker.thread.once('error', (error) => Object.assign(worker, { fault: error }));
-    worker.thread.once('exit', () => this.bury(worker));
+    const pulse = new Float64Array(new SharedArrayBuffer(PULSE.length * 8)).fill(-1);
+    const calls = callsFor(() => worker);
+    const receive = (reports: Report[]): void => this.receive(worker, reports);
+    const worker: WorkerHandle = new WorkerHandle(this.started++, pulse, spawn(pulse), calls, receive);
     for (const order of briefing()) worker.channel.send(order);
-    this.workers.push(worker);
+    return worker;
   }
 
   private receive(worker: WorkerHandle, reports: Report[]): void {
@@ -168,23 +173,19 @@ export class WorkerPool {
 
   /** It counts its own checks, not time, so that a machine that wakes from sleep does not look like a hang. */
   private checkPulses(): void {
-    for (const worker of this.workers) {
+    for (const worker of this.pool.threads) {
       const beats = worker.pulse[PULSE.beats] ?? 0;
       worker.silentChecks = beats === worker.lastBeats && worker.plugins ? worker.silentChecks + 1 : 0;
       worker.lastBeats = beats;
       if (worker.silentChecks * CHECK_MS <= this.parts.stallMs || worker.fault) continue;
       worker.fault = new Error(`no answer in ${this.parts.stallMs / 1000} s`);
       worker.hasStalled = true;
-      void worker.thread.terminate();
+      void worker.terminate();
     }
   }
 
-  private bury(worker: WorkerHandle): void {
-    const why = worker.fault ? messageOf(worker.fault) : 'its thread exited';
-    worker.isGone = true;
-    worker.channel.close(new DraglineError(`A worker died: ${why}.`));
-    if (this.isStopping) return;
-    this.workers = this.workers.filter((other) => other !== worker);
+  private replace(worker: WorkerHandle): void {
+    const { why } = worker;
     const ticketId = worker.pulse[PULSE.ticketId] ?? -1;
     const plugin = worker.plugins?.[worker.pulse[PULSE.plugin] ?? -1] ?? 'none';
     const cause = { reason: 'plugin', detail: `the plugin ${plugin} stopped its worker: ${why}` };
@@ -197,7 +198,7 @@ export class WorkerPool {
       this.parts.fail(
         new DraglineError(`Workers keep dying (${why}). Nothing is lost: the same command goes on from here.`),
       );
-    } else this.start();
+    } else this.grow(this.pool.threads.length + 1);
     this.parts.lost(worker, isExplained ? { ticketId, cause } : null);
   }
 }
