@@ -1,23 +1,24 @@
+import { createRequire } from 'node:module';
+import type { Options } from 'csv-stringify/sync';
+
 export type CsvCell = string | number | boolean | null | undefined;
 
 /** C0 and C1 controls but tab and line feed, and the marks that reorder text. */
 const STEERING = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
-/** Spreadsheets skip leading blanks, and those in East Asia also take the full-width signs. */
-const FORMULA_START = /^[\t\n]|^\s*[=+\-@＝＋－＠]/;
-/** A spreadsheet may be set to split at semicolons or tabs, so these are quoted too. */
-const NEEDS_QUOTES = /[",;\t\n]/;
+/** Wider than the library's `escape_formulas`: spreadsheets skip leading blanks. */
+const FORMULA_START = /^(?=[\t\n]|\s*[=+\-@＝＋－＠])/;
 
-function csvCell(cell: CsvCell): string {
-  if (typeof cell !== 'string') return String(cell ?? '');
-  const plain = cell.replace(STEERING, '');
-  const text = FORMULA_START.test(plain) ? `'${plain}` : plain;
-  return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
+const OPTIONS: Options = {
+  record_delimiter: '\r\n',
+  // A spreadsheet may be set to split at semicolons or tabs.
+  quoted_match: /[;\t\n]/,
+  cast: { boolean: String, string: (text) => text.replace(STEERING, '').replace(FORMULA_START, "'") },
+};
 
-/**
- * One record of RFC 4180, with its CRLF. Control characters are dropped, and text that a spreadsheet would take for
- * a formula gets an apostrophe in front.
- */
+let csv: typeof import('csv-stringify/sync') | undefined;
+
+/** One record of RFC 4180. Controls are dropped, and what a spreadsheet would take for a formula gets an apostrophe. */
 export function csvRow(cells: readonly CsvCell[]): string {
-  return `${cells.map(csvCell).join(',')}\r\n`;
+  csv ??= createRequire(import.meta.url)('csv-stringify/sync') as NonNullable<typeof csv>;
+  return csv.stringify([cells], OPTIONS);
 }

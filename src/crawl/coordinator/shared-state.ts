@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { SeedNews } from '../../config/sites.js';
 import { hostNameOf } from '../../formats/url/fingerprint.js';
 import type { Order } from '../worker/messages.js';
@@ -9,7 +10,7 @@ const MAX_COOKIES = 10_000;
 /** What every worker has been told, kept for those that start later. */
 export class SharedState {
   private seeds: SeedNews = { urls: [], groups: [] };
-  private readonly cookies = new Map<string, CookieOrder>();
+  private readonly cookies = new LRUCache<string, CookieOrder>({ max: MAX_COOKIES });
 
   remember(order: Extract<Order, { type: 'cookies' | 'seeds' }>): void {
     if (order.type === 'seeds') {
@@ -20,16 +21,11 @@ export class SharedState {
     }
     for (const line of order.lines) {
       const key = `${hostNameOf(order.url)} ${line.split('=', 1)[0]} ${/;\s*path=([^;]*)/i.exec(line)?.[1]}`;
-      this.cookies.delete(key);
       this.cookies.set(key, { ...order, lines: [line] });
-    }
-    for (const oldest of this.cookies.keys()) {
-      if (this.cookies.size <= MAX_COOKIES) break;
-      this.cookies.delete(oldest);
     }
   }
 
   briefing(): Order[] {
-    return [{ type: 'seeds', ...this.seeds }, ...this.cookies.values()];
+    return [{ type: 'seeds', ...this.seeds }, ...[...this.cookies.values()].reverse()];
   }
 }

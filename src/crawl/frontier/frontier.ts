@@ -1,3 +1,4 @@
+import FlatQueue from 'flatqueue';
 import type { Settings } from '../../config/schema.js';
 import type { Sites } from '../../config/sites.js';
 import { originOf } from '../../formats/url/fingerprint.js';
@@ -13,7 +14,6 @@ import { GuessBudget } from './guess-budget.js';
 import type { Host, Origin, SideRequest, Slot } from './host.js';
 import { HostTable } from './host-table.js';
 import { PageBudget } from './page-budget.js';
-import { TimeHeap } from './time-heap.js';
 
 /** What the frontier asks of the world. None of these may call back into it at once. */
 export interface FrontierOutlet {
@@ -53,7 +53,7 @@ export class Frontier {
   maxUnsettled: number;
   private readonly runnable = new Set<Host>();
   private readonly withSideRequests = new Set<Host>();
-  private readonly waiting = new TimeHeap<Host>();
+  private readonly waiting = new FlatQueue<Host>();
   /** Hosts that can go on only when outcomes have been committed. */
   private readonly awaitingCommit = new Set<Host>();
   private readonly slots = new Map<number, Slot>();
@@ -89,12 +89,12 @@ export class Frontier {
 
   /** When `dispatchDue` has something to do, if nothing else happens first. */
   get nextWakeAt(): number {
-    return this.waiting.nextAt;
+    return this.waiting.peekValue() ?? Number.POSITIVE_INFINITY;
   }
 
   /** Starts every request that may start now. Hosts take turns. */
   dispatchDue(now: number): void {
-    while (this.waiting.nextAt <= now) {
+    while (this.nextWakeAt <= now) {
       const host = this.waiting.pop() as Host;
       if (host.wakeAt > now) continue;
       host.wakeAt = Number.POSITIVE_INFINITY;
@@ -208,7 +208,7 @@ export class Frontier {
     if (host.inFlight >= host.pace.connections) return false;
     const { nextAt } = host.pace;
     if (nextAt <= now) return this.gate.admits(address, host);
-    if (nextAt < host.wakeAt) this.waiting.push(nextAt, host);
+    if (nextAt < host.wakeAt) this.waiting.push(host, nextAt);
     host.wakeAt = Math.min(host.wakeAt, nextAt);
     return false;
   }

@@ -1,8 +1,8 @@
 // Spends a host's budget of wrong guesses so that the right ones get their turn. docs/script-links.md has the rules.
 
+import { LRUCache } from 'lru-cache';
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Ticket } from '../../model/batch.js';
-import { LruMap } from '../../net/lru-map.js';
 import { GUESS_BAND, lastGuessBand } from '../../storage/policy/band.js';
 import type { GuessRefusal } from '../../storage/policy/guesses.js';
 
@@ -34,7 +34,7 @@ function patternOf(url: string): string {
 
 /** Lasts while its host has work. */
 export class GuessBudget {
-  private readonly families = new LruMap<string, Family>(REMEMBERED_FAMILIES);
+  private readonly families = new LRUCache<string, Family>({ max: REMEMBERED_FAMILIES });
   /** By slot. */
   private readonly inFlight = new Map<number, Family[]>();
   private readonly allowance: number;

@@ -1,11 +1,11 @@
 // The three places a dump can go: a file for each record, one tar.gz, or WARC files.
 import { existsSync, mkdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { DraglineError } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
 import { StagedFile } from '../warc/staged-file.js';
 import { encodeCapture, encodeWarcinfo, payloadDigest } from '../warc/write.js';
-import { TarGz } from './tar-gz.js';
 
 export interface OutputRecord {
   exchange: Exchange;
@@ -39,11 +39,16 @@ export function folderOutput(outputDir: string): Output {
 
 export function tarOutput(outputDir: string, importedAt: number): Output {
   const name = (serial: number): string => `${timeStamp(importedAt)}${serial ? `-${serial}` : ''}.tar.gz`;
+  const { Header, PackSync, ReadEntry }: typeof import('tar') = createRequire(import.meta.url)('tar');
   const file = new StagedFile(freePath(outputDir, name, 0).path);
-  const tar = new TarGz(file);
+  const tar = new PackSync({ gzip: { level: 3 }, portable: true, strict: true });
+  tar.on('data', (bytes) => file.append(bytes));
   return {
     put({ path, encode }) {
-      tar.add(path, encode(), importedAt);
+      const { buffer, byteOffset, length: size } = encode();
+      const entry = new ReadEntry(new Header({ path, type: 'File', size, mode: 0o644, mtime: new Date(importedAt) }));
+      tar.add(entry);
+      entry.end(Buffer.from(buffer, byteOffset, size));
       return true;
     },
     finish() {

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { namesPage } from './link-shape.js';
 import { type OriginHabits, type Presence, Prober, type SiteEvidence } from './prober.js';
 
@@ -14,7 +15,7 @@ interface Folder {
 
 /** Decides which reading of a script's relative links is the true one. */
 export class ReadingChooser {
-  private readonly origins = new Map<string, OriginHabits>();
+  private readonly origins = new LRUCache<string, OriginHabits>({ max: MAX_ORIGINS });
 
   constructor(private readonly evidence: SiteEvidence) {}
 
@@ -88,9 +89,7 @@ export class ReadingChooser {
   private habitsOf(url: string): OriginHabits {
     const { origin } = new URL(url);
     const habits = this.origins.get(origin) ?? {};
-    this.origins.delete(origin);
     this.origins.set(origin, habits);
-    if (this.origins.size > MAX_ORIGINS) this.origins.delete(this.origins.keys().next().value as string);
     return habits;
   }
 }

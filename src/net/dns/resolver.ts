@@ -1,9 +1,10 @@
 import dns from 'node:dns/promises';
+import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { codeOf } from '../../model/errors.js';
-import { Limiter } from '../limiter.js';
-import { LruMap } from '../lru-map.js';
 import { readHostsFile } from './hosts-file.js';
 import { bareHost } from './ip-address.js';
 
@@ -37,6 +38,7 @@ const IPV6_GRACE_MS = 50;
 /** getaddrinfo cannot be cancelled, and blocks one of the four threads that also do the process's file I/O. */
 const MAX_SYSTEM_LOOKUPS = 2;
 const MAX_WAITING_SYSTEM_LOOKUPS = 256;
+const MAX_WAITING_QUERIES = 100_000;
 
 const NO_SUCH_NAME = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME']);
 /** The system would ask the same failing server, and hold a thread while it waits. */
@@ -51,10 +53,10 @@ export function createDnsResolver(options: ResolverOptions = {}): { resolve: Res
 class CachingResolver {
   private readonly timeoutMs: number;
   private readonly now: () => number;
-  private readonly cache: LruMap<string, { resolution: Resolution; expiresAt: number }>;
+  private readonly cache: LRUCache<string, { resolution: Resolution; expiresAt: number }>;
   private readonly pending = new Map<string, { resolution: Promise<Resolution>; deadline: AbortController }>();
-  private readonly queries: Limiter;
-  private readonly systemLookups = new Limiter(MAX_SYSTEM_LOOKUPS, MAX_WAITING_SYSTEM_LOOKUPS);
+  private readonly queries: LimitFunction;
+  private readonly systemLookups = pLimit(MAX_SYSTEM_LOOKUPS);
   private hosts: Map<string, string[]> | undefined;
   private channel: dns.Resolver | undefined;
   private isClosed = false;
@@ -62,8 +64,8 @@ class CachingResolver {
   constructor(private readonly options: ResolverOptions) {
     this.timeoutMs = options.timeoutMs ?? 10_000;
     this.now = options.now ?? Date.now;
-    this.cache = new LruMap(options.maxCachedNames ?? 10_000);
-    this.queries = new Limiter(options.maxConcurrent ?? 256, 100_000);
+    this.cache = new LRUCache({ max: options.maxCachedNames ?? 10_000 });
+    this.queries = pLimit(options.maxConcurrent ?? 256);
   }
 
   async resolve(hostname: string): Promise<Resolution> {
@@ -100,13 +102,13 @@ class CachingResolver {
 
   /** DNS first; then the system, which also knows search domains, multicast DNS and a VPN's own servers. */
   private async ask(name: string, signal: AbortSignal): Promise<Answer> {
-    const askSystem = () => this.systemLookups.run(() => this.lookUp(name), signal);
+    const askSystem = () => inTurn(this.systemLookups, MAX_WAITING_SYSTEM_LOOKUPS, signal, () => this.lookUp(name));
     if (name === '') return { code: 'EBADNAME' };
-    if (!name.includes('.')) return (await askSystem()) ?? TIMED_OUT;
-    const answer = (await this.queries.run(() => this.query(name), signal)) ?? TIMED_OUT;
+    if (!name.includes('.')) return askSystem();
+    const answer = await inTurn(this.queries, MAX_WAITING_QUERIES, signal, () => this.query(name));
     if ('addresses' in answer || (SERVER_TROUBLE.has(answer.code) && !name.endsWith('.local'))) return answer;
     const second = await askSystem();
-    return second && 'addresses' in second ? second : answer;
+    return 'addresses' in second ? second : answer;
   }
 
   private async query(name: string): Promise<Answer> {
@@ -148,6 +150,20 @@ class CachingResolver {
     const outcome = answer.code === 'ETIMEOUT' ? 'timed out' : `failed (${answer.code})`;
     return keep({ error: `the DNS look-up of ${name} ${outcome}`, permanent: false }, FAILURE_TTL_MS);
   }
+}
+
+/** A look-up that has started keeps its place past the deadline, since it still holds a thread or a socket. */
+async function inTurn(
+  limit: LimitFunction,
+  maxWaiting: number,
+  deadline: AbortSignal,
+  ask: () => Promise<Answer>,
+): Promise<Answer> {
+  if (deadline.aborted || limit.pendingCount >= maxWaiting) return TIMED_OUT;
+  return Promise.race([
+    limit(() => (deadline.aborted ? TIMED_OUT : ask())),
+    once(deadline, 'abort').then(() => TIMED_OUT),
+  ]);
 }
 
 async function answerOf(ask: () => Promise<{ address: string; ttl: number }[]>): Promise<Answer> {

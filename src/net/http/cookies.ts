@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
+import { LRUCache } from 'lru-cache';
 import type * as ToughCookie from 'tough-cookie';
 import { bareHost } from '../dns/ip-address.js';
-import { LruMap } from '../lru-map.js';
 
 const MAX_DOMAINS = 5000;
 const MAX_COOKIES_PER_DOMAIN = 150;
@@ -31,7 +31,7 @@ function toughCookie(): typeof ToughCookie {
 /** Cookies by RFC 6265. tough-cookie parses and matches them; they are kept here because its stores have no bound. */
 export class CookieJar {
   /** Each domain's cookies, oldest first. */
-  private readonly domains = new LruMap<string, StoredCookie[]>(MAX_DOMAINS);
+  private readonly domains = new LRUCache<string, StoredCookie[]>({ max: MAX_DOMAINS });
 
   /** True when the cookies to send have changed. A later expiry alone is no change. */
   store(url: string | URL, setCookieLines: readonly string[]): boolean {

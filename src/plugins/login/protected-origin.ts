@@ -1,6 +1,7 @@
 // All that one entry of the setting `credentials` does to requests and responses.
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import type { Settings } from '../../config/schema.js';
 import { readTextFile } from '../../config/text-file.js';
 import { parameterOf, withQuerySecrets } from '../../formats/url/query-secrets.js';
@@ -12,7 +13,6 @@ import { headerValue, headerValues } from '../../model/headers.js';
 import { loadCookieFile } from '../../net/http/cookie-file.js';
 import { CookieJar } from '../../net/http/cookies.js';
 import { locationOf } from '../../net/http/location.js';
-import { LruMap } from '../../net/lru-map.js';
 import { retryDelayMs } from '../../storage/policy/retry.js';
 import type { OutgoingRequest, PluginContext } from '../contract.js';
 import { type CookieEntry, type LoginResult, LoginVisit } from './form.js';
@@ -51,7 +51,7 @@ export class ProtectedOrigin {
   private readonly session: Session;
   /** The session's generation when a request was sent, and whether the answer asked for a log-in. */
   private readonly sent = new WeakMap<OutgoingRequest, { generation: number; isTurnedAway: boolean }>();
-  private readonly loginsByUrl = new LruMap<string, number>(1000);
+  private readonly loginsByUrl = new LRUCache<string, number>({ max: 1000 });
   private refusals = 0;
 
   /** `place` names the entry in errors. */

@@ -1,5 +1,6 @@
 // Answers the browser's requests with the crawl's own client, so that they pass the same gates as any other.
 
+import { LRUCache } from 'lru-cache';
 import { type HeaderList, headerValue } from '../../model/headers.js';
 import type { PluginContext } from '../contract.js';
 
@@ -16,12 +17,6 @@ export interface Answer {
   status: number;
   headers: HeaderList;
   body: Uint8Array;
-}
-
-interface Cached {
-  answer: Promise<Answer | null>;
-  bytes: number;
-  expiresAt: number;
 }
 
 const CODE_TYPES = new Set(['Script', 'Stylesheet']);
@@ -41,9 +36,8 @@ const ENTRY_BYTES = 4096;
 const CACHE_MS = 600_000;
 
 export class Gateway {
-  /** Scripts and styles, the least recently used first. */
-  private readonly cache = new Map<string, Cached>();
-  private cachedBytes = 0;
+  /** Scripts and styles. */
+  private readonly cache = new LRUCache<string, Promise<Answer | null>>({ maxSize: CACHE_BYTES, ttl: CACHE_MS });
   private readonly loggedIn: ReadonlySet<string | undefined>;
 
   constructor(private readonly context: Pick<PluginContext, 'request' | 'settings' | 'warn'>) {
@@ -84,29 +78,14 @@ export class Gateway {
     // The answer to a module's request may name the origin that asked.
     const key = `${headerValue(request.headers, 'origin')} ${request.url}`;
     const known = this.cache.get(key);
-    this.forget(key);
-    if (known && known.expiresAt > Date.now()) return this.keep(key, known).answer;
-    const entry = this.keep(key, { answer: this.send(request), bytes: ENTRY_BYTES, expiresAt: Date.now() + CACHE_MS });
-    const answer = await entry.answer;
-    if (this.cache.get(key) !== entry) return answer;
-    this.forget(key);
-    const isLasting = answer && (answer.status < 400 || answer.status === 404);
-    if (isLasting) this.keep(key, { ...entry, bytes: ENTRY_BYTES + answer.body.length });
-    return answer;
-  }
-
-  private keep(key: string, entry: Cached): Cached {
-    this.cache.set(key, entry);
-    this.cachedBytes += entry.bytes;
-    for (const oldest of this.cache.keys()) {
-      if (this.cachedBytes <= CACHE_BYTES) break;
-      this.forget(oldest);
-    }
-    return entry;
-  }
-
-  private forget(key: string): void {
-    this.cachedBytes -= this.cache.get(key)?.bytes ?? 0;
+    if (known) return known;
+    const entry = this.send(request);
+    this.cache.set(key, entry, { size: ENTRY_BYTES });
+    const answer = await entry;
+    if (this.cache.peek(key) !== entry) return answer;
     this.cache.delete(key);
+    const isLasting = answer && (answer.status < 400 || answer.status === 404);
+    if (isLasting) this.cache.set(key, entry, { size: ENTRY_BYTES + answer.body.length });
+    return answer;
   }
 }

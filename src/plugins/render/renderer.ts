@@ -1,7 +1,8 @@
 // One thread's browser: started when needed, replaced when it dies, and shared by a few tabs at a time.
+
+import pLimit from 'p-limit';
 import type { Browser } from 'playwright-core';
 import { briefly, findChromium, launchChromium } from '../../net/browser/chromium.js';
-import { Limiter } from '../../net/limiter.js';
 import type { PluginContext } from '../contract.js';
 import { Gateway } from './gateway.js';
 import { PageLoad, type PageSource, type Rendering } from './page-load.js';
@@ -11,7 +12,7 @@ const MAX_TABS = 3;
 
 export class Renderer {
   private readonly gateway: Gateway;
-  private readonly tabs = new Limiter(MAX_TABS, Number.POSITIVE_INFINITY);
+  private readonly tabs = pLimit(MAX_TABS);
   private browser: Promise<Browser> | undefined;
   private idleTabs: Tab[] = [];
   private isClosed = false;
@@ -36,8 +37,7 @@ export class Renderer {
 
   async render(source: PageSource): Promise<Rendering | { failure: string }> {
     try {
-      const rendering = await this.tabs.run(() => this.renderOrRetry(source), new AbortController().signal);
-      return rendering ?? { failure: 'no tab was free' };
+      return await this.tabs(() => this.renderOrRetry(source));
     } catch (error) {
       return { failure: briefly(error) };
     }

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { codeOf, DraglineError, messageOf } from '../../model/errors.js';
 import { type SegmentStore, type SegmentWriter, segmentIds, segmentName } from './segment-store.js';
 
@@ -39,7 +40,10 @@ async function writeAll(file: FileHandle, parts: readonly Uint8Array[]): Promise
 
 /** Segments as files in one folder, local or shared. */
 export class LocalSegments implements SegmentStore {
-  private readonly readers = new Map<number, number>();
+  private readonly readers = new LRUCache<number, number>({
+    max: MAX_OPEN_READERS,
+    dispose: (descriptor) => closeSync(descriptor),
+  });
 
   constructor(private readonly folder: string) {}
 
@@ -102,19 +106,17 @@ export class LocalSegments implements SegmentStore {
   }
 
   async remove(id: number): Promise<void> {
-    this.closeReader(id);
+    this.readers.delete(id);
     await rm(this.locate(id), { force: true });
   }
 
   async close(): Promise<void> {
-    for (const id of this.readers.keys()) this.closeReader(id);
+    this.readers.clear();
   }
 
   private reader(id: number): number {
     let descriptor = this.readers.get(id);
     if (descriptor !== undefined) return descriptor;
-    const [oldest] = this.readers.keys();
-    if (oldest !== undefined && this.readers.size >= MAX_OPEN_READERS) this.closeReader(oldest);
     try {
       descriptor = openSync(this.locate(id), 'r');
     } catch (error) {
@@ -123,11 +125,5 @@ export class LocalSegments implements SegmentStore {
     }
     this.readers.set(id, descriptor);
     return descriptor;
-  }
-
-  private closeReader(id: number): void {
-    const descriptor = this.readers.get(id);
-    if (descriptor !== undefined) closeSync(descriptor);
-    this.readers.delete(id);
   }
 }

@@ -1,3 +1,4 @@
+import { AwsClient } from 'aws4fetch';
 import { S3mini, S3ServiceError, type UploadPart } from 's3mini';
 import { codeOf, DraglineError, messageOf, UsageError } from '../../model/errors.js';
 import type { Patience } from '../../model/patience.js';
@@ -40,27 +41,14 @@ const PASSING_ERRORS = new Set(['InternalError', 'SlowDown', 'ServiceUnavailable
  * S3 may send 200 and then an error, as its reference says of CompleteMultipartUpload, and s3mini takes that for
  * success. No object of ours is XML, so every answer is held to this.
  */
-const fetchWithoutHiddenErrors: typeof fetch = async (url, init) => {
-  const response = await fetch(url, init);
-  if (response.status !== 200 || init?.method === 'HEAD') return response;
+async function withoutHiddenError(response: Response): Promise<Response> {
+  if (response.status !== 200 || !response.body) return response;
   const body = Buffer.from(await response.arrayBuffer());
   // White space keeps the connection open while S3 works.
   const text = body.includes('<Error') ? body.toString('latin1') : '';
   if (!ERROR_BODY.test(text)) return new Response(body, response);
   const code = /<Code>([\w.]{1,64})</.exec(text)?.[1] ?? 'Unknown';
   throw new S3ServiceError(`S3 returned 200 with the error ${code}`, PASSING_ERRORS.has(code) ? 500 : 400, code);
-};
-
-type Sign = (method: string, key: string, query: object, headers: object) => Promise<unknown>;
-
-/** The token has to be signed, and s3mini has no option for it. package.json pins the release that this hook fits. */
-function withSessionToken(client: S3mini, token: string | undefined): S3mini {
-  if (!token) return client;
-  const sign = (client as unknown as { _sign: Sign })._sign.bind(client);
-  const _sign: Sign = (method, key, query, headers) =>
-    sign(method, key, query, { ...headers, 'x-amz-security-token': token });
-  Reflect.set(client, '_sign', _sign);
-  return client;
 }
 
 /** The objects under one prefix. */
@@ -163,15 +151,25 @@ export class S3Bucket {
   }
 
   private get client(): S3mini {
+    if (this.connected) return this.connected;
     const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = process.env;
     if (!accessKeyId || !secretAccessKey)
       throw new UsageError(`${this.locate('')} needs the variables AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`);
     const region = this.url.searchParams.get('region') ?? 'auto';
-    const config = { accessKeyId, secretAccessKey, region, endpoint: this.endpoint };
-    this.connected ??= withSessionToken(
-      new S3mini({ ...config, fetch: fetchWithoutHiddenErrors, requestAbortTimeout: REQUEST_TIMEOUT_MS }),
-      process.env.AWS_SESSION_TOKEN,
-    );
+    const keys = { accessKeyId, secretAccessKey, region };
+    // s3mini cannot sign a session token, so aws4fetch signs each request anew.
+    const signer = new AwsClient({
+      ...keys,
+      sessionToken: process.env.AWS_SESSION_TOKEN ?? '',
+      service: 's3',
+      retries: 0,
+    });
+    this.connected = new S3mini({
+      ...keys,
+      endpoint: this.endpoint,
+      fetch: (url, init) => signer.fetch(url, init).then(withoutHiddenError),
+      requestAbortTimeout: REQUEST_TIMEOUT_MS,
+    });
     return this.connected;
   }
 

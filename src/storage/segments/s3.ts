@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { DraglineError } from '../../model/errors.js';
 import { chunksOf } from './copy.js';
 import { NoSegmentsError } from './local.js';
@@ -12,8 +13,7 @@ const MAX_SINGLE_UPLOAD_BYTES = 16 << 20;
 /** Segments as objects in S3. */
 export class S3Segments implements SegmentStore {
   readonly isWriteOnce = true;
-  /** Least recently used first. */
-  private readonly blocks = new Map<string, Buffer>();
+  private readonly blocks = new LRUCache<string, Buffer>({ max: MAX_CACHED_BLOCKS });
 
   constructor(private readonly bucket: S3Bucket) {}
 
@@ -78,10 +78,7 @@ export class S3Segments implements SegmentStore {
     const key = `${id} ${start}`;
     let block = this.blocks.get(key);
     if (!block || start + block.length < neededEnd) block = await this.range(id, start, start + BLOCK_BYTES, neededEnd);
-    this.blocks.delete(key);
     this.blocks.set(key, block);
-    const [oldest] = this.blocks.keys();
-    if (oldest !== undefined && this.blocks.size > MAX_CACHED_BLOCKS) this.blocks.delete(oldest);
     return block;
   }
 

@@ -1,6 +1,6 @@
 import net from 'node:net';
+import { LRUCache } from 'lru-cache';
 import { bareHost } from '../../dns/ip-address.js';
-import { LruMap } from '../../lru-map.js';
 import type { Failure } from '../failure.js';
 import type { OutgoingRequest } from '../request.js';
 import type { Cancellation } from './cancellation.js';
@@ -34,7 +34,7 @@ const HTTP2_OR_HTTP1 = ['h2', 'http/1.1'];
 
 /** Opens connections: TCP, then a proxy's tunnel, then TLS. TLS and HTTP/2 are loaded when first needed. */
 export class Dialer {
-  private readonly http2OnlyHosts = new LruMap<string, true>(MAX_HTTP2_ONLY_HOSTS);
+  private readonly http2OnlyHosts = new LRUCache<string, true>({ max: MAX_HTTP2_ONLY_HOSTS });
   /** Shared by all plain sockets, since each read is parsed before the next begins. */
   private readonly readBuffer = Buffer.allocUnsafeSlow(READ_BUFFER_BYTES);
   private tlsClient: Promise<TlsClient> | undefined;

@@ -2,8 +2,8 @@ import { constants } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isIP, type Socket } from 'node:net';
 import tls from 'node:tls';
+import { LRUCache } from 'lru-cache';
 import { bareHost } from '../../dns/ip-address.js';
-import { LruMap } from '../../lru-map.js';
 import { type Failure, failureOf } from '../failure.js';
 import type { Cancellation } from './cancellation.js';
 
@@ -17,7 +17,7 @@ export interface TlsOptions {
 
 /** Makes TLS connections that share one trust store and resume earlier sessions. */
 export class TlsClient {
-  private readonly sessions = new LruMap<string, Buffer>(MAX_SESSIONS);
+  private readonly sessions = new LRUCache<string, Buffer>({ max: MAX_SESSIONS });
   private readonly secureContext: tls.SecureContext;
 
   constructor(options: TlsOptions) {
