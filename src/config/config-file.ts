@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { YAMLError } from 'yaml';
+import type { Scalar, YAMLError } from 'yaml';
 import { messageOf, UsageError } from '../model/errors.js';
-import { mendTypes } from './mend-types.js';
 import { resolveSettings } from './resolve.js';
 import type { SettingsInput } from './schema.js';
 import { BAD_BYTE, BAD_BYTE_FAULT, readTextFile } from './text-file.js';
@@ -33,22 +32,14 @@ export function anchorPaths(input: SettingsInput, folder: string): SettingsInput
   return anchored;
 }
 
-/** A key or item with no value, as when its content is commented out, is as good as absent. */
-function withoutEmptyKeys(key: unknown, value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((item) => item !== undefined);
-  return (value === null && key !== '') || key === '$schema' ? undefined : value;
-}
-
-const JSON_STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|(?<![:\w/])\/\/.*|(?<!\S)\/\*[\s\S]*?\*\//g;
-
-/** Mends what editors and word processors do to a file, and keeps each line in its place. */
-function tidy(text: string): string {
-  const spaced = text
-    .replace(/^[ \t\u00a0]+|(?<=^[ \t\u00a0-]*(?:"?[\w.$-]+"?:|-))\u00a0/gm, (gap) => gap.replaceAll('\u00a0', ' '))
-    .replace(/^[ \t]+$/gm, '');
-  const plain = spaced.replace(JSON_STRING_OR_COMMENT, (part) => (part[0] === '"' ? part : part.replace(/.+/g, '')));
-  // Tabs are white space in JSON, but YAML refuses them at the start of a line.
-  return plain.trimStart().startsWith('{') ? plain.replace(/^[ \t]+/gm, ' ') : spaced;
+/** YAML takes these for part of a text, which is never what was meant. */
+function slipIn({ type, source = '' }: Scalar, isInBrackets: boolean): string | undefined {
+  if (source.includes(BAD_BYTE)) return `this line ${BAD_BYTE_FAULT}`;
+  if (type !== 'PLAIN') return undefined;
+  if (/^[“„‘].*[”“’]$/.test(source)) return 'these are typographic quotes; use straight ones';
+  if (source.includes('\u00a0')) return 'this line holds a no-break space; type a plain one, or quote the value';
+  const comment = isInBrackets ? /(?:^|\s)\/[/*]/ : /^\/[/*]+\s/;
+  return comment.test(source) ? 'a comment starts with #, and a value with // or /* needs quotes' : undefined;
 }
 
 /** The parser's messages may quote the text, which may be a password. */
@@ -62,35 +53,34 @@ function faultOf({ code, message }: YAMLError): string {
 
 /** Reads and checks a YAML or JSON config file. Errors name the line. */
 export async function readConfigFile(path: string): Promise<SettingsInput> {
-  const text = tidy(readTextFile(path, 'config file'));
-  const { isMap, isNode, isScalar, LineCounter, parseDocument, visit } = await import('yaml');
+  const text = readTextFile(path, 'config file');
+  const { isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } = await import('yaml');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset = 0): string => `${path}:${lineCounter.linePos(offset).line}`;
-  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-  if (fault) throw new UsageError(`${at(fault.pos[0])}: ${faultOf(fault)}.`);
   visit(document, {
     Alias(_, alias) {
       if (!alias.resolve(document))
         throw new UsageError(`${at(alias.range?.[0])}: a value that starts with * needs quotes.`);
     },
-    Scalar(_, { type, source, range }) {
-      if (source?.includes(BAD_BYTE)) throw new UsageError(`${at(range?.[0])}: this line ${BAD_BYTE_FAULT}.`);
-      if (type !== 'PLAIN' || !/^[“„‘].*[”“’]$/.test(source ?? '')) return;
-      throw new UsageError(`${at(range?.[0])}: these are typographic quotes; use straight ones.`);
+    Scalar(_, scalar, parents) {
+      const slip = slipIn(
+        scalar,
+        parents.some((node) => isCollection(node) && node.flow),
+      );
+      if (slip) throw new UsageError(`${at(scalar.range?.[0])}: ${slip}.`);
     },
   });
+  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (fault) throw new UsageError(`${at(fault.pos[0])}: ${faultOf(fault)}.`);
+  if (isMap(document.contents)) document.delete('$schema');
 
   let input: SettingsInput;
   try {
-    input = document.toJS({ reviver: withoutEmptyKeys }) ?? {};
+    input = document.toJS() ?? {};
   } catch (error) {
     throw new UsageError(`${path}: ${messageOf(error)}.`);
   }
-  mendTypes(input, (keys) => {
-    const node = document.getIn(keys, true);
-    return isScalar(node) ? node.source : undefined;
-  });
   resolveSettings(input, (keys) => {
     const parent = document.getIn(keys.slice(0, -1), true);
     const pair = isMap(parent) ? parent.items.find(({ key }) => isScalar(key) && key.value === keys.at(-1)) : undefined;

@@ -35,14 +35,33 @@ export function keysAt(path: Path): string[] {
   return Object.keys(node.shape ?? {});
 }
 
+/** How to write a value of the type that was expected. */
+const SPELLINGS: Record<string, string> = {
+  string: 'put it in quotes',
+  number: 'write it like 2 or 0.5, without quotes',
+  boolean: 'write true or false, without quotes',
+  array: 'write a list, such as [a, b]',
+};
+
+function faultOf(issue: z.core.$ZodIssue): string {
+  const fault = issue.message.replace(/^Invalid (input|option): /, '').replace(/^T/, 't');
+  if (fault.endsWith('received null')) return 'it has no value; give it one, or leave it out';
+  const spelling = issue.code === 'invalid_type' && !fault.endsWith('undefined') && SPELLINGS[issue.expected];
+  return spelling ? `${fault}; ${spelling}` : fault;
+}
+
 function explain(issue: z.core.$ZodIssue, locate: Locate | undefined): string {
+  if (issue.code === 'invalid_union') {
+    // The form that was meant is the one whose fault lies deepest.
+    const [inner] = issue.errors.flat().sort((a, b) => b.path.length - a.path.length);
+    if (inner) return explain({ ...inner, path: [...issue.path, ...inner.path] }, locate);
+  }
   const unknown = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
   const path = unknown === undefined ? issue.path : [...issue.path, unknown];
   const place = locate?.(path);
   const prefix = place ? `${place}: ` : '';
   if (unknown === undefined) {
-    const fault = issue.message.replace(/^Invalid (input|option): /, '').replace(/^T/, 't');
-    return `${prefix}${path.length ? `the setting ${nameOf(path)}` : 'the list of settings'} is wrong: ${fault}.`;
+    return `${prefix}${path.length ? `the setting ${nameOf(path)}` : 'the list of settings'} is wrong: ${faultOf(issue)}.`;
   }
   if (place && issue.path.length === 0 && NOT_SETTINGS.has(unknown)) {
     return `${prefix}"${unknown}" is not a setting. Give --${unknown} on the command line.`;

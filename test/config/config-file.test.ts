@@ -51,26 +51,20 @@ test('a byte that is not UTF-8 is refused in a value, and passed over in a comme
 });
 
 test.each([
-  ['quoted numbers and words for false', YAML.replace('2', '"2"').replace('false', 'No')],
-  ['one item for a list', YAML.replace('\n  -', '')],
-  ['empty items and keys', `---\n# Ours\n${YAML.replace('  -', '  -\n  -')}exclude:\n#  - old\n`],
-  ['no-break spaces from a web page', YAML.replaceAll(' ', '\u00a0')],
-  [
-    'comments and trailing commas in JSON',
-    `// Ours\n${JSON.stringify(SETTINGS).replace(/}$/, ', /* the\nend */ } // bye')}`,
-  ],
+  ['comments', `---\n# Ours\n${YAML}# exclude:\n`],
+  ['a trailing comma in JSON', JSON.stringify(SETTINGS).replace(/}$/, ', }')],
   ['a reference to the schema', JSON.stringify({ $schema: 'schema.json', ...SETTINGS })],
 ])('%s change nothing', async (_, text) => expect(await read(text)).toEqual(SETTINGS));
 
-test('a password of digits keeps its spelling', async () => {
+test('a quoted password of digits keeps its spelling', async () => {
   const { credentials } = await read(
-    'credentials:\n  - origin: https://example.com\n    username: 7\n    password: 00420',
+    'credentials:\n  - origin: https://example.com\n    username: "7"\n    password: "00420"',
   );
   expect(credentials).toEqual([{ origin: 'https://example.com', username: '7', password: '00420' }]);
 });
 
 test('paths are relative to the file', async () => {
-  const path = saved('caFiles: ca.pem\nseedFile: lists/a.txt');
+  const path = saved('caFiles: [ca.pem]\nseedFile: lists/a.txt');
   const folder = dirname(path);
   expect(await readConfigFile(path)).toEqual({
     caFiles: [join(folder, 'ca.pem')],
@@ -89,6 +83,21 @@ test.each([
   ['delay: 0,5', ':1: the setting delay is wrong: expected number'],
   ['\r\nscope: site', ':2: the setting scope is wrong: expected one of'],
   ['seeds: a.example b.example', ':1: the setting seeds is wrong: expected array'],
+  ['delay: "2"', ':1: the setting delay is wrong: expected number, received string; write it like 2'],
+  ['robots: no', ':1: the setting robots is wrong: expected boolean, received string; write true or false'],
+  ['exclude: /old/', ':1: the setting exclude is wrong: expected array, received string; write a list'],
+  ['delay: 1\nexclude:\n#  - old', ':2: the setting exclude is wrong: it has no value'],
+  ['seeds:\n  - a.example\n  -', ':3: the setting seeds[1] is wrong: it has no value'],
+  ['seeds:\n  - url: a.example\n    settings:\n      robots: no', ':4: the setting seeds[0].settings.robots is wrong'],
+  [
+    entry('username: a\npassword: 0042'),
+    ':4: the setting credentials[0].password is wrong: expected string, received number; put it in quotes',
+  ],
+  [entry('username: a\npassword: #hunter2'), ':4: the setting credentials[0].password is wrong: it has no value'],
+  ['delay:\u00a02', ':1: this line holds a no-break space'],
+  ['index:\n\u00a0\u00a0domain: true', ':2: this line holds a no-break space'],
+  ['// Ours\n{ "delay": 2 }', ':1: a comment starts with #'],
+  ['{ "exclude": [\n//"old",\n"new"] }', ':2: a comment starts with #'],
   ['delay: 1\ndelay: 2', ':2: this setting is given twice'],
   ['index:\n\tdomain: true', ':2: Tabs are not allowed'],
   ['delay: 1\n---\ndelay: 2', ':2: a second document'],

@@ -1,43 +1,32 @@
+import { createRequire } from 'node:module';
+
 export interface Row {
   /** The line that the row starts on. */
   line: number;
   /** Trimmed and unquoted. */
   cells: string[];
+  /** A quote does not enclose a whole cell, so the cells cannot be trusted. */
+  hasStrayQuote: boolean;
 }
 
-const QUOTED_CELL = / *"([^"]*(?:""[^"]*)*)" */y;
-
-/**
- * Splits text with LF line ends into rows, by RFC 4180 but leniently: a quote that does not enclose a whole cell is
- * an ordinary character. Comment lines and rows with only empty cells are left out.
- */
-export function* delimitedRows(text: string, delimiter: string): Iterable<Row> {
-  const plainCell = new RegExp(`[^${delimiter}\n]*`, 'y');
-  const comment = /[ \t]*#[^\n]*/y;
-  const matchAt = (syntax: RegExp, start: number): RegExpExecArray | null => {
-    syntax.lastIndex = start;
-    return syntax.exec(text);
-  };
-  const endsCell = (at: number): boolean => at === text.length || text[at] === delimiter || text[at] === '\n';
-
-  for (let at = 0, line = 1; at < text.length; at++, line++) {
-    if (matchAt(comment, at)) {
-      at = comment.lastIndex;
-      continue;
-    }
-    const row: Row = { line, cells: [] };
-    for (; ; at++) {
-      const quoted = matchAt(QUOTED_CELL, at)?.[1];
-      if (quoted !== undefined && endsCell(QUOTED_CELL.lastIndex)) {
-        row.cells.push(quoted.replaceAll('""', '"').trim());
-        line += quoted.split('\n').length - 1;
-        at = QUOTED_CELL.lastIndex;
-      } else {
-        row.cells.push(matchAt(plainCell, at)?.[0].trim() ?? '');
-        at = plainCell.lastIndex;
-      }
-      if (at === text.length || text[at] === '\n') break;
-    }
-    if (row.cells.some((cell) => cell !== '')) yield row;
-  }
+/** Hands over the rows of text with LF line ends until `take` returns false, without comments and empty rows. */
+export function forEachRow(text: string, delimiter: string, take: (row: Row) => boolean): void {
+  const Papa: typeof import('papaparse') = createRequire(import.meta.url)('papaparse');
+  const input = text.trimEnd();
+  let [lastLine, nextBreak] = [1, input.indexOf('\n')];
+  Papa.parse<string[]>(input, {
+    delimiter,
+    newline: '\n',
+    comments: '#',
+    // The fast mode splits the whole text, even for its first rows.
+    fastMode: false,
+    step({ data, errors, meta }, parser) {
+      for (; nextBreak >= 0 && nextBreak < meta.cursor - 1; lastLine++) nextBreak = input.indexOf('\n', nextBreak + 1);
+      const line = data.reduce((start, cell) => start - (cell.match(/\n/g)?.length ?? 0), lastLine);
+      const cells = data.map((cell) => cell.trim());
+      const isComment = errors.length === 0 && /^[ \t]+#/.test(data.join(delimiter));
+      const hasStrayQuote = errors.length > 0 || data.some((cell) => /^ +"[^"]*$/.test(cell));
+      if (!isComment && (hasStrayQuote || cells.some(Boolean)) && !take({ line, cells, hasStrayQuote })) parser.abort();
+    },
+  });
 }

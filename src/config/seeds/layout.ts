@@ -1,5 +1,5 @@
 import { tryParseSeedUrl } from '../../formats/url/seed-url.js';
-import { delimitedRows, type Row } from './delimited-rows.js';
+import { forEachRow, type Row } from './delimited-rows.js';
 
 /** Where a seed list keeps its URLs. */
 export interface SeedLayout {
@@ -62,7 +62,7 @@ interface Table {
 
 function tableOf(text: string, delimiter: string): Table {
   const sample: Row[] = [];
-  for (const row of delimitedRows(text, delimiter)) if (sample.push(row) === SAMPLE_ROWS) break;
+  forEachRow(text, delimiter, (row) => sample.push(row) < SAMPLE_ROWS);
   const start = firstSeedRow(sample.slice(0, MAX_TITLE_ROWS + 1).map((row) => row.cells.map(urlTextOf)));
   const rows = sample.slice(start);
   const cells = rows[0]?.cells.map(urlTextOf) ?? [];

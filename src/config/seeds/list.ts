@@ -4,7 +4,7 @@ import { parseSeedUrl, shownSeed } from '../../formats/url/seed-url.js';
 import { UsageError } from '../../model/errors.js';
 import type { Seed } from '../../model/seed.js';
 import { BAD_BYTE, BAD_BYTE_FAULT, readTextFile, unreadableError } from '../text-file.js';
-import { delimitedRows } from './delimited-rows.js';
+import { forEachRow } from './delimited-rows.js';
 import { detectSeedLayout, isBareHost, resemblesUrl, type SeedLayout, urlTextOf } from './layout.js';
 
 const WHAT = 'the seed list';
@@ -36,16 +36,17 @@ function readSeedFile(path: string, faults: string[]): Seed[] {
   const text = readTextFile(path, WHAT);
   const layout = detectSeedLayout(text, /\.csv$/i.test(path));
   const seeds: Seed[] = [];
-  for (const { line, cells } of delimitedRows(text, layout.delimiter)) {
-    if (line < layout.firstLine || isRepeatedHeader(cells, layout)) continue;
+  forEachRow(text, layout.delimiter, ({ line, cells, hasStrayQuote }) => {
     try {
-      seeds.push(seedOf(cells, layout));
+      if (hasStrayQuote) throw new UsageError('a quote must enclose a whole cell, with no space before it');
+      if (line >= layout.firstLine && !isRepeatedHeader(cells, layout)) seeds.push(seedOf(cells, layout));
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       const mayBeTitle = line === layout.firstLine && layout.columnNames.length === 0 && !cells.some(resemblesUrl);
       faults.push(`${path}, line ${line}: ${error.message}${mayBeTitle ? '; if it is a title, start it with #' : ''}`);
     }
-  }
+    return true;
+  });
   return seeds;
 }
 

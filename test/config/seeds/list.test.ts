@@ -83,6 +83,9 @@ test.each([
   [`name,url\na,oops\nb,${A}`, 'line 2: "oops" is not a URL'],
   [`${A}\tnutch.score=high`, 'line 1: nutch.score must be a number'],
   [`${A} nutch.score=2`, 'line 1: the URL is followed by more text'],
+  [`# x\n\n${A}\n"${B}\n${A}\n`, 'line 4: a quote must enclose a whole cell'],
+  [`name,url\n"Best" one,${A}\n"Two",${B}`, 'line 2: a quote must enclose a whole cell'],
+  [`url,name\n${A}, "One, Inc"`, 'line 2: a quote must enclose a whole cell'],
   [`${A},${B}`, 'line 1: there are several URLs'],
 ])('names the bad line of %j', (content, message) => {
   expect(() => urlsIn('bad.txt', content)).toThrow(`bad.txt, ${message}`);
