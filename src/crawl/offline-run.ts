@@ -2,8 +2,6 @@
 import type { Given } from '../config/layers.js';
 import type { Settings } from '../config/schema.js';
 import { withSecrets } from '../config/secrets.js';
-import type { PluginContext } from '../plugins/contract.js';
-import { offlineContext } from '../plugins/loading/load.js';
 import { startIndexer } from '../search/feed/indexer.js';
 import { checkServerUrls } from '../search/servers/server.js';
 import { sealSegments } from '../storage/segments/recovery.js';
@@ -11,15 +9,13 @@ import { settingsAfter } from '../storage/settings.js';
 import type { Storage } from '../storage/storage.js';
 import type { CrawlStore } from '../storage/store/crawl-store.js';
 import { readStored } from '../storage/stored-settings.js';
-import { createPipeline } from './pipeline/create.js';
-import { limitUserHooks } from './pipeline/offline-hook-limit.js';
 import type { CrawlPlan } from './plan.js';
+import { CrawlRules } from './rules/crawl-rules.js';
+import { type ProbeReplay, replayPipeline } from './rules/replay.js';
 import { SeedFollower } from './rules/seed-follower.js';
 import { previewSettings, storeSettings, updateOf } from './rules/seed-settings.js';
-import { admit } from './setup.js';
 import { httpOptions } from './threads.js';
 import { Batcher } from './worker/batcher.js';
-import { PULSE } from './worker/messages.js';
 
 export interface OfflineOptions {
   /** Goes on top of the stored settings. Its seeds are left out. */
@@ -29,29 +25,17 @@ export interface OfflineOptions {
   warn(message: string): void;
 }
 
-/** The caller closes `plan.pipeline.hooks`. Plugins can ask what the crawl knows, but can request nothing. */
+/** The caller closes `plan.pipeline.hooks`. */
 export async function planOffline(
   storage: Storage,
   { given, warn }: OfflineOptions,
-  wrapLookUp = (lookUp: PluginContext['lookUp']): PluginContext['lookUp'] => lookUp,
+  replay?: ProbeReplay,
 ): Promise<CrawlPlan> {
   const { shared, changes, settings } = settingsAfter(await readStored(storage.database), given);
   checkServerUrls(settings);
-  const lookUp = wrapLookUp(async (urls) =>
-    (await storage.reader.lookUp(urls)).map(({ url, state, guess }) => ({ url, state, guess: guess === 1 })),
-  );
-  const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
-  const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch);
-  limitUserHooks(pipeline.hooks, settings);
-  const plan = {
-    given,
-    shared,
-    changes,
-    settings,
-    seeds: [],
-    http: httpOptions({ ...settings, proxy: undefined, caFiles: [] }),
-    pipeline,
-  };
+  const pipeline = await replayPipeline(storage.reader, settings, warn, { replay });
+  const http = httpOptions({ ...settings, proxy: undefined, caFiles: [] });
+  const plan = { given, shared, changes, settings, seeds: [], http, pipeline };
   const follower = new SeedFollower(storage.database, (stored) =>
     previewSettings(storage.database, updateOf(plan), stored),
   );
@@ -70,7 +54,7 @@ export async function inOfflineRun<Value>(
   await sealSegments(store, storage.segments);
   await storeSettings(storage, updateOf(plan));
   await store.beginRun({ order, schedule, rounds: false }, Date.now(), false);
-  await admit({ storage, store, plan, warn }, []);
+  await new CrawlRules(storage, store, plan, warn).apply();
   const indexer = startIndexer({ location: storage.location, settings: withSinkSecrets(plan.settings), warn });
   const batcher = new Batcher(storage.segments, {
     openSegment: () => store.openSegment(),

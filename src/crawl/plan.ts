@@ -24,8 +24,6 @@ export interface CrawlPlan extends CommandSettings {
   http: HttpClientOptions;
   /** For judging URLs on this thread. */
   pipeline: Pipeline;
-  /** It only takes part in a cluster's run, and never starts one. */
-  isJoining?: true;
 }
 
 export function seedsOf({ seeds = [], seedFile }: SeedSource): Seed[] {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '../config/schema.js';
 import { withoutQuerySecrets } from '../formats/url/query-secrets.js';
 import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
@@ -14,10 +15,10 @@ import type { CrawlStore } from '../storage/store/crawl-store.js';
 import { Coordinator, type CoordinatorParts } from './coordinator/coordinator.js';
 import { Router } from './coordinator/router.js';
 import type { CrawlPlan } from './plan.js';
-import { rejudge } from './rules/rejudging.js';
+import { CrawlRules } from './rules/crawl-rules.js';
 import { SeedFollower } from './rules/seed-follower.js';
 import { laterUpdateOf, storeSettings, updateOf } from './rules/seed-settings.js';
-import { admit, guardOf, type RunParts, requireWork } from './setup.js';
+import { guardOf, LEAST_REST_MS, lastRunGotNothing, policyOf, type RunMode, requireWork } from './setup.js';
 import { spawnPageThread, startStoreThread } from './threads.js';
 
 /** What applies to one run only, and is not stored. */
@@ -36,8 +37,15 @@ export interface RunOptions {
   top?: number | undefined;
 }
 
+export interface StartOptions extends RunOptions {
+  /** Only takes part in a cluster's run, and never begins one. */
+  joinOnly?: boolean;
+}
+
 export interface RunListeners {
   warn(message: string): void;
+  /** After the settings have been checked, and before the first request. */
+  starting?(): Promise<void>;
   /** After each commit. */
   committed?(counters: Counters): void;
   /** After each pass of a watching run. */
@@ -59,8 +67,6 @@ export interface RunSummary {
 }
 
 const MAX_WARNINGS = 200;
-/** A watching run gathers what falls due within this time into one pass. */
-const LEAST_REST_MS = 1000;
 const LONGEST_REST_MS = 3_600_000;
 
 /** Each message once, and not without end: a broad crawl meets thousands of dead hosts. */
@@ -79,30 +85,40 @@ export class CrawlRun {
   readonly done: Promise<RunSummary>;
   /** As of the latest commit. */
   counters: Counters = {};
+  readonly settings: Settings;
+  private readonly mode: RunMode;
   /** Ends the fetching. The time limit does that too, but only an interruption also cuts the indexing short. */
   private readonly stopping = new AbortController();
   private readonly halt = this.stopping.signal;
   private readonly interruption = new AbortController();
   private rest = new AbortController();
+  private readonly dns = createDnsResolver();
+  private readonly router: Router;
   private coordinator: Coordinator | undefined;
-  private parts: RunParts | undefined;
+  /** Set while seeds can be added. */
+  private rules: CrawlRules | undefined;
   private paused = false;
 
   constructor(
     private readonly storage: Storage,
     private readonly plan: CrawlPlan,
-    private readonly options: RunOptions,
+    options: StartOptions,
     private readonly listeners: RunListeners,
   ) {
+    const { signal, refresh = false, watch = false, acceptDeletions = false, rounds = null, top = null } = options;
+    this.mode = { refresh, watch, acceptDeletions, rounds, top };
+    this.settings = plan.settings;
+    this.router = new Router(listeners.resolve ?? this.dns.resolve, plan.http.proxies);
     const { maxTime } = plan.settings;
     const timer =
       maxTime === undefined ? undefined : setTimeout(() => this.stopping.abort('time-limit'), maxTime * 1000);
     const stop = (): void => this.stop();
-    if (options.signal?.aborted) stop();
-    options.signal?.addEventListener('abort', stop);
-    this.done = (storage.location.type === 'cluster' ? this.executeInCluster() : this.execute()).finally(async () => {
+    if (signal?.aborted) stop();
+    signal?.addEventListener('abort', stop);
+    this.done = this.execute(options.joinOnly ?? false).finally(async () => {
       clearTimeout(timer);
-      options.signal?.removeEventListener('abort', stop);
+      signal?.removeEventListener('abort', stop);
+      this.dns.close();
       await plan.pipeline.hooks.close();
     });
   }
@@ -125,91 +141,94 @@ export class CrawlRun {
 
   /** The address guard stays as it was when the run began. */
   async addSeeds(seeds: readonly Seed[]): Promise<void> {
-    if (!this.parts) throw new UsageError('the crawl is starting or stopping; try again in a moment.');
+    const { rules } = this;
+    if (!rules) throw new UsageError('the crawl is starting or stopping; try again in a moment.');
     if (seeds.some(({ url }) => withoutQuerySecrets(url) !== url))
       throw new UsageError(
         'a seed with a secret in its query cannot join a run. Stop the crawl, and start it with that seed.',
       );
-    const { parts } = this;
     await storeSettings(this.storage, laterUpdateOf(this.plan, seeds));
-    await admit(parts, seeds);
+    await rules.apply(seeds);
     this.coordinator?.lookAgain();
     this.rest.abort();
   }
 
-  private async execute(): Promise<RunSummary> {
-    const { storage, plan } = this;
-    const lock = await storage.lock();
+  private async execute(joinOnly: boolean): Promise<RunSummary> {
+    const { storage, plan, listeners } = this;
+    // A cluster's members share the lock, and take it as they join.
+    const lock = storage.location.type === 'cluster' ? null : await storage.lock();
     const { store, end } = startStoreThread(storage.location);
-    const resolver = createDnsResolver();
     try {
-      await requireWork(storage, plan);
-      await storeSettings(storage, updateOf(plan));
-      const resolve = this.listeners.resolve ?? resolver.resolve;
-      let summary = await this.pass(store, resolve, true);
-      while (this.options.watch && !this.halt.aborted) {
-        await this.restUntilDue(summary);
-        summary = this.halt.aborted ? { ...summary, ending: this.halt.reason } : await this.pass(store, resolve, false);
-      }
-      return summary;
+      const rules = new CrawlRules(storage, store, plan, listeners.warn);
+      if (lock) return await this.runAlone(store, rules);
+      return await this.summarise(() => this.runInCluster(store as ClusterStore, rules, joinOnly));
     } finally {
-      this.parts = undefined;
-      resolver.close();
-      await end();
-      lock.release();
-    }
-  }
-
-  /** The session keeps the time limit, the rounds and the watch, since this process may die before the others. */
-  private async executeInCluster(): Promise<RunSummary> {
-    const { storage, plan, options, listeners } = this;
-    const { ClusterRun } = await import('./cluster/run.js');
-    const began = performance.now();
-    const before = await storage.reader.counters();
-    const { store, end } = startStoreThread(storage.location);
-    const resolver = createDnsResolver();
-    const parts = { storage: storage as ClusterStorage, store: store as ClusterStore, plan, warn: listeners.warn };
-    try {
-      const isTimeUp = await new ClusterRun({
-        ...{ ...parts, options, resolve: listeners.resolve ?? resolver.resolve, signal: this.interruption.signal },
-        startCoordinator: (given, tenure) => {
-          this.parts = parts;
-          this.coordinator = this.newCoordinator({ ...given, store, isResumed: false }, () => undefined, tenure);
-          this.coordinator.isPaused = this.paused;
-          return this.coordinator;
-        },
-      }).work();
-      if (isTimeUp) this.stopping.abort('time-limit');
-      this.counters = await storage.reader.counters();
-      const seconds = (performance.now() - began) / 1000;
-      const politeSeconds = (this.coordinator?.politeMs ?? 0) / 1000;
-      return { ending: this.ending(), seconds, politeSeconds, before, after: this.counters };
-    } finally {
-      this.parts = undefined;
+      this.rules = undefined;
       this.coordinator = undefined;
-      resolver.close();
       await end();
+      lock?.release();
     }
   }
 
-  private newCoordinator(
-    given: Pick<CoordinatorParts, 'store' | 'router' | 'isResumed' | 'peers'>,
-    committed: () => void,
-    tenure?: Float64Array,
-  ): Coordinator {
-    const { listeners } = this;
-    const { settings, http } = this.plan;
-    const { location, segments } = this.storage;
-    return new Coordinator({
-      ...{ ...given, segments, settings, warn: listeners.warn },
-      seeds: new SeedFollower(this.storage.database),
-      spawnWorker: (pulse) => spawnPageThread({ location, settings, http, pulse, tenure }),
-      committed: (counters) => {
-        this.counters = counters;
-        committed();
+  private async runAlone(store: CrawlStore, rules: CrawlRules): Promise<RunSummary> {
+    const { storage, plan, halt } = this;
+    await requireWork(storage, plan.seeds);
+    await storeSettings(storage, updateOf(plan));
+    let summary = await this.summarise(() => this.pass(store, rules, true));
+    while (this.mode.watch && !halt.aborted) {
+      await this.restUntilDue(summary);
+      if (halt.aborted) return { ...summary, ending: halt.reason };
+      summary = await this.summarise(() => this.pass(store, rules, false));
+    }
+    return summary;
+  }
+
+  /** Fetches all that is due, publishes it and indexes it. Only a watching run has more than one pass. */
+  private async pass(store: CrawlStore, rules: CrawlRules, isFirst: boolean): Promise<Coordinator> {
+    const { storage, plan, settings, mode, listeners } = this;
+    const { location, segments, reader } = storage;
+    const isResumed = (await reader.latestRun()) !== null;
+    const refresh = isFirst && (mode.refresh || (await lastRunGotNothing(reader)));
+    let indexer: Indexer | undefined;
+    // Made first, so that its first worker loads while the store is made ready.
+    const coordinator = this.newCoordinator({ store, isResumed }, () => indexer?.notify());
+    try {
+      try {
+        // The volume may have gone while a watching run was resting.
+        if (!isFirst) await requireSegments(storage);
+        await sealSegments(store, segments);
+        await store.beginRun(policyOf(settings, mode.rounds), Date.now(), refresh, !isFirst);
+        await (isFirst ? rules.apply(plan.seeds, plan.given) : rules.apply());
+        this.rules = rules;
+        await this.updateGuard();
+        indexer = startIndexer({ location, settings, warn: listeners.warn });
+        await this.fetchRounds(this.steer(coordinator), store, rules);
+      } finally {
+        this.coordinator = undefined;
+        await coordinator.close();
+      }
+      if (!this.interruption.signal.aborted) {
+        const { counters } = await store.endRun(Date.now(), isFirst && mode.acceptDeletions);
         listeners.committed?.(counters);
-      },
-    });
+      }
+      await indexer.finish(this.interruption.signal);
+      return coordinator;
+    } finally {
+      await indexer?.stop();
+    }
+  }
+
+  private async fetchRounds(coordinator: Coordinator, store: CrawlStore, rules: CrawlRules): Promise<void> {
+    const { rounds, top } = this.mode;
+    // A seed's answer may have widened the scope since a link was skipped, and a change may need confirming.
+    const findsMoreWork = async (): Promise<boolean> =>
+      (rounds === null && (await rules.recheck())) || (await store.review(Date.now())) > 0;
+    for (let round = 0; round < (rounds ?? 1) && !this.halt.aborted; round++) {
+      const isEmpty = rounds !== null && !(await store.beginRound(top)).counters.queued;
+      if (isEmpty && round > 0) break;
+      do await coordinator.drain(this.halt);
+      while (!this.halt.aborted && (await findsMoreWork()));
+    }
   }
 
   private async restUntilDue(summary: RunSummary): Promise<void> {
@@ -223,70 +242,68 @@ export class CrawlRun {
     }
   }
 
-  private async pass(store: CrawlStore, resolve: Resolve, isFirst: boolean): Promise<RunSummary> {
-    const { storage, plan, options, listeners } = this;
-    const { settings } = plan;
-    const { location, segments, reader } = storage;
-    const began = performance.now();
-    const before = await reader.counters();
-    const { order, schedule, maxDepth } = settings;
-    const policy = { order, schedule, maxDepth, rounds: options.rounds !== undefined };
-    const parts = { storage, store, plan, warn: listeners.warn };
-    const lastRun = await reader.latestRun();
-    const isResumed = lastRun !== null;
-    // After a run that got nothing, the user has mended the site or its robots.txt and wants another try.
-    const wasFruitless = Boolean(lastRun?.endedAt) && !before.documents;
-    const router = new Router(resolve, plan.http.proxies);
-    let indexer: Indexer | undefined;
-    // Its first worker loads while the store is made ready.
-    const coordinator = this.newCoordinator({ store, router, isResumed }, () => indexer?.notify());
-    try {
-      await this.crawl(coordinator, parts, async () => {
-        // The volume may have gone while a watching run was resting.
-        if (!isFirst) await requireSegments(storage);
-        await sealSegments(store, segments);
-        await store.beginRun(policy, Date.now(), isFirst && (options.refresh === true || wasFruitless), !isFirst);
-        await admit(parts, isFirst ? plan.seeds : []);
-        this.parts = parts;
-        router.obey(await guardOf(parts, resolve));
-        indexer = startIndexer({ location, settings, warn: listeners.warn });
-      });
-      if (!this.interruption.signal.aborted) {
-        const { counters } = await store.endRun(Date.now(), isFirst && options.acceptDeletions === true);
+  /** The stored session keeps the time limit, the rounds and the watch, since this process may die before the others. */
+  private async runInCluster(
+    store: ClusterStore,
+    rules: CrawlRules,
+    joinOnly: boolean,
+  ): Promise<Coordinator | undefined> {
+    const { plan, settings, mode, listeners } = this;
+    const { ClusterRun } = await import('./cluster/run.js');
+    const isTimeUp = await new ClusterRun({
+      ...{ storage: this.storage as ClusterStorage, store, settings, mode, joinOnly, warn: listeners.warn },
+      signal: this.interruption.signal,
+      update: updateOf(plan),
+      applyRules: () => rules.apply(plan.seeds, plan.given),
+      recheck: () => rules.recheck(),
+      updateGuard: () => this.updateGuard(),
+      startCoordinator: (peers, leaseExpiry) => {
+        this.rules = rules;
+        return this.steer(this.newCoordinator({ store, peers, isResumed: false }, undefined, leaseExpiry));
+      },
+    }).work();
+    if (isTimeUp) this.stopping.abort('time-limit');
+    return this.coordinator;
+  }
+
+  private async updateGuard(): Promise<void> {
+    this.router.obey(await guardOf(this.storage, this.listeners.resolve ?? this.dns.resolve));
+  }
+
+  private newCoordinator(
+    given: Pick<CoordinatorParts, 'store' | 'isResumed' | 'peers'>,
+    committed?: () => void,
+    leaseExpiry?: Float64Array,
+  ): Coordinator {
+    const { listeners, router } = this;
+    const { settings, http } = this.plan;
+    const { location, segments, database } = this.storage;
+    return new Coordinator({
+      ...{ ...given, router, segments, settings, warn: listeners.warn },
+      seeds: new SeedFollower(database),
+      spawnWorker: (pulse) => spawnPageThread({ location, settings, http, pulse, leaseExpiry }),
+      committed: (counters) => {
+        this.counters = counters;
+        committed?.();
         listeners.committed?.(counters);
-      }
-      await indexer?.finish(this.interruption.signal);
-    } finally {
-      await indexer?.stop();
-    }
-    this.counters = await reader.counters();
+      },
+    });
+  }
+
+  /** From now on, pausing and new seeds reach this coordinator. */
+  private steer(coordinator: Coordinator): Coordinator {
+    coordinator.isPaused = this.paused;
+    this.coordinator = coordinator;
+    return coordinator;
+  }
+
+  private async summarise(work: () => Promise<Coordinator | undefined>): Promise<RunSummary> {
+    const began = performance.now();
+    const before = await this.storage.reader.counters();
+    const politeSeconds = ((await work())?.politeMs ?? 0) / 1000;
+    this.counters = await this.storage.reader.counters();
     const seconds = (performance.now() - began) / 1000;
-    return { ending: this.ending(), seconds, politeSeconds: coordinator.politeMs / 1000, before, after: this.counters };
-  }
-
-  private async crawl(coordinator: Coordinator, parts: RunParts, prepare: () => Promise<void>): Promise<void> {
-    const { store } = parts;
-    const { rounds, top = null } = this.options;
-    try {
-      await prepare();
-      coordinator.isPaused = this.paused;
-      this.coordinator = coordinator;
-      for (let round = 0; round < (rounds ?? 1) && !this.halt.aborted; round++) {
-        const isEmpty = rounds !== undefined && !(await store.beginRound(top)).counters.queued;
-        if (isEmpty && round > 0) break;
-        do await coordinator.drain(this.halt);
-        while (!this.halt.aborted && (await this.findsMoreWork(parts)));
-      }
-    } finally {
-      this.coordinator = undefined;
-      await coordinator.close();
-    }
-  }
-
-  /** A seed's answer may have widened the scope since a link was skipped, and a change may need confirming. */
-  private async findsMoreWork(parts: RunParts): Promise<boolean> {
-    if (this.options.rounds === undefined && (await rejudge(parts, 'by seeds'))) return true;
-    return (await parts.store.review(Date.now())) > 0;
+    return { ending: this.ending(), seconds, politeSeconds, before, after: this.counters };
   }
 
   private ending(): Ending {

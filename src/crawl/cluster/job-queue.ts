@@ -1,4 +1,4 @@
-// BullMQ hands out the jobs, keeps their locks, and takes them back from workers that have died.
+// BullMQ hands out the jobs, keeps their locks, and takes them back from members that have died.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BackendFactory, createPostgresBackend, type Job, Queue, Worker } from 'bullmq';
@@ -7,7 +7,7 @@ import { shownUrl } from '../../model/server-url.js';
 import { LOCK_MS } from '../../storage/cluster/roster.js';
 
 export interface TakenJob {
-  /** A partition, or the steward's job. */
+  /** A partition, or the leader's job. */
   id: number;
   job: Job;
   token: string;
@@ -102,7 +102,7 @@ export class JobQueue {
   async offer(ids: readonly number[]): Promise<void> {
     if (ids.length === 0) return;
     const optionsOf = (id: number): object => ({ jobId: `job${id}`, removeOnComplete: true, removeOnFail: true });
-    await inTime(this.queue.addBulk(ids.map((id) => ({ name: 'turn', data: { id }, opts: optionsOf(id) }))));
+    await inTime(this.queue.addBulk(ids.map((id) => ({ name: 'lease', data: { id }, opts: optionsOf(id) }))));
   }
 
   async take(): Promise<TakenJob | undefined> {

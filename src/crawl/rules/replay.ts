@@ -1,9 +1,16 @@
-// What a crawl learnt online about a page, for a reading that has no network.
+// Reads stored pages with no network, and stands in for what the crawl learnt about them online.
 
+import type { Settings } from '../../config/schema.js';
+import type { Sites } from '../../config/sites.js';
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Outlink } from '../../model/document.js';
 import type { PluginContext } from '../../plugins/contract.js';
-import type { Reading } from '../pipeline/pipeline.js';
+import { offlineContext } from '../../plugins/loading/load.js';
+import type { CrawlReader } from '../../storage/store/reader.js';
+import { createPipeline } from '../pipeline/create.js';
+import { limitUserHooks } from '../pipeline/offline-hook-limit.js';
+import type { Pipeline, Reading } from '../pipeline/pipeline.js';
+import { PULSE } from '../worker/messages.js';
 
 type LookUp = PluginContext['lookUp'];
 
@@ -28,6 +35,22 @@ export class ProbeReplay {
       if (!wasChosen.includes(true)) return lookUp(urls);
       return urls.map((url, i) => ({ url, state: wasChosen[i] ? 'fetched' : 'gone', guess: true }));
     };
+}
+
+/** Its plugins can ask what the crawl knows, but can request nothing. Close it with `pipeline.hooks.close()`. */
+export async function replayPipeline(
+  reader: CrawlReader,
+  settings: Settings,
+  warn: (message: string) => void,
+  { replay = new ProbeReplay(), scope }: { replay?: ProbeReplay | undefined; scope?: Sites },
+): Promise<Pipeline> {
+  const lookUp = replay.around(async (urls) =>
+    (await reader.lookUp(urls)).map(({ url, state, guess }) => ({ url, state, guess: guess === 1 })),
+  );
+  const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
+  const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch, scope);
+  limitUserHooks(pipeline.hooks, settings);
+  return pipeline;
 }
 
 /** Where a page's scripts tried to take the browser is not in its markup, so those links are carried over. */

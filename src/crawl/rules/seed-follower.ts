@@ -20,11 +20,11 @@ export class SeedFollower {
     private readonly amend = async (stored: StoredSettings): Promise<Omit<StoredSettings, 'revision'>> => stored,
   ) {}
 
-  /** Calls take turns, so that `learn` gets the news in order. */
+  /** Calls run one after another, so that `learn` gets the news in order. */
   catchUp(learn: (news: SeedNews) => void): Promise<void> {
-    const turn = this.latest.then(() => this.read(learn));
-    this.latest = Promise.allSettled([turn]);
-    return turn;
+    const reading = this.latest.then(() => this.read(learn));
+    this.latest = Promise.allSettled([reading]);
+    return reading;
   }
 
   private async read(learn: (news: SeedNews) => void): Promise<void> {

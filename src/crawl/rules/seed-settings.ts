@@ -30,7 +30,7 @@ export const updateOf = ({
   changes,
   seeds,
   pipeline,
-}: Pick<CrawlPlan, 'shared' | 'changes' | 'seeds' | 'pipeline'>): SettingsUpdate => ({
+}: Pick<CrawlPlan, 'shared' | 'changes' | 'seeds' | 'pipeline'>): SettingsUpdate & { shared: SharedSettings } => ({
   ...{ shared, changes, seeds },
   normalise: (seed) => pipeline.urlFilter.check(seed, 'page', true).url,
 });

@@ -18,12 +18,12 @@ export interface PageThreadData {
   http: HttpClientOptions;
   pulse: Float64Array;
   /** In a cluster, the time until which requests may be sent. */
-  tenure?: Float64Array | undefined;
+  leaseExpiry?: Float64Array | undefined;
 }
 
 const BEAT_MS = 100;
 
-const { location, settings, http, pulse, tenure } = await receiveData<PageThreadData>();
+const { location, settings, http, pulse, leaseExpiry } = await receiveData<PageThreadData>();
 const warned = new Set<string>();
 let worker: PageWorker | undefined;
 
@@ -44,8 +44,8 @@ const context: SharedContext = {
 };
 const pipeline = await createPipeline(context, { pulse, isWaitingOnHost: () => worker?.side.isActive ?? false });
 const segments = await openSegments(location, context.warn);
-const client = tenure
-  ? new (await import('../cluster/tenured-client.js')).TenuredClient(http, tenure)
+const client = leaseExpiry
+  ? new (await import('../cluster/leased-client.js')).LeasedClient(http, leaseExpiry)
   : new HttpClient(http);
 
 const calls: WorkerCalls = {

@@ -1,11 +1,10 @@
 import { inOfflineRun, planOffline } from '../../crawl/offline-run.js';
-import { applyCurrentRules, type RuleDigests, ruleDigests, rulesDiffer } from '../../crawl/rules/apply-rules.js';
+import { CrawlRules } from '../../crawl/rules/crawl-rules.js';
 import { ProbeReplay } from '../../crawl/rules/replay.js';
 import { previewSettings, updateOf } from '../../crawl/rules/seed-settings.js';
 import type { Storage } from '../../storage/storage.js';
 import { type PackedBatch, type Receipt, unpackBatch } from '../../storage/store/crawl-store.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
-import { siteRulesDigest } from '../../storage/stored-settings.js';
 import { type ReparseOptions, Reparser, type ReparseTotals } from './reparser.js';
 
 /** Shows the crawl's own rulings on known URLs to the reparser, and in a dry run commits none of them. */
@@ -26,16 +25,14 @@ class WatchedStore extends SqlCrawlStore {
 
 async function reparse(storage: Storage, options: ReparseOptions): Promise<ReparseTotals> {
   const replay = new ProbeReplay();
-  const plan = await planOffline(storage, options, replay.around);
-  const { settings, pipeline } = plan;
+  const plan = await planOffline(storage, options, replay);
+  const { pipeline } = plan;
   try {
     const reparser = new Reparser(storage, plan, replay, options);
     const store = new WatchedStore(storage, reparser, options.dryRun);
     if (options.dryRun) {
-      const rules = await storage.reader.meta<RuleDigests>('rules');
-      const sites = siteRulesDigest(await previewSettings(storage.database, updateOf(plan)));
-      if (rulesDiffer(rules, ruleDigests(settings, sites)))
-        await applyCurrentRules({ storage, store, plan, warn: options.warn });
+      const unstored = await previewSettings(storage.database, updateOf(plan));
+      await new CrawlRules(storage, store, plan, options.warn).preview(unstored);
       await reparser.run(null);
     } else await inOfflineRun({ storage, store, plan }, options, (batcher) => reparser.run(batcher));
     return reparser.totals;

@@ -1,6 +1,6 @@
 import type { Database, SqlParameter, Statements } from '../database.js';
 
-/** Another worker has taken this one's place. It is told by name, since errors lose their class between threads. */
+/** Another member has taken this one's place. It is told by name, since errors lose their class between threads. */
 export class FencedError extends Error {
   override name = 'FencedError';
 
@@ -10,12 +10,12 @@ export class FencedError extends Error {
 }
 
 /**
- * A database that refuses a worker's writes once it has lost a lease or been retired. Both happen under the write
+ * A database that refuses a member's writes once it has lost a lease or been retired. Both happen under the write
  * lock, which the check holds too, so nothing can come between the check and the commit.
  */
 export class Fence implements Database {
   /** While null, everything passes. */
-  worker: string | null = null;
+  member: string | null = null;
   /** By lease. */
   readonly epochs = new Map<number, number>();
 
@@ -31,7 +31,7 @@ export class Fence implements Database {
 
   write<Value>(work: (statements: Statements) => Promise<Value>): Promise<Value> {
     return this.database.write(async (statements) => {
-      if (this.worker !== null && !(await this.passes(statements))) throw new FencedError('its turn has ended');
+      if (this.member !== null && !(await this.passes(statements))) throw new FencedError('its lease has ended');
       return work(statements);
     });
   }
@@ -45,7 +45,7 @@ export class Fence implements Database {
       `SELECT id, epoch FROM unnest(?::int[], ?::int8[]) held (id, epoch)
         WHERE epoch <> (SELECT epoch FROM lease WHERE id = held.id)
       UNION ALL SELECT NULL, NULL WHERE NOT EXISTS (SELECT 1 FROM worker WHERE name = ?)`,
-      [[...this.epochs.keys()], [...this.epochs.values()], this.worker],
+      [[...this.epochs.keys()], [...this.epochs.values()], this.member],
     );
     // A lease may have been released while this write waited for the lock.
     return lost.every(({ id, epoch }) => id !== null && this.epochs.get(id) !== epoch);

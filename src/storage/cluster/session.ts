@@ -1,9 +1,10 @@
-import type { Statements } from '../database.js';
+import type { Database, Statements } from '../database.js';
 import { CrawlReader } from '../store/reader.js';
+import { SERVER_NOW } from './tables.js';
 
-/** What the workers of one `dragline crawl` must agree on. It outlives the process that wrote it. */
+/** What the members of one `dragline crawl` must agree on. It outlives the process that wrote it. */
 export interface Session {
-  /** Names its queue too, so the locks of an earlier session's dead workers hold nothing up. */
+  /** Names its queue too, so the locks of an earlier session's dead members hold nothing up. */
   id: string;
   /** `closing` ends the run and drains the indexes. A watching crawl is `resting` between runs. */
   phase: 'crawling' | 'closing' | 'resting' | 'ended';
@@ -25,6 +26,14 @@ export function readSession(statements: Pick<Statements, 'all' | 'allEach'>): Pr
 
 export function writeSession(statements: Statements, session: Session): Promise<void> {
   return statements.insert('meta', [{ name: 'session', value: JSON.stringify(session) }], 'name');
+}
+
+/** Also frees the leases that the members of an earlier session have left behind. */
+export function beginSession(database: Database, session: Session): Promise<void> {
+  return database.write(async (statements) => {
+    await statements.run(`UPDATE lease SET worker = NULL, released_at = ${SERVER_NOW} WHERE worker IS NOT NULL`);
+    await writeSession(statements, session);
+  });
 }
 
 export function isTimeUp({ endsAt }: Session): boolean {

@@ -17,7 +17,7 @@ import { SQLITE_TYPES, SqliteDatabase } from '../sqlite/database.js';
 import type { Lock } from '../sqlite/lock.js';
 import { CrawlReader } from '../store/reader.js';
 import { finishUpgrade } from '../upgrade.js';
-import { activeWorkers, takeAlone, type WorkerStatus } from './roster.js';
+import { activeMembers, takeAlone, type WorkerStatus } from './roster.js';
 import { openSegmentPlace, requireOwnPlace, type SegmentPlace, takenError } from './segments.js';
 import { CLUSTER_MIGRATIONS } from './tables.js';
 
@@ -92,7 +92,7 @@ export class ClusterStorage {
   }
 
   workers(): Promise<WorkerStatus[]> {
-    return activeWorkers(this.database);
+    return activeMembers(this.database);
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,4 @@
-// What the rest of the cluster has done, as one worker reads it a few times a second.
+// What the rest of the cluster has done, as one member reads it a few times a second.
 
 import { PARTITIONS } from '../../formats/url/fingerprint.js';
 import type { HostRecord } from '../../model/records.js';

@@ -1,10 +1,19 @@
 // Takes URLs that have been requested off the schedule, and puts them back. What is stored of them stays.
-import type { Statements } from '../database.js';
+import type { UrlRecord } from '../../model/records.js';
+import type { Reads, Statements } from '../database.js';
+import { scan } from '../slices.js';
 import { WorkingSet } from './working-set.js';
 
-export const IS_SCHEDULED = "state <> 'skipped' AND (band IS NOT NULL OR wait IS NOT NULL)";
+const IS_SCHEDULED = "state <> 'skipped' AND (band IS NOT NULL OR wait IS NOT NULL)";
 /** A wrong guess is never asked again in any case. */
-export const IS_UNSCHEDULED = "state <> 'skipped' AND band IS NULL AND wait IS NULL AND (state <> 'gone' OR guess = 0)";
+const IS_UNSCHEDULED = "state <> 'skipped' AND band IS NULL AND wait IS NULL AND (state <> 'gone' OR guess = 0)";
+
+type Urls = AsyncGenerator<UrlRecord[]>;
+
+export const scheduledUrls = (database: Reads): Urls => scan(database, 'url', IS_SCHEDULED);
+export const unscheduledUrls = (database: Reads): Urls => scan(database, 'url', IS_UNSCHEDULED);
+export const skippedUrls = (database: Reads, reason: string): Urls =>
+  scan(database, 'url', "state = 'skipped' AND reason = ?", [reason]);
 
 /** With `isWanted`, they fall due at once. */
 export async function setRevisits(statements: Statements, ids: readonly number[], isWanted: boolean): Promise<void> {

@@ -172,6 +172,12 @@ async function namedSeedsOf(statements: Pick<Statements, 'all'>, rows: readonly 
   return rows.map(({ url }) => namedOf.get(url) ?? url);
 }
 
+/** The seeds that the user gave, without their redirect targets. */
+export async function namedSeedUrls(statements: Pick<Statements, 'all'>): Promise<string[]> {
+  const rows = await statements.all<{ url: string }>(`SELECT url FROM seed WHERE named = ${ROLE.named}`);
+  return rows.map(({ url }) => url);
+}
+
 /** Each seed, with the named seed that it is or comes from. */
 export async function readNamedSeeds(statements: Pick<Statements, 'all'>): Promise<Map<string, string>> {
   const rows = await statements.all<SeedRow>(`SELECT * FROM seed WHERE ${IS_SEED_ROW} ORDER BY position`);

@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../model/errors.js';
 import { FencedError } from '../../storage/cluster/fence.js';
-import { activeWorkers, STEWARD, type WorkerStatus } from '../../storage/cluster/roster.js';
+import { activeMembers, LEADER_JOB, type WorkerStatus } from '../../storage/cluster/roster.js';
 import type { Session } from '../../storage/cluster/session.js';
 import { type Survey, takeSurvey, WakeReader } from '../../storage/cluster/survey.js';
 import { sealSegments } from '../../storage/segments/recovery.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { Coordinator, Peers } from '../coordinator/coordinator.js';
-import { Steward, type StewardParts } from './steward.js';
-import { Tenure, type TenureParts } from './tenure.js';
-import { type Turn, Turns } from './turns.js';
+import { Heartbeat, type HeartbeatParts } from './heartbeat.js';
+import { Leader, type LeaderParts } from './leader.js';
+import { type Lease, Leases } from './leases.js';
 
-export interface ShiftParts extends Omit<TenureParts, 'turns' | 'completed'>, Omit<StewardParts, 'sweep'> {
+export interface MembershipParts extends Omit<HeartbeatParts, 'leases' | 'completed'>, Omit<LeaderParts, 'sweep'> {
   session: Session;
   segments: SegmentStore;
   maxPages: number | undefined;
-  /** Its page threads must send no request after `tenure[0]`. */
-  startCoordinator(peers: Peers, tenure: Float64Array): Coordinator;
+  /** Its page threads must send no request after `leaseExpiry[0]`. */
+  startCoordinator(peers: Peers, leaseExpiry: Float64Array): Coordinator;
   warn(message: string): void;
 }
 
@@ -25,7 +25,7 @@ const SHORTEST_PAUSE_MS = 20;
 const LONGEST_PAUSE_MS = 250;
 const RECLAIM_MS = 1500;
 const SWEEP_MS = 3000;
-/** A larger quota would only be lost for a while if its worker died. */
+/** A larger quota would only be lost for a while if its member died. */
 const MAX_QUOTA = 20_000;
 
 function unlessAborted(work: Promise<boolean>, signal: AbortSignal): Promise<boolean> {
@@ -38,43 +38,43 @@ function unlessAborted(work: Promise<boolean>, signal: AbortSignal): Promise<boo
 }
 
 /**
- * One worker's time with one engine. It takes and gives up partitions as the work moves. If it loses one against its
- * will, the whole shift ends and a new one begins: that drops every request, uncommitted batch and cache of
- * reported links that might still depend on it.
+ * One member's part in one run, with one coordinator. It takes and releases partitions as the work moves. If it loses
+ * a lease, the membership ends and the member joins again: that drops every request, uncommitted batch and cache of
+ * reported links that might still depend on the lease.
  */
-export class Shift {
-  private readonly turns = new Turns();
+export class Membership {
+  private readonly leases = new Leases();
   private readonly over = new AbortController();
   private readonly wakes: WakeReader;
-  private readonly tenure: Tenure;
-  private readonly steward: Steward;
+  private readonly heartbeat: Heartbeat;
+  private readonly leader: Leader;
   private readonly coordinator: Coordinator;
   private sweptAt = 0;
   private reclaimAt = Date.now() + RECLAIM_MS;
 
-  /** The worker must have been enlisted. */
-  constructor(private readonly parts: ShiftParts) {
-    const { turns } = this;
+  /** The member must have been enlisted. */
+  constructor(private readonly parts: MembershipParts) {
+    const { leases } = this;
     this.wakes = new WakeReader(parts.database);
-    this.tenure = new Tenure({ ...parts, turns, completed: () => this.coordinator.settledTickets });
-    this.steward = new Steward({ ...parts, sweep: () => this.sweep() });
+    this.heartbeat = new Heartbeat({ ...parts, leases, completed: () => this.coordinator.settledTickets });
+    this.leader = new Leader({ ...parts, sweep: () => this.sweep() });
     this.coordinator = parts.startCoordinator(
-      { territory: turns, startedAt: parts.session.startedAt },
-      this.tenure.until,
+      { territory: leases, startedAt: parts.session.startedAt },
+      this.heartbeat.leaseExpiry,
     );
     if (parts.maxPages !== undefined) this.coordinator.frontier.budget.quota = 0;
   }
 
-  /** Ends at the signal, when the session has moved on to another run or to its end, or when its place is lost. */
+  /** Ends at the signal, when the session has moved on to another run or to its end, or when a lease is lost. */
   async run(signal: AbortSignal): Promise<void> {
     const ended = AbortSignal.any([signal, this.over.signal]);
     const tasks = [
       this.coordinator.drain(ended),
-      this.tenure.keep(ended).then((reason) => reason && this.warnLost(reason)),
-      this.tend(ended),
+      this.heartbeat.run(ended).then((reason) => reason && this.warnLost(reason)),
+      this.poll(ended),
     ];
     const results = await Promise.allSettled(tasks.map((task) => task.finally(() => this.over.abort())));
-    results.push(...(await Promise.allSettled([this.coordinator.close(), this.steward.stop()])));
+    results.push(...(await Promise.allSettled([this.coordinator.close(), this.leader.stop()])));
     results.push(...(await Promise.allSettled([this.leave()])));
     const errors = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
     const fault = errors.find((error) => !FencedError.is(error));
@@ -86,79 +86,79 @@ export class Shift {
     this.parts.warn(`This worker stopped fetching, since ${reason}. It joins the crawl again when it can.`);
   }
 
-  private async tend(ended: AbortSignal): Promise<void> {
+  private async poll(ended: AbortSignal): Promise<void> {
     const { database, maxPages, session: first } = this.parts;
     for (let pauseMs = SHORTEST_PAUSE_MS; !ended.aborted; ) {
       const survey = await takeSurvey(database, maxPages);
       const { id, phase, startedAt } = survey.session;
       if (ended.aborted || phase === 'ended' || id !== first.id || startedAt !== first.startedAt) return;
-      const isLively = await this.follow(survey, ended);
-      pauseMs = isLively ? SHORTEST_PAUSE_MS : Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
+      const isActive = await this.follow(survey, ended);
+      pauseMs = isActive ? SHORTEST_PAUSE_MS : Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
       await Promise.allSettled([sleep(pauseMs, undefined, { signal: ended })]);
     }
   }
 
   /** Returns whether more is likely to happen soon. */
   private async follow(survey: Survey, ended: AbortSignal): Promise<boolean> {
-    const { turns, coordinator } = this;
+    const { leases, coordinator } = this;
     const { frontier } = coordinator;
-    const workers = await activeWorkers(this.parts.database);
-    const hosts = await this.wakes.next(turns.all('open').map(({ id }) => id));
+    const members = await activeMembers(this.parts.database);
+    const hosts = await this.wakes.next(leases.all('open').map(({ id }) => id));
     const wasIdle = frontier.hosts.busy.size === 0;
-    const isClosing = turns.review(survey, Math.max(1, workers.length), Date.now());
+    const isClosing = leases.review(survey, Math.max(1, members.length), Date.now());
     if (isClosing) for (const host of [...frontier.hosts.busy]) frontier.review(host, Date.now());
-    await this.reclaimJobs(survey, workers);
+    await this.reclaimJobs(survey, members);
     const hasTaken = await this.takeJobs(survey);
-    if (turns.open(Date.now())) coordinator.lookAgain();
-    const hasClaimed = await this.adjustQuota(survey, workers.filter(({ partitions }) => partitions > 0).length);
+    if (leases.open(Date.now())) coordinator.lookAgain();
+    const hasClaimed = await this.adjustQuota(survey, members.filter(({ partitions }) => partitions > 0).length);
     await coordinator.absorb([], { ...survey.receipt, hosts });
-    const hasClosed = await this.closeTurns(ended);
+    const hasClosed = await this.releaseClosing(ended);
     if (Date.now() - this.sweptAt > SWEEP_MS) await this.sweep();
-    const hasMovedOn = turns.owns(STEWARD) && (await this.steward.attend(survey, ended));
+    const hasMovedOn = leases.owns(LEADER_JOB) && (await this.leader.step(survey, ended));
     return isClosing || hasTaken || hasClaimed || hasClosed || hasMovedOn || (wasIdle && hosts.length > 0);
   }
 
   /** Acts only once some job has been without a live holder for a while. */
-  private async reclaimJobs({ due, leased }: Survey, workers: readonly WorkerStatus[]): Promise<void> {
+  private async reclaimJobs({ due, leased }: Survey, members: readonly WorkerStatus[]): Promise<void> {
     const { jobs } = this.parts;
-    const held = workers.reduce((sum, { partitions, steward }) => sum + partitions + Number(steward), 0);
-    const areAllHeld = held >= new Set([STEWARD, ...due.keys(), ...leased]).size;
+    const held = members.reduce((sum, { partitions, steward: isLeader }) => sum + partitions + Number(isLeader), 0);
+    const areAllHeld = held >= new Set([LEADER_JOB, ...due.keys(), ...leased]).size;
     const isDue = !areAllHeld && Date.now() >= this.reclaimAt;
     if (areAllHeld || isDue) this.reclaimAt = Date.now() + RECLAIM_MS;
-    // Redis may have lost a dead worker's jobs, whose leases would then never be released.
+    // Redis may have lost a dead member's jobs, whose leases would then never be released.
     if (isDue) await Promise.allSettled([jobs.reclaim().then(() => jobs.offer([...leased]))]);
   }
 
   private async takeJobs({ due, leased }: Survey): Promise<boolean> {
     const { jobs, store, warn } = this.parts;
-    const taken: Turn[] = [];
+    const taken: Lease[] = [];
     try {
-      await jobs.offer([STEWARD, ...due.keys()].filter((id) => !leased.has(id)));
-      while (this.turns.wantsMore && !this.over.signal.aborted) {
+      await jobs.offer([LEADER_JOB, ...due.keys()].filter((id) => !leased.has(id)));
+      while (this.leases.wantsMore && !this.over.signal.aborted) {
         const job = await jobs.take();
         if (!job) break;
-        const turn = this.turns.add(job, Date.now());
-        if (turn) taken.push(turn);
+        const lease = this.leases.add(job, Date.now());
+        if (lease) taken.push(lease);
         else this.over.abort();
       }
     } catch (error) {
       warn(`The queue is out of reach (${messageOf(error)}). Waiting for it.`);
     }
     if (taken.length === 0) return false;
-    const leases = await store.acquire(taken.map(({ id }) => id));
-    for (const [i, { epoch, quietMs }] of leases.entries()) {
-      Object.assign(taken[i] as Turn, { epoch, quietSince: Date.now() - (quietMs ?? Number.POSITIVE_INFINITY) });
+    const acquired = await store.acquire(taken.map(({ id }) => id));
+    for (const [i, { epoch, quietMs }] of acquired.entries()) {
+      Object.assign(taken[i] as Lease, { epoch, quietSince: Date.now() - (quietMs ?? Number.POSITIVE_INFINITY) });
     }
     return true;
   }
 
-  /** What is left of the page limit is split among those who can use it. A quota shrinks here before it does there. */
-  private async adjustQuota({ receipt, due }: Survey, crawlers: number): Promise<boolean> {
+  /** What is left of the page limit is split among those who can use it. A quota shrinks in memory first, then in the store. */
+  private async adjustQuota({ receipt, due }: Survey, members: number): Promise<boolean> {
     const { maxPages, store } = this.parts;
     if (maxPages === undefined) return false;
     const { budget } = this.coordinator.frontier;
-    const hasWork = this.turns.all('open').some(({ id }) => due.has(id));
-    const part = Math.ceil((maxPages - (receipt.counters.pages ?? 0)) / Math.max(1, crawlers));
+    const hasWork = this.leases.all('open').some(({ id }) => due.has(id));
+    const part = Math.ceil((maxPages - (receipt.counters.pages ?? 0)) / Math.max(1, members));
     const wanted = budget.quotaFor(hasWork ? Math.min(part, MAX_QUOTA) : 0);
     if (wanted === budget.quota) return false;
     const wasShort = !budget.hasRoom;
@@ -167,21 +167,21 @@ export class Shift {
     return wasShort && budget.hasRoom;
   }
 
-  private async closeTurns(ended: AbortSignal): Promise<boolean> {
-    const { turns, coordinator } = this;
+  private async releaseClosing(ended: AbortSignal): Promise<boolean> {
+    const { leases, coordinator } = this;
     const { frontier } = coordinator;
-    const closing = new Set(turns.all('closing').map(({ id }) => id));
+    const closing = new Set(leases.all('closing').map(({ id }) => id));
     if (closing.size === 0) return false;
     for (const host of [...frontier.hosts.busy].filter(({ partition }) => closing.has(partition))) {
       host.dropChecks();
       frontier.review(host, Date.now());
     }
     const busy = new Set(Array.from(frontier.hosts.busy, (host) => host.partition));
-    const done = turns.all('closing').filter(({ id }) => !busy.has(id));
+    const done = leases.all('closing').filter(({ id }) => !busy.has(id));
     if (done.length === 0) return false;
     // A batch without tickets may still be on its way, such as one with a robots.txt.
     if (!(await unlessAborted(coordinator.commitAll(), ended))) return false;
-    turns.remove(done);
+    leases.remove(done);
     await this.parts.store.release(done.map(({ id }) => id));
     await this.parts.jobs.finish(done);
     return true;
@@ -190,15 +190,15 @@ export class Shift {
   private async sweep(): Promise<void> {
     const { database, store, segments } = this.parts;
     this.sweptAt = Date.now();
-    const orphans = await store.retireOthers((await activeWorkers(database)).map(({ name }) => name));
+    const orphans = await store.retireOthers((await activeMembers(database)).map(({ name }) => name));
     if (orphans.length > 0) await sealSegments(store, segments, orphans);
   }
 
   private async leave(): Promise<void> {
     const { store, jobs, segments } = this.parts;
     const written = await store.leave();
-    await jobs.finish(this.turns.all());
-    // A worker that was frozen may have written to a segment after others had sealed or removed it.
+    await jobs.finish(this.leases.all());
+    // A member that was frozen may have written to a segment after others had sealed or removed it.
     for (const { id, committedBytes } of written) {
       if (committedBytes === 0) await segments.remove(id);
       else if (!segments.isWriteOnce && ((await segments.size(id)) ?? 0) > committedBytes)

@@ -1,39 +1,38 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LOCK_MS } from '../../storage/cluster/roster.js';
-import { SERVER_NOW } from '../../storage/cluster/tables.js';
+import { LOCK_MS, reportAlive } from '../../storage/cluster/roster.js';
 import type { CrawlLock } from '../../storage/postgres/crawl-lock.js';
 import type { PostgresDatabase } from '../../storage/postgres/database.js';
 import type { JobQueue } from './job-queue.js';
-import type { Turns } from './turns.js';
+import type { Leases } from './leases.js';
 
-export interface TenureParts {
-  worker: string;
+export interface HeartbeatParts {
+  member: string;
   database: PostgresDatabase;
   lock: CrawlLock;
   jobs: JobQueue;
-  turns: Turns;
+  leases: Leases;
   /** Requests completed so far. */
   completed(): number;
 }
 
 const RENEW_MS = 1000;
-/** A worker stops fetching this long before its locks can end. */
+/** A member stops fetching this long before its locks can end. */
 const MARGIN_MS = 2000;
 const WATCH_MS = 200;
 const RATE_SAMPLES = 6;
 
-/** How long a worker may go on fetching. It moves forward each time the jobs' locks and the leases are confirmed. */
-export class Tenure {
-  /** One time, which page threads read before each request. */
-  readonly until = new Float64Array(new SharedArrayBuffer(8));
+/** Renews a member's job locks and confirms its leases. Each success lets it go on fetching for a while longer. */
+export class Heartbeat {
+  /** The time until which it may fetch. Page threads read it before each request. */
+  readonly leaseExpiry = new Float64Array(new SharedArrayBuffer(8));
   private readonly samples: { at: number; completed: number }[] = [];
 
-  constructor(private readonly parts: TenureParts) {
+  constructor(private readonly parts: HeartbeatParts) {
     this.extendFrom(Date.now());
   }
 
-  /** Resolves with the reason when the tenure is over, or with null at the signal. */
-  async keep(signal: AbortSignal): Promise<string | null> {
+  /** Resolves with the reason when a lease is lost or has expired, or with null at the signal. */
+  async run(signal: AbortSignal): Promise<string | null> {
     const over = new AbortController();
     const ended = AbortSignal.any([signal, over.signal]);
     const pause = (ms: number): Promise<unknown> => Promise.allSettled([sleep(ms, undefined, { signal: ended })]);
@@ -48,29 +47,27 @@ export class Tenure {
     void renewals();
     while (!ended.aborted) {
       await pause(WATCH_MS);
-      if (Date.now() > (this.until[0] ?? 0)) over.abort('it could not renew its locks in time');
+      if (Date.now() > (this.leaseExpiry[0] ?? 0)) over.abort('it could not renew its locks in time');
     }
-    this.until[0] = 0;
+    this.leaseExpiry[0] = 0;
     return signal.aborted ? null : over.signal.reason;
   }
 
   private extendFrom(time: number): void {
-    this.until[0] = time + LOCK_MS - MARGIN_MS;
+    this.leaseExpiry[0] = time + LOCK_MS - MARGIN_MS;
   }
 
-  /** The report comes before the look at the leases, so whoever takes one later knows how long to wait. */
+  /** Returns whether a lease has been lost. */
   private async renew(ended: AbortSignal): Promise<boolean> {
-    const { worker, database, lock, jobs, turns } = this.parts;
+    const { member, database, lock, jobs, leases } = this.parts;
     const startedAt = Date.now();
-    const held = turns.all();
+    const held = leases.all();
     const acquired = held.filter(({ epoch }) => epoch !== null);
     const unlocked = await jobs.renew(held);
-    const report = `UPDATE worker SET reported_at = ${SERVER_NOW}, rate = ? WHERE name = ? RETURNING name`;
-    const [enlisted] = await database.all(report, [this.rate(), worker]);
-    const leases = await database.all<{ id: number }>('SELECT id FROM lease WHERE worker = ?', [worker]);
-    const leased = new Set(leases.map(({ id }) => id));
+    const leased = await reportAlive(database, member, this.rate());
+    if (!leased) return true;
     const lost = [...unlocked, ...acquired.filter(({ id }) => !leased.has(id))];
-    if (!enlisted || lost.some((turn) => turns.has(turn))) return true;
+    if (lost.some((lease) => leases.has(lease))) return true;
     if (lock.isHeld && !ended.aborted) this.extendFrom(startedAt);
     return false;
   }

@@ -4,19 +4,19 @@ import { HttpClient, type HttpClientOptions } from '../../net/http/client.js';
 const LOOK_AGAIN_MS = 100;
 
 /**
- * Holds requests back while the worker may have lost their hosts to another machine. The check has to be this late:
+ * Holds requests back while the member may have lost their hosts to another machine. The check has to be this late:
  * a process that was frozen wakes up with orders that were given long ago.
  */
-export class TenuredClient extends HttpClient {
+export class LeasedClient extends HttpClient {
   constructor(
     options: HttpClientOptions,
-    private readonly until: Float64Array,
+    private readonly leaseExpiry: Float64Array,
   ) {
     super(options);
   }
 
   override async fetch(...parameters: Parameters<HttpClient['fetch']>): ReturnType<HttpClient['fetch']> {
-    while (Date.now() > (this.until[0] ?? 0)) await sleep(LOOK_AGAIN_MS);
+    while (Date.now() > (this.leaseExpiry[0] ?? 0)) await sleep(LOOK_AGAIN_MS);
     return super.fetch(...parameters);
   }
 }

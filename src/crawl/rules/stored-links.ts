@@ -1,36 +1,28 @@
 // Decides on skipped URLs by reading again the stored pages that link to them, since a rule may go by the link.
 import { setImmediate } from 'node:timers/promises';
-import type { Settings } from '../../config/schema.js';
 import { DraglineError } from '../../model/errors.js';
 import type { Cause, UrlRecord } from '../../model/records.js';
-import type { Database } from '../../storage/database.js';
 import { unpackTargets } from '../../storage/graph/outlinks.js';
 import { bodyLimit } from '../../storage/policy/body-limit.js';
 import { notesOf } from '../../storage/policy/next-state.js';
 import { outlinksOf } from '../../storage/queries/linking-pages.js';
-import type { SegmentStore } from '../../storage/segments/segment-store.js';
-import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
+import { fetchedUrls } from '../../storage/queries/urls.js';
+import type { KnownUrl } from '../../storage/store/reader.js';
 import type { JudgedLink } from '../pipeline/links.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import { isSetAside, readStored } from '../pipeline/stored-page.js';
 import { decodeBody } from '../worker/responses.js';
-import type { ProbeReplay } from './replay.js';
-
-export interface ReviewParts {
-  database: Database;
-  reader: CrawlReader;
-  segments: SegmentStore;
-  settings: Settings;
-  pipeline: Pipeline;
-  replay: ProbeReplay;
-}
+import type { RuleParts } from './parts.js';
+import { ProbeReplay, replayPipeline } from './replay.js';
 
 async function linksOf(
-  { segments, settings, pipeline, replay }: ReviewParts,
+  { storage, settings }: RuleParts,
+  pipeline: Pipeline,
+  replay: ProbeReplay,
   { record, capture, referrer }: KnownUrl,
 ): Promise<JudgedLink[]> {
   if (!capture || isSetAside(record)) return [];
-  const stored = await readStored(segments, capture).catch((error: unknown) => {
+  const stored = await readStored(storage.segments, capture).catch((error: unknown) => {
     // Damage is for `verify` to tell, and the page's next fetch reports its links.
     if (!(error instanceof DraglineError)) throw error;
   });
@@ -43,27 +35,41 @@ async function linksOf(
 }
 
 /** By URL: null if any link to it is followed now, or else why the first is not. One with no link left is missing. */
-export async function reviewLinks(
-  parts: ReviewParts,
+export async function verdictsByLinks(
+  parts: RuleParts,
   records: readonly UrlRecord[],
 ): Promise<Map<string, Cause | null>> {
-  const { database, reader, pipeline } = parts;
-  const fingerprints = new Set(records.map(({ fingerprint }) => fingerprint));
-  const finders = new Set(records.map(({ referrerId }) => referrerId));
+  const { storage, settings, urlFilter, warn } = parts;
+  const replay = new ProbeReplay();
+  // Not the run's pipeline, since reading a page leaves traces in one: links count as reported, and trap rules remember.
+  const pipeline = await replayPipeline(storage.reader, settings, warn, { replay, scope: urlFilter.scope });
+  const read = (page: KnownUrl): Promise<JudgedLink[]> => linksOf(parts, pipeline, replay, page);
   const open = new Set(records.map(({ url, kind }) => pipeline.urlFilter.check(url, kind, false).url));
+  return searchLinks(storage, records, open, read).finally(() => pipeline.hooks.close());
+}
+
+/** `open` has the normalised URLs of the records. Each leaves it at the first link that is followed. */
+async function searchLinks(
+  { database, reader }: RuleParts['storage'],
+  records: readonly UrlRecord[],
+  open: Set<string>,
+  read: (page: KnownUrl) => Promise<JudgedLink[]>,
+): Promise<Map<string, Cause | null>> {
+  const fingerprints = new Set(records.map(({ fingerprint }) => fingerprint));
+  const referrers = new Set(records.map(({ referrerId }) => referrerId));
   const causes = new Map<string, Cause | null>();
-  for await (const pages of reader.scan<UrlRecord>('url', "state = 'fetched'")) {
+  for await (const pages of fetchedUrls(database)) {
     const rows = await outlinksOf(
       database,
       pages.map(({ id }) => id),
     );
     const targetsOf = new Map(rows.map(({ urlId, targets }) => [urlId, unpackTargets(targets)]));
-    // The graph leaves out nofollow links, so the first finders are read in any case.
+    // The graph leaves out nofollow links, so the pages on which they were first found are read in any case.
     const isLinking = ({ id }: UrlRecord): boolean =>
-      finders.has(id) || Boolean(targetsOf.get(id)?.some((target) => fingerprints.has(target)));
+      referrers.has(id) || Boolean(targetsOf.get(id)?.some((target) => fingerprints.has(target)));
     for (const page of await reader.describe(pages.filter(isLinking))) {
       if (!isLinking(page.record)) continue;
-      for (const { target, skip } of await linksOf(parts, page)) {
+      for (const { target, skip } of await read(page)) {
         if (!open.has(target.url) || (skip && causes.has(target.url))) continue;
         causes.set(target.url, skip);
         if (skip) continue;

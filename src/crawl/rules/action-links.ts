@@ -1,47 +1,45 @@
-// Only a page's markup tells that a link acts by its method, and that is not looked at until an origin has credentials.
-import { randomUUID } from 'node:crypto';
+// Links that act, such as `<a data-method="delete">`, are looked for only on origins with credentials. So when an origin
+// gets credentials, its stored pages are read again.
 import { isHtmlType } from '../../formats/media/media-type.js';
 import { originOf } from '../../formats/url/fingerprint.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
-import { emptyBatch, type Outcome } from '../../model/batch.js';
+import type { Outcome } from '../../model/batch.js';
 import { DraglineError } from '../../model/errors.js';
-import type { UrlRecord } from '../../model/records.js';
 import { hrefsByMark, mayHaveMarks } from '../../plugins/login/action-marks.js';
 import { guardedOrigins, MARKED_ACTION } from '../../storage/policy/action-guard.js';
+import { allUrls } from '../../storage/queries/urls.js';
 import { readExchange } from '../../storage/segments/captures.js';
-import { packBatch } from '../../storage/store/crawl-store.js';
 import { writeMeta } from '../../storage/store/reader.js';
 import { ResponsePage } from '../pipeline/page.js';
-import type { RunParts } from '../setup.js';
 import { decodeBody } from '../worker/responses.js';
+import { openWriter, type RuleParts } from './parts.js';
 
 const META_NAME = 'guardedOrigins';
 const SLICE = 500;
 
-async function* storedPages({ storage, plan }: RunParts, origins: ReadonlySet<string>): AsyncGenerator<ResponsePage> {
+async function* storedPages(
+  { storage, settings }: RuleParts,
+  origins: ReadonlySet<string>,
+): AsyncGenerator<ResponsePage> {
   const { reader, segments } = storage;
-  for await (const records of reader.scan<UrlRecord>('url')) {
+  for await (const records of allUrls(storage.database)) {
     for (const { record, capture } of await reader.describe(records.filter(({ url }) => origins.has(originOf(url))))) {
       if (!capture || !isHtmlType(capture.contentType ?? '')) continue;
       const exchange = await readExchange(segments, capture).catch((error: unknown) => {
         // A damaged page must not stop the crawl that would replace it.
         if (!(error instanceof DraglineError)) throw error;
       });
-      const decoded = exchange && decodeBody(exchange, plan.settings.maxBytes);
+      const decoded = exchange && decodeBody(exchange, settings.maxBytes);
       if (!exchange || !decoded || 'error' in decoded) continue;
-      yield new ResponsePage(
-        exchange,
-        decoded.body,
-        { ...record, seed: false, referrer: null, notes: {} },
-        plan.settings,
-      );
+      const origin = { ...record, seed: false, referrer: null, notes: {} };
+      yield new ResponsePage(exchange, decoded.body, origin, settings);
     }
   }
 }
 
 /** Two passes, so that only the marked URLs are held in memory. */
-async function markedUrls(parts: RunParts, origins: ReadonlySet<string>): Promise<string[]> {
-  const { urlFilter } = parts.plan.pipeline;
+async function markedUrls(parts: RuleParts, origins: ReadonlySet<string>): Promise<string[]> {
+  const { urlFilter } = parts;
   const urlsOf = (page: ResponsePage, kind: 'marked' | 'plain'): string[] => {
     const resolve = createUrlResolver(page.baseUrl, page.document.charset ?? undefined);
     const absolutes = hrefsByMark(page)[kind].flatMap((href) => resolve(href) ?? []);
@@ -56,20 +54,20 @@ async function markedUrls(parts: RunParts, origins: ReadonlySet<string>): Promis
 }
 
 /** Reads the stored pages of origins that have just got credentials, and skips the known URLs that they mark. */
-export async function skipMarkedLinks(parts: RunParts): Promise<void> {
-  const { storage, store, plan } = parts;
-  const origins = guardedOrigins(plan.settings);
+export async function skipActionLinks(parts: RuleParts): Promise<void> {
+  const { storage, store, settings } = parts;
+  const origins = guardedOrigins(settings);
   const earlier = new Set(await storage.reader.meta<string[]>(META_NAME));
   const added = new Set(origins.filter((origin) => !earlier.has(origin)));
   if (added.size === 0 && earlier.size === origins.length) return;
   const urls = added.size > 0 ? await markedUrls(parts, added) : [];
-  const writer = randomUUID();
   const result = { type: 'ruling', cause: MARKED_ACTION } as const;
+  const commit = openWriter(store);
   for (let start = 0; start < urls.length; start += SLICE) {
     const outcomes = (await storage.reader.lookUp(urls.slice(start, start + SLICE)))
       .filter(({ seed, inSitemap, via }) => !seed && !inSitemap && via !== 'redirect')
       .map(({ id }): Outcome => ({ urlId: id, at: Date.now(), result, capture: null }));
-    if (outcomes.length > 0) await store.commit([packBatch({ ...emptyBatch(writer, start), outcomes })]);
+    await commit({ outcomes });
   }
   await writeMeta(storage.database, META_NAME, origins);
 }

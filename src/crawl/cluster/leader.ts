@@ -1,43 +1,37 @@
-import { STEWARD } from '../../storage/cluster/roster.js';
+import type { Indexer } from '../../search/feed/indexer.js';
+import { LEADER_JOB } from '../../storage/cluster/roster.js';
 import { isTimeUp, type Session } from '../../storage/cluster/session.js';
 import type { ClusterStore } from '../../storage/cluster/store.js';
 import type { Survey } from '../../storage/cluster/survey.js';
 import type { StatePolicy } from '../../storage/store/crawl-store.js';
 import type { CrawlReader } from '../../storage/store/reader.js';
+import { LEAST_REST_MS } from '../setup.js';
 
-export interface Indexing {
-  notify(): void;
-  finish(signal: AbortSignal): Promise<void>;
-  stop(): Promise<void>;
-}
-
-export interface StewardParts {
+export interface LeaderParts {
   store: ClusterStore;
   reader: CrawlReader;
   policy: StatePolicy;
-  startIndexing(): Indexing;
-  /** Judges the known URLs again if the seeds have changed, and says whether it did. */
-  rejudge(): Promise<boolean>;
-  /** Seals what dead workers have left. */
+  startIndexer(): Indexer;
+  /** Rechecks the known URLs if the seeds have changed, and says whether any may have changed. */
+  recheck(): Promise<boolean>;
+  /** Seals what dead members have left. */
   sweep(): Promise<void>;
 }
 
 const ADVANCE_SLICE = 5000;
-/** A watching crawl gathers what falls due within this time into one run. */
-const LEAST_REST_MS = 1000;
 
 /**
- * What only one worker at a time may do: feed the indexes, start rounds, and end the run. Each step can be done
+ * What only one member at a time may do: feed the indexes, start rounds, and end the run. Each step can be done
  * twice, and the session records it only afterwards, so a successor carries on wherever this one dies.
  */
-export class Steward {
-  private indexing: Indexing | undefined;
+export class Leader {
+  private indexer: Indexer | undefined;
   private rest: { since: number; seeds: number } | undefined;
 
-  constructor(private readonly parts: StewardParts) {}
+  constructor(private readonly parts: LeaderParts) {}
 
   /** Returns whether the session has changed. */
-  async attend(survey: Survey, signal: AbortSignal): Promise<boolean> {
+  async step(survey: Survey, signal: AbortSignal): Promise<boolean> {
     const { session } = survey;
     if (session.phase === 'ended') return false;
     const change = await (session.phase === 'resting' ? this.endRest(session) : this.run(survey, signal));
@@ -47,18 +41,18 @@ export class Steward {
   }
 
   async stop(): Promise<void> {
-    await this.indexing?.stop();
+    await this.indexer?.stop();
   }
 
   private async run({ session, isSpent, leased }: Survey, signal: AbortSignal): Promise<Partial<Session> | null> {
-    const { store, startIndexing, sweep } = this.parts;
-    this.indexing ??= startIndexing();
-    this.indexing.notify();
+    const { store, startIndexer, sweep } = this.parts;
+    this.indexer ??= startIndexer();
+    this.indexer.notify();
     if (session.phase === 'crawling')
-      return isSpent && [...leased].every((id) => id === STEWARD) ? this.endRound(session) : null;
+      return isSpent && [...leased].every((id) => id === LEADER_JOB) ? this.endRound(session) : null;
     await sweep();
     await store.endRun(Date.now(), session.acceptDeletions);
-    await this.indexing.finish(signal);
+    await this.indexer.finish(signal);
     return { phase: session.watch && !isTimeUp(session) ? 'resting' : 'ended', acceptDeletions: false };
   }
 
@@ -67,7 +61,7 @@ export class Steward {
     const { startedAt, roundsLeft, top } = session;
     const { moved, counters } = await store.advance(Date.now(), startedAt, ADVANCE_SLICE);
     if (moved > 0 || !(await store.isFinished())) return null;
-    if (session.rounds === null && (await this.parts.rejudge())) return null;
+    if (session.rounds === null && (await this.parts.recheck())) return null;
     if (!isTimeUp(session) && (await store.review(Date.now())) > 0) return null;
     if (!roundsLeft || !counters['wait:round'] || isTimeUp(session)) return { phase: 'closing' };
     await store.beginRound(top);
