@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { resolveSettings } from '../dist/config/resolve.js';
 import { fingerprintOf } from '../dist/formats/url/fingerprint.js';
 import { rankLinks } from '../dist/operations/rank/rank.js';
-import { closeGraph, linkGraph } from '../dist/storage/graph/open-graph.js';
+import { LinkGraph } from '../dist/storage/graph/link-graph.js';
 import { openStorage } from '../dist/storage/storage.js';
 
 const [pages = 250_000, linksEach = 40] = process.argv.slice(2).map(Number);
@@ -49,9 +49,10 @@ const storage = await openStorage({ type: 'folder', dir }, { create: true });
 try {
   await storage.database.write(storeGraph);
   await measure('LinkRank', async () => console.log(await rankLinks(storage.database, resolveSettings({}).scoring)));
-  await measure('Inverse link index', () => linkGraph(storage).update());
+  const graph = new LinkGraph(storage);
+  await measure('Inverse link index', () => graph.update());
 } finally {
-  await closeGraph(storage);
+  await graph.close();
   await storage.close();
   rmSync(dir, { recursive: true });
 }

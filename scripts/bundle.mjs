@@ -21,14 +21,19 @@ const ENTRIES = {
 /** Libraries that are many files, of which every crawl needs a few. */
 const INLINED = ['zod', 'commander'];
 
-/** What a command imports when it runs is left as it is, and shares its modules with the library. */
-const leaveWorkApart = {
+const leaveApart = (isWork) => ({
   name: 'leave-work-apart',
   resolveId(id, importer, { kind }) {
-    if (kind !== 'dynamic-import' || !id.startsWith('.')) return null;
+    if (kind !== 'dynamic-import' || !id.startsWith('.') || !isWork(id)) return null;
     const path = relative(join(dist, dirname(COMMAND_LINE)), join(dirname(importer), id));
     return { id: `./${path.replaceAll(sep, '/')}`, external: true };
   },
+});
+
+/** What other commands import when they run is left as it is, and shares its modules with the library. */
+const PLUGINS = {
+  [COMMAND_LINE]: [leaveApart(() => true)],
+  'ui/cli/run-crawl.js': [leaveApart((id) => id.startsWith('./operations/'))],
 };
 
 export async function bundle() {
@@ -42,7 +47,7 @@ export async function bundle() {
       id.startsWith('.') ? isApart(id, importer) : !isAbsolute(id) && !INLINED.includes(id.split('/')[0]);
     // What is imported on demand, such as the cluster's drivers, stays in chunks of its own.
     const output = { dir: dirname(file), chunkFileNames: `${basename(file, '.js')}.[name].js` };
-    const plugins = entry === COMMAND_LINE ? [leaveWorkApart] : [];
+    const plugins = PLUGINS[entry] ?? [];
     return build({ input: file, platform: 'node', external, plugins, preserveEntrySignatures: 'strict', output });
   });
   await Promise.all(builds);

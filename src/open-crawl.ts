@@ -1,23 +1,37 @@
-// The library's view of a crawl.
-
+// One object stands for a crawl, in the library, the command line and the server. Each job loads when it is called.
 import { anchorPaths } from './config/config-file.js';
-import { flatten, type Given, namesSeeds } from './config/layers.js';
-import { resolveSettings } from './config/resolve.js';
-import type { SettingsInput } from './config/schema.js';
-import { seedsOf } from './crawl/plan.js';
-import type { CrawlRun, RunOptions } from './crawl/run.js';
-import { startRun } from './crawl/start.js';
+import { flatten, type Given, namesSeeds, withoutSiteSettings } from './config/layers.js';
+import { mergeSettings, resolveSettings } from './config/resolve.js';
+import type { Settings, SettingsInput } from './config/schema.js';
+import type { RunOptions } from './crawl/run.js';
+import type { startRun } from './crawl/start.js';
 import { DraglineError } from './model/errors.js';
 import type { Capture, UrlRecord } from './model/records.js';
+import type { BackupOptions } from './operations/backup.js';
+import type { CopyProgress } from './operations/compact/rewrite.js';
+import type { DumpRequest } from './operations/dump/dump-crawl.js';
+import type { DumpSource } from './operations/dump/sources.js';
+import type { Watcher } from './operations/export/batches.js';
+import type { ExportRequest } from './operations/export/export-crawl.js';
+import type { ImportOptions } from './operations/import/importer.js';
+import type { FillOptions, IndexOptions } from './operations/index-crawl.js';
+import type { LinksOptions } from './operations/links/links.js';
 import { type CrawledPage, PAGE_CONDITION, PUBLISHED_CAPTURE, readPages } from './operations/page-rows.js';
-import { closeWhy, explainUrl, type Story } from './operations/reports/why.js';
-import { clearSettings, type SettingsView, viewSettings } from './operations/settings-edit.js';
-import { type CrawlStatus, crawlStatus } from './operations/status.js';
+import type { RemoveOptions } from './operations/remove.js';
+import type { ReparseOptions } from './operations/reparse/reparser.js';
+import type { ReportKind, ReportOptions, Reports } from './operations/reports/report.js';
+import type { Story, UrlExplainer } from './operations/reports/why.js';
+import type { SettingsView } from './operations/settings-edit.js';
+import { type CrawlStatus, crawlOutline, crawlStatus } from './operations/status.js';
+import type { VerifyWatcher } from './operations/verify/verify.js';
 import type { SearchResult } from './search/hits.js';
-import { closeSearch, type SearchOptions, searchCrawl } from './search/search.js';
-import { closeGraph } from './storage/graph/open-graph.js';
-import { type LocationOptions, locationOf } from './storage/location.js';
-import { currentSettings, readSettingsFiles } from './storage/settings.js';
+import { CrawlSearch, type SearchOptions } from './search/search.js';
+import { LinkGraph } from './storage/graph/link-graph.js';
+import { type Location, type LocationOptions, locationOf } from './storage/location.js';
+import { readRemovals } from './storage/publishing/removals.js';
+import { latestCapture } from './storage/queries/activity.js';
+import { unfetchedSeed } from './storage/queries/seeds.js';
+import { currentSettings, readSettingsFiles, type SettingsFiles } from './storage/settings.js';
 import { hasCrawl, openStorage, type Storage } from './storage/storage.js';
 
 /** Any setting of the config file, and where the crawl is kept. */
@@ -48,15 +62,82 @@ export interface Crawl {
   close(): Promise<void>;
 }
 
-class OpenCrawl implements Crawl {
-  private current: CrawlRun | undefined;
+type Listeners = Partial<Parameters<typeof startRun>[3]>;
+type Warn = (message: string) => void;
+/** A job's options, less those that the crawl supplies. */
+type Own<Options> = Omit<Options, 'given' | 'location' | 'warn'>;
+
+/** What is kept open between calls. The last two are made when they are first needed. */
+interface Parts {
+  storage: Storage;
+  graph: LinkGraph;
+  search: CrawlSearch;
+  reports?: Reports;
+  explainer?: UrlExplainer;
+}
+
+/** The crawl need not exist yet: its store is opened by the first call that needs it. */
+export class OpenCrawl implements Crawl {
+  private opening: Promise<Parts> | undefined;
   private closing: Promise<void> | undefined;
+  private readonly ending = new AbortController();
+  /** Settles when every run that was started has ended. */
+  private runs: Promise<void> | undefined;
 
   constructor(
-    private readonly storage: Storage,
-    private readonly given: Given,
-    private readonly onWarning: (message: string) => void,
+    readonly location: Location,
+    /** From the user's files and options. They go on top of the stored settings. */
+    readonly given: Given,
+    private readonly warn: Warn = () => undefined,
   ) {}
+
+  /** `settings` go on top of those in `files`. */
+  static async at(where: LocationOptions, files: SettingsFiles | null, settings: SettingsInput[], warn: Warn) {
+    const own = { settings: anchorPaths(mergeSettings(...settings), process.cwd()) };
+    return new OpenCrawl(locationOf(where), [...(files ? await readSettingsFiles(files, warn) : []), own], warn);
+  }
+
+  /** The same crawl for later runs, whose seeds must not get the pace and scope that were given for this one's. */
+  forLaterRuns(): OpenCrawl {
+    const given = this.given.map((layer) => (layer.file ? layer : { settings: withoutSiteSettings(layer.settings) }));
+    return new OpenCrawl(this.location, given, this.warn);
+  }
+
+  async exists(): Promise<boolean> {
+    return this.opening !== undefined || hasCrawl(this.location);
+  }
+
+  /** Whether there is a crawl to resume, or seeds to start one. */
+  async canStart(request: Given = []): Promise<boolean> {
+    return namesSeeds(flatten([...this.given, ...request])) || this.exists();
+  }
+
+  /** In this process or another. */
+  async isRunning(): Promise<boolean> {
+    return (await this.exists()) && (await this.storage()).isRunning();
+  }
+
+  /** Opens the store now, and not at the first call that needs it. */
+  async connect(create: boolean): Promise<void> {
+    await this.storage(create);
+  }
+
+  /** Starts a run, and creates the crawl if need be. `request` has settings for this run, on top of the given ones. */
+  async start(options: RunOptions & { joinOnly?: boolean }, listeners: Listeners, request: Given = []) {
+    const { startRun } = await import('./crawl/start.js');
+    const crawl = (await this.exists()) ? await this.storage(true) : () => this.storage(true);
+    const signal = AbortSignal.any([this.ending.signal, ...(options.signal ? [options.signal] : [])]);
+    const run = startRun(crawl, [...this.given, ...request], { ...options, signal }, { warn: this.warn, ...listeners });
+    this.runs = Promise.allSettled([this.runs, run.then(({ done }) => done)]).then(() => undefined);
+    return run;
+  }
+
+  /** Takes part in a cluster's run, after a short wait for one that is about to begin. */
+  async join(signal: AbortSignal, listeners: Listeners) {
+    const { openToJoin } = await import('./crawl/cluster/join.js');
+    await this.open(() => openToJoin(this.location, signal));
+    return this.start({ signal, joinOnly: true }, listeners);
+  }
 
   async *run(options: RunOptions = {}): AsyncGenerator<CrawledPage, void> {
     for await (const page of this.storedPages(options)) {
@@ -66,17 +147,209 @@ class OpenCrawl implements Crawl {
     }
   }
 
+  async *pages(): AsyncGenerator<CrawledPage, void> {
+    const storage = await this.storage();
+    for await (const records of storage.reader.scan<UrlRecord>('url', PAGE_CONDITION))
+      yield* readPages(storage, records);
+  }
+
+  async search(query: string, options?: SearchOptions): Promise<SearchResult> {
+    return (await this.open()).search.find(await this.currentSettings(), query, options);
+  }
+
+  async status(): Promise<CrawlStatus> {
+    const { storage, search } = await this.open();
+    return crawlStatus(storage, search, await this.currentSettings());
+  }
+
+  async counters() {
+    return (await this.storage()).reader.counters();
+  }
+
+  async outline() {
+    return crawlOutline(await this.storage());
+  }
+
+  async unfetchedSeed() {
+    return unfetchedSeed((await this.storage()).database);
+  }
+
+  async why(url: string): Promise<Story> {
+    return (await this.explainer()).explain(url);
+  }
+
+  async report<Kind extends ReportKind>(kind: Kind, options?: ReportOptions) {
+    return (await this.reports()).page(kind, options);
+  }
+
+  async *wholeReport<Kind extends ReportKind>(kind: Kind, reason?: string) {
+    yield* (await this.reports()).stream(kind, reason);
+  }
+
+  async views() {
+    const [{ Views }, { storage, graph }] = await Promise.all([import('./operations/views/views.js'), this.open()]);
+    return new Views(storage, graph);
+  }
+
+  async settings(): Promise<SettingsView> {
+    return (await import('./operations/settings-edit.js')).viewSettings(await this.storage());
+  }
+
+  async clearSettings(names: readonly string[], { seeds }: { seeds?: readonly string[] } = {}): Promise<void> {
+    return (await import('./operations/settings-edit.js')).clearSettings(await this.storage(), names, seeds);
+  }
+
+  /** What `content` leaves open is taken from the setting of that name. */
+  async export(request: ExportRequest, { main, keep, drop }: Partial<Settings['content']>, watcher: Watcher) {
+    const { exportCrawl } = await import('./operations/export/export-crawl.js');
+    const { content: stored, ...settings } = await this.currentSettings();
+    const content = { main: main ?? stored.main, keep: keep ?? stored.keep, drop: drop ?? stored.drop };
+    return exportCrawl(await this.storage(), { ...settings, content }, request, watcher);
+  }
+
+  /** The request may name another source than this crawl. */
+  async dump(request: DumpRequest, watcher: Watcher) {
+    const { location, given, warn } = this;
+    return (await import('./operations/dump/dump-crawl.js')).runDump(request, { location, given, warn, ...watcher });
+  }
+
+  /** What the crawl's rules make of one document. Nothing is stored. */
+  async links(source: string, { base, type }: Own<LinksOptions>) {
+    const { linksOf } = await import('./operations/links/links.js');
+    return linksOf(source, this.given, { base, type, location: this.location, warn: await this.limitedWarn() });
+  }
+
+  /** Copies a whole crawl folder into a new cluster. Null when the sources are anything else, and need `import`. */
+  async moveIn(sources: readonly DumpSource[]) {
+    return (await import('./operations/import/import-crawl.js')).moveIntoStore(await this.storage(true), sources);
+  }
+
+  async import(sources: readonly DumpSource[], options: Own<ImportOptions>) {
+    const { importArchives } = await import('./operations/import/import-crawl.js');
+    return importArchives(await this.storage(true), sources, {
+      ...options,
+      given: this.given,
+      warn: await this.limitedWarn(),
+    });
+  }
+
+  async reparse(options: Own<ReparseOptions>) {
+    const { reparseCrawl } = await import('./operations/reparse/reparse-crawl.js');
+    return reparseCrawl(await this.storage(), { ...options, given: this.given, warn: await this.limitedWarn() });
+  }
+
+  async index(options: Own<IndexOptions>) {
+    const { indexCrawl } = await import('./operations/index-crawl.js');
+    return this.locked(({ storage, search }) =>
+      indexCrawl(storage, this.given, search, { ...options, warn: this.warn }),
+    );
+  }
+
+  async rank(listed: number) {
+    const { rankLinks, topRanked } = await import('./operations/rank/rank.js');
+    return this.locked(async ({ storage: { database } }) => {
+      const summary = await rankLinks(database, (await this.currentSettings()).scoring);
+      return { ...summary, top: summary.edges > 0 ? await topRanked(database, listed) : [] };
+    });
+  }
+
+  async sendBoosts(options: Own<FillOptions>) {
+    const { sendBoosts } = await import('./operations/index-crawl.js');
+    const settings = await this.currentSettings();
+    return this.locked(({ storage }) => sendBoosts(storage, settings, { ...options, warn: this.warn }));
+  }
+
+  async remove(urls: readonly string[], options: Own<RemoveOptions>) {
+    const { removeFromCrawl } = await import('./operations/remove.js');
+    const [settings, explainer] = [await this.currentSettings(), await this.explainer()];
+    return removeFromCrawl(await this.storage(), settings, explainer, urls, { ...options, warn: this.warn });
+  }
+
+  async removals() {
+    return readRemovals((await this.storage()).database);
+  }
+
+  async backUp(path: string, options: BackupOptions) {
+    return (await import('./operations/backup.js')).backUpCrawl(await this.storage(), path, options);
+  }
+
+  async compact(progress: { dropped(captures: number): void; copied: CopyProgress }) {
+    return (await import('./operations/compact/compact.js')).compactCrawl(await this.storage(), progress);
+  }
+
+  async verify(watcher: VerifyWatcher) {
+    return (await import('./operations/verify/verify.js')).verifyCrawl(await this.storage(), watcher);
+  }
+
+  async repair(watcher: VerifyWatcher, copied: CopyProgress, acceptsLoss?: boolean) {
+    const { repairCrawl } = await import('./operations/compact/compact.js');
+    return repairCrawl(await this.storage(), watcher, copied, acceptsLoss);
+  }
+
+  close(): Promise<void> {
+    this.closing ??= (async () => {
+      this.ending.abort();
+      await this.runs;
+      const parts = await this.opening?.catch(() => undefined);
+      for (const part of [parts?.explainer, parts?.search, parts?.graph, parts?.storage]) await part?.close();
+    })();
+    return this.closing;
+  }
+
+  private async open(opener = () => openStorage(this.location)): Promise<Parts> {
+    if (this.closing) throw new DraglineError('The crawl has been closed.');
+    this.opening ??= opener().then(
+      (storage) => ({ storage, graph: new LinkGraph(storage), search: new CrawlSearch(storage) }),
+      (error: unknown) => {
+        // A server outlives the fault, and tries again at its next request.
+        this.opening = undefined;
+        throw error;
+      },
+    );
+    return this.opening;
+  }
+
+  private async storage(create = false): Promise<Storage> {
+    return (await this.open(() => openStorage(this.location, { create }))).storage;
+  }
+
+  private async currentSettings(): Promise<Settings> {
+    return currentSettings(await this.storage(), this.given);
+  }
+
+  private async reports(): Promise<Reports> {
+    const [{ Reports }, parts] = await Promise.all([import('./operations/reports/report.js'), this.open()]);
+    parts.reports ??= new Reports(parts.storage, parts.graph);
+    return parts.reports;
+  }
+
+  private async explainer(): Promise<UrlExplainer> {
+    const [{ UrlExplainer }, reports] = await Promise.all([import('./operations/reports/why.js'), this.reports()]);
+    const parts = await this.open();
+    parts.explainer ??= new UrlExplainer(parts.storage, this.given, reports, parts.search);
+    return parts.explainer;
+  }
+
+  private async limitedWarn(): Promise<Warn> {
+    return (await import('./crawl/run.js')).limitWarnings(this.warn);
+  }
+
+  private async locked<Value>(work: (parts: Parts) => Promise<Value>): Promise<Value> {
+    const parts = await this.open();
+    const lock = await parts.storage.lock();
+    return work(parts).finally(() => lock.release());
+  }
+
   private async *storedPages(options: RunOptions): AsyncGenerator<CrawledPage, void> {
-    const storage = this.open();
+    const storage = await this.storage();
     let wake = (): void => undefined;
     let isOver = false;
-    let cursor = (await storage.database.all<{ id: number | null }>('SELECT max(id) AS id FROM capture'))[0]?.id ?? 0;
-    const run = await startRun(storage, this.given, options, { warn: this.onWarning, committed: () => wake() });
+    let cursor = (await latestCapture(storage.database))?.id ?? 0;
+    const run = await this.start(options, { committed: () => wake() });
     const ended = Promise.allSettled([run.done]).then(() => {
       isOver = true;
       wake();
     });
-    this.current ??= run;
     try {
       // Pages are read back from the store, so a slow caller costs no memory and never holds the crawl up.
       for (let isLast = false; !isLast && !this.closing; ) {
@@ -91,52 +364,8 @@ class OpenCrawl implements Crawl {
     } finally {
       run.stop();
       await ended;
-      if (this.current === run) this.current = undefined;
     }
     await run.done;
-  }
-
-  async *pages(): AsyncGenerator<CrawledPage, void> {
-    const storage = this.open();
-    for await (const records of storage.reader.scan<UrlRecord>('url', PAGE_CONDITION))
-      yield* readPages(storage, records);
-  }
-
-  async search(query: string, options?: SearchOptions): Promise<SearchResult> {
-    return searchCrawl(this.storage, await currentSettings(this.open(), this.given), query, options);
-  }
-
-  async status(): Promise<CrawlStatus> {
-    return crawlStatus(this.storage, await currentSettings(this.open(), this.given));
-  }
-
-  async why(url: string): Promise<Story> {
-    return explainUrl(this.open(), this.given, url);
-  }
-
-  async settings(): Promise<SettingsView> {
-    return viewSettings(this.open());
-  }
-
-  async clearSettings(names: readonly string[], { seeds }: { seeds?: readonly string[] } = {}): Promise<void> {
-    return clearSettings(this.open(), names, seeds);
-  }
-
-  close(): Promise<void> {
-    this.closing ??= (async () => {
-      this.current?.stop();
-      await Promise.allSettled([this.current?.done]);
-      await closeWhy(this.storage);
-      await closeSearch(this.storage);
-      await closeGraph(this.storage);
-      await this.storage.close();
-    })();
-    return this.closing;
-  }
-
-  private open(): Storage {
-    if (this.closing) throw new DraglineError('The crawl has been closed.');
-    return this.storage;
   }
 }
 
@@ -147,13 +376,14 @@ export async function openCrawl(options: OpenCrawlOptions = {}): Promise<Crawl> 
   const given = [...fromFiles, { settings: anchorPaths(input, process.cwd()) }];
   const named = flatten(given);
   // A bad seed should fail here, not in the first step of the loop.
-  seedsOf({ seeds: resolveSettings(named).seeds });
+  (await import('./crawl/plan.js')).seedsOf({ seeds: resolveSettings(named).seeds });
   const location = locationOf({ dir, store, segments, queue, name });
-  const create = namesSeeds(named);
-  if (!create && location.type === 'folder' && !(await hasCrawl(location))) {
+  const crawl = new OpenCrawl(location, given, onWarning);
+  if (location.type === 'folder' && !(await crawl.canStart())) {
     throw new DraglineError(
       `There is no crawl in ${location.dir}. Give "seeds" to start one, or name its folder with "dir".`,
     );
   }
-  return new OpenCrawl(await openStorage(location, { create }), given, onWarning);
+  await crawl.connect(namesSeeds(named));
+  return crawl;
 }

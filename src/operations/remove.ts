@@ -1,13 +1,12 @@
 // `dragline remove`: from what the user typed to the indexes.
-import type { Given } from '../config/layers.js';
+import type { Settings } from '../config/schema.js';
 import { UsageError } from '../model/errors.js';
 import { placeKey, REMOVED, type Removal } from '../storage/policy/removal.js';
 import { isPublished } from '../storage/policy/revision.js';
 import { readRemovals, remove, undoRemovals, urlsReached } from '../storage/publishing/removals.js';
-import { currentSettings } from '../storage/settings.js';
 import type { Storage } from '../storage/storage.js';
 import { fillIndexes } from './index-crawl.js';
-import { closeWhy, explainUrl } from './reports/why.js';
+import type { UrlExplainer } from './reports/why.js';
 
 export interface RemoveOptions {
   /** Only these very URLs, and nothing below them. */
@@ -26,9 +25,9 @@ export interface RemovalSummary extends Removal {
 }
 
 /** The text is read as `why` reads it, so a URL may lack its scheme or be a path. */
-async function removalOf(storage: Storage, given: Given, text: string, exact = false): Promise<Removal> {
+async function removalOf(explainer: UrlExplainer, text: string, exact = false): Promise<Removal> {
   const isText = text.trim().endsWith('*');
-  const { url } = await explainUrl(storage, given, isText ? text.trim().slice(0, -1) : text);
+  const { url } = await explainer.explain(isText ? text.trim().slice(0, -1) : text);
   if (!/^https?:\/\//.test(url)) throw new UsageError(`${url} is no http or https URL, so nothing is stored of it.`);
   return { url, reach: isText ? 'text' : exact ? 'page' : 'folder' };
 }
@@ -55,7 +54,8 @@ async function storedRemovals({ database }: Storage, named: readonly Removal[]):
 
 export async function removeFromCrawl(
   storage: Storage,
-  given: Given,
+  settings: Settings,
+  explainer: UrlExplainer,
   texts: readonly string[],
   options: RemoveOptions,
 ): Promise<RemovalSummary[]> {
@@ -63,19 +63,16 @@ export async function removeFromCrawl(
   const lock = dryRun ? undefined : await storage.lock();
   try {
     const named: Removal[] = [];
-    for (const text of texts) named.push(await removalOf(storage, given, text, exact));
-    await closeWhy(storage);
+    for (const text of texts) named.push(await removalOf(explainer, text, exact));
     const removals = undo ? await storedRemovals(storage, named) : named;
     const summaries: RemovalSummary[] = [];
     for (const removal of removals) summaries.push(await summaryOf(storage, removal, undo));
     if (dryRun) return summaries;
-    const settings = await currentSettings(storage, given);
     const policy = { order: settings.order, schedule: settings.schedule, rounds: false };
     await (undo ? undoRemovals : remove)(storage.database, removals, policy);
-    if (!undo) await fillIndexes(storage, settings, { signal, warn, onProgress: () => undefined });
+    if (!undo) await fillIndexes(storage, settings, { signal, warn });
     return summaries;
   } finally {
-    await closeWhy(storage);
     await lock?.release();
   }
 }

@@ -1,12 +1,16 @@
 import type { Settings } from '../config/schema.js';
 import type { Counters, UrlState } from '../model/records.js';
-import { type SinkBacklog, sinkBacklogs } from '../search/search.js';
+import type { CrawlSearch, SinkBacklog } from '../search/search.js';
 import type { WorkerStatus } from '../storage/cluster/roster.js';
 import { countHeld, heldGroups } from '../storage/publishing/held.js';
+import { firstSeeds } from '../storage/queries/seeds.js';
+import { settingsAfter } from '../storage/settings.js';
 import type { Storage } from '../storage/storage.js';
+import { readStored, strictestOf } from '../storage/stored-settings.js';
 import { describeHold, type Held } from './reports/holds.js';
 
 const HELD_GROUPS = 100;
+const LISTED_SEEDS = 5;
 
 type Counts = Record<string, number>;
 
@@ -46,7 +50,7 @@ export interface CrawlStatus {
 }
 
 /** The counters whose names start with `group:`, largest first. */
-export function countsOf(counters: Counters, group: string): Counts {
+function countsOf(counters: Counters, group: string): Counts {
   const members = Object.entries(counters).filter(([name]) => name.startsWith(`${group}:`));
   return Object.fromEntries(
     members.sort((a, b) => b[1] - a[1]).map(([name, count]) => [name.slice(group.length + 1), count]),
@@ -66,7 +70,7 @@ export function totalsOf(counters: Counters): Pick<CrawlStatus, 'pages' | 'queue
 const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
 /** Reads only counters and what is held, so it is as quick on a billion URLs as on ten. */
-export async function crawlStatus(storage: Storage, settings: Settings): Promise<CrawlStatus> {
+export async function crawlStatus(storage: Storage, search: CrawlSearch, settings: Settings): Promise<CrawlStatus> {
   const { reader } = storage;
   const [counters, run, nextDueAt] = await Promise.all([reader.counters(), reader.latestRun(), reader.nextDueAt()]);
   const totals = totalsOf(counters);
@@ -85,8 +89,27 @@ export async function crawlStatus(storage: Storage, settings: Settings): Promise
     notIndexed: countsOf(counters, 'excluded'),
     heldDeletions: await countHeld(storage.database),
     held: groups.map((group) => ({ host: group.host, pages: group.pages, url: group.url, ...describeHold(group) })),
-    sinks: await sinkBacklogs(storage, settings),
+    sinks: await search.backlogs(settings),
     lastRun: run && { startedAt: new Date(run.startedAt).toISOString(), endedAt: isoTime(run.endedAt) },
     nextDueAt: isoTime(nextDueAt && Math.max(nextDueAt, Date.now())),
+  };
+}
+
+export interface CrawlOutline {
+  /** The first few. */
+  seeds: string[];
+  seedCount: number;
+  /** Those of the latest run. Where seeds differ, the strictest. */
+  settings: Pick<Settings, 'scope' | 'delay' | 'hostConcurrency'> & Record<'maxPages' | 'maxDepth', number | null>;
+}
+
+export async function crawlOutline({ database, reader }: Storage): Promise<CrawlOutline> {
+  const stored = await readStored(database);
+  const { maxPages = null, maxDepth = null } = settingsAfter(stored, []).settings;
+  const { scope, delay, hostConcurrency } = strictestOf(stored);
+  return {
+    seeds: await firstSeeds(database, LISTED_SEEDS),
+    seedCount: (await reader.counters()).seeds ?? 0,
+    settings: { scope, delay, hostConcurrency, maxPages, maxDepth },
   };
 }

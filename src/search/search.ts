@@ -41,99 +41,94 @@ export interface SinkState {
 
 const MAX_HITS = 1000;
 
-interface OpenIndex {
-  index: Promise<SearchIndex>;
+/** Opens the embedded index when it is first needed, and keeps it open. */
+export class CrawlSearch {
+  private readonly outbox: Outbox;
+  private opening: Promise<SearchIndex> | undefined;
   /** Searches that arrive together share one catch-up. */
-  catchingUp?: Promise<void> | undefined;
-}
+  private catchingUp: Promise<void> | undefined;
 
-const openIndexes = new WeakMap<Storage, OpenIndex>();
-
-function openIndexOf(storage: Storage): OpenIndex {
-  const open = openIndexes.get(storage) ?? { index: openSearchIndex(storage) };
-  openIndexes.set(storage, open);
-  return open;
-}
-
-async function feedOf(storage: Storage, settings: Settings): Promise<SearchFeed> {
-  return new SearchFeed(storage, await openIndexOf(storage).index, settings.index);
-}
-
-/** False when the crawl has nothing to search. */
-async function catchUp(storage: Storage, settings: Settings): Promise<boolean> {
-  const feed = await feedOf(storage, settings);
-  const [position, head] = [await feed.position(), await new Outbox(storage.database).head()];
-  const isBeingFilled = async (): Promise<boolean> => position > 0 && settings.index.embedded && storage.isRunning();
-  if (position === head || (await isBeingFilled())) return head > 0;
-  const open = openIndexOf(storage);
-  open.catchingUp ??= feed.catchUp({ final: true }).finally(() => {
-    open.catchingUp = undefined;
-  });
-  await open.catchingUp;
-  return head > 0;
-}
-
-export async function searchCrawl(
-  storage: Storage,
-  settings: Settings,
-  text: string,
-  { limit = 10, offset = 0, ...filters }: SearchOptions = {},
-): Promise<SearchResult> {
-  if (!Number.isInteger(limit) || limit < 0 || limit > MAX_HITS) {
-    throw new UsageError(`the limit must be a whole number from 0 to ${MAX_HITS}.`);
+  constructor(private readonly storage: Storage) {
+    this.outbox = new Outbox(storage.database);
   }
-  if (!Number.isSafeInteger(offset) || offset < 0) throw new UsageError('the offset must be a whole number.');
-  const query = parseQuery(text, filters);
-  if (isEmptyQuery(query)) return { total: 0, hits: [] };
-  const server = serverSearchOf(storage, settings);
-  return withRebuild(async () => {
-    const hasPages = server ? (await new Outbox(storage.database).head()) > 0 : await catchUp(storage, settings);
-    if (!hasPages) return { total: 0, hits: [] };
-    return findHits(storage, server ?? (await openIndexOf(storage).index), query, { limit, offset });
-  });
-}
 
-/** Closes the index that the functions here keep open. Call it before closing the storage. */
-export async function closeSearch(storage: Storage): Promise<void> {
-  const open = openIndexes.get(storage);
-  openIndexes.delete(storage);
-  await open?.catchingUp?.catch(() => undefined);
-  await (await open?.index)?.close();
-}
+  async find(
+    settings: Settings,
+    text: string,
+    { limit = 10, offset = 0, ...filters }: SearchOptions = {},
+  ): Promise<SearchResult> {
+    if (!Number.isInteger(limit) || limit < 0 || limit > MAX_HITS) {
+      throw new UsageError(`the limit must be a whole number from 0 to ${MAX_HITS}.`);
+    }
+    if (!Number.isSafeInteger(offset) || offset < 0) throw new UsageError('the offset must be a whole number.');
+    const query = parseQuery(text, filters);
+    if (isEmptyQuery(query)) return { total: 0, hits: [] };
+    const server = serverSearchOf(this.storage, settings);
+    return withRebuild(async () => {
+      if (!server) await this.catchUp(settings);
+      if ((await this.outbox.head()) === 0) return { total: 0, hits: [] };
+      return findHits(this.storage, server ?? (await this.index()), query, { limit, offset });
+    });
+  }
 
-/** The embedded index unless a server stands in for it, the remote ones in the settings, and those of plugins that have run. */
-async function sinksOf(storage: Storage, settings: Settings): Promise<SinkRecord[]> {
-  const stored = new Map((await new Outbox(storage.database).sinks()).map((sink) => [sink.name, sink]));
-  const builtIn = new Set([EMBEDDED, ...REMOTE_SINKS]);
-  const ofPlugins = settings.plugins.length > 0 ? [...stored.keys()].filter((name) => !builtIn.has(name)) : [];
-  const others = [...REMOTE_SINKS.filter((name) => settings[name]), ...ofPlugins].map(
-    (name) => stored.get(name) ?? { name, position: 0, error: null },
-  );
-  if (searchedServer(settings)) return others;
-  const position = await (await feedOf(storage, settings)).position();
-  return [{ name: EMBEDDED, position, error: stored.get(EMBEDDED)?.error ?? null }, ...others];
-}
+  async backlogs(settings: Settings): Promise<SinkBacklog[]> {
+    const backlogs = (await this.sinks(settings)).map(async ({ name, position, error }) => ({
+      name,
+      backlog: await this.outbox.backlog(position),
+      refused: await this.outbox.refusalCount(name),
+      error,
+    }));
+    return Promise.all(backlogs);
+  }
 
-export async function sinkBacklogs(storage: Storage, settings: Settings): Promise<SinkBacklog[]> {
-  const outbox = new Outbox(storage.database);
-  const backlogs = (await sinksOf(storage, settings)).map(async ({ name, position, error }) => ({
-    name,
-    backlog: await outbox.backlog(position),
-    refused: await outbox.refusalCount(name),
-    error,
-  }));
-  return Promise.all(backlogs);
-}
+  /** What each index has made of one URL. */
+  async states(settings: Settings, urlId: number): Promise<SinkState[]> {
+    const [row] = await this.outbox.ofUrls([urlId]);
+    const states = (await this.sinks(settings)).map(async ({ name, position, error }): Promise<SinkState> => {
+      if (row && row.position > position) return { name, state: 'pending', reason: error };
+      const [refusal] = await this.outbox.refusals(name, urlId - 1, 1);
+      if (refusal?.urlId === urlId) return { name, state: 'refused', reason: refusal.reason };
+      return { name, state: row?.captureId == null ? 'absent' : 'taken', reason: null };
+    });
+    return Promise.all(states);
+  }
 
-/** What each index has made of one URL. */
-export async function sinkStates(storage: Storage, settings: Settings, urlId: number): Promise<SinkState[]> {
-  const outbox = new Outbox(storage.database);
-  const [row] = await outbox.ofUrls([urlId]);
-  const states = (await sinksOf(storage, settings)).map(async ({ name, position, error }): Promise<SinkState> => {
-    if (row && row.position > position) return { name, state: 'pending', reason: error };
-    const [refusal] = await outbox.refusals(name, urlId - 1, 1);
-    if (refusal?.urlId === urlId) return { name, state: 'refused', reason: refusal.reason };
-    return { name, state: row?.captureId == null ? 'absent' : 'taken', reason: null };
-  });
-  return Promise.all(states);
+  async close(): Promise<void> {
+    await this.catchingUp?.catch(() => undefined);
+    await (await this.opening)?.close();
+  }
+
+  private index(): Promise<SearchIndex> {
+    this.opening ??= openSearchIndex(this.storage);
+    return this.opening;
+  }
+
+  private async feed(settings: Settings): Promise<SearchFeed> {
+    return new SearchFeed(this.storage, await this.index(), settings.index);
+  }
+
+  private async catchUp(settings: Settings): Promise<void> {
+    const feed = await this.feed(settings);
+    const position = await feed.position();
+    if (position === (await this.outbox.head())) return;
+    // A running crawl fills the index itself.
+    if (position > 0 && settings.index.embedded && (await this.storage.isRunning())) return;
+    this.catchingUp ??= feed.catchUp({ final: true }).finally(() => {
+      this.catchingUp = undefined;
+    });
+    await this.catchingUp;
+  }
+
+  /** The embedded index unless a server stands in for it, the remote ones in the settings, and those of plugins that have run. */
+  private async sinks(settings: Settings): Promise<SinkRecord[]> {
+    const stored = new Map((await this.outbox.sinks()).map((sink) => [sink.name, sink]));
+    const builtIn = new Set([EMBEDDED, ...REMOTE_SINKS]);
+    const ofPlugins = settings.plugins.length > 0 ? [...stored.keys()].filter((name) => !builtIn.has(name)) : [];
+    const others = [...REMOTE_SINKS.filter((name) => settings[name]), ...ofPlugins].map(
+      (name) => stored.get(name) ?? { name, position: 0, error: null },
+    );
+    if (searchedServer(settings)) return others;
+    const position = await (await this.feed(settings)).position();
+    return [{ name: EMBEDDED, position, error: stored.get(EMBEDDED)?.error ?? null }, ...others];
+  }
 }

@@ -1,7 +1,6 @@
 import { copyFileSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { closeSearch, sinkBacklogs, sinkStates } from '../../src/search/search.js';
 import { dragline } from '../support/cli.js';
 import { storedCrawl } from './feed/stored-crawl.js';
 
@@ -95,14 +94,14 @@ describe('queries', () => {
 
 describe('the index file', () => {
   test('follows changes and deletions', async () => {
-    const { put, paths, storage, settings, idOf } = await storedCrawl({
+    const { put, paths, indexes, settings, idOf } = await storedCrawl({
       '/a': { text: 'old' },
       '/b': { text: 'old b' },
     });
-    const stateOf = async (path) => (await sinkStates(storage, settings, await idOf(path)))[0].state;
+    const stateOf = async (path) => (await indexes.states(settings, await idOf(path)))[0].state;
     expect(await paths('old')).toHaveLength(2);
     await put({ '/a': { text: 'new' }, '/b': 404 });
-    expect(await sinkBacklogs(storage, settings)).toEqual([{ name: 'embedded', backlog: 2, refused: 0, error: null }]);
+    expect(await indexes.backlogs(settings)).toEqual([{ name: 'embedded', backlog: 2, refused: 0, error: null }]);
     expect(await stateOf('/a')).toBe('pending');
     expect([await paths('old'), await paths('new')]).toEqual([[], ['/a']]);
     expect([await stateOf('/a'), await stateOf('/b')]).toEqual(['taken', 'absent']);
@@ -114,9 +113,9 @@ describe('the index file', () => {
     ['cut short', (path) => truncateSync(path, 9000)],
     ['overwritten in part', (path) => writeFileSync(path, readFileSync(path).fill(7, 8192))],
   ])('is rebuilt when it is %s', async (_, damage) => {
-    const { dir, storage, search } = await storedCrawl(numbered(200, (i) => ({ text: `word ${i}` })));
+    const { dir, indexes, search } = await storedCrawl(numbered(200, (i) => ({ text: `word ${i}` })));
     await search('word');
-    await closeSearch(storage);
+    await indexes.close();
     damage(join(dir, 'search.db'));
     expect((await search('word')).total).toBe(200);
   });
@@ -124,18 +123,18 @@ describe('the index file', () => {
   test('is rebuilt when it belongs to another crawl', async () => {
     const first = await storedCrawl({ '/': { text: 'first' } });
     await first.search('first');
-    await closeSearch(first.storage);
+    await first.indexes.close();
     const second = await storedCrawl({ '/': { text: 'second' } });
     copyFileSync(join(first.dir, 'search.db'), join(second.dir, 'search.db'));
     expect([await second.paths('first'), await second.paths('second')]).toEqual([[], ['/']]);
   });
 
   test('takes the other pages when one stored record is damaged', async () => {
-    const { dir, paths, storage, settings } = await storedCrawl({ '/a': { text: 'word a' }, '/b': { text: 'word b' } });
+    const { dir, paths, indexes, settings } = await storedCrawl({ '/a': { text: 'word a' }, '/b': { text: 'word b' } });
     const segment = join(dir, 'segments/000001.warc.gz');
     truncateSync(segment, readFileSync(segment).length - 10);
     expect(await paths('word')).toEqual(['/a']);
-    expect(await sinkBacklogs(storage, settings)).toMatchObject([{ backlog: 0, refused: 1 }]);
+    expect(await indexes.backlogs(settings)).toMatchObject([{ backlog: 0, refused: 1 }]);
   });
 
   test('a missing segment costs only the snippet', async () => {

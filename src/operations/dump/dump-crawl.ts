@@ -4,7 +4,7 @@ import { checkDumpOptions, type DumpClient, type DumpOptions, thisMachine } from
 import type { DumpReport, MimeCounts } from '../../formats/commoncrawl/report.js';
 import { type Damage, describeDamage } from '../../model/damage.js';
 import { DraglineError, UsageError } from '../../model/errors.js';
-import { closeGraph, linkGraph } from '../../storage/graph/open-graph.js';
+import { LinkGraph } from '../../storage/graph/link-graph.js';
 import { currentSettings } from '../../storage/settings.js';
 import { type Location, openStorage, type Storage } from '../../storage/storage.js';
 import type { Watcher } from '../export/batches.js';
@@ -44,10 +44,7 @@ type Closers = (() => Promise<void>)[];
 
 async function openCrawlAt(location: Location, closers: Closers): Promise<Storage> {
   const storage = await openStorage(location);
-  closers.push(
-    () => storage.close(),
-    () => closeGraph(storage),
-  );
+  closers.push(() => storage.close());
   return storage;
 }
 
@@ -65,7 +62,9 @@ async function openInlinks(
   }
   const crawl = linkdb === true ? dumped : await openCrawlAt({ type: 'folder', dir: resolve(linkdb) }, closers);
   if (!crawl) throw new UsageError('This source has no links of its own: give --linkdb a crawl or a Nutch linkdb.');
-  return crawlInlinks(linkGraph(crawl), crawl.database);
+  const graph = new LinkGraph(crawl);
+  closers.push(() => graph.close());
+  return crawlInlinks(graph, crawl.database);
 }
 
 /** Of another tool's files, only the user's settings can say who crawled. */

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { UsageError } from '../../model/errors.js';
-import { linkGraph } from '../../storage/graph/open-graph.js';
+import type { LinkGraph } from '../../storage/graph/link-graph.js';
 import { latestOutlinks } from '../../storage/graph/outlinks.js';
 import type { Storage } from '../../storage/storage.js';
 import { brokenLinks } from './broken.js';
@@ -45,53 +45,9 @@ const READERS: { [Kind in ReportKind]: SliceReader<ReportRows[Kind]> } = {
   changes,
 };
 
-/** Finding orphans looks at every page in a sitemap, so the first `MAX_ROWS` are kept until the crawl changes. */
-const keptOrphans = new WeakMap<Storage, { version: string; page: Promise<ReportPage<'orphans'>> }>();
-
-export function reportSource(storage: Storage): ReportSource {
-  const { database, reader, segments } = storage;
-  let updated: Promise<void> | undefined;
-  const graph: ReportSource['graph'] = async () => {
-    updated ??= linkGraph(storage).update();
-    await updated;
-    return linkGraph(storage);
-  };
-  return { database, reader, segments, graph };
-}
-
 function readerOf<Kind extends ReportKind>(kind: Kind): SliceReader<ReportRows[Kind]> {
   if (REPORT_KINDS.includes(kind)) return READERS[kind];
   throw new UsageError(`there is no report ${JSON.stringify(kind)}; choose from ${REPORT_KINDS.join(', ')}.`);
-}
-
-/** One page of a report, in order of discovery. Call `closeGraph` before closing the storage. */
-export async function reportRows<Kind extends ReportKind>(
-  storage: Storage,
-  kind: Kind,
-  { after = -1, limit = 50, reason }: ReportOptions = {},
-): Promise<ReportPage<Kind>> {
-  const read = readerOf(kind);
-  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_ROWS) {
-    throw new UsageError(`the limit must be a whole number from 1 to ${MAX_ROWS}.`);
-  }
-  if (!Number.isSafeInteger(after)) throw new UsageError('"after" must be the "next" of an earlier page.');
-  if (reason !== undefined && kind !== 'skipped') throw new UsageError('"reason" is for the report "skipped".');
-  if (kind === 'orphans') {
-    const first = await firstOrphans(storage);
-    const rows = first.rows.filter(({ id }) => id > after);
-    if (first.next === null || rows.length > limit) return pageOf(rows, limit) as ReportPage<Kind>;
-  }
-  return collect(reportSource(storage), read, { after, limit, reason });
-}
-
-async function firstOrphans(storage: Storage): Promise<ReportPage<'orphans'>> {
-  const version = JSON.stringify([await latestOutlinks(storage.database), await storage.reader.counters()]);
-  const kept = keptOrphans.get(storage);
-  if (kept?.version === version) return kept.page;
-  const page = collect<'orphans'>(reportSource(storage), orphans, { after: -1, limit: MAX_ROWS });
-  keptOrphans.set(storage, { version, page });
-  page.catch(() => keptOrphans.delete(storage));
-  return page;
 }
 
 /** One row more than is wanted tells whether there is a next page. */
@@ -113,17 +69,58 @@ async function collect<Kind extends ReportKind>(
   return pageOf(rows, limit);
 }
 
-/** A whole report, a slice at a time. */
-export async function* streamReport<Kind extends ReportKind>(
-  storage: Storage,
-  kind: Kind,
-  { reason }: Pick<ReportOptions, 'reason'> = {},
-): AsyncGenerator<ReportRow<Kind>[]> {
-  const read = readerOf(kind);
-  const source = reportSource(storage);
-  for (let afterId: number | null = -1; afterId !== null; ) {
-    const slice = await read(source, { ...FULL, afterId, reason });
-    if (slice.rows.length > 0) yield slice.rows;
-    afterId = slice.lastId;
+export class Reports {
+  /** Finding orphans looks at every page in a sitemap, so the first `MAX_ROWS` are kept until the crawl changes. */
+  private keptOrphans: { version: string; page: Promise<ReportPage<'orphans'>> } | undefined;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly graph: LinkGraph,
+  ) {}
+
+  /** One page of a report, in order of discovery. */
+  async page<Kind extends ReportKind>(
+    kind: Kind,
+    { after = -1, limit = 50, reason }: ReportOptions = {},
+  ): Promise<ReportPage<Kind>> {
+    const read = readerOf(kind);
+    if (!Number.isInteger(limit) || limit < 1 || limit > MAX_ROWS) {
+      throw new UsageError(`the limit must be a whole number from 1 to ${MAX_ROWS}.`);
+    }
+    if (!Number.isSafeInteger(after)) throw new UsageError('"after" must be the "next" of an earlier page.');
+    if (reason !== undefined && kind !== 'skipped') throw new UsageError('"reason" is for the report "skipped".');
+    if (kind === 'orphans') {
+      const first = await this.firstOrphans();
+      const rows = first.rows.filter(({ id }) => id > after);
+      if (first.next === null || rows.length > limit) return pageOf(rows, limit) as ReportPage<Kind>;
+    }
+    return collect(this.source(), read, { after, limit, reason });
+  }
+
+  /** A whole report, a slice at a time. */
+  async *stream<Kind extends ReportKind>(kind: Kind, reason?: string): AsyncGenerator<ReportRow<Kind>[]> {
+    const read = readerOf(kind);
+    const source = this.source();
+    for (let afterId: number | null = -1; afterId !== null; ) {
+      const slice = await read(source, { ...FULL, afterId, reason });
+      if (slice.rows.length > 0) yield slice.rows;
+      afterId = slice.lastId;
+    }
+  }
+
+  source(): ReportSource {
+    const { database, reader, segments } = this.storage;
+    let updated: Promise<LinkGraph> | undefined;
+    return { database, reader, segments, graph: () => (updated ??= this.graph.update().then(() => this.graph)) };
+  }
+
+  private async firstOrphans(): Promise<ReportPage<'orphans'>> {
+    const { database, reader } = this.storage;
+    const version = JSON.stringify([await latestOutlinks(database), await reader.counters()]);
+    if (this.keptOrphans?.version === version) return this.keptOrphans.page;
+    const page = collect<'orphans'>(this.source(), orphans, { after: -1, limit: MAX_ROWS });
+    this.keptOrphans = { version, page };
+    page.catch(() => (this.keptOrphans = undefined));
+    return page;
   }
 }

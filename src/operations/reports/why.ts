@@ -1,4 +1,5 @@
 // Why a URL was, or was not, crawled.
+
 import type { Given } from '../../config/layers.js';
 import type { Settings } from '../../config/schema.js';
 import { withoutUserInfo } from '../../config/secrets.js';
@@ -13,12 +14,13 @@ import { withoutQuerySecrets } from '../../formats/url/query-secrets.js';
 import { shownSeed, tryParseSeedUrl } from '../../formats/url/seed-url.js';
 import { UsageError } from '../../model/errors.js';
 import type { UrlRecord } from '../../model/records.js';
-import { closeSearch, sinkStates } from '../../search/search.js';
+import type { CrawlSearch } from '../../search/search.js';
 import { unlessAction } from '../../storage/policy/action-guard.js';
+import { firstSeeds } from '../../storage/queries/seeds.js';
 import { type CommandSettings, settingsAfter } from '../../storage/settings.js';
 import type { Storage } from '../../storage/storage.js';
 import { readStored } from '../../storage/stored-settings.js';
-import { reportSource } from './report.js';
+import type { Reports } from './report.js';
 import { type Story, tellStory } from './sentences.js';
 import { type StoryFacts, storedFacts, unknownFacts } from './story.js';
 
@@ -31,36 +33,16 @@ interface Rules {
   seeds: SeedFollower;
 }
 
-const openRules = new WeakMap<Storage, Rules>();
-
 async function closeRules(rules: Rules | undefined): Promise<void> {
   await (await rules?.pipeline.catch(() => undefined))?.hooks.close();
-}
-
-function newRules(key: string, { database }: Storage, { shared, changes, settings }: CommandSettings): Rules {
-  const pipeline = offlinePipeline(settings, () => {});
-  const seeds = new SeedFollower(database, async (stored) =>
-    previewSettings(database, updateOf({ shared, changes, seeds: [], pipeline: await pipeline }), stored),
-  );
-  return { key, pipeline, seeds };
-}
-
-async function urlFilterOf(storage: Storage, command: CommandSettings, given: Given): Promise<UrlFilter> {
-  const key = JSON.stringify([command.settings, given]);
-  const earlier = openRules.get(storage);
-  const rules = earlier?.key === key ? earlier : newRules(key, storage, command);
-  openRules.set(storage, rules);
-  const [{ urlFilter }] = await Promise.all([rules.pipeline, rules !== earlier && closeRules(earlier)]);
-  await rules.seeds.catchUp((news) => urlFilter.scope.learn(news));
-  return urlFilter;
 }
 
 /** What pasted text may stand for, likeliest first. Without a scheme, either one may be meant. */
 async function readingsOf(storage: Storage, pasted: string): Promise<string[]> {
   const text = pasted.trim().replace(/^<(.*)>$|^"(.*)"$|^'(.*)'$/s, '$1$2$3');
   if (/^\/(?!\/)/.test(text)) {
-    const [seed] = await storage.database.all<{ url: string }>('SELECT url FROM seed ORDER BY position LIMIT 1');
-    if (seed) return readingsOf(storage, originOf(seed.url) + text);
+    const [seed] = await firstSeeds(storage.database, 1);
+    if (seed) return readingsOf(storage, originOf(seed) + text);
   }
   const parsed = tryParseSeedUrl(text);
   if (parsed === null) {
@@ -102,38 +84,64 @@ async function robotsVerdict(storage: Storage, settings: Settings, url: string):
   return parseRobots(Buffer.from(record.body, 'base64'), [settings.agentName, ...settings.robotsAgents]).decide(url);
 }
 
-/** `text` is a URL as a user would paste it: with or without scheme and fragment, or a path on the first seed's site. */
-export async function explainUrl(storage: Storage, given: Given, text: string): Promise<Story> {
-  const readings = await readingsOf(storage, text);
-  const command = settingsAfter(await readStored(storage.database), given);
-  const { settings } = command;
-  const urlFilter = await urlFilterOf(storage, command, given);
-  const [asked = text] = readings;
-  const target = urlFilter.check(asked, 'page', false);
-  const spellings = readings.flatMap((url) => [url, urlFilter.check(url, 'page', false).url]);
-  const record = await firstKnown(storage, spellings);
-  const facts: StoryFacts = record ? await storedFacts(reportSource(storage), record) : unknownFacts(target.url);
-  const robots = urlFilter.scope.at(facts.url).robots ? await robotsVerdict(storage, settings, facts.url) : null;
-  if (!readings.includes(facts.url) && !facts.normalizedFrom.includes(asked)) facts.normalizedFrom.unshift(asked);
-  if (record) {
-    const verdict = target.isWeb ? urlFilter.check(record.url, record.kind, record.seed === 1).skip : target.skip;
-    const skip = record.inSitemap ? unlessAction(verdict) : verdict;
-    // Scope decides which URLs come in. One that was imported, or fetched under a wider scope, stays and is revisited.
-    const rule = skip?.reason === 'scope' && record.state !== 'skipped' && facts.triedAt !== null ? null : skip;
-    return tellStory({ ...facts, rule, robots, indexes: await sinkStates(storage, settings, record.id) });
-  }
-  const barred = robots?.allowed === false && {
-    reason: 'robots',
-    detail: `robots.txt line ${robots.line}: ${robots.rule}`,
-  };
-  const similar = await similarTo(storage, facts.url);
-  return tellStory({ ...facts, ...(target.skip ?? barred), rule: target.skip, robots, similar });
-}
+/** Keeps the URL rules between questions, since building them loads the plugins. */
+export class UrlExplainer {
+  private rules: Rules | undefined;
 
-/** Closes what `explainUrl` keeps open, the search index included. Call it before closing the storage. */
-export async function closeWhy(storage: Storage): Promise<void> {
-  const rules = openRules.get(storage);
-  openRules.delete(storage);
-  await closeRules(rules);
-  await closeSearch(storage);
+  constructor(
+    private readonly storage: Storage,
+    private readonly given: Given,
+    private readonly reports: Reports,
+    private readonly search: CrawlSearch,
+  ) {}
+
+  /** `text` is a URL as a user would paste it: with or without scheme and fragment, or a path on the first seed's site. */
+  async explain(text: string): Promise<Story> {
+    const { storage, given } = this;
+    const readings = await readingsOf(storage, text);
+    const command = settingsAfter(await readStored(storage.database), given);
+    const { settings } = command;
+    const urlFilter = await this.urlFilter(command);
+    const [asked = text] = readings;
+    const target = urlFilter.check(asked, 'page', false);
+    const spellings = readings.flatMap((url) => [url, urlFilter.check(url, 'page', false).url]);
+    const record = await firstKnown(storage, spellings);
+    const facts: StoryFacts = record ? await storedFacts(this.reports.source(), record) : unknownFacts(target.url);
+    const robots = urlFilter.scope.at(facts.url).robots ? await robotsVerdict(storage, settings, facts.url) : null;
+    if (!readings.includes(facts.url) && !facts.normalizedFrom.includes(asked)) facts.normalizedFrom.unshift(asked);
+    if (record) {
+      const verdict = target.isWeb ? urlFilter.check(record.url, record.kind, record.seed === 1).skip : target.skip;
+      const skip = record.inSitemap ? unlessAction(verdict) : verdict;
+      // Scope decides which URLs come in. One that was imported, or fetched under a wider scope, stays and is revisited.
+      const rule = skip?.reason === 'scope' && record.state !== 'skipped' && facts.triedAt !== null ? null : skip;
+      return tellStory({ ...facts, rule, robots, indexes: await this.search.states(settings, record.id) });
+    }
+    const barred = robots?.allowed === false && {
+      reason: 'robots',
+      detail: `robots.txt line ${robots.line}: ${robots.rule}`,
+    };
+    const similar = await similarTo(storage, facts.url);
+    return tellStory({ ...facts, ...(target.skip ?? barred), rule: target.skip, robots, similar });
+  }
+
+  close(): Promise<void> {
+    return closeRules(this.rules);
+  }
+
+  private async urlFilter({ shared, changes, settings }: CommandSettings): Promise<UrlFilter> {
+    const { database } = this.storage;
+    const key = JSON.stringify(settings);
+    let outdated: Rules | undefined;
+    if (this.rules?.key !== key) {
+      const pipeline = offlinePipeline(settings, () => {});
+      const seeds = new SeedFollower(database, async (stored) =>
+        previewSettings(database, updateOf({ shared, changes, seeds: [], pipeline: await pipeline }), stored),
+      );
+      [outdated, this.rules] = [this.rules, { key, pipeline, seeds }];
+    }
+    const { pipeline, seeds } = this.rules;
+    const [{ urlFilter }] = await Promise.all([pipeline, closeRules(outdated)]);
+    await seeds.catchUp((news) => urlFilter.scope.learn(news));
+    return urlFilter;
+  }
 }

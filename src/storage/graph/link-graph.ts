@@ -1,14 +1,15 @@
 // The inverse of the `outlinks` table: for each target, the pages that link to it.
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Outlink } from '../../model/document.js';
 import { DraglineError } from '../../model/errors.js';
 import type { CapturePosition } from '../../model/records.js';
-import type { Database } from '../database.js';
 import { readDocument } from '../segments/captures.js';
 import type { SegmentStore } from '../segments/segment-store.js';
 import { CacheFile, withRebuild } from '../sqlite/cache-file.js';
 import type { Connection } from '../sqlite/driver.js';
+import type { Storage } from '../storage.js';
 import { crawlStamp } from '../store/outbox.js';
 import { EdgeList } from './edge-list.js';
 import { latestOutlinks, unpackTargets } from './outlinks.js';
@@ -78,11 +79,8 @@ export class LinkGraph {
   private readonly file: CacheFile;
   private updating: Promise<void> = Promise.resolve();
 
-  constructor(
-    path: string,
-    private readonly crawl: { database: Database; segments: SegmentStore },
-  ) {
-    this.file = new CacheFile(path, LAYOUT);
+  constructor(private readonly crawl: Pick<Storage, 'database' | 'segments' | 'cacheFolder'>) {
+    this.file = new CacheFile(join(crawl.cacheFolder, 'graph.db'), LAYOUT);
   }
 
   /** Takes in the pages that were stored since the last call. */

@@ -64,7 +64,7 @@ export function listCounts(counts: Record<string, number>, labels: Record<string
 export interface Closing {
   summary: RunSummary;
   status: CrawlStatus;
-  settings: Settings;
+  settings: Pick<Settings, 'scope' | 'delay'>;
   /** The first seed. */
   seed: string;
   /** The flags that name this crawl. */

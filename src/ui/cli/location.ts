@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { shownUrl } from '../../model/server-url.js';
 import type { LocationOptions } from '../../storage/location.js';
 
-export { type LocationOptions, locationOf } from '../../storage/location.js';
+export type { LocationOptions };
 
 export function withStoreOptions(command: Command): Command {
   return command

@@ -1,9 +1,10 @@
 // The options that every command on a crawl takes.
+
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Given } from '../../config/layers.js';
+import type { SettingsInput } from '../../config/schema.js';
+import type { OpenCrawl } from '../../open-crawl.js';
 import type { SettingsFiles } from '../../storage/settings.js';
-import type { Storage } from '../../storage/storage.js';
-import { type LocationOptions, locationOf, withLocationOptions } from './location.js';
+import { type LocationOptions, withLocationOptions } from './location.js';
 import { EXIT, tell } from './terminal.js';
 
 export interface CrawlOptions extends LocationOptions, SettingsFiles {
@@ -43,23 +44,20 @@ export function withCrawlOptions(command: Command): Command {
   return withSettingsOptions(withLocationOptions(command));
 }
 
-/** Opens the crawl for the length of `work`, which also receives the settings from the user's files. */
-export async function withStorage<Value>(
+interface Sources {
+  /** Null for a command that reads no file of settings. */
+  files?: SettingsFiles | null;
+  flags?: SettingsInput[];
+}
+
+/** Keeps the crawl for the length of `work`. */
+export async function withCrawl<Value>(
   options: CrawlOptions,
-  work: (storage: Storage, given: Given) => Promise<Value>,
-  { create = false } = {},
+  work: (crawl: OpenCrawl) => Promise<Value>,
+  { files = { ...options, quiet: true }, flags = [] }: Sources = {},
 ): Promise<Value> {
-  const [{ readSettingsFiles }, { openStorage }] = await Promise.all([
-    import('../../storage/settings.js'),
-    import('../../storage/storage.js'),
-  ]);
-  const given = await readSettingsFiles({ quiet: true, ...options }, tell);
-  const storage = await openStorage(locationOf(options), { create });
-  try {
-    return await work(storage, given);
-  } finally {
-    await storage.close();
-  }
+  const crawl = await (await import('../../open-crawl.js')).OpenCrawl.at(options, files, flags, tell);
+  return work(crawl).finally(() => crawl.close());
 }
 
 /** Aborts on Ctrl-C or SIGTERM, and sets the exit code. A second signal ends the process at once. */

@@ -1,10 +1,9 @@
 // The server that `serve` and `crawl --serve` start.
-import type { Given } from '../../config/layers.js';
+import type { OpenCrawl } from '../../open-crawl.js';
 import type { CrawlServer } from '../server/serve.js';
-import { type LocationOptions, locationOf } from './location.js';
 import { logEvent, tell, tellWarning } from './terminal.js';
 
-export interface ServeOptions extends LocationOptions {
+export interface ServeOptions {
   port?: number;
   host?: string;
   allowHost?: string[];
@@ -14,11 +13,11 @@ export interface ServeOptions extends LocationOptions {
 
 export const DEFAULT_PORT = 7410;
 
-export async function serveCrawl(options: ServeOptions, given: Given): Promise<CrawlServer> {
+export async function serveCrawl(crawl: OpenCrawl, options: ServeOptions): Promise<CrawlServer> {
   const { startServer } = await import('../server/serve.js');
   const { port = DEFAULT_PORT, host = '127.0.0.1', allowHost, allowOrigin, searchOnly } = options;
-  const server = await startServer({
-    ...{ port, host, allowHost, allowOrigin, searchOnly, given, location: locationOf(options) },
+  const server = await startServer(crawl, {
+    ...{ port, host, allowHost, allowOrigin, searchOnly },
     token: process.env.DRAGLINE_TOKEN || undefined,
     warn: tellWarning,
     served: (request) => logEvent('request', request),

@@ -1,11 +1,11 @@
 // Starts and steers the crawl on behalf of the API.
-import { flatten, type Given, type Layer, namesSeeds } from '../../config/layers.js';
+
+import type { Layer } from '../../config/layers.js';
 import { namesVariable } from '../../config/secrets.js';
 import type { CrawlRun } from '../../crawl/run.js';
-import { startRun } from '../../crawl/start.js';
 import { parseSeedUrl } from '../../formats/url/seed-url.js';
 import { messageOf, UsageError } from '../../model/errors.js';
-import { hasCrawl, type Location, openStorage, type Storage } from '../../storage/storage.js';
+import type { OpenCrawl } from '../../open-crawl.js';
 import type { ControlState } from './overview.js';
 import { Refusal } from './refusal.js';
 import type { StartRequest } from './requests.js';
@@ -23,16 +23,13 @@ function checkedSeed(text: string): string {
 }
 
 export class CrawlControl {
-  private storage: Promise<Storage> | undefined;
   private run: CrawlRun | undefined;
   private starting: Promise<void> | undefined;
   private isStopping = false;
   private outcome: Omit<ControlState, 'phase'> = { ending: null, error: null, warnings: [] };
 
   constructor(
-    private readonly location: Location,
-    /** From the files and flags that the server was started with. */
-    private readonly given: Given,
+    private readonly crawl: OpenCrawl,
     private readonly warn: (message: string) => void,
   ) {}
 
@@ -88,15 +85,8 @@ export class CrawlControl {
     });
   }
 
-  async close(): Promise<void> {
-    await Promise.allSettled([this.starting]);
-    this.run?.stop();
-    await Promise.allSettled([this.run?.done]);
-    await (await this.storage)?.close();
-  }
-
   private async phase(): Promise<ControlState['phase']> {
-    const isLocked = !this.run && (await this.exists()) && (await (await this.open()).isRunning());
+    const isLocked = !this.run && (await this.crawl.isRunning());
     if (!this.run) return isLocked ? 'elsewhere' : 'idle';
     return this.isStopping ? 'stopping' : this.run.isPaused ? 'paused' : 'running';
   }
@@ -106,21 +96,8 @@ export class CrawlControl {
     throw new Refusal(409, (await this.phase()) === 'elsewhere' ? ELSEWHERE : 'No crawl is running.');
   }
 
-  private async exists(): Promise<boolean> {
-    return this.storage !== undefined || hasCrawl(this.location);
-  }
-
-  private open({ create = false } = {}): Promise<Storage> {
-    this.storage ??= openStorage(this.location, { create }).catch((error: unknown) => {
-      this.storage = undefined;
-      throw error;
-    });
-    return this.storage;
-  }
-
   private async launch({ refresh, seeds = [], maxPages, maxDepth, ...asked }: StartRequest): Promise<void> {
     if ((await this.phase()) === 'elsewhere') throw new Refusal(409, ELSEWHERE);
-    const exists = await this.exists();
     const limits = { maxPages: maxPages ?? undefined, maxDepth: maxDepth ?? undefined };
     const request: Layer = {
       settings: { ...asked, ...limits, ...(seeds.length > 0 && { seeds: seeds.map(checkedSeed) }) },
@@ -130,16 +107,14 @@ export class CrawlControl {
       ],
       resumes: seeds.length === 0,
     };
-    const given = [...this.given, request];
-    if (!exists && !namesSeeds(flatten(given)))
+    if (!(await this.crawl.canStart([request])))
       throw new UsageError('there is no crawl to resume. Give at least one seed.');
     this.outcome.warnings = [];
     const warn = (message: string): void => {
       this.noteWarning(message);
       this.warn(message);
     };
-    const crawl = exists ? await this.open() : () => this.open({ create: true });
-    const run = await startRun(crawl, given, { refresh }, { warn });
+    const run = await this.crawl.start({ refresh }, { warn }, [request]);
     run.done.catch((error: unknown) => this.warn(`The crawl has stopped: ${messageOf(error)}`));
     this.adopt(run);
   }

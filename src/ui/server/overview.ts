@@ -1,7 +1,6 @@
 // What /api/overview holds. The dashboard imports these types, so they stay clear of the engine.
-import type { Settings } from '../../config/schema.js';
-import type { CrawlStatus } from '../../operations/status.js';
-import type { QueueSample, Throughput } from './activity.js';
+import type { CrawlOutline, CrawlStatus } from '../../operations/status.js';
+import type { QueueSample, Throughput } from '../../operations/views/activity.js';
 
 export interface ControlState {
   /** `elsewhere`: another process holds the crawl. */
@@ -12,12 +11,8 @@ export interface ControlState {
   warnings: string[];
 }
 
-export interface CrawlOverview {
+export interface CrawlOverview extends CrawlOutline {
   status: CrawlStatus;
-  seeds: string[];
-  seedCount: number;
-  /** Those of the latest run. */
-  settings: Pick<Settings, 'scope' | 'delay' | 'hostConcurrency'> & Record<'maxPages' | 'maxDepth', number | null>;
   throughput: Throughput;
   queue: QueueSample[];
 }

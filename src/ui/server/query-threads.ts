@@ -1,37 +1,32 @@
 // Queries run on their own threads, so that none of them holds up the coordinator of a crawl in this process.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import type { Given } from '../../config/layers.js';
 import { DraglineError } from '../../model/errors.js';
 import { Channel, packError, unpackError } from '../../model/threads/channel.js';
 import { threadArguments } from '../../model/threads/spawn.js';
-import { hasCrawl, type Location } from '../../storage/storage.js';
+import type { OpenCrawl } from '../../open-crawl.js';
 import type { Queries } from './queries.js';
 import { Refusal } from './refusal.js';
 
-export interface QueryThreadData {
-  location: Location;
-  given: Given;
-}
+export type QueryThreadData = Pick<OpenCrawl, 'location' | 'given'>;
 
 /** Only `graph` queries may first have to build the link graph, so no other waits for that. */
 export type Lane = 'quick' | 'deep' | 'graph';
 
-type Remote = Queries & { close(): Promise<void> };
-
 const CLOSE_PATIENCE_MS = 1000;
 
 export class QueryThreads {
-  private readonly threads = new Map<Lane, { worker: Worker; remote: Remote }>();
+  private readonly threads = new Map<Lane, { worker: Worker; remote: Queries }>();
   private exists = false;
   private isClosed = false;
   private preparedFor: string | undefined;
 
-  constructor(private readonly data: QueryThreadData) {}
+  constructor(private readonly crawl: OpenCrawl) {}
 
   /** Null while there is no crawl. */
   async find(lane: Lane): Promise<Queries | null> {
-    this.exists ||= await hasCrawl(this.data.location);
+    this.exists ||= await this.crawl.exists();
     if (this.isClosed) throw new DraglineError('The server is stopping.');
     return this.exists ? (this.threads.get(lane)?.remote ?? this.spawn(lane)) : null;
   }
@@ -62,10 +57,11 @@ export class QueryThreads {
   }
 
   /** A thread that fails is replaced at the next request. */
-  private spawn(lane: Lane): Remote {
+  private spawn(lane: Lane): Queries {
     const entry = new URL('./query-thread.js', import.meta.url);
-    const worker = new Worker(entry, { workerData: this.data, execArgv: threadArguments() });
-    const channel = new Channel<Remote>(worker, {});
+    const { location, given } = this.crawl;
+    const worker = new Worker(entry, { workerData: { location, given }, execArgv: threadArguments() });
+    const channel = new Channel<Queries>(worker, {});
     worker.once('error', (error) => channel.close(unpackError(packError(error))));
     worker.once('exit', () => {
       channel.close(new DraglineError('The query was cut short.'));

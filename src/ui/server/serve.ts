@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { flatten, type Given } from '../../config/layers.js';
+import { flatten } from '../../config/layers.js';
 import { resolveSettings } from '../../config/resolve.js';
 import { codeOf, DraglineError, messageOf } from '../../model/errors.js';
-import type { Location } from '../../storage/storage.js';
+import type { OpenCrawl } from '../../open-crawl.js';
 import { Access, type AccessOptions } from './access.js';
 import { type AppOptions, createApp } from './app.js';
 import { CrawlControl } from './control.js';
@@ -13,15 +13,12 @@ import { QueryThreads } from './query-threads.js';
 
 export interface ServerOptions extends AccessOptions, AppOptions {
   port: number;
-  location: Location;
-  /** From the user's files and flags. They go on top of the crawl's stored settings. */
-  given: Given;
 }
 
 export interface CrawlServer {
   url: string;
   control: CrawlControl;
-  /** Also stops a run that is under way. */
+  /** Also stops a run that is under way, and closes the crawl. */
   close(): Promise<void>;
 }
 
@@ -44,12 +41,11 @@ async function listen(server: Server, { host, port }: ServerOptions): Promise<st
   return `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`;
 }
 
-export async function startServer(options: ServerOptions): Promise<CrawlServer> {
-  const { location, given, warn } = options;
-  resolveSettings(flatten(given));
+export async function startServer(crawl: OpenCrawl, options: ServerOptions): Promise<CrawlServer> {
+  resolveSettings(flatten(crawl.given));
   const access = new Access(options);
-  const control = new CrawlControl(location, given, warn);
-  const queries = new QueryThreads({ location, given });
+  const control = new CrawlControl(crawl, options.warn);
+  const queries = new QueryThreads(crawl);
   const app = createApp({ access, control, queries }, options);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   const url = await listen(server, options);
@@ -64,7 +60,7 @@ export async function startServer(options: ServerOptions): Promise<CrawlServer> 
     async close() {
       clearInterval(sampler);
       server.close().closeAllConnections();
-      await Promise.all([control.close(), queries.close()]);
+      await Promise.all([crawl.close(), queries.close()]);
     },
   };
 }

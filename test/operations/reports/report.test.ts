@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import { reportRows } from '../../../src/operations/reports/report.js';
-import { closeGraph } from '../../../src/storage/graph/open-graph.js';
-import { openStorage } from '../../../src/storage/storage.js';
+import { OpenCrawl } from '../../../src/open-crawl.js';
 import { crawl, jsonLines } from '../../support/cli.js';
 import { anchors, page, redirect, serveSite, typed } from '../../support/site.js';
 
@@ -70,8 +68,8 @@ test('duplicates, skips and orphans; then changes, and a link that was mended', 
     '/lonely': page('Lonely', anchors('/lonely')),
   });
   const { report, run, dir } = await crawled(site);
-  const storage = await openStorage({ type: 'folder', dir });
-  expect((await reportRows(storage, 'orphans')).rows).toHaveLength(1);
+  const crawl = new OpenCrawl({ type: 'folder', dir }, []);
+  expect((await crawl.report('orphans')).rows).toHaveLength(1);
   expect(await report('duplicates')).toMatchObject([
     { url: '/a-copy', original: '/a', reason: 'content' },
     { url: '/b', original: '/a', reason: 'canonical' },
@@ -92,25 +90,23 @@ test('duplicates, skips and orphans; then changes, and a link that was mended', 
   ]);
   expect(await report('broken')).toMatchObject([{ url: '/b' }]);
   expect(await report('orphans')).toMatchObject([{ url: '/a' }, { url: '/lonely' }]);
-  expect((await reportRows(storage, 'orphans')).rows).toHaveLength(2);
-  await closeGraph(storage);
-  await storage.close();
+  expect((await crawl.report('orphans')).rows).toHaveLength(2);
+  await crawl.close();
 });
 
 test('pages of a report hold each row once', async () => {
   const names = [...'abcdefg'];
   const site = await serveSite({ '/': page('Home', anchors(...names.flatMap((name) => [name, `${name}.png`]))) });
-  const storage = await openStorage({ type: 'folder', dir: (await crawled(site)).dir });
+  const crawl = new OpenCrawl({ type: 'folder', dir: (await crawled(site)).dir }, []);
   const pages = [];
   for (let after: number | undefined | null; after !== null; ) {
-    const { rows, next } = await reportRows(storage, 'broken', { after, limit: 3 });
+    const { rows, next } = await crawl.report('broken', { after, limit: 3 });
     pages.push(rows.map((row) => row.url.at(-1)).join(''));
     after = next;
   }
   expect(pages).toEqual(['abc', 'def', 'g']);
-  await expect(reportRows(storage, 'broken', { limit: 0 })).rejects.toThrow('from 1 to 1000');
-  await closeGraph(storage);
-  await storage.close();
+  await expect(crawl.report('broken', { limit: 0 })).rejects.toThrow('from 1 to 1000');
+  await crawl.close();
 });
 
 test('orphans are paged within the rows that are kept, and beyond them', async () => {
@@ -121,16 +117,15 @@ test('orphans are paged within the rows that are kept, and beyond them', async (
       typed('text/xml', `<urlset>${paths.map((path) => `<url><loc>${origin}${path}</loc></url>`).join('')}</urlset>`),
     '*': page('Lonely'),
   });
-  const storage = await openStorage({ type: 'folder', dir: (await crawled(site, '--max-pages', '20')).dir });
+  const crawl = new OpenCrawl({ type: 'folder', dir: (await crawled(site, '--max-pages', '20')).dir }, []);
   const found = [];
   for (let after: number | undefined | null; after !== null; ) {
-    const { rows, next } = await reportRows(storage, 'orphans', { after, limit: 250 });
+    const { rows, next } = await crawl.report('orphans', { after, limit: 250 });
     found.push(...rows.map((row) => new URL(row.url).pathname));
     after = next;
   }
   expect(found).toEqual(paths);
-  await closeGraph(storage);
-  await storage.close();
+  await crawl.close();
 });
 
 test('what the detector cuts off is grouped by pattern', async () => {

@@ -2,10 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { closeSearch, searchCrawl } from '../../../src/search/search.js';
+import { OpenCrawl } from '../../../src/open-crawl.js';
 import { copyCrawl } from '../../../src/storage/copy-crawl.js';
 import { type LocationOptions, locationOf } from '../../../src/storage/location.js';
-import { currentSettings } from '../../../src/storage/settings.js';
 import { openStorage } from '../../../src/storage/storage.js';
 import { crawl, scratch, start } from '../../support/cli.js';
 import { describeWith, serviceUrl } from '../../support/services.js';
@@ -40,10 +39,10 @@ const QUERIES = [
 ];
 
 async function searcher(options: LocationOptions) {
-  const storage = await openStorage(locationOf(options));
-  onTestFinished(() => closeSearch(storage).then(() => storage.close()));
+  const crawl = new OpenCrawl(locationOf(options), []);
+  onTestFinished(() => crawl.close());
   return async (text: string) => {
-    const { total, hits } = await searchCrawl(storage, await currentSettings(storage), text);
+    const { total, hits } = await crawl.search(text);
     expect(hits).toHaveLength(total);
     return hits.map(({ url }) => url);
   };

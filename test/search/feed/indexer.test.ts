@@ -3,7 +3,6 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { startIndexer } from '../../../dist/search/feed/indexer.js';
-import { sinkBacklogs, sinkStates } from '../../../src/search/search.js';
 import { scratch } from '../../support/cli.js';
 import { storedCrawl, urlOf } from './stored-crawl.js';
 
@@ -25,11 +24,11 @@ async function withSink(body: string) {
     warn: (text) => warnings.push(text),
   });
   const log = () => (existsSync(logFile) ? readFileSync(logFile, 'utf8').trim().split('\n') : []);
-  return { ...crawl, indexer, warnings, log, backlogs: () => sinkBacklogs(crawl.storage, crawl.settings) };
+  return { ...crawl, indexer, warnings, log, backlogs: () => crawl.indexes.backlogs(crawl.settings) };
 }
 
 test("a plugin's sink is fed during the crawl, may refuse pages, and is committed and closed", async () => {
-  const { indexer, log, put, backlogs, storage, settings, idOf } = await withSink(`return {
+  const { indexer, log, put, backlogs, indexes, settings, idOf } = await withSink(`return {
     async write({ upserts, deletes }) {
       for (const { id } of upserts) log('put ' + id);
       for (const { id } of deletes) log('delete ' + id);
@@ -46,7 +45,7 @@ test("a plugin's sink is fed during the crawl, may refuse pages, and is committe
     { name: 'embedded', backlog: 0, refused: 0, error: null },
     { name: 'mine', backlog: 0, refused: 1, error: null },
   ]);
-  expect((await sinkStates(storage, settings, await idOf('/b')))[1]).toEqual({
+  expect((await indexes.states(settings, await idOf('/b')))[1]).toEqual({
     name: 'mine',
     state: 'refused',
     reason: 'not b',

@@ -5,8 +5,7 @@ import { resolveSettings } from '../../../src/config/resolve.js';
 import { fingerprintOf } from '../../../src/formats/url/fingerprint.js';
 import { encodeCapture, payloadDigest } from '../../../src/formats/warc/write.js';
 import { emptyBatch } from '../../../src/model/batch.js';
-import { closeSearch, searchCrawl } from '../../../src/search/search.js';
-import { closeGraph } from '../../../src/storage/graph/open-graph.js';
+import { CrawlSearch } from '../../../src/search/search.js';
 import { openStorage } from '../../../src/storage/storage.js';
 import { packBatch } from '../../../src/storage/store/crawl-store.js';
 import { SqlCrawlStore } from '../../../src/storage/store/sql-crawl-store.js';
@@ -63,8 +62,9 @@ export async function storedCrawl(pages = {}, input = {}, dir = scratch()) {
   const segmentId = await store.openSegment();
   const segment = await storage.segments.create(segmentId);
   let [sequence, end] = [0, 0];
+  const indexes = new CrawlSearch(storage);
   onTestFinished(async () => {
-    await Promise.all([closeSearch(storage), closeGraph(storage), segment.close()]);
+    await Promise.all([indexes.close(), segment.close()]);
     await storage.close();
   });
   const idOf = async (path: string) => (await store.lookUp([urlOf(path)]))[0].id;
@@ -114,8 +114,8 @@ export async function storedCrawl(pages = {}, input = {}, dir = scratch()) {
   }
 
   await put(pages);
-  const search = (query: string, options = {}) => searchCrawl(storage, settings, query, options);
+  const search = (query: string, options = {}) => indexes.find(settings, query, options);
   const paths = async (query: string, options = {}) =>
     (await search(query, options)).hits.map(({ url }) => url.replace('https://example.com', ''));
-  return { dir, storage, store, settings, put, idOf, search, paths };
+  return { dir, storage, indexes, store, settings, put, idOf, search, paths };
 }

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { searchCrawl } from '../../../src/search/search.js';
+import { CrawlSearch } from '../../../src/search/search.js';
 import { expectSuccess, newCluster } from '../../product/cluster/kit.js';
 import { dragline, start } from '../../support/cli.js';
 import { describeWith } from '../../support/services.js';
@@ -123,11 +123,11 @@ describeWithEachServer('search in a server', (name, newIndex) => {
     expect(await search('hunter3')).toMatchObject({ code: 1, stderr: expect.stringContaining('password is wrong') });
     const inUrl = { ...settings[name], url: proxy.url.replace('//', '//me:hunter2@') };
     const given = { ...settings, proxy: '$' + '{NOT_SET}', [name]: inUrl };
-    expect((await searchCrawl(storage, given, 'word')).total).toBe(1);
+    expect((await new CrawlSearch(storage).find(given, 'word')).total).toBe(1);
     proxy.fault = () => 'cut';
     const { code, stderr } = await search('hunter2');
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^.* is out of reach: .*\n$/)]);
-    expect(stderr + (await searchCrawl(storage, given, 'word').catch(String))).not.toContain('hunter2');
+    expect(stderr + (await new CrawlSearch(storage).find(given, 'word').catch(String))).not.toContain('hunter2');
   });
 });
 

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { fingerprintOf } from '../../../src/formats/url/fingerprint.js';
-import { closeGraph, linkGraph } from '../../../src/storage/graph/open-graph.js';
+import { LinkGraph } from '../../../src/storage/graph/link-graph.js';
 import { storedCrawl, urlOf } from '../../search/feed/stored-crawl.js';
 
 const keyOf = (path: string) => fingerprintOf(urlOf(path));
@@ -11,9 +11,15 @@ const PAGES = {
   '/b': { text: 'b', links: { '/c': 'From B' } },
 };
 
+function graphOf(storage) {
+  const graph = new LinkGraph(storage);
+  onTestFinished(() => graph.close());
+  return graph;
+}
+
 test('gives sources, counts and anchor text', async () => {
   const { storage, idOf } = await storedCrawl(PAGES);
-  const graph = linkGraph(storage);
+  const graph = graphOf(storage);
   await graph.update();
   expect([...(await graph.sourcesOf([keyOf('/c'), keyOf('/a')], 1)).values()]).toEqual([[await idOf('/a')], []]);
   expect(await graph.countSources(keyOf('/c'))).toBe(2);
@@ -25,7 +31,7 @@ test('gives sources, counts and anchor text', async () => {
 
 test("a page's newer links replace its older ones", async () => {
   const { storage, put } = await storedCrawl(PAGES);
-  const graph = linkGraph(storage);
+  const graph = graphOf(storage);
   await graph.update();
   await put({ '/a': { text: 'a2', links: { '/c': 'C', '/d': 'D' } }, '/e': { text: 'e', links: { '/c': '' } } });
   await graph.update();
@@ -35,8 +41,9 @@ test("a page's newer links replace its older ones", async () => {
 
 test('a damaged file is built again', async () => {
   const { storage, dir } = await storedCrawl(PAGES);
-  await linkGraph(storage).update();
-  await closeGraph(storage);
+  const graph = graphOf(storage);
+  await graph.update();
+  await graph.close();
   writeFileSync(join(dir, 'graph.db'), 'x'.repeat(9000));
-  expect(await linkGraph(storage).countSources(keyOf('/c'))).toBe(2);
+  expect(await graphOf(storage).countSources(keyOf('/c'))).toBe(2);
 });

@@ -3,9 +3,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { HostTable } from '../../../src/operations/reports/hosts.js';
 import { Structure } from '../../../src/operations/reports/structure.js';
 import { FolderTree } from '../../../src/operations/reports/structure-tree.js';
+import { QueueSeries, ThroughputSeries } from '../../../src/operations/views/activity.js';
 import { firstSighting } from '../../../src/storage/policy/sighting.js';
 import { openStorage } from '../../../src/storage/storage.js';
-import { QueueSeries, ThroughputSeries } from '../../../src/ui/server/activity.js';
 import { scratch } from '../../support/cli.js';
 
 async function tables() {

@@ -1,17 +1,16 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { UsageError } from '../../../model/errors.js';
-import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
 import { counted, formatBytes, print, printJson, tell, tellWarning } from '../terminal.js';
 
 async function run(folder: string, options: CrawlOptions): Promise<void> {
   if (folder === '') throw new UsageError('the backup needs the name of a folder.');
-  const { backUpCrawl } = await import('../../../operations/backup.js');
   const [path, signal, line] = [resolve(folder), interruptSignal(), new ProgressLine()];
   const progress = (bytes: number, total: number): void =>
     line.update(() => `Copied ${formatBytes(bytes)} of ${formatBytes(total)}`);
-  const summary = await withStorage(options, (storage) => backUpCrawl(storage, path, { signal, progress }))
+  const summary = await withCrawl(options, (crawl) => crawl.backUp(path, { signal, progress }))
     .catch((error: unknown) => (signal.aborted && error === signal.reason ? null : Promise.reject(error)))
     .finally(() => line.clear());
   if (!summary) return tell('Interrupted. No backup was made.');

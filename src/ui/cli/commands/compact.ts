@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
-import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
 import { counted, formatBytes, print, printJson } from '../terminal.js';
 
 async function run(options: CrawlOptions): Promise<void> {
-  const { compactCrawl } = await import('../../../operations/compact/compact.js');
   const line = new ProgressLine();
-  const summary = await withStorage(options, (storage) =>
-    compactCrawl(storage, {
+  const summary = await withCrawl(options, (crawl) =>
+    crawl.compact({
       dropped: (captures) => line.update(() => `Dropped ${counted(captures, 'capture')}`),
       copied: (bytes, total) => line.update(() => `Copied ${formatBytes(bytes)} of ${formatBytes(total)}`),
     }),

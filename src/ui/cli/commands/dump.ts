@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { DumpReport } from '../../../formats/commoncrawl/report.js';
 import { UsageError } from '../../../model/errors.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
 import type { DumpRequest } from '../../../operations/dump/dump-crawl.js';
-import { locationOf } from '../location.js';
-import { type CrawlOptions, countOption, withCrawlOptions } from '../options.js';
+import { type CrawlOptions, countOption, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, printJson, tell } from '../terminal.js';
 import { watchJob } from '../watch-job.js';
 
@@ -48,13 +48,9 @@ async function run(options: Options): Promise<void> {
   if (options.segment !== undefined && options.dir !== undefined) {
     throw new UsageError('--segment and --dir both name the source. Give one of them.');
   }
-  const [{ runDump }, { readSettingsFiles }] = await Promise.all([
-    import('../../../operations/dump/dump-crawl.js'),
-    import('../../../storage/settings.js'),
-  ]);
-  const context = { location: locationOf(options), given: await readSettingsFiles(options, tell), warn: tell };
   const request = { ...options, mimeTypes: options.mimetype?.flatMap((types) => types.split(',')) };
-  const report = await watchJob({ noun: 'record' }, (watcher) => runDump(request, { ...context, ...watcher }));
+  const dump = (crawl: OpenCrawl) => watchJob({ noun: 'record' }, (watcher) => crawl.dump(request, watcher));
+  const report = await withCrawl(options, dump, { files: options });
   if (!report) return;
   tellReport(report, options.outputDir);
   printJson(report.counts);

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { UsageError } from '../../../model/errors.js';
 import { compileFilter, type FilterOptions } from '../../../operations/export/filter.js';
 import { FORMATS, type Format, isWarcFormat, takesMainContent } from '../../../operations/export/formats.js';
-import { type CrawlOptions, countOption, listOption, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, countOption, listOption, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, printJson, tell, writeOut } from '../terminal.js';
 import { watchJob } from '../watch-job.js';
 
@@ -44,18 +44,11 @@ async function run(options: Options): Promise<void> {
   const destination = out === undefined ? { write: writeOut } : { path: out };
   const request = { format, destination, all, threads, filter: compileFilter(options) };
   const noun = nounOf(options);
-  const records = await withStorage(options, async (storage, given) => {
-    const [{ exportCrawl }, { currentSettings }] = await Promise.all([
-      import('../../../operations/export/export-crawl.js'),
-      import('../../../storage/settings.js'),
-    ]);
-    const settings = await currentSettings(storage, given);
-    const stored = settings.content;
-    const content = { main: main ?? stored.main, keep: keep ?? stored.keep, drop: drop ?? stored.drop };
-    return watchJob({ noun, isStreaming: out === undefined }, (watcher) =>
-      exportCrawl(storage, { ...settings, content }, request, watcher),
-    );
-  });
+  const records = await withCrawl(options, (crawl) =>
+    watchJob({ noun, isStreaming: out === undefined }, (watcher) =>
+      crawl.export(request, { main, keep, drop }, watcher),
+    ),
+  );
   if (records === null) return;
   if (out !== undefined && options.json) printJson({ format, out, records });
   else if (out !== undefined) tell(`Wrote ${counted(records, noun)} to ${out}.`);

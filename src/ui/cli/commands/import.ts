@@ -1,10 +1,8 @@
 import type { Command } from 'commander';
-import type { Given } from '../../../config/layers.js';
-import type { DumpSource } from '../../../operations/dump/sources.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
 import type { ImportTotals } from '../../../operations/import/importer.js';
-import type { Storage } from '../../../storage/storage.js';
 import { FaultLog } from '../fault-log.js';
-import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
 import { counted, formatCount, print, printJson, tell } from '../terminal.js';
 
@@ -19,37 +17,30 @@ function describe({ imported, documents, known, filtered, ignored }: ImportTotal
   return rest.length > 0 ? `${stored} Left out: ${rest.join(', ')}.` : stored;
 }
 
-async function take(storage: Storage, sources: DumpSource[], given: Given, options: CrawlOptions): Promise<void> {
-  const [{ importArchives, moveIntoStore }, { limitWarnings }] = await Promise.all([
-    import('../../../operations/import/import-crawl.js'),
-    import('../../../crawl/run.js'),
-  ]);
-  const copied = await moveIntoStore(storage, sources);
+async function take(crawl: OpenCrawl, paths: string[], options: CrawlOptions): Promise<void> {
+  // First, so that a wrong path leaves no folder behind.
+  const { findDumpSource } = await import('../../../operations/dump/sources.js');
+  const sources = paths.map((path) => findDumpSource(path, tell));
+  const copied = await crawl.moveIn(sources);
   if (copied && options.json) return printJson({ copied });
   if (copied) return print(`Copied the crawl: ${counted(copied.urls, 'URL')}, ${counted(copied.segments, 'segment')}.`);
   const [log, line] = [new FaultLog(), new ProgressLine()];
-  const totals = await importArchives(storage, sources, {
-    ...{ given, signal: interruptSignal(), warn: limitWarnings(tell), damage: log.add },
-    progress: (now) => line.update(() => describe(now)),
-  }).finally(() => line.clear());
+  const totals = await crawl
+    .import(sources, {
+      signal: interruptSignal(),
+      damage: log.add,
+      progress: (now) => line.update(() => describe(now)),
+    })
+    .finally(() => line.clear());
   log.setExitCode();
   if (options.json) return printJson({ ...totals, ...log.fields });
   print(describe(totals));
   if (log.faultCount > 0) tell(`${counted(log.faultCount, 'damaged place')} could not be read.`);
 }
 
-async function run(paths: string[], options: CrawlOptions): Promise<void> {
-  const { findDumpSource } = await import('../../../operations/dump/sources.js');
-  // First, so that a wrong path leaves no folder behind.
-  const sources = paths.map((path) => findDumpSource(path, tell));
-  await withStorage({ ...options, quiet: false }, (storage, given) => take(storage, sources, given, options), {
-    create: true,
-  });
-}
-
 export function define(command: Command): void {
   withCrawlOptions(command)
     .description('take WARC files or Nutch segments into a new or existing crawl')
     .argument('<path...>', 'a WARC file, a Nutch segment, a folder of either, or a crawl folder')
-    .action(run);
+    .action((paths, options) => withCrawl(options, (crawl) => take(crawl, paths, options), { files: options }));
 }

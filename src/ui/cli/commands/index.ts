@@ -1,67 +1,14 @@
 import { type Command, Option } from 'commander';
-import type { Given } from '../../../config/layers.js';
-import type { SinkBacklog } from '../../../search/search.js';
-import type { Storage } from '../../../storage/storage.js';
+import type { IndexOptions, IndexOutcome, ListedPage } from '../../../operations/index-crawl.js';
 import { locationFlags } from '../location.js';
-import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
 import { counted, EXIT, formatCount, formatTable, PROGRAM, print, printJson, tell } from '../terminal.js';
 
-interface Options extends CrawlOptions {
-  solr?: string;
-  opensearch?: string;
-  forget?: 'solr' | 'opensearch';
-  rebuild?: boolean;
-  resend?: boolean;
-  acceptDeletions?: boolean;
-}
+type Options = CrawlOptions & Omit<IndexOptions, 'signal' | 'warn'> & { opensearch?: string };
 
-interface Listed {
-  url: string;
-  reason: string;
-}
-
-interface Outcome {
-  sinks: (SinkBacklog & { sent: number; refusals: Listed[] })[];
-  held: Listed[];
-}
-
-const MAX_REFUSALS_LISTED = 20;
-
-async function fill(storage: Storage, given: Given, options: Options): Promise<Outcome> {
-  const [jobs, { sinkBacklogs, closeSearch }, { Outbox }] = await Promise.all([
-    import('../../../operations/index-crawl.js'),
-    import('../../../search/search.js'),
-    import('../../../storage/store/outbox.js'),
-  ]);
-  const { solr, opensearch, rebuild, resend } = options;
-  const named = (url: string | undefined): { url: string } | undefined => (url === undefined ? url : { url });
-  const input = [...given, { settings: { solr: named(solr), opensearch: named(opensearch) } }];
-  const settings = await jobs.adoptSinks(storage, input, options.forget);
-  // After `crawl --no-index`, the embedded index is what is meant, unless there is a server to fill.
-  settings.index.embedded ||= !settings.solr && !settings.opensearch;
-  if (options.acceptDeletions) await jobs.acceptDeletions(storage, settings);
-  const sent = new Map<string, number>();
-  const progress = new ProgressLine();
-  const onProgress = (name: string, changes: number): void => {
-    sent.set(name, (sent.get(name) ?? 0) + changes);
-    progress.update(() => [...sent].map(([sink, count]) => `${sink}: ${formatCount(count)} sent`).join(', '));
-  };
-  await jobs.fillIndexes(storage, settings, { rebuild, resend, signal: interruptSignal(), warn: tell, onProgress });
-  progress.clear();
-  const outcome: Outcome = { sinks: [], held: [] };
-  for (const sink of await sinkBacklogs(storage, settings).finally(() => closeSearch(storage))) {
-    const refusals = await new Outbox(storage.database).refusals(sink.name, -1, MAX_REFUSALS_LISTED);
-    const listed = refusals.map(({ url, reason }) => ({ url, reason }));
-    outcome.sinks.push({ ...sink, sent: sent.get(sink.name) ?? 0, refusals: listed });
-  }
-  const { heldPages } = await import('../../../storage/publishing/held.js');
-  for await (const { url, symptom } of heldPages(storage.database)) outcome.held.push({ url, reason: symptom });
-  return outcome;
-}
-
-function show({ sinks, held }: Outcome, flags: string): void {
-  const list = (pages: Listed[]): string => pages.map(({ url, reason }) => `  ${url}  ${reason}`).join('\n');
+function show({ sinks, held }: IndexOutcome, flags: string): void {
+  const list = (pages: ListedPage[]): string => pages.map(({ url, reason }) => `  ${url}  ${reason}`).join('\n');
   const rows = sinks.map(({ name, sent, backlog, refused }) => [name, ...[sent, backlog, refused].map(formatCount)]);
   print(formatTable([['index', 'sent', 'waiting', 'refused'], ...rows]));
   for (const { name, refused, refusals } of sinks.filter((sink) => sink.refused > 0)) {
@@ -76,10 +23,16 @@ function show({ sinks, held }: Outcome, flags: string): void {
 }
 
 async function run(options: Options): Promise<void> {
-  const outcome = await withStorage({ ...options, quiet: false }, async (storage, given) => {
-    const lock = await storage.lock();
-    return fill(storage, given, options).finally(() => lock.release());
+  const named = (url: string | undefined): { url: string } | undefined => (url === undefined ? url : { url });
+  const flags = [{ solr: named(options.solr), opensearch: named(options.opensearch) }];
+  const [signal, progress] = [interruptSignal(), new ProgressLine()];
+  const onProgress = (sent: ReadonlyMap<string, number>): void =>
+    progress.update(() => [...sent].map(([sink, count]) => `${sink}: ${formatCount(count)} sent`).join(', '));
+  const outcome = await withCrawl(options, (crawl) => crawl.index({ ...options, signal, onProgress }), {
+    files: options,
+    flags,
   });
+  progress.clear();
   if (options.json) printJson(outcome);
   else show(outcome, locationFlags(options));
   for (const { name, error } of outcome.sinks.filter((sink) => sink.error !== null)) {

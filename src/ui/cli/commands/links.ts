@@ -2,9 +2,8 @@ import type { Command } from 'commander';
 import { DraglineError } from '../../../model/errors.js';
 import type { LinksOptions, LinkVerdict } from '../../../operations/links/links.js';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
-import { locationOf } from '../location.js';
-import { type CrawlOptions, withCrawlOptions } from '../options.js';
-import { counted, formatCount, formatTable, print, printJson, tell } from '../terminal.js';
+import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
+import { counted, formatCount, formatTable, print, printJson } from '../terminal.js';
 
 const TEXT_LENGTH = 60;
 
@@ -19,25 +18,8 @@ async function run(
   options: CrawlOptions & Pick<LinksOptions, 'base' | 'type'>,
   command: Command,
 ): Promise<void> {
-  const [{ linksOf }, { readSettingsFiles }, { mergeSettings }, { anchorPaths }] = await Promise.all([
-    import('../../../operations/links/links.js'),
-    import('../../../storage/settings.js'),
-    import('../../../config/resolve.js'),
-    import('../../../config/config-file.js'),
-  ]);
-  const flags = anchorPaths(mergeSettings(...settingsOfFlags(command)), process.cwd());
-  const given = [...(await readSettingsFiles(options, tell)), { settings: flags }];
-  const told = new Set<string>();
-  const warn = (message: string): void => {
-    if (!told.has(message)) tell(message);
-    told.add(message);
-  };
-  const result = await linksOf(source, given, {
-    base: options.base,
-    type: options.type,
-    location: locationOf(options),
-    warn,
-  });
+  const flags = settingsOfFlags(command);
+  const result = await withCrawl(options, (crawl) => crawl.links(source, options), { files: options, flags });
   const { url, contentType, problem, links } = result;
   if (options.json) printJson(result);
   else {

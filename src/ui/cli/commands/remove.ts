@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import type { Given } from '../../../config/layers.js';
 import { UsageError } from '../../../model/errors.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
 import type { RemovalSummary } from '../../../operations/remove.js';
 import type { Removal } from '../../../storage/policy/removal.js';
-import type { Storage } from '../../../storage/storage.js';
 import { locationFlags } from '../location.js';
-import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
-import { counted, EXIT, PROGRAM, print, printJson, tell, tellWarning } from '../terminal.js';
+import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
+import { counted, EXIT, PROGRAM, print, printJson, tell } from '../terminal.js';
 
 interface Options extends CrawlOptions {
   exact?: boolean;
@@ -30,27 +29,20 @@ function lineOf(summary: RemovalSummary, { undo, dryRun }: Options): string {
   return `${dryRun ? 'Would remove' : 'Removed'} ${nameOf(summary)}: ${counts.join(', ')}.`;
 }
 
-async function list({ database }: Storage, options: Options): Promise<void> {
-  const removals = await (await import('../../../storage/publishing/removals.js')).readRemovals(database);
+async function list(crawl: OpenCrawl, options: Options): Promise<void> {
+  const removals = await crawl.removals();
   if (options.json) printJson({ removals });
   else print(removals.map(nameOf).join('\n') || 'Nothing has been removed.');
 }
 
-async function remove(storage: Storage, given: Given, urls: string[], options: Options): Promise<void> {
-  const [{ removeFromCrawl }, { currentSettings }, { sinkBacklogs, closeSearch }] = await Promise.all([
-    import('../../../operations/remove.js'),
-    import('../../../storage/settings.js'),
-    import('../../../search/search.js'),
-  ]);
-  const settings = await currentSettings(storage, given);
-  const means = { ...options, signal: interruptSignal(), warn: tellWarning };
-  const removals = await removeFromCrawl(storage, given, urls, means);
+async function remove(crawl: OpenCrawl, urls: string[], options: Options): Promise<void> {
+  const removals = await crawl.remove(urls, { ...options, signal: interruptSignal() });
   if (options.json) printJson({ removals });
   else for (const summary of removals) print(lineOf(summary, options));
   if (options.dryRun) return;
   const where = locationFlags(options);
   if (options.undo) return tell(`To fetch the pages again: ${PROGRAM} crawl${where}. Name a seed anew.`);
-  for (const { name, error } of await sinkBacklogs(storage, settings).finally(() => closeSearch(storage))) {
+  for (const { name, error } of (await crawl.status()).sinks) {
     if (error === null) continue;
     tell(`dragline: the index "${name}" still has them: ${error}. To try again: ${PROGRAM} index${where}`);
     process.exitCode ??= EXIT.fatal;
@@ -60,9 +52,7 @@ async function remove(storage: Storage, given: Given, urls: string[], options: O
 
 async function run(urls: string[], options: Options): Promise<void> {
   if ((urls.length === 0) !== Boolean(options.list)) throw new UsageError('give the URLs to remove, or --list.');
-  await withStorage(options, (storage, given) =>
-    options.list ? list(storage, options) : remove(storage, given, urls, options),
-  );
+  await withCrawl(options, (crawl) => (options.list ? list(crawl, options) : remove(crawl, urls, options)));
 }
 
 export function define(command: Command): void {

@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
-import type { Given } from '../../../config/layers.js';
 import { UsageError } from '../../../model/errors.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
 import type { UrlChange } from '../../../operations/reparse/diff.js';
 import type { ReparseTotals } from '../../../operations/reparse/reparser.js';
-import type { Storage } from '../../../storage/storage.js';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
 import { FaultLog } from '../fault-log.js';
 import { locationFlags } from '../location.js';
-import { type CrawlOptions, interruptSignal, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
 import { counted, formatCount, PROGRAM, plain, print, tell, toJson, writeOut } from '../terminal.js';
 
@@ -45,10 +44,10 @@ function summaryOf({
   );
 }
 
-async function advise(storage: Storage, { queued }: ReparseTotals, options: Options): Promise<void> {
+async function advise(crawl: OpenCrawl, { queued }: ReparseTotals, options: Options): Promise<void> {
   if (options.dryRun) return tell('This was a dry run, so nothing is stored.');
   const where = locationFlags(options);
-  const held = await (await import('../../../storage/publishing/held.js')).countHeld(storage.database);
+  const held = (await crawl.status()).heldDeletions;
   if (held)
     tell(
       `Holding the changes to ${counted(held, 'page')}. To publish them: ${PROGRAM} index --accept-deletions${where}`,
@@ -56,41 +55,34 @@ async function advise(storage: Storage, { queued }: ReparseTotals, options: Opti
   if (queued > 0) tell(`To fetch the queued URLs: ${PROGRAM} crawl${where}`);
 }
 
-async function reparse(storage: Storage, given: Given, options: Options): Promise<void> {
+async function reparse(crawl: OpenCrawl, options: Options): Promise<void> {
   const signal = interruptSignal();
-  const [{ reparseCrawl }, { limitWarnings }] = await Promise.all([
-    import('../../../operations/reparse/reparse-crawl.js'),
-    import('../../../crawl/run.js'),
-  ]);
   const [log, line] = [new FaultLog(), new ProgressLine()];
   const dryRun = options.dryRun === true;
   let changeCount = 0;
-  const totals = await reparseCrawl(storage, {
-    ...{ given, signal, dryRun, acceptDeletions: options.acceptDeletions, warn: limitWarnings(tell), damage: log.add },
-    progress: (now) => line.update(() => summaryOf(now)),
-    // The list may be as long as the crawl, so even the JSON is written as it comes.
-    change: (change) => {
-      line.clear();
-      return writeOut(options.json ? `${changeCount++ === 0 ? JSON_START : ','}\n${toJson(change)}` : linesOf(change));
-    },
-  }).finally(() => line.clear());
+  const totals = await crawl
+    .reparse({
+      ...{ signal, dryRun, acceptDeletions: options.acceptDeletions, damage: log.add },
+      progress: (now) => line.update(() => summaryOf(now)),
+      // The list may be as long as the crawl, so even the JSON is written as it comes.
+      change: (change) => {
+        line.clear();
+        return writeOut(
+          options.json ? `${changeCount++ === 0 ? JSON_START : ','}\n${toJson(change)}` : linesOf(change),
+        );
+      },
+    })
+    .finally(() => line.clear());
   log.setExitCode();
   const rest = toJson({ dryRun, ...totals, ...log.fields }).slice(1);
   if (options.json) await writeOut(`${changeCount === 0 ? JSON_START : '\n'}],${rest}\n`);
   else print(summaryOf(totals));
-  await advise(storage, totals, options);
+  await advise(crawl, totals, options);
 }
 
 async function run(options: Options, command: Command): Promise<void> {
   if (options.seeds !== undefined) throw new UsageError('reparse reads stored pages; give --seeds to crawl.');
-  const [{ anchorPaths }, { mergeSettings }] = await Promise.all([
-    import('../../../config/config-file.js'),
-    import('../../../config/resolve.js'),
-  ]);
-  const flags = anchorPaths(mergeSettings(...settingsOfFlags(command)), process.cwd());
-  await withStorage({ ...options, quiet: false }, (storage, given) =>
-    reparse(storage, [...given, { settings: flags }], options),
-  );
+  await withCrawl(options, (crawl) => reparse(crawl, options), { files: options, flags: settingsOfFlags(command) });
 }
 
 export function define(command: Command): void {

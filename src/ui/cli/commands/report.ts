@@ -1,6 +1,7 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { csvRow } from '../../../model/csv.js';
 import { UsageError } from '../../../model/errors.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
 import {
   type Cell,
   REPORT_KINDS,
@@ -8,8 +9,7 @@ import {
   type ReportKind,
   type ReportRows,
 } from '../../../operations/reports/kinds.js';
-import type { Storage } from '../../../storage/storage.js';
-import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, EXIT, plain, tell, toJson, writeOut } from '../terminal.js';
 
 interface Options extends CrawlOptions {
@@ -46,29 +46,25 @@ function tableWriter(columns: readonly string[]): (lines: Cell[][]) => string {
 
 /** Skipped URLs come reason by reason, the commonest first. */
 async function* slicesOf<Kind extends ReportKind>(
-  storage: Storage,
+  crawl: OpenCrawl,
   kind: Kind,
   only: string | undefined,
 ): AsyncGenerator<ReportRows[Kind][]> {
-  const [{ streamReport }, { countsOf }] = await Promise.all([
-    import('../../../operations/reports/report.js'),
-    import('../../../operations/status.js'),
-  ]);
-  if (kind !== 'skipped') return yield* streamReport(storage, kind, {});
-  const reasons = Object.keys(countsOf(await storage.reader.counters(), 'skip'));
+  if (kind !== 'skipped') return yield* crawl.wholeReport(kind);
+  const reasons = Object.keys((await crawl.status()).skipped);
   if (only !== undefined && reasons.length > 0 && !reasons.includes(only))
     tell(`No URL was skipped for the reason "${only}". This crawl has: ${reasons.join(', ')}.`);
-  for (const reason of only === undefined ? reasons : [only]) yield* streamReport(storage, kind, { reason });
+  for (const reason of only === undefined ? reasons : [only]) yield* crawl.wholeReport(kind, reason);
 }
 
 /** Returns how many rows there were. */
-async function printReport<Kind extends ReportKind>(storage: Storage, kind: Kind, options: Options): Promise<number> {
+async function printReport<Kind extends ReportKind>(crawl: OpenCrawl, kind: Kind, options: Options): Promise<number> {
   const format = options.json ? 'jsonl' : options.csv ? 'csv' : (options.format ?? 'table');
   const { nouns, columns, lines } = REPORT_LAYOUTS[kind];
   const table = tableWriter(columns);
   if (format === 'csv') await writeOut(csvRow(columns));
   let count = 0;
-  for await (const rows of slicesOf(storage, kind, options.reason)) {
+  for await (const rows of slicesOf(crawl, kind, options.reason)) {
     count += rows.length;
     if (format === 'jsonl') await writeOut(rows.map((row) => `${toJson(row)}\n`).join(''));
     else await writeOut(format === 'csv' ? rows.flatMap(lines).map(csvRow).join('') : table(rows.flatMap(lines)));
@@ -82,23 +78,15 @@ async function run(named: ReportKind | undefined, options: Options): Promise<voi
   const kind = named ?? failOn[0];
   if (kind === undefined) throw new UsageError(`name a report: ${REPORT_KINDS.join(', ')}.`);
   if (options.reason !== undefined && kind !== 'skipped') throw new UsageError('--reason is for the report "skipped".');
-  const [{ reportRows }, { closeGraph }] = await Promise.all([
-    import('../../../operations/reports/report.js'),
-    import('../../../storage/graph/open-graph.js'),
-  ]);
-  await withStorage(options, async (storage) => {
-    try {
-      // The verdict comes first, so it holds if a reader such as `head` leaves early.
-      for (const guarded of new Set(failOn)) {
-        const reason = guarded === 'skipped' ? options.reason : undefined;
-        if ((await reportRows(storage, guarded, { limit: 1, reason })).rows.length === 0) continue;
-        tell(`dragline: the crawl has ${REPORT_LAYOUTS[guarded].nouns[1]}.`);
-        process.exitCode = EXIT.fatal;
-      }
-      await printReport(storage, kind, options);
-    } finally {
-      await closeGraph(storage);
+  await withCrawl(options, async (crawl) => {
+    // The verdict comes first, so it holds if a reader such as `head` leaves early.
+    for (const guarded of new Set(failOn)) {
+      const reason = guarded === 'skipped' ? options.reason : undefined;
+      if ((await crawl.report(guarded, { limit: 1, reason })).rows.length === 0) continue;
+      tell(`dragline: the crawl has ${REPORT_LAYOUTS[guarded].nouns[1]}.`);
+      process.exitCode = EXIT.fatal;
     }
+    await printReport(crawl, kind, options);
   });
 }
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { UsageError } from '../../../model/errors.js';
 import type { SearchHit } from '../../../search/hits.js';
 import type { SearchOptions } from '../../../search/search.js';
-import { type CrawlOptions, countOption, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, countOption, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, formatCount, plain, print, printJson, tell, writeOut } from '../terminal.js';
 
 function emphasise(text: string, highlights: SearchHit['highlights']): string {
@@ -24,16 +24,10 @@ function formatHit(hit: SearchHit, place: number): string {
 async function run(words: string[], options: CrawlOptions & SearchOptions): Promise<void> {
   const mistyped = !process.argv.includes('--') && words.find((word) => /^--[a-z][\w-]*(=|$)/.test(word));
   if (mistyped) throw new UsageError(`unknown option '${mistyped}'. To search for it, put -- before the query.`);
-  const [{ closeSearch, searchCrawl }, { currentSettings }] = await Promise.all([
-    import('../../../search/search.js'),
-    import('../../../storage/settings.js'),
-  ]);
   const { limit, offset = 0, site, type, subcollection } = options;
-  const result = await withStorage(options, async (storage, given) => {
-    const settings = await currentSettings(storage, given);
-    const searching = searchCrawl(storage, settings, words.join(' '), { limit, offset, site, type, subcollection });
-    return searching.finally(() => closeSearch(storage));
-  });
+  const result = await withCrawl(options, (crawl) =>
+    crawl.search(words.join(' '), { limit, offset, site, type, subcollection }),
+  );
   if (options.json) return printJson(result);
   const { total, hits } = result;
   if (total === 0) return print('No page matches.');

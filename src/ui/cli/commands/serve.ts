@@ -1,16 +1,19 @@
 import type { Command } from 'commander';
-import { type CrawlOptions, interruptSignal, withCrawlOptions } from '../options.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
+import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { withServeFlags } from '../serve-flags.js';
 import { type ServeOptions, serveCrawl, untilAborted } from '../serving.js';
-import { printJson, tell } from '../terminal.js';
+import { printJson } from '../terminal.js';
 
 async function run(options: CrawlOptions & ServeOptions): Promise<void> {
   const signal = interruptSignal();
-  const { readSettingsFiles } = await import('../../../storage/settings.js');
-  const server = await serveCrawl(options, await readSettingsFiles(options, tell));
-  if (options.json) printJson({ url: server.url });
-  await untilAborted(signal);
-  await server.close();
+  const serve = async (crawl: OpenCrawl): Promise<void> => {
+    const server = await serveCrawl(crawl, options);
+    if (options.json) printJson({ url: server.url });
+    await untilAborted(signal);
+    await server.close();
+  };
+  await withCrawl(options, serve, { files: options });
 }
 
 export function define(command: Command): void {

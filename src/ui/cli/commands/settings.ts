@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { pathsOf, valueAt } from '../../../config/setting-paths.js';
 import { UsageError } from '../../../model/errors.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
 import type { SeedSettings, SettingsView } from '../../../operations/settings-edit.js';
-import { type LocationOptions, locationOf, withLocationOptions } from '../location.js';
-import { listOption } from '../options.js';
+import { type LocationOptions, withLocationOptions } from '../location.js';
+import { listOption, withCrawl } from '../options.js';
 import { formatCount, formatTable, print, printJson } from '../terminal.js';
 
 interface Options extends LocationOptions {
@@ -44,19 +45,11 @@ function show({ settings, files, seeds, elsewhere }: SettingsView): void {
 
 async function run(options: Options): Promise<void> {
   if (options.seed && !options.clear) throw new UsageError('--seed needs --clear.');
-  const [{ clearSettings, viewSettings }, { openStorage }] = await Promise.all([
-    import('../../../operations/settings-edit.js'),
-    import('../../../storage/storage.js'),
-  ]);
-  const storage = await openStorage(locationOf(options));
-  try {
-    if (options.clear) await clearSettings(storage, options.clear, options.seed);
-    const view = await viewSettings(storage);
-    if (options.json) printJson(view);
-    else show(view);
-  } finally {
-    await storage.close();
-  }
+  const edit = async (crawl: OpenCrawl): Promise<SettingsView> => {
+    if (options.clear) await crawl.clearSettings(options.clear, { seeds: options.seed ?? [] });
+    return crawl.settings();
+  };
+  (options.json ? printJson : show)(await withCrawl(options, edit, { files: null }));
 }
 
 export function define(command: Command): void {

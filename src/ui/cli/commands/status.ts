@@ -3,7 +3,7 @@ import type { CrawlStatus } from '../../../operations/status.js';
 import type { WorkerStatus } from '../../../storage/cluster/roster.js';
 import { heldLines } from '../held-lines.js';
 import { locationFlags } from '../location.js';
-import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, formatBytes, formatCount, formatTable, PROGRAM, print, printJson } from '../terminal.js';
 
 function stateOf({ running, complete, queued, states }: CrawlStatus): string {
@@ -29,15 +29,8 @@ function describeWorker({ name, pagesPerSecond, partitions, steward }: WorkerSta
 }
 
 async function run(options: CrawlOptions): Promise<void> {
-  const [{ crawlStatus }, { closeSearch }, { currentSettings }, { listCounts }] = await Promise.all([
-    import('../../../operations/status.js'),
-    import('../../../search/search.js'),
-    import('../../../storage/settings.js'),
-    import('../crawl-summary.js'),
-  ]);
-  const status = await withStorage(options, async (storage, given) =>
-    crawlStatus(storage, await currentSettings(storage, given)).finally(() => closeSearch(storage)),
-  );
+  const status = await withCrawl(options, (crawl) => crawl.status());
+  const { listCounts } = await import('../crawl-summary.js');
   if (options.json) return printJson(status);
   const statuses = Object.entries(status.statuses).map(([code, count]) => `${formatCount(count)} × ${code}`);
   const rows = [

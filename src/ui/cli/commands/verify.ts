@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../model/errors.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
 import type { VerifyTotals, VerifyWatcher } from '../../../operations/verify/verify.js';
-import type { Storage } from '../../../storage/storage.js';
 import { FaultLog } from '../fault-log.js';
 import { locationFlags } from '../location.js';
-import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
 import { counted, EXIT, formatBytes, formatCount, PROGRAM, print, printJson } from '../terminal.js';
 
@@ -13,8 +13,8 @@ interface Options extends CrawlOptions {
   acceptLoss?: boolean;
 }
 
-async function watcherOf(storage: Storage, log: FaultLog, line: ProgressLine): Promise<VerifyWatcher> {
-  const total = formatCount((await storage.reader.counters()).captures ?? 0);
+async function watcherOf(crawl: OpenCrawl, log: FaultLog, line: ProgressLine): Promise<VerifyWatcher> {
+  const total = formatCount((await crawl.counters()).captures ?? 0);
   return {
     fault: log.add,
     progress: ({ captures }) => line.update(() => `Checked ${formatCount(captures)} of ${total} captures`),
@@ -35,10 +35,9 @@ function adviseOnUnknown({ unknownFiles }: VerifyTotals): void {
   );
 }
 
-async function check(storage: Storage, options: Options): Promise<void> {
-  const { verifyCrawl } = await import('../../../operations/verify/verify.js');
+async function check(crawl: OpenCrawl, options: Options): Promise<void> {
   const [log, line] = [new FaultLog(), new ProgressLine()];
-  const totals = await verifyCrawl(storage, await watcherOf(storage, log, line)).finally(() => line.clear());
+  const totals = await crawl.verify(await watcherOf(crawl, log, line)).finally(() => line.clear());
   log.setExitCode();
   if (options.json) return printJson({ ok: log.faultCount === 0, ...totals, ...log.fields });
   print(findings(totals, log));
@@ -49,13 +48,12 @@ async function check(storage: Storage, options: Options): Promise<void> {
   print(`Restore the files, or drop what is damaged with: ${PROGRAM} verify --repair${locationFlags(options)}`);
 }
 
-async function repair(storage: Storage, options: Options): Promise<void> {
-  const { repairCrawl } = await import('../../../operations/compact/compact.js');
+async function repair(crawl: OpenCrawl, options: Options): Promise<void> {
   const [log, line] = [new FaultLog(), new ProgressLine()];
   const copied = (bytes: number, total: number): void =>
     line.update(() => `Copied ${formatBytes(bytes)} of ${formatBytes(total)}`);
-  const watcher = await watcherOf(storage, log, line);
-  const totals = await repairCrawl(storage, watcher, copied, options.acceptLoss).finally(() => line.clear());
+  const watcher = await watcherOf(crawl, log, line);
+  const totals = await crawl.repair(watcher, copied, options.acceptLoss).finally(() => line.clear());
   const ok = totals.unknownFiles.length === 0;
   if (!ok) process.exitCode ??= EXIT.fatal;
   if (options.json) return printJson({ ok, ...totals, ...log.fields });
@@ -74,6 +72,6 @@ export function define(command: Command): void {
     .option('--accept-loss', 'with --repair: go on even though no capture at all can be read')
     .action((options: Options) => {
       if (options.acceptLoss && !options.repair) throw new UsageError('--accept-loss needs --repair.');
-      return withStorage(options, (storage) => (options.repair ? repair : check)(storage, options));
+      return withCrawl(options, (crawl) => (options.repair ? repair : check)(crawl, options));
     });
 }

@@ -1,14 +1,11 @@
 import type { Command } from 'commander';
-import { type CrawlOptions, withCrawlOptions, withStorage } from '../options.js';
+import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
 import { print, printJson, withProgram } from '../terminal.js';
 
 const oneLine = (text: string): string => withProgram(text.replace(/\n/g, ' '));
 
 async function run(url: string, options: CrawlOptions): Promise<void> {
-  const { closeWhy, explainUrl } = await import('../../../operations/reports/why.js');
-  const story = await withStorage(options, (storage, given) =>
-    explainUrl(storage, given, url).finally(() => closeWhy(storage)),
-  );
+  const story = await withCrawl(options, (crawl) => crawl.why(url));
   if (options.json) return printJson(story);
   const sections = story.sections.map(({ heading, lines }) => [heading, ...lines.map(oneLine)].join('\n  '));
   print([`${story.url}\n${oneLine(story.summary)}`, ...sections].join('\n\n'));

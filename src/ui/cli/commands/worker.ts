@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../model/errors.js';
 import type { Counters } from '../../../model/records.js';
-import { type LocationOptions, locationOf, withStoreOptions } from '../location.js';
-import { countOption, interruptSignal } from '../options.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
+import { type LocationOptions, withStoreOptions } from '../location.js';
+import { countOption, interruptSignal, withCrawl } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
-import { counted, print, printJson, tell } from '../terminal.js';
+import { counted, print, printJson } from '../terminal.js';
 
 interface Options extends LocationOptions {
   threads?: number;
@@ -16,30 +17,25 @@ async function run({ threads, concurrency, json, ...options }: Options): Promise
   if (options.store === undefined) throw new UsageError('a worker needs --store, the database of the crawl to join.');
   const signal = interruptSignal();
   (await import('../process-tuning.js')).tuneProcess(options);
-  const [{ openToJoin }, { startRun }, { totalsOf }, { Meter }] = await Promise.all([
-    import('../../../crawl/cluster/join.js'),
-    import('../../../crawl/start.js'),
+  const [{ totalsOf }, { Meter }] = await Promise.all([
     import('../../../operations/status.js'),
     import('../crawl-summary.js'),
   ]);
-  const storage = await openToJoin(locationOf(options), signal);
   const progress = new ProgressLine();
-  try {
+  const work = async (crawl: OpenCrawl) => {
     const committed = (counters: Counters): void => {
       meter.sample(counters);
       progress.update(() => meter.line());
     };
-    const given = [{ settings: { threads, concurrency } }];
-    const crawl = await startRun(storage, given, { signal, joinOnly: true }, { warn: tell, committed });
-    const meter = new Meter(crawl.settings.maxPages);
-    const { ending, seconds, after } = await crawl.done.finally(() => progress.clear());
-    const totals = totalsOf(after);
-    const headline = ending === 'interrupted' ? 'This worker has left the crawl, which' : 'The crawl has ended, and';
-    if (json) printJson({ ending, seconds, ...totals });
-    else print(`${headline} holds ${counted(totals.pages, 'page')}.`);
-  } finally {
-    await storage.close();
-  }
+    const run = await crawl.join(signal, { committed });
+    const meter = new Meter(run.settings.maxPages);
+    return run.done.finally(() => progress.clear());
+  };
+  const { ending, seconds, after } = await withCrawl(options, work, { files: null, flags: [{ threads, concurrency }] });
+  const totals = totalsOf(after);
+  const headline = ending === 'interrupted' ? 'This worker has left the crawl, which' : 'The crawl has ended, and';
+  if (json) printJson({ ending, seconds, ...totals });
+  else print(`${headline} holds ${counted(totals.pages, 'page')}.`);
 }
 
 export function define(command: Command): void {

@@ -1,7 +1,7 @@
 // Plots are drawn in a box of 100 by 100 that stretches; their labels are HTML, so text keeps its shape.
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { QueueSample, Throughput } from '../../server/activity.js';
+import type { QueueSample, Throughput } from '../../../operations/views/activity.js';
 import { formatBrief, formatCount, formatDuration, formatRate, sum } from '../format.js';
 
 const STATUS_CLASSES = [

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { HostOrder, HostRow } from '../../../operations/reports/hosts.js';
 import type { CrawlStatus } from '../../../operations/status.js';
-import type { Throughput } from '../../server/activity.js';
+import type { Throughput } from '../../../operations/views/activity.js';
 import type { ControlState, CrawlOverview } from '../../server/overview.js';
 import { type Paged, useApi } from '../api.js';
 import { counted, formatBytes, formatCount, formatDuration, formatRate, formatTime, sum } from '../format.js';

@@ -1,5 +1,7 @@
 // The series behind the overview's charts.
+
 import type { Database } from '../../storage/database.js';
+import { latestCapture, responsesByTick } from '../../storage/queries/activity.js';
 
 export interface Throughput {
   /** Epoch milliseconds at which the first step begins. */
@@ -50,8 +52,7 @@ export class ThroughputSeries {
   }
 
   private async catchUp(): Promise<void> {
-    const sql = 'SELECT id, run FROM capture ORDER BY id DESC LIMIT 1';
-    const [latest] = await this.database.all<{ id: number; run: number }>(sql);
+    const latest = await latestCapture(this.database);
     if (!latest) return;
     if (latest.run !== this.run || latest.id - this.lastId > MAX_BACKLOG) {
       this.series = { start: 0, stepMs: FIRST_STEP_MS, steps: [] };
@@ -59,11 +60,8 @@ export class ThroughputSeries {
       this.lastId = Math.max(this.lastId, latest.id - MAX_BACKLOG);
     }
     for (; this.lastId < latest.id; this.lastId = Math.min(this.lastId + SLICE, latest.id)) {
-      const rows = await this.database.all<{ tick: number; kind: number; responses: number }>(
-        `SELECT fetched_at / ${FIRST_STEP_MS} AS tick, status / 100 AS kind, count(*) AS responses
-          FROM capture WHERE id > ? AND id <= ? AND run = ? GROUP BY 1, 2 ORDER BY 1`,
-        [this.lastId, Math.min(this.lastId + SLICE, latest.id), this.run],
-      );
+      const range = { run: this.run, afterId: this.lastId, lastId: Math.min(this.lastId + SLICE, latest.id) };
+      const rows = await responsesByTick(this.database, { ...range, tickMs: FIRST_STEP_MS });
       for (const { tick, kind, responses } of rows) this.add(tick * FIRST_STEP_MS, kind, responses);
     }
   }
