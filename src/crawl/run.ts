@@ -4,6 +4,7 @@ import { withoutQuerySecrets } from '../formats/url/query-secrets.js';
 import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
+import { spawnThread } from '../model/threads/spawn.js';
 import { createDnsResolver, type Resolve } from '../net/dns/resolver.js';
 import { type Indexer, startIndexer } from '../search/feed/indexer.js';
 import type { ClusterStorage } from '../storage/cluster/storage.js';
@@ -19,7 +20,8 @@ import { CrawlRules } from './rules/crawl-rules.js';
 import { SeedFollower } from './rules/seed-follower.js';
 import { laterUpdateOf, storeSettings, updateOf } from './rules/seed-settings.js';
 import { guardOf, LEAST_REST_MS, lastRunGotNothing, policyOf, type RunMode, requireWork } from './setup.js';
-import { spawnPageThread, startStoreThread } from './threads.js';
+import { startStoreThread } from './threads.js';
+import type { PageThreadData } from './worker/page-thread.js';
 
 /** What applies to one run only, and is not stored. */
 export interface RunOptions {
@@ -281,7 +283,8 @@ export class CrawlRun {
     return new Coordinator({
       ...{ ...given, router, segments, settings, warn: listeners.warn },
       seeds: new SeedFollower(database),
-      spawnWorker: (pulse) => spawnPageThread({ location, settings, http, pulse, leaseExpiry }),
+      spawnWorker: (pulse) =>
+        spawnThread('page-thread', { location, settings, http, pulse, leaseExpiry } satisfies PageThreadData),
       committed: (counters) => {
         this.counters = counters;
         committed?.();

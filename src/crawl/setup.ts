@@ -4,6 +4,7 @@ import { hostNameOf } from '../formats/url/fingerprint.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import type { Seed } from '../model/seed.js';
 import type { Resolve } from '../net/dns/resolver.js';
+import type { Session } from '../storage/cluster/session.js';
 import { COPY_MARK } from '../storage/copy-crawl.js';
 import { urlCount } from '../storage/queries/urls.js';
 import type { Storage } from '../storage/storage.js';
@@ -13,13 +14,7 @@ import { namedSeedUrls } from '../storage/store/seeds.js';
 import { type Guard, guardForSeeds } from './coordinator/router.js';
 
 /** A run's options, with their defaults filled in. */
-export interface RunMode {
-  refresh: boolean;
-  watch: boolean;
-  acceptDeletions: boolean;
-  rounds: number | null;
-  top: number | null;
-}
+export type RunMode = Pick<Session, 'watch' | 'acceptDeletions' | 'rounds' | 'top'> & { refresh: boolean };
 
 /** A watching crawl gathers what falls due within this time into one pass. */
 export const LEAST_REST_MS = 1000;

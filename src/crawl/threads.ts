@@ -1,5 +1,4 @@
 import { availableParallelism } from 'node:os';
-import type { Worker } from 'node:worker_threads';
 import type { Settings } from '../config/schema.js';
 import { readTextFile } from '../config/text-file.js';
 import { UsageError } from '../model/errors.js';
@@ -10,7 +9,6 @@ import { proxyRules } from '../net/http/connections/proxy-rules.js';
 import type { Location } from '../storage/storage.js';
 import type { CrawlStore } from '../storage/store/crawl-store.js';
 import { socketAllowance } from './descriptors.js';
-import type { PageThreadData } from './worker/page-thread.js';
 
 /** A crawl with fewer URLs queued is done before another thread has started. */
 const LEAST_QUEUED = 24;
@@ -46,10 +44,6 @@ export function httpOptions(settings: Settings): HttpClientOptions {
   const idle = Math.min(8 * settings.concurrency, socketAllowance(threads) - settings.concurrency);
   const maxIdleConnections = Math.max(1, Math.floor(idle / threads));
   return { timeoutMs: settings.timeout * 1000, maxBytes, maxIdleConnections, proxies, ca, http2 };
-}
-
-export function spawnPageThread(data: PageThreadData): Worker {
-  return spawnThread('page-thread', data);
 }
 
 export function startStoreThread(location: Location): { store: CrawlStore; end(): Promise<void> } {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../model/errors.js';
 import { FencedError } from '../../storage/cluster/fence.js';
@@ -28,15 +29,6 @@ const SWEEP_MS = 3000;
 /** A larger quota would only be lost for a while if its member died. */
 const MAX_QUOTA = 20_000;
 
-function unlessAborted(work: Promise<boolean>, signal: AbortSignal): Promise<boolean> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(false);
-    if (signal.aborted) giveUp();
-    signal.addEventListener('abort', giveUp);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
-  });
-}
-
 /**
  * One member's part in one run, with one coordinator. It takes and releases partitions as the work moves. If it loses
  * a lease, the membership ends and the member joins again: that drops every request, uncommitted batch and cache of
@@ -45,6 +37,7 @@ function unlessAborted(work: Promise<boolean>, signal: AbortSignal): Promise<boo
 export class Membership {
   private readonly leases = new Leases();
   private readonly over = new AbortController();
+  private readonly whenOver = once(this.over.signal, 'abort').then(() => false);
   private readonly wakes: WakeReader;
   private readonly heartbeat: Heartbeat;
   private readonly leader: Leader;
@@ -112,7 +105,7 @@ export class Membership {
     if (leases.open(Date.now())) coordinator.lookAgain();
     const hasClaimed = await this.adjustQuota(survey, members.filter(({ partitions }) => partitions > 0).length);
     await coordinator.absorb([], { ...survey.receipt, hosts });
-    const hasClosed = await this.releaseClosing(ended);
+    const hasClosed = await this.releaseClosing();
     if (Date.now() - this.sweptAt > SWEEP_MS) await this.sweep();
     const hasMovedOn = leases.owns(LEADER_JOB) && (await this.leader.step(survey, ended));
     return isClosing || hasTaken || hasClaimed || hasClosed || hasMovedOn || (wasIdle && hosts.length > 0);
@@ -167,7 +160,7 @@ export class Membership {
     return wasShort && budget.hasRoom;
   }
 
-  private async releaseClosing(ended: AbortSignal): Promise<boolean> {
+  private async releaseClosing(): Promise<boolean> {
     const { leases, coordinator } = this;
     const { frontier } = coordinator;
     const closing = new Set(leases.all('closing').map(({ id }) => id));
@@ -180,7 +173,7 @@ export class Membership {
     const done = leases.all('closing').filter(({ id }) => !busy.has(id));
     if (done.length === 0) return false;
     // A batch without tickets may still be on its way, such as one with a robots.txt.
-    if (!(await unlessAborted(coordinator.commitAll(), ended))) return false;
+    if (!(await Promise.race([this.whenOver, coordinator.commitAll()]))) return false;
     leases.remove(done);
     await this.parts.store.release(done.map(({ id }) => id));
     await this.parts.jobs.finish(done);

@@ -3,7 +3,6 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { SharedSettings } from '../../config/layers.js';
 import type { Settings, SettingsInput } from '../../config/schema.js';
 import { withoutSecrets } from '../../config/secrets.js';
 import { DraglineError, UsageError } from '../../model/errors.js';
@@ -18,7 +17,7 @@ import { checkInventory } from '../../storage/segments/inventory.js';
 import { sealSegments } from '../../storage/segments/recovery.js';
 import { writeMeta } from '../../storage/store/reader.js';
 import { readStored } from '../../storage/stored-settings.js';
-import { type SettingsUpdate, storeSettings } from '../rules/seed-settings.js';
+import { type CommandUpdate, storeSettings } from '../rules/seed-settings.js';
 import { lastRunGotNothing, policyOf, type RunMode, requireWork } from '../setup.js';
 import { JobQueue } from './job-queue.js';
 import { Membership, type MembershipParts } from './membership.js';
@@ -31,7 +30,7 @@ export interface ClusterRunParts extends Pick<MembershipParts, 'startCoordinator
   joinOnly: boolean;
   signal: AbortSignal;
   /** The command's seeds and settings. */
-  update: SettingsUpdate & { shared: SharedSettings };
+  update: CommandUpdate;
   applyRules(): Promise<void>;
   updateGuard(): Promise<void>;
 }

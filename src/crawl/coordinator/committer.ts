@@ -76,7 +76,7 @@ export class Committer {
   }
 
   private async run(): Promise<void> {
-    // The caller may have more to add in this turn.
+    // The caller may have more to add before the event loop moves on.
     await undefined;
     try {
       while (this.waiting.length > 0 || this.ownBatch) {

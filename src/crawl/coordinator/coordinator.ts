@@ -1,6 +1,6 @@
 import type { Worker } from 'node:worker_threads';
 import type { Settings } from '../../config/schema.js';
-import { type SeedNews, Sites } from '../../config/sites.js';
+import { Sites } from '../../config/sites.js';
 import type { Ticket } from '../../model/batch.js';
 import { messageOf } from '../../model/errors.js';
 import type { Cause, Counters } from '../../model/records.js';
@@ -10,6 +10,7 @@ import type { CrawlStore, Receipt } from '../../storage/store/crawl-store.js';
 import { Frontier } from '../frontier/frontier.js';
 import type { Host, Slot } from '../frontier/host.js';
 import type { Territory } from '../frontier/host-table.js';
+import type { SeedFollower } from '../rules/seed-follower.js';
 import { threadCount, workersWanted } from '../threads.js';
 import type { CoordinatorCalls, Order, Report, RobotsReply } from '../worker/messages.js';
 import { Committer } from './committer.js';
@@ -31,8 +32,7 @@ export interface CoordinatorParts {
   segments: SegmentStore;
   router: Router;
   settings: Settings;
-  /** The stored seeds and their settings. `end` is the position up to which they have been read. */
-  seeds: { readonly end: number; catchUp(learn: (news: SeedNews) => void): Promise<void> };
+  seeds: SeedFollower;
   /** Whether an earlier run may have been talking to the hosts a moment ago. */
   isResumed: boolean;
   peers?: Peers | undefined;
@@ -77,9 +77,8 @@ export class Coordinator {
     const startedAt = parts.peers?.startedAt ?? Date.now();
     const changed = (): void => this.planStep();
     const fail = (error: unknown): void => this.fail(error);
-    const sites = new Sites(settings);
-    this.sites = sites;
-    this.frontier = new Frontier(settings, sites, {
+    this.sites = new Sites(settings);
+    this.frontier = new Frontier(settings, this.sites, {
       hasRoom: () => this.isStarted && !this.isPaused && !this.committer.isBehind && this.workers.hasRoom,
       dispatch: (ticket, slot) => this.dispatch(ticket, slot),
       refuse: ({ id }, result) =>
@@ -87,10 +86,10 @@ export class Coordinator {
       check: (host, origin) => void this.originChecker.check(host, origin),
       pause: ({ name, pace }) => this.committer.own.pauses.push({ host: name, notBefore: Math.ceil(pace.pausedUntil) }),
     });
-    if (parts.isResumed) this.frontier.hosts.quietSince = startedAt;
-    const { frontier } = this;
+    const { frontier, sites } = this;
+    if (parts.isResumed) frontier.hosts.quietSince = startedAt;
     frontier.hosts.territory = parts.peers?.territory;
-    // Pages wait longer for their commit when each thread gathers them into objects.
+    // Pages wait longer for their commit when each thread gathers them into one upload.
     if (parts.segments.isWriteOnce) frontier.maxUnsettled *= threadCount(settings);
     const absorb = (ticketIds: number[], receipt: Receipt): Promise<void> => this.absorb(ticketIds, receipt);
     this.committer = new Committer(store, absorb, fail);
@@ -109,10 +108,10 @@ export class Coordinator {
     const hasOwnPatterns = scripts.mode === 'ext-parse-js' || scripts.outlinkPattern !== undefined;
     this.workers = new Supervisor({
       stallMs: (parseTimeout + (hasOwnPatterns ? scripts.timeLimit : 0)) * 1000,
-      closeMs: parts.settings.plugins.length > 0 ? parseTimeout * 1000 : 0,
+      closeMs: settings.plugins.length > 0 ? parseTimeout * 1000 : 0,
       spawn: parts.spawnWorker,
       callsFor: (worker) => this.callsFor(worker),
-      briefing: () => [...this.shared.briefing(), { type: 'early-commit', isNeeded: this.needsEarlyCommit }],
+      firstOrders: () => [...this.shared.orders(), { type: 'early-commit', isNeeded: this.needsEarlyCommit }],
       receive: (worker, reports) => this.receive(worker, reports),
       lost: (worker, blame) => void this.recover(worker, blame).catch(fail),
       fail,
@@ -129,8 +128,7 @@ export class Coordinator {
         if (this.failure) return reject(this.failure.error);
         if (signal.aborted) return resolve();
         signal.addEventListener('abort', stop);
-        this.feeder.lookAgain();
-        this.planStep();
+        this.lookAgain();
         if (!this.isStarted) this.start().catch(reject);
       });
     } finally {
@@ -267,11 +265,11 @@ export class Coordinator {
     });
   }
 
-  /** Takes in a write, its own or another machine's. */
+  /** Updates the frontier after a commit, its own or another machine's. */
   async absorb(ticketIds: number[], receipt: Receipt): Promise<void> {
     const { counters } = receipt;
     this.settledTickets += ticketIds.length;
-    this.feeder.noteRetry(receipt.nextRetryAt);
+    this.feeder.retryAt = receipt.nextRetryAt;
     // A seed's redirect widens the scope, and workers must know before they get its target.
     if ((counters['seeds:positions'] ?? 0) > this.parts.seeds.end) await this.shareSeeds();
     this.frontier.settle(ticketIds, receipt, Date.now());

@@ -22,9 +22,10 @@ const HOST_SLICE = 2000;
 
 /** Keeps the frontier supplied from the store: due URLs into queues, hosts into memory, tickets into windows. */
 export class Feeder {
+  /** When the next retry is due, as of the latest commit. */
+  retryAt: number | null = null;
   private readonly running = new Map<Task, Promise<void>>();
   private advanceAt = 0;
-  private retryAt: number | null = null;
   /** Where the walk through the store's hosts stands; 0 between walks. */
   private hostCursor = 0;
 
@@ -41,10 +42,6 @@ export class Feeder {
   lookAgain(): void {
     this.advanceAt = 0;
     this.parts.frontier.hosts.hasOverflow = true;
-  }
-
-  noteRetry(at: number | null): void {
-    this.retryAt = at;
   }
 
   feed(now: number): void {

@@ -60,7 +60,7 @@ export class OriginChecker {
   async permit(url: string, forRobots: boolean, onBehalfOf?: string): Promise<Permit | { cause: Cause }> {
     const { frontier, router, sites, changed } = this.parts;
     const { allowPrivate, insecure } = sites.ofOrigin(url, onBehalfOf);
-    // The way to robots.txt must not wait for a check, which may be the very one that asks.
+    // A redirect of robots.txt must not wait for an origin's check, since that check may be waiting for the redirect.
     const route = forRobots ? await router.route(url, allowPrivate) : undefined;
     if (route && 'cause' in route) return route;
     const host = frontier.hosts.named(hostNameOf(url));

@@ -25,7 +25,7 @@ export class SharedState {
     }
   }
 
-  briefing(): Order[] {
+  orders(): Order[] {
     return [{ type: 'seeds', ...this.seeds }, ...[...this.cookies.values()].reverse()];
   }
 }

@@ -51,7 +51,7 @@ export interface SupervisorParts {
   spawn(pulse: Float64Array): Worker;
   callsFor(worker: () => WorkerHandle): CoordinatorCalls;
   /** Orders that bring a new worker up to date. */
-  briefing(): Order[];
+  firstOrders(): Order[];
   receive(worker: WorkerHandle, reports: Report[]): void;
   /** `blame` is the ticket that it was on, if any. */
   lost(worker: WorkerHandle, blame: { ticketId: number; cause: Cause } | null): void;
@@ -147,12 +147,12 @@ export class Supervisor {
   }
 
   private start(): WorkerHandle {
-    const { spawn, callsFor, briefing } = this.parts;
+    const { spawn, callsFor, firstOrders } = this.parts;
     const pulse = new Float64Array(new SharedArrayBuffer(PULSE.length * 8)).fill(-1);
     const calls = callsFor(() => worker);
     const receive = (reports: Report[]): void => this.receive(worker, reports);
     const worker: WorkerHandle = new WorkerHandle(this.started++, pulse, spawn(pulse), calls, receive);
-    for (const order of briefing()) worker.channel.send(order);
+    for (const order of firstOrders()) worker.channel.send(order);
     return worker;
   }
 

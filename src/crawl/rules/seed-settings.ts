@@ -20,20 +20,17 @@ export interface SettingsUpdate {
   normalise(seed: string): string;
 }
 
-export interface Updated extends Omit<StoredSettings, 'revision'> {
+export type CommandUpdate = SettingsUpdate & { shared: SharedSettings };
+
+interface Updated extends Omit<StoredSettings, 'revision'> {
   /** Whether a seed that the crawl has gets other settings. */
   changesKnown: boolean;
 }
 
-export const updateOf = ({
-  shared,
-  changes,
-  seeds,
-  pipeline,
-}: Pick<CrawlPlan, 'shared' | 'changes' | 'seeds' | 'pipeline'>): SettingsUpdate & { shared: SharedSettings } => ({
-  ...{ shared, changes, seeds },
-  normalise: (seed) => pipeline.urlFilter.check(seed, 'page', true).url,
-});
+export function updateOf(plan: Pick<CrawlPlan, 'shared' | 'changes' | 'seeds' | 'pipeline'>): CommandUpdate {
+  const { shared, changes, seeds, pipeline } = plan;
+  return { shared, changes, seeds, normalise: (seed) => pipeline.urlFilter.check(seed, 'page', true).url };
+}
 
 /** For seeds that join a run. They get what a config file has for any seed, and nothing of the command's flags. */
 export function laterUpdateOf(plan: CrawlPlan, seeds: readonly Seed[]): SettingsUpdate {

@@ -40,46 +40,39 @@ export async function verdictsByLinks(
   records: readonly UrlRecord[],
 ): Promise<Map<string, Cause | null>> {
   const { storage, settings, urlFilter, warn } = parts;
+  const { database, reader } = storage;
   const replay = new ProbeReplay();
   // Not the run's pipeline, since reading a page leaves traces in one: links count as reported, and trap rules remember.
-  const pipeline = await replayPipeline(storage.reader, settings, warn, { replay, scope: urlFilter.scope });
-  const read = (page: KnownUrl): Promise<JudgedLink[]> => linksOf(parts, pipeline, replay, page);
-  const open = new Set(records.map(({ url, kind }) => pipeline.urlFilter.check(url, kind, false).url));
-  return searchLinks(storage, records, open, read).finally(() => pipeline.hooks.close());
-}
-
-/** `open` has the normalised URLs of the records. Each leaves it at the first link that is followed. */
-async function searchLinks(
-  { database, reader }: RuleParts['storage'],
-  records: readonly UrlRecord[],
-  open: Set<string>,
-  read: (page: KnownUrl) => Promise<JudgedLink[]>,
-): Promise<Map<string, Cause | null>> {
-  const fingerprints = new Set(records.map(({ fingerprint }) => fingerprint));
-  const referrers = new Set(records.map(({ referrerId }) => referrerId));
-  const causes = new Map<string, Cause | null>();
-  for await (const pages of fetchedUrls(database)) {
-    const rows = await outlinksOf(
-      database,
-      pages.map(({ id }) => id),
-    );
-    const targetsOf = new Map(rows.map(({ urlId, targets }) => [urlId, unpackTargets(targets)]));
-    // The graph leaves out nofollow links, so the pages on which they were first found are read in any case.
-    const isLinking = ({ id }: UrlRecord): boolean =>
-      referrers.has(id) || Boolean(targetsOf.get(id)?.some((target) => fingerprints.has(target)));
-    for (const page of await reader.describe(pages.filter(isLinking))) {
-      if (!isLinking(page.record)) continue;
-      for (const { target, skip } of await read(page)) {
-        if (!open.has(target.url) || (skip && causes.has(target.url))) continue;
-        causes.set(target.url, skip);
-        if (skip) continue;
-        open.delete(target.url);
-        fingerprints.delete(target.fingerprint);
+  const pipeline = await replayPipeline(reader, settings, warn, { replay, scope: urlFilter.scope });
+  try {
+    const fingerprints = new Set(records.map(({ fingerprint }) => fingerprint));
+    const referrers = new Set(records.map(({ referrerId }) => referrerId));
+    const open = new Set(records.map(({ url, kind }) => pipeline.urlFilter.check(url, kind, false).url));
+    const causes = new Map<string, Cause | null>();
+    for await (const pages of fetchedUrls(database)) {
+      const ids = pages.map(({ id }) => id);
+      const targetsOf = new Map(
+        (await outlinksOf(database, ids)).map((row) => [row.urlId, unpackTargets(row.targets)]),
+      );
+      // The graph leaves out nofollow links, so the pages on which the URLs were first found are read in any case.
+      const isLinking = ({ id }: UrlRecord): boolean =>
+        referrers.has(id) || Boolean(targetsOf.get(id)?.some((target) => fingerprints.has(target)));
+      for (const page of await reader.describe(pages.filter(isLinking))) {
+        if (!isLinking(page.record)) continue;
+        for (const { target, skip } of await linksOf(parts, pipeline, replay, page)) {
+          if (!open.has(target.url) || (skip && causes.has(target.url))) continue;
+          causes.set(target.url, skip);
+          if (skip) continue;
+          open.delete(target.url);
+          fingerprints.delete(target.fingerprint);
+        }
+        if (open.size === 0) return causes;
+        // Lets the event loop deliver a Ctrl-C.
+        await setImmediate();
       }
-      if (open.size === 0) return causes;
-      // Signals come through the event loop.
-      await setImmediate();
     }
+    return causes;
+  } finally {
+    await pipeline.hooks.close();
   }
-  return causes;
 }

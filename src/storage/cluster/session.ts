@@ -1,4 +1,5 @@
 import type { Database, Statements } from '../database.js';
+import { writeMetas } from '../store/meta.js';
 import { CrawlReader } from '../store/reader.js';
 import { SERVER_NOW } from './tables.js';
 
@@ -24,15 +25,11 @@ export function readSession(statements: Pick<Statements, 'all' | 'allEach'>): Pr
   return new CrawlReader(statements).meta('session');
 }
 
-export function writeSession(statements: Statements, session: Session): Promise<void> {
-  return statements.insert('meta', [{ name: 'session', value: JSON.stringify(session) }], 'name');
-}
-
 /** Also frees the leases that the members of an earlier session have left behind. */
 export function beginSession(database: Database, session: Session): Promise<void> {
   return database.write(async (statements) => {
     await statements.run(`UPDATE lease SET worker = NULL, released_at = ${SERVER_NOW} WHERE worker IS NOT NULL`);
-    await writeSession(statements, session);
+    await writeMetas(statements, { session });
   });
 }
 

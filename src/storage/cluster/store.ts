@@ -2,10 +2,11 @@ import type { CommitBatch } from '../../model/batch.js';
 import type { HostRecord, SegmentRecord } from '../../model/records.js';
 import type { Database, Statements } from '../database.js';
 import type { Receipt } from '../store/crawl-store.js';
+import { writeMetas } from '../store/meta.js';
 import { SqlCrawlStore } from '../store/sql-crawl-store.js';
 import { Fence } from './fence.js';
 import { LEADER_JOB, LOCK_MS } from './roster.js';
-import { type Session, writeSession } from './session.js';
+import type { Session } from './session.js';
 import { takeSurvey } from './survey.js';
 import { SERVER_NOW } from './tables.js';
 
@@ -117,7 +118,7 @@ export class ClusterStore extends SqlCrawlStore {
   }
 
   saveSession(session: Session): Promise<void> {
-    return this.fence.write((statements) => writeSession(statements, session));
+    return this.fence.write((statements) => writeMetas(statements, { session }));
   }
 
   override dueHosts(afterId: number, limit: number): Promise<HostRecord[]> {

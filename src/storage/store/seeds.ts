@@ -7,6 +7,7 @@ import type { UrlRecord } from '../../model/records.js';
 import type { Statements } from '../database.js';
 import { notesOf } from '../policy/next-state.js';
 import { provesToBePage, type SeedHistory, seedHistoryOf } from '../policy/seed-history.js';
+import { deleteMeta, readMetas, writeMetas } from './meta.js';
 import { readCounters, Tally } from './tally.js';
 import { type Entry, nextId, WorkingSet } from './working-set.js';
 
@@ -243,11 +244,6 @@ async function reachable(set: WorkingSet, named: Entry[], barred: ReadonlySet<st
   return found;
 }
 
-async function readMeta<Value>(statements: Statements, name: string): Promise<Value | undefined> {
-  const [row] = await statements.all<{ value: string }>('SELECT value FROM meta WHERE name = ?', [name]);
-  return row && JSON.parse(row.value);
-}
-
 /** The name in `meta` of the hosts that have lost a seed since the known URLs were last judged. */
 export const UNSEEDED_HOSTS = 'unseeded-hosts';
 
@@ -256,12 +252,12 @@ async function deleteRows(statements: Statements, dropped: Entry[], named: Entry
   await statements.run('DELETE FROM seed WHERE url IN ?', [urls]);
   tally.add('seeds', -urls.length);
   tally.add('seeds:dropped', urls.length);
-  const hosts = new Set([...((await readMeta<string[]>(statements, UNSEEDED_HOSTS)) ?? []), ...urls.map(hostNameOf)]);
-  await statements.insert('meta', [{ name: UNSEEDED_HOSTS, value: JSON.stringify([...hosts]) }], 'name');
+  const { [UNSEEDED_HOSTS]: earlier = [] } = await readMetas<Record<string, string[]>>(statements, [UNSEEDED_HOSTS]);
+  await writeMetas(statements, { [UNSEEDED_HOSTS]: [...new Set([...earlier, ...urls.map(hostNameOf)])] });
   const namedHosts = new Set(named.map(({ record }) => hostNameOf(record.url)));
   // The address guard's verdict was about the hosts that the user named.
   if (dropped.some(({ record }) => record.via === 'seed' && !namedHosts.has(hostNameOf(record.url))))
-    await statements.run("DELETE FROM meta WHERE name = 'guard'");
+    await deleteMeta(statements, 'guard');
 }
 
 /**
