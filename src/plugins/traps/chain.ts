@@ -15,39 +15,39 @@ export const TINY_TEXT = 200;
 /** More links of one kind than previous, next and their like. */
 export const WIDE = 4;
 /** Enough for the year, month, week and day views of a calendar. */
-const REMEMBERED_GISTS = 4;
+const REMEMBERED_HASHES = 4;
 const REMEMBERED_FACTS = 100_000;
 
-/** The pages that led to this one. It is stored as the note `trap`: `distance/sameness`, then the gists. */
+/** The pages that led to this one. It is stored as the note `trap`: `distance/sameness`, then the content hashes. */
 export class Chain {
   /** How far the page is from the last one that brought something new. */
   readonly distance: number;
-  /** How far it is from the last one with a new gist, over pages that differed only in details. */
+  /** How far it is from the last one with a new content hash, over pages that differed only in details. */
   readonly sameness: number;
-  private readonly gists: string[];
+  private readonly hashes: string[];
 
   constructor(page: Page) {
     const { trap } = page.notes;
-    const [counts = '', ...gists] = typeof trap === 'string' ? trap.split(' ') : [];
+    const [counts = '', ...hashes] = typeof trap === 'string' ? trap.split(' ') : [];
     const [distance, sameness] = counts.split('/');
     this.distance = Number(distance) || 0;
     this.sameness = Number(sameness) || 0;
-    this.gists = gists;
+    this.hashes = hashes;
   }
 
   /** Whether several of its pages each said something else. */
   get hadContent(): boolean {
-    return this.gists.length === REMEMBERED_GISTS;
+    return this.hashes.length === REMEMBERED_HASHES;
   }
 
-  has(gist: string): boolean {
-    return this.gists.includes(gist);
+  has(hash: string): boolean {
+    return this.hashes.includes(hash);
   }
 
-  extend(link: FoundLink, gist: string, distance: number, sameness = 0): void {
-    const gists = [gist, ...this.gists.filter((other) => other !== gist)].slice(0, REMEMBERED_GISTS);
+  extend(link: FoundLink, hash: string, distance: number, sameness = 0): void {
+    const hashes = [hash, ...this.hashes.filter((other) => other !== hash)].slice(0, REMEMBERED_HASHES);
     const counts = [distance, sameness].map((count) => Math.round(count * 100) / 100);
-    link.notes = { ...link.notes, trap: `${counts.join('/')} ${gists.join(' ')}` };
+    link.notes = { ...link.notes, trap: `${counts.join('/')} ${hashes.join(' ')}` };
   }
 }
 

@@ -1,11 +1,11 @@
-// A page whose gist is known may still differ in a detail: a scan, a download, the day's readings. So may a trap's
-// pages, so details take a chain far, but not for ever. They are looked for only on pages that would be stale.
+// A page whose content hash is known may still differ in a detail: a scan, a download, the day's readings. So may
+// a trap's pages, so details take a chain far, but not for ever. They are looked for only on pages that would be stale.
 
 import { fingerprintOf, originOf } from '../../formats/url/fingerprint.js';
 import type { Page } from '../contract.js';
 import { type TrapMemory, textOf } from './chain.js';
+import { figuresOf } from './content-hash.js';
 import { filesOf } from './page-files.js';
-import { figuresOf } from './page-gist.js';
 
 /** Of one page, so that it cannot flush the memory. */
 const MOST_DETAILS = 300;

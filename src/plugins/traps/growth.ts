@@ -13,8 +13,8 @@ import {
 } from '../../formats/url/shape.js';
 import type { Page } from '../contract.js';
 import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './chain.js';
+import { contentHashOf, isNumber, withoutUrlWords, wordsOf } from './content-hash.js';
 import { hasOwnFile } from './details.js';
-import { gistOf, isNumber, withoutUrlWords, wordsOf } from './page-gist.js';
 
 /** Repeated folder names in a path from which a copy of a page further up ends the descent. */
 const REPEATS = { usual: 2, tinyPages: 8 };
@@ -90,16 +90,16 @@ export function judgeNesting(
   const breadcrumbs = links.filter(({ url }) => page.url.startsWith(url));
   const folder = targetOf(folderOf(page.url));
   const hrefs = otherHrefs(page, [...steps, ...breadcrumbs]).map((href) => href.replace(folder, ''));
-  const gist = gistOf([...said, ...placeInTree(page, steps)], hrefs);
-  const name = `depth ${originOf(page.url)} ${gist}`;
+  const hash = contentHashOf([...said, ...placeInTree(page, steps)], hrefs);
+  const name = `depth ${originOf(page.url)} ${hash}`;
   const leastDepth = Math.min(memory.get(name) ?? depth, depth);
   memory.set(name, leastDepth);
   const chain = new Chain(page);
   const isTiny = page.document.text.length < TINY_TEXT && steps.length === 1;
   const isLoop = isTiny ? repeats >= REPEATS.tinyPages : isReproducing || repeats >= REPEATS.usual;
-  const isCopy = isLoop && (leastDepth < depth || chain.has(gist));
+  const isCopy = isLoop && (leastDepth < depth || chain.has(hash));
   if (!isCopy || (repeats < REPEATS.tinyPages && passesByFile(page, nestPattern(page.url, steps), memory))) {
-    for (const { link } of steps) chain.extend(link, gist, 0);
+    for (const { link } of steps) chain.extend(link, hash, 0);
     return;
   }
   // Its neighbours in the folder are copies as well, and would lead down again.
@@ -123,11 +123,11 @@ export function judgeGrowingQuery(page: Page, links: readonly Step[]): void {
   const chain = new Chain(page);
   const words = withoutUrlWords(textOf(page), page.url).filter((word) => !isNumber(word));
   const branches = steps.filter(({ url }) => queryPairsOf(url).length === queryPairsOf(page.url).length);
-  const gist = gistOf([...words, ...placeInTree(page, branches)], otherHrefs(page, steps));
-  const distance = chain.has(gist) ? chain.distance + steps.length : 0;
+  const hash = contentHashOf([...words, ...placeInTree(page, branches)], otherHrefs(page, steps));
+  const distance = chain.has(hash) ? chain.distance + steps.length : 0;
   for (const { link, url } of steps) {
     if (distance > QUERY_REACH) cut(link, `growing query ${withoutQuery(url)}?*`);
-    else chain.extend(link, gist, distance);
+    else chain.extend(link, hash, distance);
   }
 }
 
@@ -155,9 +155,9 @@ export function judgeFacets(page: Page, links: readonly Step[], memory: TrapMemo
   const news = facts.slice(0, MOST_FACTS).filter((fact) => memory.add(`fact ${path} ${fact}`));
   // What the filter itself is called, and how many items it leaves, is no news.
   const echoes = new Set(wordsOf(unwrapped(targetOf(page.url))).filter((word) => !isNumber(word)));
-  const gist = gistOf(withoutUrlWords(textOf(page), [...echoes].join(' ')), hrefs);
+  const hash = contentHashOf(withoutUrlWords(textOf(page), [...echoes].join(' ')), hrefs);
   const chain = new Chain(page);
-  const isKnown = chain.has(gist) || (facts.length <= MOST_FACTS && news.every((fact) => echoes.has(fact)));
+  const isKnown = chain.has(hash) || (facts.length <= MOST_FACTS && news.every((fact) => echoes.has(fact)));
   const pattern = `filter combinations ${path}?*`;
   const isStale = isKnown && !passesByFile(page, pattern, memory);
   const run = memory.countRun(`${path}?`, isStale);
@@ -167,7 +167,7 @@ export function judgeFacets(page: Page, links: readonly Step[], memory: TrapMemo
     const pairs = queryPairsOf(url);
     if (isStale && (distance > QUERY_REACH || isBarren)) cut(link, pattern);
     else if (pairs.length > 1 && isReordering(path, pairs, memory) && !link.nofollow) cut(link, pattern);
-    else if (page.url !== path) chain.extend(link, gist, distance);
+    else if (page.url !== path) chain.extend(link, hash, distance);
   }
 }
 

@@ -14,7 +14,7 @@ import { isSoft404 } from './soft-404.js';
 const MAY_VARY = /^[^#]*?[\d?]/;
 /** Longer ones are left to `maxUrlLength`, so that no rule spends long on one link. */
 const LONGEST_JUDGED_URL = 2048;
-/** Traps have little to say, and the gist of a page as long as a book takes longer than parsing it. */
+/** Traps have little to say, and the content hash of a page as long as a book takes longer than parsing it. */
 const LONGEST_JUDGED_TEXT = 50_000;
 const TEXT_SAMPLE = 64;
 

@@ -11,8 +11,8 @@ import {
 } from '../../formats/url/shape.js';
 import type { Page } from '../contract.js';
 import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './chain.js';
+import { contentHashOf, isNumber, saysEmpty, withoutDates, withoutEchoes, wordsOf } from './content-hash.js';
 import { hasOtherFigures, hasOwnFile } from './details.js';
-import { gistOf, isNumber, saysEmpty, withoutDates, withoutEchoes, wordsOf } from './page-gist.js';
 
 /** How far a chain may go with nothing new. The less a series looks like a trap, the further. */
 const REACH = { calendarMonths: 30, undated: 120, saysEmpty: 25, pager: 60, copies: 100, other: 200, catalogue: 2000 };
@@ -70,8 +70,8 @@ export function judgeCalendar(page: Page, links: readonly Step[], memory: TrapMe
   const text = textOf(page);
   const chain = new Chain(page);
   const numbers = [page.url, ...steps.map(({ url }) => url)].flatMap(numbersOf);
-  const gist = gistOf(withoutDates(text, numbers), otherHrefs(page, steps));
-  const isRepeat = !memory.add(`gist ${own.stem} ${gist}`) || chain.has(gist);
+  const hash = contentHashOf(withoutDates(text, numbers), otherHrefs(page, steps));
+  const isRepeat = !memory.add(`content ${own.stem} ${hash}`) || chain.has(hash);
   const isKnown = isRepeat || isBeyondBelief(own, text);
   const hasDetails =
     isKnown &&
@@ -102,7 +102,7 @@ export function judgeCalendar(page: Page, links: readonly Step[], memory: TrapMe
     const isGap = isPast(view) && wasFruitful;
     const isBarren = (widths.get(view.shape) ?? 0) > WIDE && memory.runOf(view.shape) >= (isGap ? GAP_RUN : BARREN_RUN);
     if (isStale && (distance > REACH.calendarMonths || isBarren)) cut(link, `calendar ${own.stem}*`);
-    else chain.extend(link, gist, distance, sameness);
+    else chain.extend(link, hash, distance, sameness);
   }
   return steps.length > 0;
 }
@@ -161,12 +161,12 @@ export function judgeSeries(page: Page, links: readonly Step[], memory: TrapMemo
   const words = wordsOf(text);
   const isEmptyList = isEmpty && isPager(page.url) && text.length < 4 * TINY_TEXT;
   const said = isEmptyList ? words.filter((word) => !isNumber(word)) : withoutEchoes(words, numbers);
-  const gist = gistOf(said, otherHrefs(page, steps));
+  const hash = contentHashOf(said, otherHrefs(page, steps));
   const chain = new Chain(page);
   const isNamed = isWordy(page.url);
   const shape = isNamed ? `${folderOf(page.url)}*` : shapeOf(page.url);
-  const isCommon = isCopy && memory.count(`copies ${folderOf(page.url)} ${gist}`) > MANY_COPIES;
-  const isKnown = isCommon || chain.has(gist);
+  const isCommon = isCopy && memory.count(`copies ${folderOf(page.url)} ${hash}`) > MANY_COPIES;
+  const isKnown = isCommon || chain.has(hash);
   // Links that multiply are bounded by the count of their pages, and a plain sequence by the length of its chain.
   const isInReach = (): boolean =>
     chain.sameness < DETAILS_REACH.pages &&
@@ -182,6 +182,6 @@ export function judgeSeries(page: Page, links: readonly Step[], memory: TrapMemo
     (steps.length > WIDE || isCopy) && run >= Math.max(isCommon && steps.length > 2 ? 0 : reach, BARREN_RUN);
   for (const { link, url } of steps) {
     if (isStale && (distance > reach || isBarren)) cut(link, `endless series ${isNamed ? shape : shapeOf(url)}`);
-    else chain.extend(link, gist, distance, isKnown ? chain.sameness + 1 : 0);
+    else chain.extend(link, hash, distance, isKnown ? chain.sameness + 1 : 0);
   }
 }

@@ -4,9 +4,9 @@ import { fingerprintOf, originOf } from '../../formats/url/fingerprint.js';
 import { isToken, targetOf } from '../../formats/url/shape.js';
 import type { Page } from '../contract.js';
 import { cut, type Step, type TrapMemory, textOf } from './chain.js';
+import { contentHashOf, withoutUrlWords } from './content-hash.js';
 import { hasOwnFile } from './details.js';
 import { filesOf } from './page-files.js';
-import { gistOf, withoutUrlWords } from './page-gist.js';
 
 interface Token {
   /** Where it stands: `?name=*` or `;name=*`, or the folders before it. */
@@ -48,15 +48,15 @@ function learn(page: Page, { place, base }: Token, memory: TrapMemory): void {
     textOf(page).replace(/\w{8,}/g, (word) => (isToken(word) ? '' : word)),
     page.url,
   );
-  const gist = fingerprintOf(gistOf(words, [String(page.links.length)]));
+  const hash = fingerprintOf(contentHashOf(words, [String(page.links.length)]));
   const earlier = memory.get(`page ${base}`);
-  memory.set(`page ${base}`, gist);
+  memory.set(`page ${base}`, hash);
   if (!memory.add(`url ${page.url}`) || earlier === undefined || memory.get(place) !== undefined) return;
-  if (earlier === gist && showsOwnFile(page, place, memory)) return;
+  if (earlier === hash && showsOwnFile(page, place, memory)) return;
   const firstProof = memory.get(`proof ${place}`);
-  if (earlier !== gist) memory.set(place, VERDICT.matters);
-  else if (firstProof === undefined) memory.set(`proof ${place}`, gist);
-  else if (firstProof !== gist) memory.set(place, VERDICT.session);
+  if (earlier !== hash) memory.set(place, VERDICT.matters);
+  else if (firstProof === undefined) memory.set(`proof ${place}`, hash);
+  else if (firstProof !== hash) memory.set(place, VERDICT.session);
 }
 
 function looksLikeSession(own: Token, linked: readonly Token[]): boolean {

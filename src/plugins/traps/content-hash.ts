@@ -1,4 +1,4 @@
-// What a page says once the echoes of its own URL are taken out. Two pages with one gist bring the same.
+// What a page says once the echoes of its own URL are taken out. Two pages with one content hash bring the same.
 import { hash } from 'node:crypto';
 import { dateWordsOf, unwrapped } from '../../formats/url/shape.js';
 
@@ -26,7 +26,7 @@ export function wordsOf(text: string): string[] {
 export const isNumber = (word: string): boolean => word.charCodeAt(0) <= 0x39;
 
 /** Short, since it is stored with queued URLs. A collision only makes one page of a chain count as stale. */
-export function gistOf(words: Iterable<string>, hrefs: readonly string[]): string {
+export function contentHashOf(words: Iterable<string>, hrefs: readonly string[]): string {
   return hash('sha1', `${[...words].join(' ')}\n${hrefs.join(' ')}`, 'base64url').slice(0, 6);
 }
 
