@@ -3,9 +3,11 @@ import type { MimeCounts } from './formats/commoncrawl/report.js';
 import type { Crawl, OpenCrawlOptions } from './open-crawl.js';
 import type { DumpCommonCrawlOptions } from './operations/dump/dump-crawl.js';
 
-export type { SettingsInput as CrawlSettings } from './config/schema.js';
+export type { Settings as ResolvedSettings, SettingsInput as CrawlSettings } from './config/schema.js';
 export type { RunOptions } from './crawl/run.js';
 export { domLinkExtractor } from './formats/dom/link-extractor.js';
+export type { Document as DomDocument } from './formats/dom/parse.js';
+export type { HtmlLink, HtmlMeta, HtmlScan, HtmlScript } from './formats/html/scan.js';
 export { parseRobots } from './formats/robots/robots.js';
 export { jsLinkExtractor } from './formats/script/link-extractor.js';
 export { basicUrlNormalizer } from './formats/url/basic-normalizer.js';
@@ -14,16 +16,30 @@ export { getHost, getHostSegments, getPage, MalformedUrlError, reverseUrl } from
 export { regexUrlFilter } from './formats/url/regex-filter.js';
 export { regexUrlNormalizer } from './formats/url/regex-normalizer.js';
 export { chooseRepr } from './formats/url/representative.js';
-export type { Link, SourceDocument } from './model/document.js';
+export type { Fields, Link, ParsedDocument, SourceDocument } from './model/document.js';
 export type { DomLinkConfig } from './model/dom-rule.js';
 export { DraglineError } from './model/errors.js';
+export type { Exchange } from './model/exchange.js';
+export type { HeaderList } from './model/headers.js';
+export type { Cause, Notes, Refusal, UrlKind, UrlState } from './model/records.js';
 export type { CrawledPage } from './operations/page-rows.js';
 export type { Story } from './operations/reports/why.js';
 export type { SettingsView } from './operations/settings-edit.js';
 export type { CrawlStatus } from './operations/status.js';
-export type { FoundLink, Page, Plugin, PluginContext, PluginFactory } from './plugins/contract.js';
-export type { Sink } from './plugins/sink.js';
+export type {
+  Candidate,
+  FoundLink,
+  OutgoingRequest,
+  Page,
+  Plugin,
+  PluginContext,
+  PluginFactory,
+  Reply,
+  RequestOptions,
+} from './plugins/contract.js';
+export type { FieldValue, IndexDocument, Sink, SinkBatch } from './plugins/sink.js';
 export type { SearchResult } from './search/hits.js';
+export type { SearchOptions } from './search/search.js';
 export type { Crawl, OpenCrawlOptions };
 
 /** Opens a crawl, or creates it. The engine and SQLite are loaded only now. */

@@ -21,7 +21,8 @@ export function anchorPaths(input: SettingsInput, folder: string): SettingsInput
   if (input.caFiles) anchored.caFiles = input.caFiles.map(anchor);
   if (input.browser?.startsWith('.')) anchored.browser = anchor(input.browser);
   if (input.plugins) {
-    const isPath = (use: string): boolean => use.startsWith('.') || (/\.[cm]?js$/.test(use) && existsSync(anchor(use)));
+    const isPath = (use: string): boolean =>
+      use.startsWith('.') || (/\.[cm]?[jt]s$/.test(use) && existsSync(anchor(use)));
     anchored.plugins = input.plugins.map((entry) => (isPath(entry.use) ? { ...entry, use: anchor(entry.use) } : entry));
   }
   if (input.credentials) {

@@ -79,9 +79,13 @@ const extraction = {
   render: z.enum(['never', 'auto', 'always']).default('never').describe('Run pages in Chromium; `auto`: empty shells.'),
   browser: z.string().optional().describe('The Chromium executable. The default is looked up on PATH.'),
   plugins: z
-    .array(z.strictObject({ use: z.string(), options: z.json().optional() }))
+    .array(z.strictObject({ use: z.string(), options: z.json().optional(), replaces: z.string().optional() }))
     .default([])
-    .describe('Modules to load in each thread: a path or a package name, and options for its factory.'),
+    .describe(
+      'Modules to load in each thread: a path or a package name, its options, and a built-in plugin that it replaces.',
+    ),
+  disabledPlugins: z.array(z.string()).default([]).describe('Names of built-in plugins to switch off.'),
+  pluginOrder: z.array(z.string()).default([]).describe('Names of plugins that must run in this order.'),
   rules: nutchRules.prefault({}),
 };
 

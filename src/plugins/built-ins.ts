@@ -10,34 +10,39 @@ import { scriptLinksPlugin } from './scripts/plugin.js';
 import { trapPlugin } from './traps/plugin.js';
 import { mediaPlugin, nutchRulesPlugin, patternPlugin, scopePlugin, sessionIdPlugin } from './url-rules/plugin.js';
 
-/** The built-in plugins that the settings call for, in running order. Rarely used ones are loaded only then. */
-export async function builtInPlugins(context: PluginContext, scope: Sites): Promise<Plugin[]> {
-  const { settings } = context;
-  const plugins = [
-    settings.stripSessionIds && sessionIdPlugin(),
-    !settings.assets && mediaPlugin(settings),
-    scopePlugin(scope),
-    patternPlugin(settings, scope),
-    settings.credentials.length > 0 && (await import('./login/credentials.js')).credentialsPlugin(context),
-    // First among the parsers, so that they all read what the browser made.
-    settings.render !== 'never' && context.online && (await import('./render/plugin.js')).renderPlugin(context),
-    listingPlugin(settings),
+/** False when the settings do not call for the plugin. */
+type Maker = () => Plugin | false | Promise<Plugin | false>;
+
+/** By name, in their usual order. Rarely used ones are loaded only when they are needed. */
+export function builtInPlugins(context: PluginContext, scope: Sites): Record<string, Maker> {
+  const { settings, online } = context;
+  const hasCredentials = settings.credentials.length > 0;
+  return {
+    'session-ids': () => settings.stripSessionIds && sessionIdPlugin(),
+    media: () => !settings.assets && mediaPlugin(settings),
+    scope: () => scopePlugin(scope),
+    patterns: () => patternPlugin(settings, scope),
+    credentials: async () => hasCredentials && (await import('./login/credentials.js')).credentialsPlugin(context),
+    // Stored pages come with their rendering.
+    render: async () =>
+      settings.render !== 'never' && online && (await import('./render/plugin.js')).renderPlugin(context),
+    listings: () => listingPlugin(settings),
     // Before the ordinary links, so that a URL's first sighting is the one with metadata.
-    settings.domLinks.length > 0 && (await import('./html/dom-rules.js')).domLinkPlugin(context),
-    htmlPlugin(settings),
-    headerPlugin(),
-    settings.scripts.mode !== 'off' && scriptLinksPlugin(context),
-    settings.assets && cssPlugin(),
-    documentPlugin(settings),
-    plainTextPlugin(),
-    settings.index.selectors.length > 0 && (await import('./html/dom-rules.js')).selectorFieldPlugin(context),
-    settings.render === 'never' && shellHintPlugin(context),
-    loginWallPlugin(),
-    robotsTagPlugin(settings, scope),
-    nutchRulesPlugin(settings),
-    settings.credentials.length > 0 && (await import('./login/action-marks.js')).actionMarksPlugin(settings),
+    dom: async () => settings.domLinks.length > 0 && (await import('./html/dom-rules.js')).domLinkPlugin(context),
+    html: () => htmlPlugin(settings),
+    headers: headerPlugin,
+    'script-links': () => settings.scripts.mode !== 'off' && scriptLinksPlugin(context),
+    css: () => settings.assets && cssPlugin(),
+    documents: () => documentPlugin(settings),
+    'plain-text': plainTextPlugin,
+    'selector-fields': async () =>
+      settings.index.selectors.length > 0 && (await import('./html/dom-rules.js')).selectorFieldPlugin(context),
+    'render-hint': () => settings.render === 'never' && shellHintPlugin(context),
+    'login-wall': loginWallPlugin,
+    'robots-tags': () => robotsTagPlugin(settings, scope),
+    rules: () => nutchRulesPlugin(settings),
+    'action-marks': async () => hasCredentials && (await import('./login/action-marks.js')).actionMarksPlugin(settings),
     // Last, so that it sees every link and knows which ones will be followed.
-    settings.traps && trapPlugin(settings),
-  ];
-  return plugins.filter((plugin) => plugin !== false);
+    traps: () => settings.traps && trapPlugin(settings),
+  };
 }

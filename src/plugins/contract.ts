@@ -5,7 +5,7 @@ import type { ParsedDocument } from '../model/document.js';
 import type { Exchange } from '../model/exchange.js';
 import type { HeaderList } from '../model/headers.js';
 import type { Cause, Notes, UrlKind, UrlState } from '../model/records.js';
-import type { Sink } from './sink.js';
+import type { Awaitable, Sink } from './sink.js';
 
 /** A link as an extractor finds it. */
 export interface FoundLink {
@@ -58,7 +58,8 @@ export interface Page {
   /** Set it to keep the page out of every index, and to say why. */
   exclusion: string | null;
   /** Set it to follow none of the page's links. */
-  nofollow: Cause | null;
+  get nofollow(): Cause | null;
+  set nofollow(cause: Cause | boolean | null);
   canonical: string | null;
   /** The one streaming pass that all plugins share; null unless the page is HTML. */
   html(): HtmlScan | null;
@@ -66,8 +67,11 @@ export interface Page {
   source(): string;
   /** A parse5 tree. It is built on first use, and ten times slower than `html()`. */
   dom(): Document;
-  /** Puts markup from a browser in place of the body, for the hooks that follow. Both are stored. */
-  useRendering(markup: string): void;
+  /**
+   * Puts markup from a browser in place of the body, for the hooks that follow. Both are stored.
+   * `navigations` are the URLs that its scripts tried to open, which become links.
+   */
+  useRendering(markup: string, navigations?: readonly string[]): void;
   /** Records why the document could not be read. Its bytes are kept and it stays out of the index. */
   fail(cause: Cause): void;
 }
@@ -103,31 +107,31 @@ export interface Candidate {
   readonly url: string;
   readonly kind: UrlKind;
   readonly seed: boolean;
+  /** A file outside the scope that a page inside it leads to. */
+  readonly attachment: boolean;
 }
 
-export interface PluginContext {
+export interface PluginContext<Options = unknown> {
   readonly settings: Settings;
-  /** The `options` of this plugin's entry in the settings. */
-  readonly options: unknown;
+  /** The `options` of this plugin's entry in the settings, as written. Undefined if it has none. */
+  readonly options: Options;
   /** False in `import`, `reparse` and `links` on a file, where `request` fails with the reason `offline`. */
   readonly online: boolean;
   /** Tells the user, once for each distinct message. */
   warn(message: string): void;
   /**
    * One request on the side. It waits its turn at the host, and obeys scope, filters, robots.txt and the address
-   * guard. Redirects are not followed. The wait does not count against `parseTimeout`.
+   * guard. Redirects are not followed. The wait does not count against the caller's `parseTimeout`.
    */
   request(url: string, options?: RequestOptions): Promise<Reply>;
   /** What the crawl knows of these URLs, in one round trip. Unknown URLs are left out. */
   lookUp(urls: readonly string[]): Promise<{ url: string; state: UrlState; guess: boolean }[]>;
 }
 
-type Awaitable<Value> = Value | Promise<Value>;
-
-/** A name and any of these hooks. The user's plugins run in the order of the settings. */
+/** A name and any of these hooks. docs/plugins.md gives their order. */
 export interface Plugin {
   name: string;
-  /** Limits `parse`, `extractLinks`, `document` and `schedule` to these media types… */
+  /** Limits the hooks from `beforeParse` to `schedule` to these media types… */
   mediaTypes?: readonly string[];
   /** …and to URLs in which this is found. */
   urlPattern?: RegExp;
@@ -156,6 +160,8 @@ export interface Plugin {
   resend?(exchange: Exchange, request: OutgoingRequest): Awaitable<boolean>;
   /** Rejects the response to a queued URL before it is read, as a failure that may be tried again. */
   response?(exchange: Exchange): Awaitable<(Cause & { retry: boolean }) | undefined>;
+  /** Runs before any parser, and may call `page.useRendering`. */
+  beforeParse?(page: Page): Awaitable<void>;
   /** Fills in `page.document`. The first plugin that returns true wins. */
   parse?(page: Page): Awaitable<boolean>;
   extractLinks?(page: Page): Awaitable<Iterable<FoundLink | string> | undefined>;
@@ -169,5 +175,7 @@ export interface Plugin {
   close?(): Awaitable<void>;
 }
 
+export type HookName = Exclude<keyof Plugin, 'name' | 'mediaTypes' | 'urlPattern' | 'keepsOwnTime'>;
+
 /** The default export of a plugin module. Each thread calls it once, so state is per thread. */
-export type PluginFactory = (context: PluginContext) => Awaitable<Plugin>;
+export type PluginFactory<Options = unknown> = (context: PluginContext<Options>) => Awaitable<Plugin>;

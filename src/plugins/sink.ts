@@ -1,5 +1,7 @@
 import type { Refusal } from '../model/records.js';
 
+export type Awaitable<Value> = Value | Promise<Value>;
+
 export type FieldValue = string | number | string[];
 
 /** One page as an index sees it. */
@@ -19,8 +21,9 @@ export interface SinkBatch {
 /** An index that is kept in step with the crawl. A batch may arrive twice, so writing must be idempotent. */
 export interface Sink {
   /** Throws when the sink is out of reach; the batch is then sent again later. */
-  write(batch: SinkBatch): Promise<Refusal[] | undefined>;
+  // biome-ignore lint/suspicious/noConfusingVoidType: a function without a return statement must fit
+  write(batch: SinkBatch): Awaitable<Refusal[] | void>;
   /** Makes what was written visible. Called when the backlog is empty. */
-  commit?(): Promise<void>;
-  close?(): Promise<void>;
+  commit?(): Awaitable<void>;
+  close?(): Awaitable<void>;
 }

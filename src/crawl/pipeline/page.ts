@@ -13,6 +13,9 @@ import type { FoundLink, Page } from '../../plugins/contract.js';
 /** What the pipeline needs to know of the URL that a response belongs to. */
 export type PageOrigin = Pick<Ticket, 'id' | 'kind' | 'depth' | 'score' | 'seed' | 'referrer' | 'notes'>;
 
+/** The finder of the URLs that a page's scripts tried to open while it was rendered. */
+export const VIA_NAVIGATION = 'render';
+
 /** A response as the plugins see it. Each view of the body is made once, on first use. */
 export class ResponsePage implements Page {
   readonly url: string;
@@ -32,6 +35,7 @@ export class ResponsePage implements Page {
   canonical: string | null = null;
   problem: Cause | null = null;
   rendering: string | null = null;
+  navigations: readonly string[] = [];
   private views: { scan?: HtmlScan; source?: string; dom?: Document; baseUrl?: string } = {};
 
   constructor(
@@ -101,7 +105,8 @@ export class ResponsePage implements Page {
     return this.views.dom;
   }
 
-  useRendering(markup: string): void {
+  useRendering(markup: string, navigations: readonly string[] = []): void {
+    this.navigations = navigations;
     this.rendering = markup;
     this.views = {};
   }

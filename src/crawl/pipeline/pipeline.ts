@@ -11,7 +11,7 @@ import type { FoundLink } from '../../plugins/contract.js';
 import { provesToBePage, seedHistoryOf } from '../../storage/policy/seed-history.js';
 import { appliesTo, HookError, type Hooks } from './hooks.js';
 import { type JudgedLink, LinkSorter } from './links.js';
-import { type PageOrigin, ResponsePage } from './page.js';
+import { type PageOrigin, ResponsePage, VIA_NAVIGATION } from './page.js';
 import { UrlFilter } from './url-filter.js';
 
 /** All that the plugins made of one response. */
@@ -94,8 +94,14 @@ export class Pipeline {
    */
   private async runHooks(page: ResponsePage, ticketId: number): Promise<void> {
     const { hooks } = this;
+    const isWanted = !this.settings.rules.unparsedTypes.includes(page.mediaType);
+    for (const plugin of isWanted ? hooks.having('beforeParse') : []) {
+      if (!appliesTo(plugin, page)) continue;
+      hooks.workOn(ticketId);
+      await hooks.call(plugin, 'beforeParse', () => plugin.beforeParse(page));
+    }
     let parsed = false;
-    for (const plugin of this.settings.rules.unparsedTypes.includes(page.mediaType) ? [] : hooks.having('parse')) {
+    for (const plugin of isWanted ? hooks.having('parse') : []) {
       if (!appliesTo(plugin, page)) continue;
       hooks.workOn(ticketId);
       parsed = await hooks.call(plugin, 'parse', () => plugin.parse(page));
@@ -111,6 +117,8 @@ export class Pipeline {
       // A generator does its work only now.
       hooks.callSync(plugin, 'extractLinks', () => addLinks(page, found, plugin.name));
     }
+    // After the extractors, so that a meta refresh keeps its meaning.
+    addLinks(page, page.navigations, VIA_NAVIGATION);
     for (const plugin of hooks.having('document')) {
       if (!appliesTo(plugin, page)) continue;
       hooks.workOn(ticketId);

@@ -155,11 +155,11 @@ export class UrlFilter {
   }
 
   /** For a URL that is normalised already, or must not be. */
-  filter(url: string, kind: UrlKind, seed: boolean, isInScope = false): Target {
-    const candidate = { url, kind, seed };
+  filter(url: string, kind: UrlKind, seed: boolean, attachment = false): Target {
+    const candidate = { url, kind, seed, attachment };
     for (const plugin of this.hooks.having('filterUrl')) {
       const verdict = this.hooks.callSync(plugin, 'filterUrl', () => plugin.filterUrl(candidate));
-      if (verdict === true || verdict === undefined || (isInScope && plugin.name === 'scope')) continue;
+      if (verdict === true || verdict === undefined) continue;
       const cause = verdict ? { reason: verdict.reason, detail: verdict.detail ?? null } : null;
       return targetOf(url, kind, cause ?? { reason: 'filter', detail: `rejected by ${plugin.name}` }, true);
     }

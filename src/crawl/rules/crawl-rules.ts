@@ -27,7 +27,9 @@ export class CrawlRules {
     warn: RuleParts['warn'],
   ) {
     this.parts = { storage, store, settings, urlFilter: pipeline.urlFilter, warn };
-    this.hasLinkHook = pipeline.hooks.userPlugins.some((hooks) => hooks.parse || hooks.extractLinks || hooks.document);
+    this.hasLinkHook = pipeline.hooks.plugins.ofUser.some(
+      ({ beforeParse, parse, extractLinks, document }) => beforeParse || parse || extractLinks || document,
+    );
   }
 
   /** Adds `seeds`, drops those that the config files in `given` no longer list, and rechecks what that affects. */

@@ -13,6 +13,8 @@ export interface RuleDigests {
   /** Null for none. Older crawls lack this and `followLinks`. */
   plugins?: string | null;
   followLinks?: string;
+  /** Absent while no built-in plugin is moved, replaced or switched off. */
+  builtIns?: string | undefined;
   /** Of the settings that belong to seeds. */
   sites?: string | undefined;
 }
@@ -23,23 +25,28 @@ export function ruleDigests(settings: Settings, sites?: string): RuleDigests {
   const { exclude, maxDepth, assets, mediaExtensions, plugins, rules, traps, validateLinks } = settings;
   const { filter, basicNormalizer, trimTrailingDot, normalize, normalizeLoops } = rules;
   const actions = [guardedOrigins(settings), settings.allowActions];
+  const builtIns = [settings.disabledPlugins, settings.pluginOrder, plugins.flatMap(({ replaces }) => replaces ?? [])];
   return {
     filters: digestOf(exclude, maxDepth, assets, mediaExtensions, plugins, filter, traps, validateLinks, actions),
     identity: digestOf(settings.stripSessionIds, basicNormalizer, trimTrailingDot, normalize, normalizeLoops),
     plugins: pluginDigest(settings),
     followLinks: `${rules.followLinks} ${rules.internalBy}`,
+    builtIns: builtIns.flat().length > 0 ? digestOf(builtIns) : undefined,
     sites,
   };
 }
 
 /** Whether a known URL might get another verdict. */
 export function rulesDiffer(earlier: RuleDigests | undefined, now: RuleDigests): boolean {
-  return (['filters', 'plugins', 'followLinks', 'sites'] as const).some((name) => earlier?.[name] !== now[name]);
+  return (['filters', 'plugins', 'builtIns', 'followLinks', 'sites'] as const).some(
+    (name) => earlier?.[name] !== now[name],
+  );
 }
 
 export function changeSince(earlier: RuleDigests | undefined, settings: Settings): Omit<RuleChange, 'hasLinkRules'> {
   const now = ruleDigests(settings);
   const isFollowLinksNew = earlier?.followLinks !== now.followLinks;
+  if (earlier?.builtIns !== now.builtIns) return { formerPlugins: 'changed', isFollowLinksNew };
   if (earlier?.plugins === undefined) return { formerPlugins: 'unknown', isFollowLinksNew };
   const isChanged = earlier.plugins !== null && earlier.plugins !== now.plugins;
   return { formerPlugins: isChanged ? 'changed' : 'same', isFollowLinksNew };

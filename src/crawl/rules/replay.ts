@@ -9,8 +9,8 @@ import { offlineContext } from '../../plugins/loading/load.js';
 import type { CrawlReader } from '../../storage/store/reader.js';
 import { createPipeline } from '../pipeline/create.js';
 import { limitUserHooks } from '../pipeline/offline-hook-limit.js';
+import { VIA_NAVIGATION } from '../pipeline/page.js';
 import type { Pipeline, Reading } from '../pipeline/pipeline.js';
-import { PULSE } from '../worker/messages.js';
 
 type LookUp = PluginContext['lookUp'];
 
@@ -47,15 +47,14 @@ export async function replayPipeline(
   const lookUp = replay.around(async (urls) =>
     (await reader.lookUp(urls)).map(({ url, state, guess }) => ({ url, state, guess: guess === 1 })),
   );
-  const watch = { isWaitingOnHost: () => false, pulse: new Float64Array(PULSE.length) };
-  const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, watch, scope);
+  const pipeline = await createPipeline({ ...offlineContext(settings, warn), lookUp }, { scope });
   limitUserHooks(pipeline.hooks, settings);
   return pipeline;
 }
 
 /** Where a page's scripts tried to take the browser is not in its markup, so those links are carried over. */
 export function keepNavigations(stored: readonly Outlink[], { document, facts }: Reading): void {
-  const navigations = stored.filter(({ via }) => via === 'render');
+  const navigations = stored.filter(({ via }) => via === VIA_NAVIGATION);
   if (navigations.length === 0) return;
   const found = new Set(document.links.map(({ url }) => url));
   const missed = navigations.filter(({ url }) => !found.has(url));

@@ -1,8 +1,10 @@
 // What today's rules make of one known URL. It does no I/O.
+
 import type { Settings } from '../../config/schema.js';
 import type { Cause, UrlRecord } from '../../model/records.js';
 import { ACTION, MARKED_ACTION, unlessAction } from '../../storage/policy/action-guard.js';
 import type { Referral } from '../../storage/policy/attachments.js';
+import { VIA_NAVIGATION } from '../pipeline/page.js';
 import type { UrlFilter } from '../pipeline/url-filter.js';
 import { strayProbe } from '../worker/sitemap-finder.js';
 
@@ -14,7 +16,7 @@ const FIXED_REASONS = new Set(['malformed', 'protocol', 'url-length', 'redirect-
 /** Built-in rules give these, but so may a plugin. */
 const SHARED_REASONS = new Set(['nofollow', 'trap', 'logout']);
 /** A URL that was found in these ways has no link in a stored page. */
-const WITHOUT_LINK = new Set(['redirect', 'render']);
+const WITHOUT_LINK = new Set(['redirect', VIA_NAVIGATION]);
 
 export interface RuleChange {
   /** Whether plugins that may have skipped URLs have since changed or gone. */

@@ -42,14 +42,14 @@ const context: SharedContext = {
   request: (url, options) => started().side.request(url, options),
   lookUp: (urls) => channel.remote.lookUp(urls),
 };
-const pipeline = await createPipeline(context, { pulse, isWaitingOnHost: () => worker?.side.isActive ?? false });
+const pipeline = await createPipeline(context, { pulse });
 const segments = await openSegments(location, context.warn);
 const client = leaseExpiry
   ? new (await import('../cluster/leased-client.js')).LeasedClient(http, leaseExpiry)
   : new HttpClient(http);
 
 const calls: WorkerCalls = {
-  start: () => started().start(),
+  start: () => pipeline.hooks.start(),
   readRobots: (origin) => started().side.readRobots(origin),
   noteSitemap: async (origin) => started().side.noteSitemaps(origin, []),
   flush: () => started().flush(),
@@ -61,4 +61,4 @@ const channel: WorkerChannel = new Channel(parentPort as MessagePort, calls, (or
 });
 worker = new PageWorker({ channel, client, pipeline, segments, settings });
 setInterval(() => (pulse[PULSE.beats] = (pulse[PULSE.beats] ?? 0) + 1), BEAT_MS);
-worker.report({ type: 'ready', plugins: pipeline.hooks.plugins.map((plugin) => plugin.name) });
+worker.report({ type: 'ready', plugins: pipeline.hooks.plugins.all.map((plugin) => plugin.name) });

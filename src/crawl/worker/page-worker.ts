@@ -1,7 +1,6 @@
 import type { Settings } from '../../config/schema.js';
 import { hostNameOf } from '../../formats/url/fingerprint.js';
 import type { Ticket } from '../../model/batch.js';
-import { DraglineError, messageOf } from '../../model/errors.js';
 import type { Cause } from '../../model/records.js';
 import { type Channel, packError } from '../../model/threads/channel.js';
 import type { HttpClient } from '../../net/http/client.js';
@@ -110,16 +109,6 @@ export class PageWorker {
   report(report: Report): void {
     this.parts.channel.send(report);
     this.planTurn();
-  }
-
-  async start(): Promise<void> {
-    const { hooks } = this.parts.pipeline;
-    try {
-      for (const plugin of hooks.having('start')) await hooks.call(plugin, 'start', () => plugin.start());
-    } catch (error) {
-      const { cause } = error as Error;
-      throw cause instanceof DraglineError ? cause : new DraglineError(messageOf(error));
-    }
   }
 
   flush(): Promise<void> {

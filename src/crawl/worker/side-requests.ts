@@ -20,29 +20,23 @@ const ROBOTS_HOPS = 5;
 const ROBOTS_BYTES = 512 * 1024;
 
 export interface SideParts {
-  coordinator: CoordinatorCalls;
+  coordinator: Pick<CoordinatorCalls, 'permit' | 'robots'>;
   fetcher: Fetcher;
-  batcher: Batcher;
+  /** Without one, nothing is stored. */
+  batcher?: Batcher;
   urlFilter: UrlFilter;
   settings: Settings;
   /** Called after something was added to the batch. */
-  recorded(): void;
+  recorded?(): void;
   warn(message: string): void;
 }
 
 export class SideRequests {
   private readonly sitemaps: SitemapFinder;
-  private pending = 0;
-  private endedAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: SideParts) {
     parts.fetcher.permits = parts.coordinator;
     this.sitemaps = new SitemapFinder(parts.urlFilter, parts.settings);
-  }
-
-  /** Whether a request is under way, or ended so lately that its maker may be about to go on. */
-  get isActive(): boolean {
-    return this.pending > 0 || performance.now() - this.endedAt < 1000;
   }
 
   /** For plugins. */
@@ -87,39 +81,33 @@ export class SideRequests {
       return { record: { ...stored, fetchedAt: Date.now() } };
     }
     const record = { origin, fetchedAt: Date.now(), status, body: Buffer.from(rules).toString('base64') };
-    this.parts.batcher.batch.robots.push(record);
+    this.parts.batcher?.batch.robots.push(record);
     this.noteSitemaps(origin, parseRobots(rules, []).sitemaps, isBorrowed);
     return { record };
   }
 
   noteSitemaps(origin: string, named: readonly string[], isBorrowed = false): void {
     const { batcher, recorded } = this.parts;
-    for (const discovery of this.sitemaps.ofOrigin(origin, named, isBorrowed)) batcher.batch.postponed.push(discovery);
-    recorded();
+    for (const discovery of this.sitemaps.ofOrigin(origin, named, isBorrowed)) batcher?.batch.postponed.push(discovery);
+    recorded?.();
   }
 
   noteSeed(url: string): void {
-    this.parts.batcher.batch.postponed.push(...this.sitemaps.ofSeed(url));
+    this.parts.batcher?.batch.postponed.push(...this.sitemaps.ofSeed(url));
   }
 
   /** `isExempt` requests are not subject to robots.txt. */
   async send(url: string, options: RequestOptions, isExempt: boolean, onBehalfOf?: string): Promise<Reply> {
     const { coordinator, fetcher, batcher, settings, recorded } = this.parts;
-    this.pending++;
-    try {
-      const permit = await coordinator.permit(url, isExempt, onBehalfOf);
-      if ('cause' in permit) return { ok: false, cause: permit.cause };
-      const fetched = await fetcher.fetch(url, permit, options, isExempt);
-      if (!fetched.ok) return fetched;
-      const { exchange } = fetched;
-      if (options.store !== false) batcher.record(null, { exchange });
-      recorded();
-      const decoded = decodeBody(exchange, Math.max(settings.maxBytes, ROBOTS_BYTES));
-      if ('error' in decoded) return { ok: false, cause: { reason: 'encoding', detail: decoded.error } };
-      return { ok: true, exchange, body: decoded.body };
-    } finally {
-      this.pending--;
-      this.endedAt = performance.now();
-    }
+    const permit = await coordinator.permit(url, isExempt, onBehalfOf);
+    if ('cause' in permit) return { ok: false, cause: permit.cause };
+    const fetched = await fetcher.fetch(url, permit, options, isExempt);
+    if (!fetched.ok) return fetched;
+    const { exchange } = fetched;
+    if (options.store !== false) batcher?.record(null, { exchange });
+    recorded?.();
+    const decoded = decodeBody(exchange, Math.max(settings.maxBytes, ROBOTS_BYTES));
+    if ('error' in decoded) return { ok: false, cause: { reason: 'encoding', detail: decoded.error } };
+    return { ok: true, exchange, body: decoded.body };
   }
 }

@@ -16,12 +16,9 @@ import { withoutUserInfo } from '../../config/secrets.js';
 import { Sites } from '../../config/sites.js';
 import { unreadableError } from '../../config/text-file.js';
 import { createPipeline } from '../../crawl/pipeline/create.js';
-import { HookError } from '../../crawl/pipeline/hooks.js';
 import type { Pipeline } from '../../crawl/pipeline/pipeline.js';
 import { type CrawlPlan, planCrawl, seedsOf } from '../../crawl/plan.js';
-import { PULSE } from '../../crawl/worker/messages.js';
 import { typeOfExtension } from '../../formats/media/media-type.js';
-import { createUrlResolver } from '../../formats/url/resolve.js';
 import { parseSeedUrl, shownSeed, tryParseSeedUrl } from '../../formats/url/seed-url.js';
 import { DraglineError, UsageError } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
@@ -121,27 +118,25 @@ async function fetchLinks(plan: CrawlPlan, url: string, { location, warn }: Link
   let client: LinksClient | undefined;
   const request = async (wanted: string, options?: RequestOptions): Promise<Reply> => {
     if (!client) throw new Error('requests cannot be made from a factory; use the start hook');
-    const url = createUrlResolver(wanted)(wanted);
-    if (url === null || !/^https?:/.test(url)) return { ok: false, cause: { reason: 'malformed', detail: wanted } };
-    const skip = options?.isLogin ? null : pipeline.urlFilter.refusal(url, options);
-    return skip ? { ok: false, cause: skip } : client.request(url, options);
+    return client.side.request(wanted, options);
   };
-  const pipeline = await createPipeline(
-    { settings: plan.settings, online: true, warn, request, lookUp: async () => [] },
-    { pulse: new Float64Array(PULSE.length), isWaitingOnHost: () => client?.isActive ?? false },
-  );
+  const pipeline = await createPipeline({
+    settings: plan.settings,
+    online: true,
+    warn,
+    request,
+    lookUp: async () => [],
+  });
   const { hooks, urlFilter } = pipeline;
-  client = new LinksClient(plan, hooks, url, (origin) => storedRobots(location, origin));
+  client = new LinksClient(plan, pipeline, (origin) => storedRobots(location, origin));
   try {
     for (const seed of plan.seeds) urlFilter.scope.add(seed.url);
-    for (const plugin of hooks.having('start')) await hooks.call(plugin, 'start', () => plugin.start());
+    await client.guardFor(url);
+    await hooks.start();
     const reply = await client.get(url);
     if (reply.ok && reply.exchange.status < 300) return await readLinks(pipeline, reply, client);
     const fault = reply.ok ? `HTTP ${reply.exchange.status}` : (reply.cause.detail ?? reply.cause.reason);
     throw new DraglineError(`Cannot fetch ${url}: ${fault}.`);
-  } catch (error) {
-    if (!(error instanceof HookError)) throw error;
-    throw error.cause instanceof DraglineError ? error.cause : new DraglineError(error.message);
   } finally {
     client.close();
     await hooks.close();

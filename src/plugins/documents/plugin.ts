@@ -24,7 +24,6 @@ export function documentPlugin({ maxBytes, parseTimeout }: Settings): Plugin {
   };
   return {
     name: 'documents',
-    keepsOwnTime: true,
     parse: (page) => isDocumentType(page.mediaType) && read(page),
     close: () => reader.close(),
   };

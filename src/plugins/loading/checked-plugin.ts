@@ -1,21 +1,18 @@
-// Wraps a user's plugin, so that a bad result is a throw of the hook that gave it. Built-in plugins pay nothing for this.
+// Wraps a user's plugin, so that a bad or late result is a throw of the hook that gave it.
 
+import { messageOf } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
-import type { OutgoingRequest, Page, Plugin, PluginContext, RequestOptions } from '../contract.js';
+import type { HookName, OutgoingRequest, Page, Plugin, PluginContext, RequestOptions } from '../contract.js';
 import { checkedSink } from './checked-sink.js';
-import { closeInTime } from './close-in-time.js';
 import * as shapes from './result-shapes.js';
+import { isPromise, untimed, withinTime } from './time-limit.js';
 
 const { checked, orNothing } = shapes;
 const RESULT = 'its result';
 
-type HookName = Exclude<keyof Plugin, 'name' | 'mediaTypes' | 'urlPattern' | 'keepsOwnTime'>;
 type Hook = (...values: unknown[]) => unknown;
 /** Calls the user's hook, and gives what the crawl may rely on. */
 type Wrapper = (hook: Hook) => (...values: never[]) => unknown;
-
-const isPromise = (value: unknown): value is PromiseLike<unknown> =>
-  typeof (value as PromiseLike<unknown> | null | undefined)?.then === 'function';
 
 /** A hook that answers at once stays one. */
 function whenDone(result: unknown, check: (value: unknown) => unknown): unknown {
@@ -119,6 +116,7 @@ const WRAPPERS: Record<Exclude<HookName, 'sink' | 'close'>, Wrapper> = {
   received: exchangeHook(resultOf(orNothing(shapes.exchange)), atOnce),
   resend: exchangeHook(resultOf(shapes.flag)),
   response: exchangeHook(resultOf(orNothing(shapes.rejection))),
+  beforeParse: pageHook(nothing),
   parse: pageHook(resultOf(shapes.flag)),
   extractLinks: (hook) => (page: Page) =>
     onPage(page, shapes.page, (checkPage) => whenDone(hook(page), (found) => checkedLinks(found, checkPage))),
@@ -126,13 +124,23 @@ const WRAPPERS: Record<Exclude<HookName, 'sink' | 'close'>, Wrapper> = {
   schedule: pageHook(resultOf(orNothing(shapes.seconds)), atOnce),
 };
 
+/** The first five cannot be async, a sink may be slow to connect, and `close` has a limit that no plugin lifts. */
+const UNTIMED = new Set(['normalizeUrl', 'filterUrl', 'score', 'received', 'schedule', 'sink', 'close']);
+
 export const HOOKS: readonly string[] = [...Object.keys(WRAPPERS), 'sink', 'close'];
 
 /** Throws when the plugin itself is malformed. */
 export function checkedPlugin(plugin: Plugin, context: Pick<PluginContext, 'settings' | 'warn'>): Plugin {
   const { name } = plugin;
-  const close = (what: string, work: () => unknown): Promise<void> =>
-    closeInTime(what, work, context.settings.parseTimeout, context.warn);
+  const { parseTimeout } = context.settings;
+  /** Never rejects: the pages are stored by now, and the other plugins still have to be closed. */
+  const close = async (what: string, work: () => unknown): Promise<void> => {
+    try {
+      await withinTime(parseTimeout, work);
+    } catch (error) {
+      context.warn(`${what} failed in close: ${messageOf(error)}`);
+    }
+  };
   const wrappers: Record<HookName, Wrapper> = {
     ...WRAPPERS,
     sink: (hook) => async () => checkedSink(await hook(), name, context.warn, close),
@@ -142,7 +150,8 @@ export function checkedPlugin(plugin: Plugin, context: Pick<PluginContext, 'sett
     const hook: unknown = Reflect.get(plugin, key);
     if (!hook) return [];
     if (typeof hook !== 'function') throw new TypeError(`its "${key}" must be a function`);
-    return [[key, wrap(hook.bind(plugin))]];
+    const timed: Hook = (...values) => withinTime(parseTimeout, () => hook.apply(plugin, values));
+    return [[key, wrap(plugin.keepsOwnTime || UNTIMED.has(key) ? hook.bind(plugin) : timed)]];
   });
   return { ...checked(shapes.plugin, plugin, 'plugin'), ...Object.fromEntries(hooks) };
 }
@@ -152,8 +161,13 @@ export function checkedContext(context: PluginContext): PluginContext {
   return {
     ...context,
     warn: (message) => context.warn(String(message)),
-    request: async (url, options = {}) =>
-      context.request(String(url), checked(shapes.requestOptions, options, "the request's options") as RequestOptions),
+    request: (url, options = {}) =>
+      untimed(() =>
+        context.request(
+          String(url),
+          checked(shapes.requestOptions, options, "the request's options") as RequestOptions,
+        ),
+      ),
     lookUp: async (urls) => context.lookUp(checked(shapes.urls, urls, 'the URLs to look up')),
   };
 }

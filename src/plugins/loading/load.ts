@@ -30,9 +30,23 @@ export function moduleUrl(use: string): string {
   }
 }
 
+/** Node runs TypeScript from 22.18 on, but only what it can strip of types, and nothing in node_modules. */
+async function importModule(use: string): Promise<{ default?: PluginFactory }> {
+  try {
+    return await import(moduleUrl(use));
+  } catch (error) {
+    const { code = '' } = Object(error) as NodeJS.ErrnoException;
+    const isUnknown = code === 'ERR_UNKNOWN_FILE_EXTENSION' && /\.[cm]?tsx?"/.test(messageOf(error));
+    if (!isUnknown && !/^ERR_UNSUPPORTED_.*TYPE(?:SCRIPT|_STRIPPING)/.test(code)) throw error;
+    const remedy = 'Compile it to JavaScript, as with "npx tsc", and name that file';
+    const other = 'Node 22.18 and later also load .ts files that need only their types removed';
+    throw new Error(`Node ${process.versions.node} cannot run this TypeScript. ${remedy}. ${other}.`);
+  }
+}
+
 async function loadPlugin(use: string, context: PluginContext): Promise<Plugin> {
   const { checkedContext, checkedPlugin, HOOKS } = await import('./checked-plugin.js');
-  const { default: factory } = (await import(moduleUrl(use))) as { default?: PluginFactory };
+  const { default: factory } = await importModule(use);
   if (typeof factory !== 'function') throw new Error('its default export must be a function that returns the plugin');
   const plugin = await factory(checkedContext(context));
   if (typeof plugin?.name !== 'string') throw new Error('its factory must return an object with a name');

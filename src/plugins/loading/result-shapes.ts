@@ -102,6 +102,7 @@ export const pageFacts = z.object({
   canonical: nullable(text),
   problem: cause.nullable(),
   rendering: text.nullable(),
+  navigations: z.array(text),
 });
 
 const outlink = z.looseObject({ url: text, text, via: text, metadata: strings.optional() });

@@ -48,7 +48,6 @@ export function credentialsPlugin(context: PluginContext): Plugin {
   const ownerOf = (url: string): ProtectedOrigin | undefined => byOrigin.get(originOf(url));
   return {
     ...guard,
-    keepsOwnTime: true,
     filterUrl: (candidate) =>
       !candidate.seed && candidate.kind === 'page' && all.some((each) => each.isLoginPage(candidate.url))
         ? LOGS_IN

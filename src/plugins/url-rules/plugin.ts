@@ -36,8 +36,8 @@ export function mediaPlugin({ mediaExtensions }: Settings): Plugin {
 export function scopePlugin(scope: Sites): Plugin {
   return {
     name: 'scope',
-    filterUrl: ({ url, kind, seed }) =>
-      seed || kind === 'sitemap' || scope.contains(url, kind !== 'page') || scope.outside,
+    filterUrl: ({ url, kind, seed, attachment }) =>
+      seed || attachment || kind === 'sitemap' || scope.contains(url, kind !== 'page') || scope.outside,
   };
 }
 

@@ -41,6 +41,15 @@ test('a browser that is missing or does not start stops the crawl with advice', 
 });
 
 describe.skipIf(!process.env.CI && !hasChromium())('with Chromium', () => {
+  test("a plugin's parser reads the rendered page", async () => {
+    const site = await serveSite({ '/': shell("root.textContent = 'made ' + 'here'") });
+    const plugin = join(scratch(), 'parser.mjs');
+    const parse = 'parse(page) { page.document.title = page.html().text; return true; }';
+    writeFileSync(plugin, `export default () => ({ name: 'parser', ${parse} });`);
+    const { pages } = await crawl(site.origin, '--render', 'auto', '--plugin', plugin, ...ONLY_BROWSER);
+    expect(await pages()).toMatchObject([{ title: 'made here' }]);
+  });
+
   test('a logged-in page loads its data, but neither goes to nor prefetches what acts', async () => {
     const data = '/wp-admin/admin-ajax.php?action=load&_wpnonce=0a1b2c3d4e';
     const site = await serveSite({
