@@ -75,7 +75,7 @@ export class ProtectedOrigin {
     const { timeout, parseTimeout, delay } = context.settings;
     this.session = new Session({
       name: `dragline session ${hash('sha256', JSON.stringify(credential))}`,
-      patienceMs: (timeout + parseTimeout + 10 * delay) * 1000,
+      answerTimeoutMs: (timeout + parseTimeout + 10 * delay) * 1000,
       initialCookies: () => this.fileCookies(),
       logIn: () => this.logIn(),
       failed: (fault) => context.warn(`Cannot log in to ${this.origin} again: ${fault}. Stored pages are kept.`),

@@ -28,7 +28,7 @@ export interface SessionParts {
   /** Called with all cookies that come to this thread. */
   noted(cookies: readonly CookieEntry[]): void;
   /** How long the keeper may be silent before it counts as dead. */
-  patienceMs: number;
+  answerTimeoutMs: number;
 }
 
 const REST_MS = 60_000;
@@ -124,9 +124,9 @@ export class Session {
 
   /** Threads wait for different times, so that only one takes a dead keeper's place. */
   private async ask(question: Extract<Message, { type: 'hello' | 'renew' }>): Promise<void> {
-    const patienceMs = question.type === 'hello' ? HELLO_MS : this.parts.patienceMs * (1 + (threadId % 16) / 8);
+    const waitMs = question.type === 'hello' ? HELLO_MS : this.parts.answerTimeoutMs * (1 + (threadId % 16) / 8);
     const wasAnswered = await new Promise<boolean>((resolve) => {
-      const timer = setTimeout(resolve, patienceMs, false);
+      const timer = setTimeout(resolve, waitMs, false);
       this.answered = () => {
         clearTimeout(timer);
         resolve(true);

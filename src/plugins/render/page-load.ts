@@ -88,13 +88,13 @@ export class PageLoad {
   }
 
   private async settle(page: Page): Promise<void> {
-    const patienceMs = Math.min(RESTLESS_MS, this.limits.timeoutMs / 2);
+    const longestWaitMs = Math.min(RESTLESS_MS, this.limits.timeoutMs / 2);
     for (let before = '', loadedAtMs: number | undefined; ; await sleep(TICK_MS)) {
       const { isLoaded, changes, timers } = await page.evaluate<Activity>(READ_ACTIVITY);
       if (isLoaded) loadedAtMs ??= this.spentMs;
       const isIdle = isLoaded && this.pending === 0;
       const now = isIdle && timers === 0 ? `${changes} ${this.requests}` : '';
-      if ((now !== '' && now === before) || this.spentMs - (loadedAtMs ?? this.spentMs) >= patienceMs) return;
+      if ((now !== '' && now === before) || this.spentMs - (loadedAtMs ?? this.spentMs) >= longestWaitMs) return;
       before = now;
     }
   }

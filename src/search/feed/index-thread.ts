@@ -11,7 +11,7 @@ import type { IndexerCommand, IndexerOptions, IndexerReport } from './indexer.js
 import { openFeeds } from './open-feeds.js';
 
 /** How long a batch that is under way may hold up a stop. */
-const BATCH_PATIENCE_MS = 400;
+const BATCH_TIMEOUT_MS = 400;
 
 const { location, settings } = await receiveData<Omit<IndexerOptions, 'warn'>>();
 const report = (message: IndexerReport): void => parentPort?.postMessage(message);
@@ -29,7 +29,7 @@ parentPort?.on('message', (command: IndexerCommand) => {
 
 await Promise.race([
   Promise.all(loops.map((loop) => loop.run({ signal: stopping.signal }))),
-  once(stopping.signal, 'abort').then(() => sleep(BATCH_PATIENCE_MS)),
+  once(stopping.signal, 'abort').then(() => sleep(BATCH_TIMEOUT_MS)),
 ]);
 report({ type: 'closing' });
 await close();

@@ -24,9 +24,9 @@ export interface Indexer {
 export type IndexerCommand = 'notify' | 'finish' | 'stop';
 export type IndexerReport = { type: 'warning'; message: string } | { type: 'closing' };
 
-const STOP_PATIENCE_MS = 700;
+const STOP_TIMEOUT_MS = 700;
 /** A thread with plugins may still be loading them, and they have to be closed too. */
-const PLUGIN_PATIENCE_MS = 5000;
+const PLUGIN_TIMEOUT_MS = 5000;
 const NOTIFY_EVERY_MS = 100;
 
 export function startIndexer({ location, settings, warn }: IndexerOptions): Indexer {
@@ -46,13 +46,13 @@ export function startIndexer({ location, settings, warn }: IndexerOptions): Inde
   thread.on('message', (report: IndexerReport) => {
     if (report.type === 'warning') warn(report.message);
     // Sinks are closed first and then plugins, each within the limit.
-    else if (hasPlugins) endIn(2 * settings.parseTimeout * 1000 + STOP_PATIENCE_MS);
+    else if (hasPlugins) endIn(2 * settings.parseTimeout * 1000 + STOP_TIMEOUT_MS);
   });
   thread.on('error', (error) => warn(`Indexing has stopped, and "dragline index" will catch up: ${messageOf(error)}`));
   let notifiedAt = 0;
   const stop = async (): Promise<void> => {
     send('stop');
-    if (!deadline) endIn(hasPlugins ? PLUGIN_PATIENCE_MS : STOP_PATIENCE_MS);
+    if (!deadline) endIn(hasPlugins ? PLUGIN_TIMEOUT_MS : STOP_TIMEOUT_MS);
     await ended;
     clearTimeout(deadline);
   };

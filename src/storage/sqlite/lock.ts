@@ -7,7 +7,7 @@ export interface Lock {
 }
 
 /** Long enough to outlast another process's `isLocked`. */
-const PATIENCE_MS = 200;
+const BUSY_TIMEOUT_MS = 200;
 
 function hold(path: string, begin: string, timeout: number): Lock | null {
   let connection: ReturnType<typeof connect> | undefined;
@@ -24,7 +24,7 @@ function hold(path: string, begin: string, timeout: number): Lock | null {
 
 /** An exclusive lock that dies with the process, or null if it is held. Node has no flock, but SQLite does. */
 export function tryLock(path: string): Lock | null {
-  return hold(path, 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE', PATIENCE_MS);
+  return hold(path, 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE', BUSY_TIMEOUT_MS);
 }
 
 export function isLocked(path: string): boolean {
