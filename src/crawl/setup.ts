@@ -27,7 +27,7 @@ export async function requireWork({ database, reader }: Storage, seeds: readonly
   if (await reader.meta(COPY_MARK))
     throw new DraglineError('This crawl has been moved here only in part. Run the same "dragline import" again.');
   if (seeds.length === 0 && (await urlCount(database)) === 0)
-    throw new UsageError('there is nothing to crawl. Give a URL, or --seeds FILE.');
+    throw new UsageError('there is nothing to crawl. Give a URL, or a list of them with `seedFile`.');
 }
 
 /** After a run that got nothing, the user has mended the site or its robots.txt, so everything is tried again. */

@@ -27,7 +27,7 @@ export async function copyCrawl(from: Storage, to: Storage): Promise<{ urls: num
       throw new DraglineError('A whole crawl can only be moved into an empty one, and the target holds URLs already.');
     const [inTheWay] = isResumed ? [] : await to.segments.list();
     if (inTheWay !== undefined)
-      throw new DraglineError(`${to.segments.locate(inTheWay)} is in the way. Name an empty place with --segments.`);
+      throw new DraglineError(`${to.segments.locate(inTheWay)} is in the way. Name an empty place with \`segments\`.`);
     await to.database.write(async (statements) => {
       for (const table of Object.keys(TABLE_KEYS)) if (table !== 'meta') await statements.run(`DELETE FROM ${table}`);
       await writeMetas(statements, { [COPY_MARK]: true });

@@ -54,7 +54,8 @@ export async function readSettingsFiles(
   { config, nutchConf, define, solr, quiet }: SettingsFiles,
   tell: Tell,
 ): Promise<Given> {
-  if (define && nutchConf === undefined) throw new UsageError('-D sets a Nutch property, so it needs --nutch-conf.');
+  if (define && nutchConf === undefined)
+    throw new UsageError('`define` sets a Nutch property, so it needs `nutchConf`.');
   const properties = { ...(solr !== undefined && { 'solr.server.url': solr }), ...define };
   const path = config ?? (nutchConf === undefined ? findConfigFile() : undefined);
   const layers: Layer[] = [];

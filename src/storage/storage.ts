@@ -58,7 +58,7 @@ export async function openStorage(location: Location, { create = false } = {}): 
   if (create) prepareFolder(dir);
   else if (!(await hasCrawl(location))) {
     throw new DraglineError(
-      `There is no crawl in ${dir}. Start one with "dragline crawl URL", or name its folder with --dir.`,
+      `There is no crawl in ${dir}. Start one with "dragline crawl URL", or name its folder with \`dir\`.`,
     );
   }
   const database = new SqliteDatabase(join(dir, 'crawl.db'), migrations(SQLITE_TYPES));
@@ -75,7 +75,7 @@ export async function openStorage(location: Location, { create = false } = {}): 
       const lock = tryLock(lockPath);
       if (!lock) {
         throw new DraglineError(
-          `Another crawl is already running in ${dir}, which is locked. Stop it, or use another --dir.`,
+          `Another crawl is already running in ${dir}, which is locked. Stop it, or use another \`dir\`.`,
         );
       }
       try {

@@ -59,7 +59,7 @@ function reachSettings(
   if (!hasFilter && folder.isEnabled('urlfilter-regex')) lacking.push('regex-urlfilter.txt');
   if (lacking.length === 0) return { scope: 'any', assets: true };
   if (staysInternal) return { scope: 'any' };
-  folder.notes.push(`For want of ${lacking.join(' and ')}, the crawl stays below its seeds; --scope changes that.`);
+  folder.notes.push(`For want of ${lacking.join(' and ')}, the crawl stays below its seeds; \`scope\` changes that.`);
   return {};
 }
 

@@ -91,7 +91,7 @@ export class JobQueue {
     } catch (error) {
       await jobs?.close();
       const hint = /NOAUTH|WRONGPASS/.test(messageOf(error))
-        ? ' Its password goes in --queue or DRAGLINE_QUEUE_PASSWORD.'
+        ? ' Its password goes in `queue` or DRAGLINE_QUEUE_PASSWORD.'
         : '';
       const cause = (messageOf(error) || String(codeOf(error))).replace(/\.$/, '');
       throw new DraglineError(`Cannot use the queue at ${shownUrl(url)}: ${cause}.${hint}`);

@@ -30,7 +30,7 @@ export async function openToJoin(location: Location, signal: AbortSignal): Promi
   try {
     while (!(await readSession(storage.database))) {
       if (!mayWait() && (signal.aborted || !(await storage.isRunning())))
-        throw new DraglineError('This crawl has not been started. Run "dragline crawl" with the same --store first.');
+        throw new DraglineError('This crawl has not been started. Run "dragline crawl" with the same `store` first.');
       await sleep(LOOK_AGAIN_MS);
     }
     await awaitNextRun(storage as ClusterStorage, signal);

@@ -144,9 +144,9 @@ export class ClusterRun {
       throw new DraglineError(OTHER_SETTINGS);
     const { queue } = (await reader.meta<ClusterRecord>('cluster')) ?? {};
     if (location.queue && !queue)
-      throw new UsageError('this crawl is running with its queue in PostgreSQL. Leave --queue out.');
+      throw new UsageError('this crawl is running with its queue in PostgreSQL. Leave `queue` out.');
     if (location.queue && shownUrl(location.queue) !== queue)
-      throw new UsageError(`this crawl is running with its queue at ${queue}. Leave --queue out, or name that one.`);
+      throw new UsageError(`this crawl is running with its queue at ${queue}. Leave \`queue\` out, or name that one.`);
     this.jobs = await JobQueue.open(location.queue ?? queue ?? location.store, session.id);
     if (joinOnly) return session;
     await storeSettings(storage, { ...update, shared: undefined }, ({ changesKnown }) => {

@@ -93,7 +93,7 @@ export class OriginChecker {
       origin.insecure = site.insecure;
       const route = await router.route(origin.name, site.allowPrivate);
       if ('cause' in route && route.cause.reason === 'private-address') {
-        warn(`Skipping ${origin.name}: ${route.cause.detail}. Use --allow-private to crawl it.`);
+        warn(`Skipping ${origin.name}: ${route.cause.detail}. Use \`allowPrivate\` to crawl it.`);
         origin.closure = { type: 'barred', cause: route.cause };
         origin.validUntil = Date.now() + ADDRESSES_VALID_MS;
         return;

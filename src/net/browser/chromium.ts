@@ -9,7 +9,7 @@ const USUAL_PLACES: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`),
   win32: ['C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe'],
 };
-const ADVICE = 'Install one, as with "apt install chromium", or name it with --browser PATH.';
+const ADVICE = 'Install one, as with "apt install chromium", or name it with `browser`.';
 const LAUNCH_MS = 60_000;
 
 /** What is intercepted is answered before these apply. All else, such as WebSockets and prefetches, ends here. */

@@ -53,7 +53,8 @@ function entriesOf(lists: readonly string[] | undefined, form: RegExp, demand: s
 export function compileFilter(options: FilterOptions): Filter {
   const prefixes = (options.url ?? []).map((prefix) => {
     const parsed = /^https?:/i.test(prefix) && URL.parse(prefix);
-    if (!parsed) throw new UsageError(`--url needs the start of an http or https URL, not ${JSON.stringify(prefix)}.`);
+    if (!parsed)
+      throw new UsageError(`\`url\` needs the start of an http or https URL, not ${JSON.stringify(prefix)}.`);
     return parsed.href;
   });
   const include = compilePatterns(options.include ?? [], 'include');
@@ -61,12 +62,12 @@ export function compileFilter(options: FilterOptions): Filter {
   const types = entriesOf(
     options.type,
     /^[\w.+-]+\/(?:\*|[^\s*/;]+)$/,
-    '--type needs a type such as text/html or image/*',
+    '`type` needs a type such as text/html or image/*',
   );
-  const statuses = entriesOf(options.status, /^[1-9](?:\d\d|xx)$/, '--status needs a status such as 200 or 4xx');
-  const since = options.since === undefined ? -Infinity : spanOf(options.since, '--since').first;
-  const until = options.until === undefined ? Infinity : spanOf(options.until, '--until').last;
-  if (since > until) throw new UsageError('--since is later than --until.');
+  const statuses = entriesOf(options.status, /^[1-9](?:\d\d|xx)$/, '`status` needs a status such as 200 or 4xx');
+  const since = options.since === undefined ? -Infinity : spanOf(options.since, '`since`').first;
+  const until = options.until === undefined ? Infinity : spanOf(options.until, '`until`').last;
+  if (since > until) throw new UsageError('`since` is later than `until`.');
   const isDated = options.since !== undefined || options.until !== undefined;
   return {
     acceptsUrl: (url) =>

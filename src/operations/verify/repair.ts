@@ -33,7 +33,7 @@ export async function requireSoundCapture(storage: Storage): Promise<void> {
   if (!first) return;
   throw new DraglineError(
     `No capture can be read from ${segments.locate(first.segmentId)} or any other segment, so nothing was dropped. ` +
-      'Check that the right volume is mounted. If they are lost for good, add --accept-loss.',
+      'Check that the right volume is mounted. If they are lost for good, add `acceptLoss`.',
   );
 }
 

@@ -37,7 +37,7 @@ export function shellHintPlugin({ warn }: PluginContext): Plugin {
       if (hasWarned || !isEmptyShell(page)) return;
       hasWarned = true;
       // It names no URL, so that the warnings of several threads are one.
-      warn('Some pages are empty until their scripts run. A new crawl with --render auto reads them in a browser.');
+      warn('Some pages are empty until their scripts run. A new crawl with `render` auto reads them in a browser.');
     },
   };
 }

@@ -23,7 +23,7 @@ export interface SegmentPlace {
 
 function absentError(shown: string): DraglineError {
   return new DraglineError(
-    `${shown} does not hold this crawl's segments: it has no ${MARKER}. Mount them there, or name their place with --segments.`,
+    `${shown} does not hold this crawl's segments: it has no ${MARKER}. Mount them there, or name their place with \`segments\`.`,
   );
 }
 
@@ -93,7 +93,7 @@ export async function openSegmentPlace(given: string, patience: Patience): Promi
 
 export function takenError({ shown }: SegmentPlace): DraglineError {
   return new DraglineError(
-    `${shown} holds the segments of another crawl. Give this one its own place with --segments.`,
+    `${shown} holds the segments of another crawl. Give this one its own place with \`segments\`.`,
   );
 }
 

@@ -139,11 +139,11 @@ async function attach(location: ClusterLocation, database: PostgresDatabase, cre
   const address = location.segments ?? record?.segments;
   if (!record && !create) {
     throw new DraglineError(
-      `There is no crawl ${describe(location)}. Start one with "dragline crawl URL --store … --segments …", or choose another with --name.`,
+      `There is no crawl ${describe(location)}. Start one with a seed and \`segments\`, or choose another with \`name\`.`,
     );
   }
   if (address === undefined)
-    throw new UsageError('a new crawl on PostgreSQL needs --segments: s3://bucket/prefix, or a shared folder.');
+    throw new UsageError('a new crawl on PostgreSQL needs `segments`: s3://bucket/prefix, or a shared folder.');
   const place = await openSegmentPlace(address, database.patience);
   if (!record || (create && location.segments !== undefined)) record = await establish(database, place);
   else await migrateAll(database);

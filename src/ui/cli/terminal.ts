@@ -54,9 +54,10 @@ export function tellWarning(text: string): void {
 
 /** Progress or a warning, on stderr; or, after `dragline: `, the fault that ends the command. `fields` go to JSON logs. */
 export function tell(text: string, fields?: object): void {
-  const message = text.replace(/^dragline: /, '');
-  if (logsAreJson) logEvent('message', { ...(message !== text && { level: 'error' }), message, ...fields });
-  else process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plain(withProgram(text))}\n`);
+  const shown = forCommandLine(text);
+  const message = shown.replace(/^dragline: /, '');
+  if (logsAreJson) logEvent('message', { ...(message !== shown && { level: 'error' }), message, ...fields });
+  else process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plain(shown)}\n`);
 }
 
 export function formatCount(count: number): string {
@@ -96,7 +97,22 @@ export const PROGRAM =
     ? 'npm start --'
     : 'dragline';
 
-/** The layers below do not know how the program was started, and quote its commands as `"dragline COMMAND"`. */
-export function withProgram(message: string): string {
-  return message.replace(/"dragline (?=[a-z])/g, `"${PROGRAM} `);
+/** The options that messages may name. Any other word in backquotes may be crawled text, and is left alone. */
+export const NAMED_OPTIONS =
+  `acceptDeletions acceptLoss allowPrivate assets base browser define dir exclude include linkdb
+  maxBytes maxDepth name nutchConf out queue refresh render rounds scope seedFile segments serve since status store
+  top type until url watch`.split(/\s+/);
+
+const flagOf = (option: string): string =>
+  option === 'seedFile' ? '--seeds' : `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+
+/**
+ * The layers below speak to the library's users: they name an option in backquotes, and quote a command as
+ * `"dragline COMMAND"`. This gives the flag, and the command as this program was started.
+ */
+export function forCommandLine(message: string): string {
+  return message
+    .replace(/`(\w+)`/g, (whole, name: string) => (NAMED_OPTIONS.includes(name) ? flagOf(name) : whole))
+    .replace(/`clearSettings\(\[(.*?)\]\)`/g, '"dragline settings --clear $1"')
+    .replace(/"dragline (?=[a-z])/g, `"${PROGRAM} `);
 }

@@ -35,14 +35,14 @@ test.each(['(?i)/DOCS/', '\\Q/docs/a.\\E', '/\\p{Lower}++/a', '\\.html\\z'])(
 );
 
 test.each([
-  [{ since: '2025-02-30' }, '--since needs a date'],
-  [{ until: 'yesterday' }, '--until needs a date'],
+  [{ since: '2025-02-30' }, '`since` needs a date'],
+  [{ until: 'yesterday' }, '`until` needs a date'],
   [{ since: '2025-03-02', until: '2025-03-01' }, 'later than'],
-  [{ type: ['html'] }, '--type needs'],
-  [{ status: ['ok'] }, '--status needs'],
+  [{ type: ['html'] }, '`type` needs'],
+  [{ status: ['ok'] }, '`status` needs'],
   [{ include: ['('] }, 'include is wrong'],
   [{ exclude: ['*.pdf'] }, 'not a glob'],
-  [{ url: ['/docs'] }, '--url needs'],
+  [{ url: ['/docs'] }, '`url` needs'],
 ])('refuses %j', (options, message) => {
   expect(() => compileFilter(options)).toThrow(message);
 });

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
-import { print, printJson, withProgram } from '../terminal.js';
+import { forCommandLine, print, printJson } from '../terminal.js';
 
-const oneLine = (text: string): string => withProgram(text.replace(/\n/g, ' '));
+const oneLine = (text: string): string => forCommandLine(text.replace(/\n/g, ' '));
 
 async function run(url: string, options: CrawlOptions): Promise<void> {
   const story = await withCrawl(options, (crawl) => crawl.why(url));
