@@ -124,12 +124,15 @@ function hopLine({ url, via }: LinkHop): string {
   return `${url} (${ORIGINS[via] ?? `found by ${ELEMENTS.has(via) ? `<${via}>` : via}`})`;
 }
 
-function ruleLines({ rule, robots, reason, state }: StoryFacts): Line[] {
+function ruleLines({ rule, keptOutOfScope, robots, reason, state }: StoryFacts): Line[] {
   const verdict = (cause: Cause): string => `Today's rules skip it: ${because(cause)}.`;
+  const passes = keptOutOfScope
+    ? "No seed's scope has it. It stays, since it was imported or fetched under a wider scope."
+    : 'Scope and filters let it through.';
   const robotsLine =
     robots?.rule && `robots.txt line ${robots.line} ${robots.allowed ? 'allows' : 'bars'} it: ${robots.rule}`;
   return [
-    rule ? verdict(rule) : 'Scope and filters let it through.',
+    rule ? verdict(rule) : passes,
     robots && (robotsLine ?? 'No line of robots.txt bars it.'),
     (state === 'skipped' || state === 'unknown') && REASONS[reason ?? '']?.[1],
   ];

@@ -42,6 +42,8 @@ export interface StoryFacts {
   title: string | null;
   /** What today's scope and filters have against it. */
   rule: Cause | null;
+  /** It stays although no seed's scope has it: it was imported, or fetched under a wider scope. */
+  keptOutOfScope: boolean;
   /** Null when robots.txt is not obeyed, or has not been read. */
   robots: RobotsVerdict | null;
   /** The latest ones, oldest first. */
@@ -76,6 +78,7 @@ export function unknownFacts(url: string): StoryFacts {
   return {
     ...{ url, state: 'unknown', reason: null, detail: null, path: [], hops: [], id: null, normalizedFrom: [] },
     ...{ kind: 'page', depth: null, guess: false, inSitemap: false, status: null, title: null, rule: null },
+    keptOutOfScope: false,
     ...{ robots: null, fetches: [], triedAt: null, attempts: 0, redirects: [], canonical: null, duplicateOf: null },
     ...{ canonicalIgnored: false, held: null },
     ...{ representative: null, exclusion: null, indexes: [], change: null, wait: null, dueAt: null, similar: [] },

@@ -6,6 +6,7 @@ import { withoutUserInfo } from '../../config/secrets.js';
 import { offlinePipeline } from '../../crawl/pipeline/create.js';
 import type { Pipeline } from '../../crawl/pipeline/pipeline.js';
 import type { UrlFilter } from '../../crawl/pipeline/url-filter.js';
+import { attachmentsAmong } from '../../crawl/rules/referrals.js';
 import { SeedFollower } from '../../crawl/rules/seed-follower.js';
 import { previewSettings, updateOf } from '../../crawl/rules/seed-settings.js';
 import { parseRobots, type RobotsVerdict } from '../../formats/robots/robots.js';
@@ -114,7 +115,15 @@ export class UrlExplainer {
       const skip = record.inSitemap ? unlessAction(verdict) : verdict;
       // Scope decides which URLs come in. One that was imported, or fetched under a wider scope, stays and is revisited.
       const rule = skip?.reason === 'scope' && record.state !== 'skipped' && facts.triedAt !== null ? null : skip;
-      return tellStory({ ...facts, rule, robots, indexes: await this.search.states(settings, record.id) });
+      const keptOutOfScope =
+        rule !== skip && (await attachmentsAmong([record], storage.reader, urlFilter.scope)).size === 0;
+      return tellStory({
+        ...facts,
+        rule,
+        keptOutOfScope,
+        robots,
+        indexes: await this.search.states(settings, record.id),
+      });
     }
     const barred = robots?.allowed === false && {
       reason: 'robots',

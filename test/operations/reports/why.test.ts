@@ -64,6 +64,7 @@ test('an imported page is not called out of scope in a crawl without seeds', asy
   await dragline('import', `${source.dir}/segments`, '--dir', dir);
   const opened = await openCrawl({ dir });
   expect(await opened.why(`${origin}/docs/a`)).toMatchObject({ state: 'fetched', rule: null });
+  expect(JSON.stringify((await opened.why(`${origin}/docs/a`)).sections)).toContain("No seed's scope has it. It stays");
   expect(await opened.why(`${origin}/outside`)).toMatchObject({ state: 'skipped', rule: { reason: 'scope' } });
   await opened.close();
 });
