@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type MessagePort, parentPort, type ResourceLimits, Worker } from 'node:worker_threads';
 import { builtFile } from '../product.js';
+import { heapMb } from './v8-flags.js';
 
 /** Entry points, under dist/. */
 const ENTRIES = {
@@ -15,23 +16,12 @@ type Entry = keyof typeof ENTRIES;
 
 /** Node's default of 48 MB for each thread would be a third of a crawl's memory, and is hardly faster. */
 const YOUNG_GENERATION_MB = 12;
-/** Under a limit below 2 GB, V8 lets a heap grow to twice what is alive, and not to four times. */
-const FRUGAL_HEAP_MB = 2000;
-/** From this limit on, V8 maps its built-in functions next to a thread's compiled code, where calls cost less. */
-const NEAR_CALLS_HEAP_MB = 2048;
-
-let heapMb = FRUGAL_HEAP_MB;
 
 const early = new Map<Entry, Worker>();
 
 /** Flags such as --input-type belong to the caller's entry point, and would stop a thread from loading its own. */
-export function threadArguments(): string[] | undefined {
+function threadArguments(): string[] | undefined {
   return process.execArgv.some((flag) => /^(--input-type|--eval|-e$)/.test(flag)) ? [] : undefined;
-}
-
-/** For a process whose flags limit the growth of heaps already. */
-export function preferNearCalls(): void {
-  heapMb = NEAR_CALLS_HEAP_MB;
 }
 
 function start(entry: Entry, limits?: ResourceLimits): Worker {

@@ -7,8 +7,8 @@ import { DraglineError, UsageError } from '../../model/errors.js';
 import { LinkGraph } from '../../storage/graph/link-graph.js';
 import { currentSettings } from '../../storage/settings.js';
 import { type Location, openStorage, type Storage } from '../../storage/storage.js';
+import { BatchThreads } from '../export/batch-threads.js';
 import type { Watcher } from '../export/batches.js';
-import { ThreadCrew } from '../export/export-crew.js';
 import { openScratch } from '../export/scratch.js';
 import { type DumpJob, dumpArchive, dumpCrawl } from './dump.js';
 import { crawlInlinks, type InlinkSource, LINKDB_TABLE, nutchInlinks } from './inlinks.js';
@@ -88,9 +88,17 @@ async function dumpSource(request: DumpRequest, context: DumpContext): Promise<D
     if (source && 'items' in source) return await dumpArchive(source.items, await jobFor(null));
     const storage = await openCrawlAt(source ? { type: 'folder', dir: source.crawlDir } : context.location, closers);
     const { reader, segments, location } = storage;
-    const crew = new ThreadCrew(new DumpWork(segments), { job: 'dump', location }, { load: 'light', threads });
-    closers.push(() => crew.close());
-    return await dumpCrawl({ reader, segments, segmentId: source?.segmentId ?? null }, crew, await jobFor(storage));
+    const batchThreads = new BatchThreads(
+      new DumpWork(segments),
+      { job: 'dump', location },
+      { load: 'light', threads },
+    );
+    closers.push(() => batchThreads.close());
+    return await dumpCrawl(
+      { reader, segments, segmentId: source?.segmentId ?? null },
+      batchThreads,
+      await jobFor(storage),
+    );
   } finally {
     for (const close of closers.reverse()) await close();
   }

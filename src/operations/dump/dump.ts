@@ -8,7 +8,8 @@ import type { Capture } from '../../model/records.js';
 import { captureHistories } from '../../storage/queries/captures.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { CrawlReader } from '../../storage/store/reader.js';
-import { batchesOf, type Crew, inOrder, type Watcher } from '../export/batches.js';
+import type { BatchThreads } from '../export/batch-threads.js';
+import { batchesOf, inOrder, type Watcher } from '../export/batches.js';
 import { incompleteError } from '../export/output.js';
 import { asPublished, shareOfCrawl } from '../export/selection.js';
 import type { InlinkSource } from './inlinks.js';
@@ -81,7 +82,11 @@ async function* itemBatches(crawl: StoredCrawl, { options, inlinks }: DumpJob): 
   }
 }
 
-export async function dumpCrawl(crawl: StoredCrawl, crew: Crew<DumpWork>, job: DumpJob): Promise<DumpReport> {
+export async function dumpCrawl(
+  crawl: StoredCrawl,
+  threads: BatchThreads<DumpWork>,
+  job: DumpJob,
+): Promise<DumpReport> {
   const { options, watcher } = job;
   const shareAt = await shareOfCrawl(crawl.reader);
   let records = 0;
@@ -102,8 +107,8 @@ export async function dumpCrawl(crawl: StoredCrawl, crew: Crew<DumpWork>, job: D
   }
   // This makes the folder and the empty report, even for a crawl with nothing to dump.
   let total = createDumpWriter(options).finish();
-  await run(crew.width, async (items) => {
-    const { report, damage } = await crew.call((work) => work.files(items, options));
+  await run(threads.width, async (items) => {
+    const { report, damage } = await threads.call((work) => work.files(items, options));
     total = mergeDumpReports([total, report]);
     return damage;
   });

@@ -23,13 +23,6 @@ export interface Watcher {
   onProgress?(progress: Progress): void;
 }
 
-/** Threads that each hold a `Work`. */
-export interface Crew<Work> {
-  /** How many calls keep them busy. */
-  readonly width: number;
-  call<Value>(task: (work: Work) => Promise<Value>): Promise<Value>;
-}
-
 /** Cuts slices of rows into batches by the size of what they store. */
 export async function* batchesOf<Item extends { capture: Capture | null }>(
   slices: AsyncIterable<Item[]>,

@@ -7,8 +7,8 @@ import { encodeWarcinfo } from '../../formats/warc/write.js';
 import { UsageError } from '../../model/errors.js';
 import type { Capture } from '../../model/records.js';
 import type { Storage } from '../../storage/storage.js';
+import { BatchThreads } from './batch-threads.js';
 import { BATCH_BYTES, batchesOf, inOrder, type Watcher } from './batches.js';
-import { ThreadCrew } from './export-crew.js';
 import type { Filter } from './filter.js';
 import { EXPORT_FORMATS, type ExportFormat, type ExportRow, type Format } from './formats.js';
 import { fileOutput, incompleteError, type Output, prepareFile, writeFolder } from './output.js';
@@ -42,7 +42,7 @@ async function checkSelectors({ keep, drop }: Settings['content']): Promise<void
 
 class Export {
   private readonly format: ExportFormat;
-  private readonly crew: ThreadCrew<ExportWork>;
+  private readonly threads: BatchThreads<ExportWork>;
   private readonly templates: SiteTemplates | undefined;
   private records = 0;
   private hasDamage = false;
@@ -59,9 +59,9 @@ class Export {
     const stopped = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
     signal?.addEventListener('abort', () => Atomics.store(stopped, 0, 1), { once: true });
     const local = new ExportWork(storage.segments, () => setImmediate().then(() => signal?.throwIfAborted()));
-    const crewOptions = { load: takesMainContent ? 'heavy' : 'light', threads: request.threads } as const;
-    this.crew = new ThreadCrew(local, { job: 'export', location: storage.location, stopped }, crewOptions);
-    const learn = (sample: Capture[]) => this.crew.call((work) => work.template(sample, settings.maxBytes));
+    const threadOptions = { load: takesMainContent ? 'heavy' : 'light', threads: request.threads } as const;
+    this.threads = new BatchThreads(local, { job: 'export', location: storage.location, stopped }, threadOptions);
+    const learn = (sample: Capture[]) => this.threads.call((work) => work.template(sample, settings.maxBytes));
     if (takesMainContent && settings.content.main) this.templates = new SiteTemplates(storage.reader, learn);
   }
 
@@ -79,7 +79,7 @@ class Export {
       this.watcher.signal?.throwIfAborted();
       throw error;
     } finally {
-      await this.crew.close();
+      await this.threads.close();
       await this.templates?.close();
     }
   }
@@ -138,12 +138,12 @@ class Export {
       const templates = (await this.templates?.of(rows.flatMap(({ record }) => record?.hostId ?? []))) ?? new Map();
       signal?.throwIfAborted();
       const rules = { settings: this.settings.content, maxBytes: this.settings.maxBytes, templates };
-      return this.crew.call((work) => work.encode(rows, { format, rules, gzip, folder }));
+      return this.threads.call((work) => work.encode(rows, { format, rules, gzip, folder }));
     };
     const shareAt = await shareOfCrawl(this.storage.reader);
     const slices = this.format.rows.select(this.storage.reader, filter, all);
     const batches = batchesOf(slices, BATCH_BYTES[this.format.takesMainContent ? 'dom' : 'plain']);
-    for await (const [batch, result] of inOrder(batches, { width: this.crew.width, signal }, encode)) {
+    for await (const [batch, result] of inOrder(batches, { width: this.threads.width, signal }, encode)) {
       for (const damage of result.damage) onDamage(damage);
       this.hasDamage ||= result.damage.length > 0;
       yield result;

@@ -1,10 +1,11 @@
 // The entry point of a thread that works on the batches of an export or a dump.
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import { Channel } from '../../model/threads/channel.js';
+import { receiveData } from '../../model/threads/spawn.js';
 import { openSegments } from '../../storage/storage.js';
-import type { CrewThreadData } from './export-crew.js';
+import type { BatchThreadData } from './batch-threads.js';
 
-const { job, location, stopped } = workerData as CrewThreadData;
+const { job, location, stopped } = await receiveData<BatchThreadData>();
 
 async function checkpoint(): Promise<void> {
   if (stopped && Atomics.load(stopped, 0)) throw new Error('the export was stopped');

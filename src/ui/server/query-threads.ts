@@ -1,10 +1,10 @@
 // Queries run on their own threads, so that none of them holds up the coordinator of a crawl in this process.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
 import { DraglineError } from '../../model/errors.js';
-import { Channel, packError, unpackError } from '../../model/threads/channel.js';
-import { threadArguments } from '../../model/threads/spawn.js';
+import { ThreadPool } from '../../model/threads/pool.js';
+import { spawnThread } from '../../model/threads/spawn.js';
+import { Thread } from '../../model/threads/thread.js';
 import type { OpenCrawl } from '../../open-crawl.js';
 import type { Queries } from './queries.js';
 import { Refusal } from './refusal.js';
@@ -14,21 +14,26 @@ export type QueryThreadData = Pick<OpenCrawl, 'location' | 'given'>;
 /** Only `graph` queries may first have to build the link graph, so no other waits for that. */
 export type Lane = 'quick' | 'deep' | 'graph';
 
-const CLOSE_PATIENCE_MS = 1000;
+const CLOSE_GRACE_MS = 1000;
 
 export class QueryThreads {
-  private readonly threads = new Map<Lane, { worker: Worker; remote: Queries }>();
+  private readonly pools: Record<Lane, ThreadPool<Thread<Queries>>>;
   private exists = false;
   private isClosed = false;
   private preparedFor: string | undefined;
 
-  constructor(private readonly crawl: OpenCrawl) {}
+  constructor(private readonly crawl: OpenCrawl) {
+    const data: QueryThreadData = { location: crawl.location, given: crawl.given };
+    // A report may need more memory than the threads of a crawl are allowed.
+    const start = () => new Thread<Queries>(spawnThread('query-thread', data, {}));
+    this.pools = { quick: new ThreadPool(start), deep: new ThreadPool(start), graph: new ThreadPool(start) };
+  }
 
   /** Null while there is no crawl. */
   async find(lane: Lane): Promise<Queries | null> {
     this.exists ||= await this.crawl.exists();
     if (this.isClosed) throw new DraglineError('The server is stopping.');
-    return this.exists ? (this.threads.get(lane)?.remote ?? this.spawn(lane)) : null;
+    return this.exists ? this.pools[lane].pick(1).channel.remote : null;
   }
 
   async ask(lane: Lane): Promise<Queries> {
@@ -49,25 +54,8 @@ export class QueryThreads {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    const endings = [...this.threads.values()].map(async ({ worker, remote }) => {
-      await Promise.race([Promise.allSettled([remote.close()]), sleep(CLOSE_PATIENCE_MS, undefined, { ref: false })]);
-      await worker.terminate();
-    });
-    await Promise.all(endings);
-  }
-
-  /** A thread that fails is replaced at the next request. */
-  private spawn(lane: Lane): Queries {
-    const entry = new URL('./query-thread.js', import.meta.url);
-    const { location, given } = this.crawl;
-    const worker = new Worker(entry, { workerData: { location, given }, execArgv: threadArguments() });
-    const channel = new Channel<Queries>(worker, {});
-    worker.once('error', (error) => channel.close(unpackError(packError(error))));
-    worker.once('exit', () => {
-      channel.close(new DraglineError('The query was cut short.'));
-      this.threads.delete(lane);
-    });
-    this.threads.set(lane, { worker, remote: channel.remote });
-    return channel.remote;
+    const windDown = ({ channel }: Thread<Queries>) =>
+      Promise.race([channel.remote.close(), sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
+    await Promise.all(Object.values(this.pools).map((pool) => pool.close(windDown)));
   }
 }

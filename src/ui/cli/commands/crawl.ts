@@ -6,11 +6,11 @@ import { withServeFlags } from '../serve-flags.js';
 
 async function run(seeds: string[], options: CrawlCommandOptions, command: Command): Promise<void> {
   const signal = interruptSignal();
-  const [{ tuneProcess }, { startEarly }] = await Promise.all([
-    import('../process-tuning.js'),
+  const [{ setV8Flags }, { startEarly }] = await Promise.all([
+    import('../../../model/threads/v8-flags.js'),
     import('../../../model/threads/spawn.js'),
   ]);
-  tuneProcess();
+  setV8Flags();
   startEarly('page-thread');
   startEarly('store-thread');
   const { runCrawl } = await import('../run-crawl.js');

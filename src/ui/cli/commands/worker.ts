@@ -16,7 +16,7 @@ interface Options extends LocationOptions {
 async function run({ threads, concurrency, json, ...options }: Options): Promise<void> {
   if (options.store === undefined) throw new UsageError('a worker needs --store, the database of the crawl to join.');
   const signal = interruptSignal();
-  (await import('../process-tuning.js')).tuneProcess(options);
+  (await import('../../../model/threads/v8-flags.js')).setV8Flags();
   const [{ totalsOf }, { Meter }] = await Promise.all([
     import('../../../operations/status.js'),
     import('../crawl-summary.js'),

@@ -1,5 +1,4 @@
 import { setFlagsFromString } from 'node:v8';
-import { preferNearCalls } from '../../model/threads/spawn.js';
 
 const V8_FLAGS = [
   // Young heaps are small and the cores are taken, so a collection that calls for helpers mostly waits for them.
@@ -13,12 +12,19 @@ const V8_FLAGS = [
   // Under a large limit, a heap would grow to four times what is alive.
   '--heap-growing-percent=100',
 ];
+/** Under a limit below 2 GB, V8 lets a heap grow to twice what is alive, and not to four times. */
+const FRUGAL_HEAP_MB = 2000;
+/** From this limit on, V8 maps its built-in functions next to a thread's compiled code, where calls cost less. */
+const NEAR_CALLS_HEAP_MB = 2048;
+
+/** The limit for the threads of a crawl. It is higher once a flag limits the growth of heaps. */
+export let heapMb = FRUGAL_HEAP_MB;
 
 /**
  * Call it before the threads start, since V8 aborts if a limit on inlining changes while it optimises a function. The
  * price is that each thread compiles Node's modules anew. It holds for the whole process, so the library does without.
  */
-export function tuneProcess(_options?: object): void {
+export function setV8Flags(): void {
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
-  preferNearCalls();
+  heapMb = NEAR_CALLS_HEAP_MB;
 }

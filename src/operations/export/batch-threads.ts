@@ -1,0 +1,52 @@
+import { availableParallelism } from 'node:os';
+import { ThreadPool } from '../../model/threads/pool.js';
+import { spawnThread } from '../../model/threads/spawn.js';
+import { Thread } from '../../model/threads/thread.js';
+import type { Location } from '../../storage/storage.js';
+
+export interface BatchThreadData {
+  job: 'export' | 'dump';
+  location: Location;
+  /** In shared memory, since a busy thread reads no messages. Its one element turns 1 at Ctrl-C. */
+  stopped?: Int32Array;
+}
+
+/** A job of a few batches is over before a thread has loaded its code. */
+const CALLS_WITHOUT_THREADS = 2;
+/** Under an old-space limit of 2 GB, V8 collects when the heap has doubled and not when it has grown fourfold. */
+const LOADS = {
+  // Past four, the thread that selects rows and writes them sets the pace. Little outlives one record.
+  light: { mostThreads: 4, limits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024 } },
+  // A DOM should die young, which takes room.
+  heavy: { mostThreads: 16, limits: { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2000 } },
+};
+
+/** Shares out the batches of an export or a dump. With one thread, `local` does them all. */
+export class BatchThreads<Work extends object> {
+  /** How many calls keep the threads busy. */
+  readonly width: number;
+  private readonly pool: ThreadPool<Thread<Work>>;
+  private readonly size: number;
+  private calls = 0;
+
+  /** `threads` follows the cores by default. */
+  constructor(
+    private readonly local: Work,
+    data: BatchThreadData,
+    { load, threads }: { load: keyof typeof LOADS; threads: number | undefined },
+  ) {
+    const { mostThreads, limits } = LOADS[load];
+    this.pool = new ThreadPool(() => new Thread(spawnThread('export-thread', data, limits)));
+    this.size = threads ?? Math.min(availableParallelism(), mostThreads);
+    this.width = this.size > 1 ? 3 * this.size : 1;
+  }
+
+  async call<Value>(task: (work: Work) => Promise<Value>): Promise<Value> {
+    const isLocal = this.size <= 1 || ++this.calls <= CALLS_WITHOUT_THREADS;
+    return task(isLocal ? this.local : this.pool.pick(this.size).channel.remote);
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+}
