@@ -1,7 +1,9 @@
 // `npm test [FILTER…]`. With --fuzz, only the property tests, a hundred times as long and from a new seed.
+// With --quick, only the quick tier, and without the suites that need servers.
 import { spawnSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
+import { quickTests } from './quick-tests.mjs';
 import { root, setUp } from './setup.mjs';
 
 setUp();
@@ -11,6 +13,9 @@ if (args[0] === '--fuzz') {
   env = { FUZZ_SCALE: '100', FUZZ_SEED: String(randomInt(2 ** 31)), ...env };
   args = ['--testTimeout=3600000', ...(args.length > 1 ? args.slice(1) : ['.property.'])];
   console.error(`FUZZ_SEED=${env.FUZZ_SEED} FUZZ_SCALE=${env.FUZZ_SCALE}`);
+} else if (args[0] === '--quick') {
+  env = Object.fromEntries(Object.entries(env).filter(([name]) => !/^(CI$|DRAGLINE_TEST_)/.test(name)));
+  args = quickTests();
 }
 const vitest = join(root, 'node_modules/vitest/vitest.mjs');
 process.exitCode =

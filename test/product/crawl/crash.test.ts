@@ -1,9 +1,11 @@
 import { createReadStream, readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { WARCParser } from 'warcio';
+import { connect } from '../../../src/storage/sqlite/driver.js';
 import { crawl, dragline, jsonLines, scratch, start } from '../../support/cli.js';
+import { randomOf } from '../../support/random.js';
 import { anchors, page, serveSite } from '../../support/site.js';
 
 const wideSite = (size, delayMs = 0) =>
@@ -34,40 +36,70 @@ async function storedPages(dir) {
 }
 
 test('kill -9 at random moments ends with the pages of an unbroken run, each stored and indexed once', async () => {
-  const size = 5000;
+  const size = 3500;
   const site = await wideSite(size);
   const unbroken = await (await crawl(site.origin, '--fast')).pages();
   expect(unbroken).toHaveLength(size);
 
   const dir = scratch();
   const command = ['crawl', site.origin, '--dir', dir, '--fast'];
-  let state = 7;
-  const random = (below) => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state % below;
-  };
+  const random = randomOf(7);
   let committed = 0;
   for (let kill = 0; kill < 9; kill++) {
     const before = site.log.length;
     // On two cores the default is one worker, with a thread that compresses for it.
     const { child, done } = start(kill % 2 === 0 ? [...command, '--threads', 2] : command);
-    const requests = 1 + random(700);
+    const requests = 1 + random(500);
     // Every third kill comes during start-up or recovery.
     if (kill % 3 === 0) await sleep(random(500));
     else await until(() => site.log.length - before >= requests || child.exitCode !== null);
     child.kill('SIGKILL');
     await done;
     const { pages = 0 } = JSON.parse((await dragline('status', '--dir', dir, '--json')).stdout || '{}');
-    expect(site.log.length - before - (pages - committed)).toBeLessThanOrEqual(1000);
+    expect(pages).toBeGreaterThanOrEqual(committed);
     committed = pages;
   }
+  expect(committed).toBeGreaterThan(0);
   expect(committed).toBeLessThan(size);
+  const asked = site.paths().length;
   expect((await dragline(...command)).code).toBe(0);
+  expect(site.paths().length - asked).toBe(size - committed);
 
   expect(essence(await exported(dir))).toEqual(essence(unbroken));
   expect((await storedPages(dir)).sort()).toEqual(unbroken.map(({ url }) => url).sort());
   expect(JSON.parse((await dragline('search', 'common', '--dir', dir, '--json')).stdout).total).toBe(size);
 }, 300_000);
+
+test('a kill costs at most 1,000 pages, however long the commits have been stuck', async () => {
+  const dir = scratch();
+  let lock: ReturnType<typeof connect>;
+  onTestFinished(() => void lock?.close());
+  const routes = {
+    // By now every host has its tickets in memory, so the crawl could fetch them all without the store.
+    '*': ({ path }) => {
+      if (!path.startsWith('/p')) return undefined;
+      lock ??= connect(join(dir, 'crawl.db')).exec('BEGIN IMMEDIATE');
+      return page(path);
+    },
+  };
+  const sites = await Promise.all(Array.from({ length: 50 }, (_, n) => serveSite(routes, `127.0.9.${n + 1}`)));
+  const urls = sites.flatMap(({ origin }) => Array.from({ length: 30 }, (_, n) => `${origin}/p${n}`));
+  const seeds = join(scratch(), 'seeds');
+  writeFileSync(seeds, urls.join('\n'));
+  const requests = () => sites.reduce((sum, site) => sum + site.paths().length, 0);
+
+  const command = ['crawl', '--seeds', seeds, '--dir', dir, '--fast', '--no-sitemaps', '--no-index'];
+  const { child, done } = start(command);
+  await until(() => requests() >= 900);
+  await sleep(1000);
+  child.kill('SIGKILL');
+  await done;
+  lock.close();
+  expect((await dragline(...command)).code).toBe(0);
+  expect((await storedPages(dir)).sort()).toEqual(urls.sort());
+  expect(requests() - urls.length).toBeGreaterThanOrEqual(900);
+  expect(requests() - urls.length).toBeLessThanOrEqual(1000);
+});
 
 test('readers work during a crawl, a second crawl is refused, and Ctrl-C loses nothing', async () => {
   const site = await wideSite(400, 100);

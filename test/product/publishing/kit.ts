@@ -2,15 +2,8 @@
 import { onTestFinished } from 'vitest';
 import { openCrawl } from '../../../dist/index.js';
 import { scratch } from '../../support/cli.js';
+import { randomOf } from '../../support/random.js';
 import { anchors, page, redirect, serveSite } from '../../support/site.js';
-
-export function randomOf(seed: number) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  return (below: number) => {
-    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
-    return (state >>> 12) % below;
-  };
-}
 
 export function words(seed: number, count = 40) {
   const random = randomOf(seed);

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openCrawl } from '../../../dist/index.js';
 import { dragline, jsonLines, scratch, start } from '../../support/cli.js';
+import { randomOf } from '../../support/random.js';
 import { anchors, page, serveSite } from '../../support/site.js';
-import { CLOSED, FRAME, OUTAGES, randomOf, words } from './kit.js';
+import { CLOSED, FRAME, OUTAGES, words } from './kit.js';
 
 const SINK = `import { appendFileSync } from 'node:fs';
 export default ({ options }) => ({ name: 'log', sink: () => ({ write({ upserts, deletes }) {
