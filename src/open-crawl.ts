@@ -1,12 +1,13 @@
 // One object stands for a crawl, in the library, the command line and the server. Each job loads when it is called.
+
 import { anchorPaths } from './config/config-file.js';
 import { flatten, type Given, namesSeeds, withoutSiteSettings } from './config/layers.js';
 import { mergeSettings, resolveSettings } from './config/resolve.js';
 import type { Settings, SettingsInput } from './config/schema.js';
-import type { RunOptions } from './crawl/run.js';
-import type { startRun } from './crawl/start.js';
+import type { CrawlRun, RunListeners, RunOptions, StartOptions } from './crawl/run.js';
 import { DraglineError } from './model/errors.js';
 import type { Capture, UrlRecord } from './model/records.js';
+import { limitWarnings } from './model/warnings.js';
 import type { BackupOptions } from './operations/backup.js';
 import type { CopyProgress } from './operations/compact/rewrite.js';
 import type { DumpRequest } from './operations/dump/dump-crawl.js';
@@ -62,7 +63,6 @@ export interface Crawl {
   close(): Promise<void>;
 }
 
-type Listeners = Partial<Parameters<typeof startRun>[3]>;
 type Warn = (message: string) => void;
 /** A job's options, less those that the crawl supplies. */
 type Own<Options> = Omit<Options, 'given' | 'location' | 'warn'>;
@@ -123,28 +123,54 @@ export class OpenCrawl implements Crawl {
   }
 
   /** Starts a run, and creates the crawl if need be. `request` has settings for this run, on top of the given ones. */
-  async start(options: RunOptions & { joinOnly?: boolean }, listeners: Listeners, request: Given = []) {
-    const { startRun } = await import('./crawl/start.js');
-    const crawl = (await this.exists()) ? await this.storage(true) : () => this.storage(true);
-    const signal = AbortSignal.any([this.ending.signal, ...(options.signal ? [options.signal] : [])]);
-    const run = startRun(crawl, [...this.given, ...request], { ...options, signal }, { warn: this.warn, ...listeners });
+  start(options: StartOptions, listeners: Partial<RunListeners> = {}, request: Given = []): Promise<CrawlRun> {
+    const signal = AbortSignal.any([this.ending.signal, options.signal ?? []].flat());
+    const run = import('./crawl/start.js').then(async ({ startRun }) => {
+      const crawl = (await this.exists()) ? await this.storage(true) : () => this.storage(true);
+      return startRun(crawl, [...this.given, ...request], { ...options, signal }, { warn: this.warn, ...listeners });
+    });
     this.runs = Promise.allSettled([this.runs, run.then(({ done }) => done)]).then(() => undefined);
     return run;
   }
 
   /** Takes part in a cluster's run, after a short wait for one that is about to begin. */
-  async join(signal: AbortSignal, listeners: Listeners) {
+  async join(signal: AbortSignal, listeners?: Partial<RunListeners>): Promise<CrawlRun> {
     const { openToJoin } = await import('./crawl/cluster/join.js');
     await this.open(() => openToJoin(this.location, signal));
     return this.start({ signal, joinOnly: true }, listeners);
   }
 
   async *run(options: RunOptions = {}): AsyncGenerator<CrawledPage, void> {
-    for await (const page of this.storedPages(options)) {
-      yield page;
-      // The caller may have closed the crawl meanwhile, and nothing can be read after that.
-      if (this.closing) return;
+    const storage = await this.storage();
+    let wake = (): void => undefined;
+    let isOver = false;
+    let cursor = (await latestCapture(storage.database))?.id ?? 0;
+    const run = await this.start(options, { committed: () => wake() });
+    const ended = Promise.allSettled([run.done]).then(() => {
+      isOver = true;
+      wake();
+    });
+    try {
+      // Pages are read back from the store, so a slow caller costs no memory and never holds the crawl up.
+      for (let isLast = false; !isLast && !this.closing; ) {
+        isLast = isOver;
+        const news = new Promise<void>((resolve) => (wake = resolve));
+        for await (const captures of storage.reader.scan<Capture>('capture', PUBLISHED_CAPTURE, [], cursor)) {
+          cursor = captures.at(-1)?.id ?? cursor;
+          const records = await storage.reader.records(captures.flatMap((capture) => capture.urlId ?? []));
+          for await (const page of readPages(storage, records)) {
+            yield page;
+            // The caller may have closed the crawl meanwhile, and nothing can be read after that.
+            if (this.closing) return;
+          }
+        }
+        if (!isOver) await news;
+      }
+    } finally {
+      run.stop();
+      await ended;
     }
+    await run.done;
   }
 
   async *pages(): AsyncGenerator<CrawledPage, void> {
@@ -199,12 +225,9 @@ export class OpenCrawl implements Crawl {
     return (await import('./operations/settings-edit.js')).clearSettings(await this.storage(), names, seeds);
   }
 
-  /** What `content` leaves open is taken from the setting of that name. */
-  async export(request: ExportRequest, { main, keep, drop }: Partial<Settings['content']>, watcher: Watcher) {
+  async export(request: ExportRequest, watcher: Watcher) {
     const { exportCrawl } = await import('./operations/export/export-crawl.js');
-    const { content: stored, ...settings } = await this.currentSettings();
-    const content = { main: main ?? stored.main, keep: keep ?? stored.keep, drop: drop ?? stored.drop };
-    return exportCrawl(await this.storage(), { ...settings, content }, request, watcher);
+    return exportCrawl(await this.storage(), await this.currentSettings(), request, watcher);
   }
 
   /** The request may name another source than this crawl. */
@@ -216,7 +239,7 @@ export class OpenCrawl implements Crawl {
   /** What the crawl's rules make of one document. Nothing is stored. */
   async links(source: string, { base, type }: Own<LinksOptions>) {
     const { linksOf } = await import('./operations/links/links.js');
-    return linksOf(source, this.given, { base, type, location: this.location, warn: await this.limitedWarn() });
+    return linksOf(source, this.given, { base, type, location: this.location, warn: limitWarnings(this.warn) });
   }
 
   /** Copies a whole crawl folder into a new cluster. Null when the sources are anything else, and need `import`. */
@@ -226,16 +249,13 @@ export class OpenCrawl implements Crawl {
 
   async import(sources: readonly DumpSource[], options: Own<ImportOptions>) {
     const { importArchives } = await import('./operations/import/import-crawl.js');
-    return importArchives(await this.storage(true), sources, {
-      ...options,
-      given: this.given,
-      warn: await this.limitedWarn(),
-    });
+    const means = { ...options, given: this.given, warn: limitWarnings(this.warn) };
+    return importArchives(await this.storage(true), sources, means);
   }
 
   async reparse(options: Own<ReparseOptions>) {
     const { reparseCrawl } = await import('./operations/reparse/reparse-crawl.js');
-    return reparseCrawl(await this.storage(), { ...options, given: this.given, warn: await this.limitedWarn() });
+    return reparseCrawl(await this.storage(), { ...options, given: this.given, warn: limitWarnings(this.warn) });
   }
 
   async index(options: Own<IndexOptions>) {
@@ -330,42 +350,10 @@ export class OpenCrawl implements Crawl {
     return parts.explainer;
   }
 
-  private async limitedWarn(): Promise<Warn> {
-    return (await import('./crawl/run.js')).limitWarnings(this.warn);
-  }
-
   private async locked<Value>(work: (parts: Parts) => Promise<Value>): Promise<Value> {
     const parts = await this.open();
     const lock = await parts.storage.lock();
     return work(parts).finally(() => lock.release());
-  }
-
-  private async *storedPages(options: RunOptions): AsyncGenerator<CrawledPage, void> {
-    const storage = await this.storage();
-    let wake = (): void => undefined;
-    let isOver = false;
-    let cursor = (await latestCapture(storage.database))?.id ?? 0;
-    const run = await this.start(options, { committed: () => wake() });
-    const ended = Promise.allSettled([run.done]).then(() => {
-      isOver = true;
-      wake();
-    });
-    try {
-      // Pages are read back from the store, so a slow caller costs no memory and never holds the crawl up.
-      for (let isLast = false; !isLast && !this.closing; ) {
-        isLast = isOver;
-        const news = new Promise<void>((resolve) => (wake = resolve));
-        for await (const captures of storage.reader.scan<Capture>('capture', PUBLISHED_CAPTURE, [], cursor)) {
-          cursor = captures.at(-1)?.id ?? cursor;
-          yield* readPages(storage, await storage.reader.records(captures.flatMap((capture) => capture.urlId ?? [])));
-        }
-        if (!isOver) await news;
-      }
-    } finally {
-      run.stop();
-      await ended;
-    }
-    await run.done;
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Given } from '../config/layers.js';
+import { limitWarnings } from '../model/warnings.js';
 import type { Storage } from '../storage/storage.js';
 import { planCrawl } from './plan.js';
-import { CrawlRun, limitWarnings, type RunListeners, type StartOptions } from './run.js';
+import { CrawlRun, type RunListeners, type StartOptions } from './run.js';
 
 /**
  * Checks the settings and starts a run, whose `done` settles at its end. For a crawl that does not exist yet, `crawl`

@@ -77,13 +77,13 @@ function isUrl(source: string): boolean {
 function fileExchange(path: string, url: string, type: string | undefined, maxBytes: number): Exchange {
   let payload: Buffer;
   try {
-    if (statSync(path).size > maxBytes) throw new Error('it is larger than --max-bytes');
+    if (statSync(path).size > maxBytes) throw new Error('it is larger than `maxBytes`');
     payload = readFileSync(path);
   } catch (error) {
     throw unreadableError(path, 'the file', error);
   }
   const contentType = type === undefined || !type.includes('/') ? typeOfExtension(type ?? extname(path)) : type;
-  if (type !== undefined && !contentType) throw new UsageError('--type takes a media type, such as text/html.');
+  if (type !== undefined && !contentType) throw new UsageError('`type` takes a media type, such as text/html.');
   const headers: Exchange['headers'] = contentType ? [['Content-Type', contentType]] : [];
   const request = { url, method: 'GET', fetchedAt: Date.now(), address: null, requestHeaders: [] };
   return { ...request, protocol: 'HTTP/1.1', status: 200, statusText: 'OK', headers, payload, truncated: null };
@@ -162,7 +162,7 @@ function settingsFor(url: string, { settings }: Layer): SettingsInput {
 export async function linksOf(source: string, given: Given, options: LinksOptions): Promise<DocumentLinks> {
   const { base, type, warn } = options;
   const isFetched = isUrl(source);
-  if (isFetched && (base ?? type) !== undefined) throw new UsageError('--base and --type are for files.');
+  if (isFetched && (base ?? type) !== undefined) throw new UsageError('`base` and `type` are for files.');
   const named = isFetched ? source : base;
   const site = named ?? seedsOf(resolveSettings(flatten(given)))[0]?.url ?? NOWHERE;
   const own = named === undefined ? new URL(encodeURIComponent(basename(source)), site).href : parseSeedUrl(named);
@@ -177,7 +177,7 @@ export async function linksOf(source: string, given: Given, options: LinksOption
   try {
     if (isFetched) return await fetchLinks(plan, url, options);
     const exchange = fileExchange(source, url, type, settings.maxBytes);
-    if (named === undefined) warn(`Reading it as ${url}. --base gives its real URL.`);
+    if (named === undefined) warn(`Reading it as ${url}. \`base\` gives its real URL.`);
     if (settings.render !== 'never') warn('A file is not rendered. Give its URL for that.');
     for (const seed of seeds) pipeline.urlFilter.scope.add(seed.url);
     return await readLinks(pipeline, { exchange, body: exchange.payload });

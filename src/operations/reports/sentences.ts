@@ -18,13 +18,13 @@ export interface Story extends StoryFacts {
 
 /** What each reason means, and what changes it. */
 const REASONS: Record<string, [meaning: string, remedy?: string]> = {
-  scope: ['it is out of scope', 'Add a seed above it, or widen --scope.'],
-  media: ['it is an image, style or other asset', '--assets fetches these too.'],
-  include: ['--include leaves it out'],
-  exclude: ['--exclude leaves it out'],
+  scope: ['it is out of scope', 'Add a seed above it, or widen `scope`.'],
+  media: ['it is an image, style or other asset', '`assets` fetches these too.'],
+  include: ['`include` leaves it out'],
+  exclude: ['`exclude` leaves it out'],
   filter: ['a filter rejects it'],
   'link-rule': ['links of its kind are not followed'],
-  depth: ['it is too deep', 'Raise --max-depth.'],
+  depth: ['it is too deep', 'Raise `maxDepth`.'],
   nofollow: ['the link to it is marked nofollow', 'The settings nofollow, metaRobots and robotsHeader decide this.'],
   robots: ['the site bars it'],
   trap: ['it looks like part of an endless URL space', 'The setting traps switches this check off.'],
@@ -37,7 +37,7 @@ const REASONS: Record<string, [meaning: string, remedy?: string]> = {
   'url-length': ['it is too long', 'Raise the setting maxUrlLength.'],
   'redirect-limit': ['too many redirects lead to it'],
   'guess-budget': ['it was only guessed, and too many guesses on its host were wrong'],
-  'private-address': ['its address is private', '--allow-private lets the crawl go there.'],
+  'private-address': ['its address is private', '`allowPrivate` lets the crawl go there.'],
   removed: ['it has been removed', '"dragline remove --undo" lets it in again.'],
   outage: ['what its site answered is not to be trusted'],
   'cannot-open': ['the link could not be opened'],
@@ -170,7 +170,7 @@ function indexLines(facts: StoryFacts): Line[] {
 
 function nextLine({ wait, dueAt, state, held }: StoryFacts): Line {
   if (held)
-    return `It has been held since ${when(held.since)}. The next run asks again; --accept-deletions publishes it.`;
+    return `It has been held since ${when(held.since)}. The next run asks again; \`acceptDeletions\` publishes it.`;
   if (wait === 'round') return 'It waits for the next round.';
   if (wait === 'next-run' || wait === 'recheck') return 'The next run tries it again.';
   if (wait === null) return state === 'queued' && '"dragline crawl" fetches it, within the limits on pages and time.';

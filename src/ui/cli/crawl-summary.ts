@@ -1,11 +1,15 @@
-// What `crawl` says while it runs, and when it ends.
+// What the commands say of a crawl while it runs, and afterwards.
+
 import type { Settings } from '../../config/schema.js';
-import type { RunSummary } from '../../crawl/run.js';
+import type { CrawlRun, RunSummary } from '../../crawl/run.js';
 import type { Counters } from '../../model/records.js';
 import { type CrawlStatus, totalsOf } from '../../operations/status.js';
+import { ProgressLine } from './progress-line.js';
 import { counted, formatBytes, formatCount, formatDuration, PROGRAM } from './terminal.js';
 
 const RATE_WINDOW_MS = 10_000;
+const PROGRESS_EVERY_MS = 200;
+const LISTED_GROUPS = 10;
 
 /** Each has to read well after any count, 1 included. */
 const SKIP_REASONS: Record<string, string> = {
@@ -53,6 +57,23 @@ export class Meter {
     if (rate > 0 && left > 0) parts.push(`about ${formatDuration(left / rate)} left`);
     return parts.join(' · ');
   }
+}
+
+/** Shows the live line until the run ends. */
+export function followRun(run: CrawlRun, isResting = () => false): Promise<RunSummary> {
+  const [meter, progress] = [new Meter(run.settings.maxPages), new ProgressLine()];
+  const timer = setInterval(() => {
+    if (isResting()) return;
+    meter.sample(run.counters);
+    progress.update(
+      () => meter.line(),
+      () => totalsOf(run.counters),
+    );
+  }, PROGRESS_EVERY_MS);
+  return run.done.finally(() => {
+    clearInterval(timer);
+    progress.clear();
+  });
 }
 
 export function listCounts(counts: Record<string, number>, labels: Record<string, string> = {}): string {
@@ -138,4 +159,22 @@ function* advice(closing: Closing): Generator<string> {
 
 export function closingLines(closing: Closing): string[] {
   return [headline(closing), ...counts(closing), ...advice(closing)];
+}
+
+/** `where` has the flags that name the crawl. */
+export function heldLines(
+  { held, heldDeletions }: Pick<CrawlStatus, 'held' | 'heldDeletions'>,
+  where: string,
+): string[] {
+  if (heldDeletions === 0) return [];
+  const listed = held.slice(0, LISTED_GROUPS);
+  const rest = heldDeletions - listed.reduce((sum, { pages }) => sum + pages, 0);
+  return [
+    `Holding the changes to ${counted(heldDeletions, 'page')}; what was published stays, and the next crawl asks again:`,
+    ...listed.map(
+      ({ host, pages, url, detail }) => `  ${counted(pages, 'page')} of ${host}, such as ${url}: ${detail}`,
+    ),
+    ...(rest > 0 ? [`  and ${rest} more; "${PROGRAM} index${where}" lists them all`] : []),
+    `If the site has really changed so: ${PROGRAM} crawl --accept-deletions${where}`,
+  ];
 }

@@ -1,23 +1,22 @@
 // `dragline crawl`, from its options to the closing lines. It loads while the first threads do.
+import { existsSync, statSync } from 'node:fs';
 import { flatten } from '../../config/layers.js';
 import type { SettingsInput } from '../../config/schema.js';
 import type { RunOptions, RunSummary } from '../../crawl/run.js';
-import { UsageError } from '../../model/errors.js';
+import { DraglineError, UsageError } from '../../model/errors.js';
 import { OpenCrawl } from '../../open-crawl.js';
-import { totalsOf } from '../../operations/status.js';
 import type { CrawlServer } from '../server/serve.js';
-import { closingLines, Meter } from './crawl-summary.js';
-import { heldLines } from './held-lines.js';
+import { closingLines, followRun, heldLines } from './crawl-summary.js';
 import { locationFlags } from './location.js';
 import type { CrawlOptions } from './options.js';
 import { ProgressLine } from './progress-line.js';
-import { refuseFilesAsSeeds, requireFetchedSeed } from './seed-mistakes.js';
 import { type ServeOptions, serveCrawl, untilAborted } from './serving.js';
 import { logEvent, print, printJson, tell, tellWarning } from './terminal.js';
 
 export type CrawlCommandOptions = CrawlOptions & ServeOptions & RunOptions & { serve?: boolean };
 
-const PROGRESS_EVERY_MS = 200;
+/** What OpenSSL makes of an answer in plain HTTP, which depends on its version. */
+const NOT_TLS = /ERR_SSL_(?:WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)/;
 
 export async function runCrawl(flags: SettingsInput[], options: CrawlCommandOptions): Promise<void> {
   if (options.top !== undefined && options.rounds === undefined) throw new UsageError('--top needs --rounds.');
@@ -28,7 +27,6 @@ export async function runCrawl(flags: SettingsInput[], options: CrawlCommandOpti
   const crawl = await OpenCrawl.at(options, options, flags, tell);
   refuseFilesAsSeeds(flatten(crawl.given));
   if (!(await crawl.canStart())) throw new UsageError('there is no crawl to resume here. Give a URL, or --seeds FILE.');
-  const progress = new ProgressLine();
   let server: CrawlServer | undefined;
   let isResting = false;
   try {
@@ -43,26 +41,14 @@ export async function runCrawl(flags: SettingsInput[], options: CrawlCommandOpti
       committed: () => (isResting = false),
       async resting(summary, nextDueAt) {
         isResting = true;
-        progress.clear();
+        new ProgressLine().clear();
         await conclude(crawl, summary, options);
         const next = nextDueAt ? `The next page is due at ${new Date(nextDueAt).toISOString()}.` : 'No page is due.';
         tell(`Watching. ${next}`);
       },
     });
     server?.control.adopt(run);
-    const meter = new Meter(run.settings.maxPages);
-    const timer = setInterval(() => {
-      if (isResting) return;
-      meter.sample(run.counters);
-      progress.update(
-        () => meter.line(),
-        () => totalsOf(run.counters),
-      );
-    }, PROGRESS_EVERY_MS);
-    const summary = await run.done.finally(() => {
-      clearInterval(timer);
-      progress.clear();
-    });
+    const summary = await followRun(run, () => isResting);
     if (!isResting) await conclude(crawl, summary, options);
     await requireFetchedSeed(crawl, summary);
     if (server && signal && !signal.aborted) {
@@ -83,4 +69,26 @@ async function conclude(crawl: OpenCrawl, summary: RunSummary, options: CrawlCom
   logEvent('ended', { ending: summary.ending, seconds: summary.seconds, pages, queued, errors, bytes });
   if (options.json) printJson({ ending: summary.ending, seconds: summary.seconds, ...status });
   else print(closingLines({ summary, status, settings, seed: seeds[0] ?? 'URL', where }).join('\n'));
+}
+
+/** `sites.csv` would pass for a host name, and stay among the crawl's seeds for good. */
+function refuseFilesAsSeeds({ seeds = [] }: SettingsInput): void {
+  const file = seeds.find(
+    (seed) => typeof seed === 'string' && !seed.includes('://') && existsSync(seed) && statSync(seed).isFile(),
+  );
+  if (file === undefined) return;
+  throw new UsageError(
+    `the seed ${JSON.stringify(file)} is a file. Name a list of seeds with --seeds or seedFile, or write a host with https://.`,
+  );
+}
+
+/** A crawl that has never had a page from a seed has failed, however orderly its end. */
+async function requireFetchedSeed(crawl: OpenCrawl, { ending, after }: RunSummary): Promise<void> {
+  if (ending === 'interrupted' || after['seeds:fetched'] || (after.documents && !after.seeds)) return;
+  const seed = await crawl.unfetchedSeed();
+  if (!seed) return;
+  const { url = '', state, reason, detail } = seed;
+  const cause = detail ?? reason ?? (state === 'redirected' ? 'it redirects in a loop' : 'the run ended first');
+  const hint = NOT_TLS.test(cause) ? ` That port does not speak https; try ${url.replace(/^https:/, 'http:')}` : '';
+  throw new DraglineError(`No seed could be fetched. ${url}: ${cause}.${hint}`);
 }

@@ -54,9 +54,8 @@ function addEndpoint(app: Hono, endpoint: Endpoint, services: Services): void {
 }
 
 function errorResponse(error: Error, context: Context, { searchOnly, warn }: AppOptions): Response {
-  if (error instanceof Refusal) return context.json({ error: error.message }, error.status);
-  if (error instanceof UsageError)
-    return context.json({ error: error.message.replace(/^./, (c) => c.toUpperCase()) }, 400);
+  const status = error instanceof Refusal ? error.status : error instanceof UsageError && 400;
+  if (status) return context.json({ error: error.message.replace(/^./, (c) => c.toUpperCase()) }, status);
   const isKnown = error instanceof DraglineError;
   warn(`${context.req.method} ${context.req.path} failed: ${isKnown ? error.message : error.stack}`);
   // Such a message may name a file, which is not for a site's visitors.

@@ -76,12 +76,7 @@ export class CrawlControl {
     const checked = seeds.map((seed) => ({ url: checkedSeed(seed) }));
     await (await this.ownRun()).addSeeds(checked).catch((error: unknown) => {
       // The seeds are sound, so it is the state of the run that stands in the way.
-      throw error instanceof UsageError
-        ? new Refusal(
-            409,
-            error.message.replace(/^./, (c) => c.toUpperCase()),
-          )
-        : error;
+      throw error instanceof UsageError ? new Refusal(409, error.message) : error;
     });
   }
 

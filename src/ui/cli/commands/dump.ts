@@ -9,28 +9,11 @@ import { watchJob } from '../watch-job.js';
 
 type Options = CrawlOptions & DumpRequest & { mimetype?: string[] };
 
-const NUTCH_FLAGS = new Map(
-  Object.entries({
-    '-outputDir': '--output-dir',
-    '-segment': '--segment',
-    '-mimetype': '--mimetype',
-    '-gzip': '--gzip',
-    '-epochFilename': '--epoch-filename',
-    '-extension': '--extension',
-    '-keyPrefix': '--key-prefix',
-    '-jsonArray': '--json-array',
-    '-linkdb': '--linkdb',
-    '-reverseKey': '--reverse-key',
-    '-SimpleDateFormat': '--simple-date-format',
-    '-warc': '--warc',
-    '-warcSize': '--warc-size',
-    '-help': '--help',
-  }),
-);
-
-/** Nutch also takes its flags with two dashes, and with `=` before the value. */
-function respelt(argument: string): string {
-  return argument.replace(/^-?(-\w+)(?==|$)/, (whole, flag: string) => NUTCH_FLAGS.get(flag) ?? whole);
+/** Nutch writes `--output-dir` as `-outputDir`. It also takes two dashes, and `=` before the value. */
+function respelt(argument: string, { options }: Command): string {
+  const flags = ['--help', ...options.flatMap(({ long }) => long ?? [])];
+  const flagOf = (name: string) => flags.find((flag) => flag.replaceAll('-', '') === name.toLowerCase());
+  return argument.replace(/^--?(\w+)(?==|$)/, (whole, name: string) => flagOf(name) ?? whole);
 }
 
 function tellReport({ written, leftAlone, leftAlonePaths, undecoded }: DumpReport, outputDir: string): void {
@@ -58,7 +41,7 @@ async function run(options: Options): Promise<void> {
 
 export function define(command: Command): void {
   const parseOptions = command.parseOptions.bind(command);
-  command.parseOptions = (argv) => parseOptions(argv.map(respelt));
+  command.parseOptions = (argv) => parseOptions(argv.map((argument) => respelt(argument, command)));
   withCrawlOptions(command)
     .alias('commoncrawldump')
     .description('write the Common Crawl CBOR dump of a crawl, WARC files or Nutch segments')

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../../model/errors.js';
+import type { OpenCrawl } from '../../../open-crawl.js';
 import { compileFilter, type FilterOptions } from '../../../operations/export/filter.js';
 import { FORMATS, type Format, isWarcFormat, takesMainContent } from '../../../operations/export/formats.js';
 import { type CrawlOptions, countOption, listOption, withCrawl, withCrawlOptions } from '../options.js';
@@ -44,11 +45,9 @@ async function run(options: Options): Promise<void> {
   const destination = out === undefined ? { write: writeOut } : { path: out };
   const request = { format, destination, all, threads, filter: compileFilter(options) };
   const noun = nounOf(options);
-  const records = await withCrawl(options, (crawl) =>
-    watchJob({ noun, isStreaming: out === undefined }, (watcher) =>
-      crawl.export(request, { main, keep, drop }, watcher),
-    ),
-  );
+  const write = (crawl: OpenCrawl) =>
+    watchJob({ noun, isStreaming: !out }, (watcher) => crawl.export(request, watcher));
+  const records = await withCrawl(options, write, { flags: [{ content: { main, keep, drop } }] });
   if (records === null) return;
   if (out !== undefined && options.json) printJson({ format, out, records });
   else if (out !== undefined) tell(`Wrote ${counted(records, noun)} to ${out}.`);

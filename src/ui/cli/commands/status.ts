@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import type { CrawlStatus } from '../../../operations/status.js';
 import type { WorkerStatus } from '../../../storage/cluster/roster.js';
-import { heldLines } from '../held-lines.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, formatBytes, formatCount, formatTable, PROGRAM, print, printJson } from '../terminal.js';
@@ -30,7 +29,7 @@ function describeWorker({ name, pagesPerSecond, partitions, steward }: WorkerSta
 
 async function run(options: CrawlOptions): Promise<void> {
   const status = await withCrawl(options, (crawl) => crawl.status());
-  const { listCounts } = await import('../crawl-summary.js');
+  const { heldLines, listCounts } = await import('../crawl-summary.js');
   if (options.json) return printJson(status);
   const statuses = Object.entries(status.statuses).map(([code, count]) => `${formatCount(count)} × ${code}`);
   const rows = [
