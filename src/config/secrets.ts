@@ -1,4 +1,5 @@
 // Secrets are written as ${NAME} and read from the environment. One that is written out is used, but never stored.
+import { unescape as decode } from 'node:querystring';
 import { UsageError } from '../model/errors.js';
 import type { SettingsInput } from './schema.js';
 
@@ -40,8 +41,6 @@ function rewriteSecrets<Input extends SettingsInput>(input: Input, rewrite: Rewr
 }
 
 export function userInfoOf(url: URL): { username: string; password: string } {
-  const decode = (text: string): string =>
-    new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get('v') ?? '';
   return { username: decode(url.username), password: decode(url.password) };
 }
 

@@ -29,7 +29,7 @@ export interface LocationOptions {
   name?: string | undefined;
 }
 
-export const DEFAULT_CRAWL_NAME = 'crawl';
+const DEFAULT_CRAWL_NAME = 'crawl';
 
 /** The text is left out of the message: where a URL is malformed, nobody can tell which part is the password. */
 function checkUrl(flag: string, text: string, scheme: RegExp, form: string): void {

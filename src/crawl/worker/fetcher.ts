@@ -20,7 +20,7 @@ const MOST_RESENDS = 20;
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
 
-export function userAgentOf({ userAgent, agentName, contact }: Settings): string {
+function userAgentOf({ userAgent, agentName, contact }: Settings): string {
   const product = `${PRODUCT_NAME}/${PRODUCT_VERSION}`;
   const name = agentName === PRODUCT_NAME ? product : `${agentName} ${product}`;
   return userAgent ?? (contact ? `${name} (+${contact})` : name);

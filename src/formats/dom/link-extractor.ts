@@ -56,13 +56,6 @@ export function domLinkExtractor(config: DomLinkConfig = {}, options: { warn?: W
   };
 }
 
-/** The metadata that the target of a link receives. */
-export function referrerFields({ referrer, metadata }: Pick<Link, 'referrer' | 'metadata'>): Fields {
-  const fields: Fields = { 'crawler.referrer-reference': [referrer] };
-  for (const [key, value] of Object.entries(metadata)) fields[`crawler.referrer-link-${key}`] = [value];
-  return fields;
-}
-
 function applies(settings: LinkSettings, document: Omit<SourceDocument, 'body'>): boolean {
   const { acceptsType, restrictions, isSourceField } = settings;
   return (

@@ -1,5 +1,6 @@
 import zlib from 'node:zlib';
 import { codeOf, messageOf } from '../../model/errors.js';
+import { gzipHeaderLength } from '../warc/gzip-members.js';
 
 export interface DecodedContent {
   body: Uint8Array;
@@ -143,23 +144,15 @@ function endOfGzipMembers(bytes: Uint8Array, maxBytes: number): number | null {
   let roomBytes = maxBytes;
   for (let members = 0; members < MAX_MEMBERS_BEFORE_STRAY_BYTES; members++) {
     if (!startsGzip(bytes, at)) return at;
-    at = endOfGzipHeader(bytes, at);
+    const headerBytes = gzipHeaderLength(Buffer.from(bytes.buffer, bytes.byteOffset + at, bytes.length - at));
+    if (headerBytes < 0) return null;
+    at += headerBytes;
     const member = unpack(RAW, bytes.subarray(at), roomBytes);
     if ('error' in member || !member.whole) return null;
     at += member.usedBytes + GZIP_TRAILER_BYTES;
     roomBytes -= member.body.length;
   }
   return null;
-}
-
-/** RFC 1952, section 2.3: ten fixed bytes, then an optional extra field, name, comment and checksum. */
-function endOfGzipHeader(bytes: Uint8Array, start: number): number {
-  const flags = bytes[start + 3] ?? 0;
-  let at = start + 10;
-  if (flags & 4) at += 2 + (bytes[at] ?? 0) + 256 * (bytes[at + 1] ?? 0);
-  if (flags & 8) at = bytes.indexOf(0, at) + 1 || bytes.length;
-  if (flags & 16) at = bytes.indexOf(0, at) + 1 || bytes.length;
-  return flags & 2 ? at + 2 : at;
 }
 
 function startsGzip(bytes: Uint8Array, at: number): boolean {

@@ -14,7 +14,7 @@ export function originOf(url: string): string {
 }
 
 /** 13 bits of FNV-1a. */
-export function hostHashOf(host: string): number {
+function hostHashOf(host: string): number {
   let state = 0x811c9dc5;
   for (let i = 0; i < host.length; i++) state = Math.imul(state ^ host.charCodeAt(i), 0x01000193);
   return (state ^ (state >>> 13) ^ (state >>> 26)) & 0x1fff;

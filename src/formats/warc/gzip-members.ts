@@ -19,7 +19,7 @@ const CUT: MemberOutcome = { kind: 'cut', message: 'the file ends inside a gzip 
 /** Yields the content of the member at `offset` piece by piece. Only the outcome says whether it can be trusted. */
 export async function* inflateMember(file: FileWindow, offset: number): AsyncGenerator<Buffer, MemberOutcome> {
   const bytes = await file.from(offset, LOOK_AHEAD_BYTES);
-  const headerBytes = headerLength(bytes);
+  const headerBytes = gzipHeaderLength(bytes);
   if (headerBytes < 0) return bytes.length < 10 ? CUT : { kind: 'corrupt', message: 'no gzip member starts here' };
   const inflated = inflateAtOnce(bytes.subarray(headerBytes));
   if (!inflated) return yield* inflateInSteps(file, offset + headerBytes);
@@ -38,7 +38,7 @@ export async function findMember(file: FileWindow, offset: number, prefix: strin
 }
 
 function contentStartsWith(bytes: Buffer, prefix: string): boolean {
-  const headerBytes = headerLength(bytes);
+  const headerBytes = gzipHeaderLength(bytes);
   if (headerBytes < 0) return false;
   try {
     const content = inflateRawSync(bytes.subarray(headerBytes), { finishFlush: constants.Z_SYNC_FLUSH });
@@ -48,7 +48,8 @@ function contentStartsWith(bytes: Buffer, prefix: string): boolean {
   }
 }
 
-function headerLength(bytes: Buffer): number {
+/** -1 unless a gzip member starts here. */
+export function gzipHeaderLength(bytes: Buffer): number {
   const flags = bytes[3] ?? 0;
   if (bytes.length < 12 || bytes.compare(GZIP_MAGIC, 0, 3, 0, 3) !== 0 || flags & FLAG.reserved) return -1;
   let end = flags & FLAG.extra ? 12 + bytes.readUInt16LE(10) : 10;

@@ -37,7 +37,7 @@ export function exchangeOf(response: WarcRecord, request?: WarcRecord): Exchange
 }
 
 /** WARC-Date in epoch milliseconds. */
-export function dateOf(record: WarcRecord): number {
+function dateOf(record: WarcRecord): number {
   const epochMs = Date.parse(record.fields.get('warc-date') ?? '');
   if (Number.isNaN(epochMs)) throw new DraglineError('the record has no valid WARC-Date');
   return epochMs;

@@ -126,6 +126,6 @@ function parseFields(head: string): Map<string, string> {
 }
 
 /** The grammar of WARC 1.0 put brackets round URIs by mistake, and wget 1.19 and later follow it. */
-export function withoutBrackets(uri: string): string {
+function withoutBrackets(uri: string): string {
   return uri.startsWith('<') && uri.endsWith('>') ? uri.slice(1, -1) : uri;
 }

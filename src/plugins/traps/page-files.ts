@@ -16,7 +16,7 @@ const CACHE_BUSTER =
 /** An image with a type of its own is versioned by its query, not chosen by it. */
 const QUERY_OF_IMAGE = /(?<=^[^?]*\.(?:jpe?g|png|gif|webp|avif|svg))\?.*/is;
 
-export const namesFile = (href: string): boolean => FILE.test(href);
+const namesFile = (href: string): boolean => FILE.test(href);
 
 /** As written, since a relative reference on a page that nests resolves to a new URL at each level. */
 export function filesOf(document: Document): string[] {

@@ -66,7 +66,7 @@ function reasonOf(response: Response, answer: unknown): string {
 }
 
 /** The URL of a core or index, without a final slash. */
-export function serverUrl(name: RemoteName, written: string): string {
+function serverUrl(name: RemoteName, written: string): string {
   const url = URL.parse(written);
   if (!url || !/^https?:$/.test(url.protocol) || url.pathname === '/') {
     const example = name === 'solr' ? 'http://localhost:8983/solr/CORE' : 'http://localhost:9200/INDEX';

@@ -33,7 +33,7 @@ export async function requireSegments({ database, segments }: Crawl): Promise<vo
  * take those numbers, and what recovery would cut off an open segment may be all that is left of many pages, so such a
  * segment is copied first. The caller holds the lock.
  */
-export async function protectUnknownSegments({ database, segments }: Crawl): Promise<void> {
+async function protectUnknownSegments({ database, segments }: Crawl): Promise<void> {
   const listed = await segments.list();
   let last = listed.at(-1) ?? 0;
   if (last <= (await lastSegmentId(database))) return;

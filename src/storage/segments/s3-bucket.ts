@@ -1,3 +1,4 @@
+import { unescape as decode } from 'node:querystring';
 import { AwsClient } from 'aws4fetch';
 import { S3mini, S3ServiceError, type UploadPart } from 's3mini';
 import { codeOf, DraglineError, messageOf, UsageError } from '../../model/errors.js';
@@ -67,8 +68,7 @@ export class S3Bucket {
     const { hostname, pathname, searchParams } = this.url;
     const server = searchParams.get('endpoint') ?? `https://s3.${searchParams.get('region')}.amazonaws.com`;
     this.endpoint = `${server.replace(/\/+$/, '')}/${hostname}`;
-    const path = new URLSearchParams(`p=${pathname.replace(/[+&]/g, encodeURIComponent)}`).get('p') ?? '';
-    this.prefix = `${path}/`.replace(/\/+/g, '/').slice(1);
+    this.prefix = `${decode(pathname)}/`.replace(/\/+/g, '/').slice(1);
   }
 
   locate(name: string): string {

@@ -20,7 +20,7 @@ const PAGE_BYTES = 16 * 1024;
 const CHECKPOINT_PAGES = 1000;
 
 /** The file was damaged and has been removed, so whatever was being done has to start again. */
-export class CacheLostError extends Error {
+class CacheLostError extends Error {
   override name = 'CacheLostError';
 }
 

@@ -14,7 +14,7 @@ const MAX_CACHED_QUERIES = 500;
 
 const bind = (parameter: SqlParameter): unknown => (Array.isArray(parameter) ? JSON.stringify(parameter) : parameter);
 
-export function toSqliteSql(sql: string): string {
+function toSqliteSql(sql: string): string {
   return sql.replaceAll('IN ?', 'IN (SELECT value FROM json_each(?))');
 }
 

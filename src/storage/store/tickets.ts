@@ -25,7 +25,7 @@ type PriorRow = Pick<Visit, 'urlId' | 'etag' | 'lastModified' | 'exclusion'> &
   CapturePosition & { digest: string; fetchedAt: number; problem: string | null };
 
 /** Reads the head of one host's queue from the index `url_queue`. */
-export function queueHeadSql(revisitsOnly: boolean): string {
+function queueHeadSql(revisitsOnly: boolean): string {
   return `SELECT id, url, kind, state, depth, band, score, attempts, guess, seed, counted, representative, notes,
       (SELECT r.url FROM url r WHERE r.id = u.referrer_id) AS referrer
     FROM url u

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import { queryOf, type Values } from './route.js';
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     /** 0 when there was no answer. */
     readonly status: number,

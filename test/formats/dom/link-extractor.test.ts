@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { compileExtract } from '../../../src/formats/dom/extract.js';
-import { domLinkExtractor, referrerFields } from '../../../src/formats/dom/link-extractor.js';
+import { domLinkExtractor } from '../../../src/formats/dom/link-extractor.js';
 import { MAX_ELEMENTS, parseDom } from '../../../src/formats/dom/parse.js';
 import { compileSelector } from '../../../src/formats/dom/selector.js';
 import { compileMatcher } from '../../../src/formats/dom/text-matcher.js';
@@ -67,18 +67,11 @@ test('the charset setting beats a declaration', () => {
   ]);
 });
 
-test('link metadata, and what the target receives', () => {
+test('link metadata', () => {
   const body = `${'<a href=a title=T lang="">Go  <b>on</b></a>'.repeat(2)}<a href=a>Back</a>`;
   const [first, ...rest] = links(body);
   expect(rest).toEqual([{ url: `${url}a`, referrer: url, metadata: { tag: 'a', attr: 'href', text: 'Back' } }]);
-  expect(referrerFields(first)).toEqual({
-    'crawler.referrer-reference': [url],
-    'crawler.referrer-link-tag': ['a'],
-    'crawler.referrer-link-attr': ['href'],
-    'crawler.referrer-link-text': ['Go on'],
-    'crawler.referrer-link-markup': ['Go <b>on</b>'],
-    'crawler.referrer-link-attr.title': ['T'],
-  });
+  expect(first).toEqual({ url: `${url}a`, referrer: url, metadata: { tag: 'a', attr: 'href', text: 'Go on', markup: 'Go <b>on</b>', 'attr.title': 'T' } });
   expect(links(body, { ignoreLinkData: true })).toEqual([{ url: `${url}a`, referrer: url, metadata: {} }]);
 });
 
