@@ -1,6 +1,6 @@
 // Joins the modules that the command line and each thread of a crawl start with into a few files. Node loads a hundred
 // small ES modules several times as slowly, and opens them all at once, which fails where file descriptors are few.
-import { copyFileSync, mkdirSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
@@ -18,8 +18,8 @@ const ENTRIES = {
   [COMMAND_LINE]: ['model/errors.js', 'ui/cli/terminal.js'],
 };
 
-/** Libraries that are many files, of which every crawl needs a few. */
-const INLINED = ['zod', 'commander'];
+/** Libraries that every crawl needs, and that take longer to find and open than to run. */
+const INLINED = ['zod', 'commander', 'lru-cache', 'p-limit', 'yocto-queue', 'flatqueue', 'leven'];
 
 const leaveApart = (isWork) => ({
   name: 'leave-work-apart',
@@ -38,8 +38,11 @@ const PLUGINS = {
 
 export async function bundle() {
   mkdirSync(join(dist, 'licenses'));
-  for (const name of INLINED)
-    copyFileSync(join(dist, '../node_modules', name, 'LICENSE'), join(dist, 'licenses', `${name}.txt`));
+  for (const name of INLINED) {
+    const folder = join(dist, '../node_modules', name);
+    const license = readdirSync(folder).find((file) => /^license/i.test(file));
+    copyFileSync(join(folder, license), join(dist, 'licenses', `${name}.txt`));
+  }
   const builds = Object.entries(ENTRIES).map(([entry, apart]) => {
     const file = join(dist, entry);
     const isApart = (id, importer) => apart.some((name) => join(dist, name) === join(dirname(importer), id));

@@ -38,6 +38,7 @@ function slipIn({ type, source = '' }: Scalar, isInBrackets: boolean): string | 
   if (source.includes(BAD_BYTE)) return `this line ${BAD_BYTE_FAULT}`;
   if (type !== 'PLAIN') return undefined;
   if (/^[“„‘].*[”“’]$/.test(source)) return 'these are typographic quotes; use straight ones';
+  if (source.startsWith('```')) return 'this is a Markdown fence; delete the lines with ```';
   if (source.includes('\u00a0')) return 'this line holds a no-break space; type a plain one, or quote the value';
   const comment = isInBrackets ? /(?:^|\s)\/[/*]/ : /^\/[/*]+\s/;
   return comment.test(source) ? 'a comment starts with #, and a value with // or /* needs quotes' : undefined;

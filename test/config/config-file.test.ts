@@ -98,6 +98,7 @@ test.each([
   ['index:\n\u00a0\u00a0domain: true', ':2: this line holds a no-break space'],
   ['// Ours\n{ "delay": 2 }', ':1: a comment starts with #'],
   ['{ "exclude": [\n//"old",\n"new"] }', ':2: a comment starts with #'],
+  ['```yaml\ndelay: 2\n```', ':1: this is a Markdown fence'],
   ['delay: 1\ndelay: 2', ':2: this setting is given twice'],
   ['index:\n\tdomain: true', ':2: Tabs are not allowed'],
   ['delay: 1\n---\ndelay: 2', ':2: a second document'],

@@ -1,4 +1,4 @@
-import type { Fields, Link, SourceDocument } from '../../model/document.js';
+import type { Link, SourceDocument } from '../../model/document.js';
 import type { DomLinkConfig, LinkSelector } from '../../model/dom-rule.js';
 import { decodeSource, detectCharset } from '../media/charset.js';
 import { mediaTypeOf } from '../media/media-type.js';

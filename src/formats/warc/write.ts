@@ -130,11 +130,6 @@ function revisitLines(exchange: Exchange, target: RevisitTarget): string {
   );
 }
 
-/** A metadata record on its own, for a stored response that was parsed again. */
-export function encodeDocument(url: string, fetchedAt: number, document: ParsedDocument): Uint8Array {
-  return memberOf(plainDocument(placeLines(url, fetchedAt), encodeDocumentBlock(document)));
-}
-
 function plainDocument(place: string, block: DocumentBlock): PlainMember {
   const lines = startLines('metadata', newRecordId(), place) + DOCUMENT_TYPE;
   return plainRecord(lines, block);

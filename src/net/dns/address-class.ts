@@ -1,12 +1,10 @@
-import { type IpRange, inRange, mappedIpv4, parseIp, parseIpRange } from './ip-address.js';
+import type { BlockList } from 'node:net';
+import { ipRanges, parseIp } from './ip-address.js';
 
 export type AddressClass = 'public' | 'loopback' | 'private' | 'link-local' | 'reserved';
 
-/** A class, or where an IPv6 address carries the IPv4 address that its packets end up at. */
-type Verdict = AddressClass | { ipv4AtBit: bigint };
-
 /** From IANA's special-purpose address registries. The first match wins. */
-const RANGES: readonly (readonly [Verdict, ...string[]])[] = [
+const RANGES: readonly (readonly [AddressClass, ...string[]])[] = [
   // Connecting to the unspecified address reaches this machine.
   ['loopback', '127.0.0.0/8', '::1', '0.0.0.0', '::'],
   ['private', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10'],
@@ -14,23 +12,23 @@ const RANGES: readonly (readonly [Verdict, ...string[]])[] = [
   ['link-local', '169.254.0.0/16', 'fe80::/10'],
   ['reserved', '0.0.0.0/8', '192.0.0.0/24', '192.88.99.0/24', '198.18.0.0/15', '224.0.0.0/3'],
   ['reserved', '192.0.2.0/24', '198.51.100.0/24', '203.0.113.0/24', '2001::/23', '2001:db8::/32', '3fff::/20'],
-  [{ ipv4AtBit: 0n }, '64:ff9b::/96'], // NAT64
-  [{ ipv4AtBit: 80n }, '2002::/16'], // 6to4
   ['public', '0.0.0.0/0', '2000::/3'],
 ];
 
-let parsedRanges: { range: IpRange; verdict: Verdict }[] | undefined;
+/** An IPv4 range, and the IPv6 ranges of NAT64 and 6to4 whose packets end up in it. */
+function withTranslations(range: string): string[] {
+  if (range.includes(':')) return [range];
+  const [address = '', prefix = 32] = range.split('/');
+  const hex = Buffer.from(address.split('.').map(Number)).toString('hex');
+  const groups = `${hex.slice(0, 4)}:${hex.slice(4)}`;
+  return [range, `64:ff9b::${groups}/${96 + Number(prefix)}`, `2002:${groups}::/${16 + Number(prefix)}`];
+}
+
+let classes: [AddressClass, BlockList][] | undefined;
 
 /** Whatever is not an IP address counts as reserved, so a guard built on this fails closed. */
 export function classifyAddress(ip: string): AddressClass {
   const address = parseIp(ip);
-  return address === null ? 'reserved' : classify(address);
-}
-
-function classify(address: bigint): AddressClass {
-  parsedRanges ??= RANGES.flatMap(([verdict, ...ranges]) =>
-    ranges.map((text) => ({ range: parseIpRange(text) as IpRange, verdict })),
-  );
-  const verdict = parsedRanges.find(({ range }) => inRange(address, range))?.verdict ?? 'reserved';
-  return typeof verdict === 'string' ? verdict : classify(mappedIpv4(address >> verdict.ipv4AtBit));
+  classes ??= RANGES.map(([name, ...ranges]) => [name, ipRanges(ranges.flatMap(withTranslations))]);
+  return classes.find(([, ranges]) => address && ranges.check(address))?.[0] ?? 'reserved';
 }

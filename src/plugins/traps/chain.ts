@@ -1,7 +1,7 @@
 // What the trap detectors share: the chain state that travels with links, and one thread's bounded memory.
 
+import { LRUCache } from 'lru-cache';
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
-import { LruMap } from '../../net/lru-map.js';
 import type { FoundLink, Page } from '../contract.js';
 
 /** A link to the page's own origin. */
@@ -53,7 +53,7 @@ export class Chain {
 
 /** Numbers by name. Forgetting one, as a new thread does, costs requests but never a page. */
 export class TrapMemory {
-  private readonly facts = new LruMap<number, number>(REMEMBERED_FACTS);
+  private readonly facts = new LRUCache<number, number>({ max: REMEMBERED_FACTS });
 
   get(name: string): number | undefined {
     return this.facts.get(fingerprintOf(name));

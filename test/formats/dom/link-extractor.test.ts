@@ -71,7 +71,11 @@ test('link metadata', () => {
   const body = `${'<a href=a title=T lang="">Go  <b>on</b></a>'.repeat(2)}<a href=a>Back</a>`;
   const [first, ...rest] = links(body);
   expect(rest).toEqual([{ url: `${url}a`, referrer: url, metadata: { tag: 'a', attr: 'href', text: 'Back' } }]);
-  expect(first).toEqual({ url: `${url}a`, referrer: url, metadata: { tag: 'a', attr: 'href', text: 'Go on', markup: 'Go <b>on</b>', 'attr.title': 'T' } });
+  expect(first).toEqual({
+    url: `${url}a`,
+    referrer: url,
+    metadata: { tag: 'a', attr: 'href', text: 'Go on', markup: 'Go <b>on</b>', 'attr.title': 'T' },
+  });
   expect(links(body, { ignoreLinkData: true })).toEqual([{ url: `${url}a`, referrer: url, metadata: {} }]);
 });
 

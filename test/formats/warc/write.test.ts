@@ -3,7 +3,7 @@ import { DOCUMENT_MEDIA_TYPE } from '../../../src/formats/warc/document-block.js
 import { memberOf } from '../../../src/formats/warc/gzip.js';
 import { decodeDocument, decodeDocumentText, decodeExchange, decodeRecord } from '../../../src/formats/warc/read.js';
 import { encodeRecord } from '../../../src/formats/warc/record.js';
-import { encodeCapture, encodeDocument, payloadDigest, plainRendering } from '../../../src/formats/warc/write.js';
+import { encodeCapture, payloadDigest, plainRendering } from '../../../src/formats/warc/write.js';
 import { DraglineError } from '../../../src/model/errors.js';
 import { capture, sampleDocument, sampleExchange } from './samples.js';
 
@@ -76,7 +76,7 @@ describe('captures', () => {
 
 describe('stored documents', () => {
   it('come back whole, or without their links', () => {
-    const member = encodeDocument('https://example.com/', 0, sampleDocument());
+    const member = capture(sampleExchange(), sampleDocument()).document;
     const { links: _, ...text } = sampleDocument();
     expect(decodeDocument(member)).toEqual(sampleDocument());
     expect(decodeDocumentText(member)).toEqual(text);

@@ -1,5 +1,5 @@
 import { UsageError } from '../../../model/errors.js';
-import { bareHost, inRange, parseIp, parseIpRange } from '../../dns/ip-address.js';
+import { bareHost, ipRanges, parseIp } from '../../dns/ip-address.js';
 
 /** Plain data, so it can cross threads. The proxy URLs may hold passwords: never log or store them. */
 export interface ProxyRules {
@@ -35,8 +35,7 @@ export function proxyFor(rules: ProxyRules, url: URL): string | null {
   const covers = (pattern: string): boolean => {
     if (pattern === '*') return true;
     if (address === null) return host === pattern || host.endsWith(`.${pattern}`);
-    const range = parseIpRange(pattern);
-    return range !== null && inRange(address, range);
+    return ipRanges([pattern]).check(address);
   };
   return rules.bypass.some((entry) => (entry.port ?? port) === port && covers(entry.host)) ? null : proxy;
 }
