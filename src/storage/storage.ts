@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DraglineError } from '../model/errors.js';
+import { OutageRetry } from '../model/outage-retry.js';
 import type { WorkerStatus } from './cluster/roster.js';
 import type { Database } from './database.js';
 import { prepareFolder } from './folders.js';
@@ -45,11 +46,8 @@ export async function hasCrawl(location: Location): Promise<boolean> {
 /** For a thread. `location` is that of a storage that is open, and a server that is away is waited for. */
 export async function openSegments(location: Location, warn?: (message: string) => void): Promise<SegmentStore> {
   if (location.type === 'folder') return new LocalSegments(join(location.dir, 'segments'));
-  const [{ openSegmentPlace }, { Patience }] = await Promise.all([
-    import('./cluster/segments.js'),
-    import('../model/patience.js'),
-  ]);
-  return (await openSegmentPlace(location.segments as string, new Patience().extend(warn))).segments;
+  const { openSegmentPlace } = await import('./cluster/segments.js');
+  return (await openSegmentPlace(location.segments as string, new OutageRetry().waitForever(warn))).segments;
 }
 
 export async function openStorage(location: Location, { create = false } = {}): Promise<Storage> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Patience } from '../../src/model/patience.js';
+import { OutageRetry } from '../../src/model/outage-retry.js';
 import { findHits } from '../../src/search/hits.js';
 import { parseQuery } from '../../src/search/query.js';
 import { S3Segments } from '../../src/storage/segments/s3.js';
@@ -16,7 +16,7 @@ async function searchWith(status: number, secret = 'secret') {
   onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv('AWS_ACCESS_KEY_ID', 'key').stubEnv('AWS_SECRET_ACCESS_KEY', secret);
   const url = `s3://bucket/web?region=us-east-1&endpoint=http://127.0.0.1:${server.address().port}`;
-  const segments = new S3Segments(new S3Bucket(url, Object.assign(new Patience(), { limitMs: 0 })));
+  const segments = new S3Segments(new S3Bucket(url, Object.assign(new OutageRetry(), { timeoutMs: 0 })));
   const { storage, idOf } = await storedCrawl({ '/': { title: 'Front', text: 'word' } });
   const index = { find: async () => ({ total: 1, best: [{ urlId: await idOf('/'), score: 1 }] }) };
   return findHits({ database: storage.database, segments }, index, parseQuery('word'), { offset: 0, limit: 10 });

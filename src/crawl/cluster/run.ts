@@ -68,13 +68,13 @@ export class ClusterRun {
   /** Returns whether the time limit has passed. */
   async work(): Promise<boolean> {
     const { storage, signal, warn } = this.parts;
-    const { patience } = storage.database;
-    const { limitMs } = patience;
+    const { retry } = storage.database;
+    const { timeoutMs } = retry;
     try {
       await storage.checkSegments();
       let session = await this.enter();
       const id = session?.id;
-      patience.extend(warn);
+      retry.waitForever(warn);
       while (session && session.id === id && session.phase !== 'ended' && !signal.aborted) {
         await this.takePart(session);
         session = await readSession(storage.database);
@@ -82,7 +82,7 @@ export class ClusterRun {
       if (session?.phase === 'ended') await this.jobs?.discard(session.id);
       return session !== undefined && isTimeUp(session);
     } finally {
-      patience.limitMs = limitMs;
+      retry.timeoutMs = timeoutMs;
       await this.jobs?.close();
       await this.lock.release();
     }

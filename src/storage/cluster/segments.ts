@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, DraglineError, messageOf } from '../../model/errors.js';
-import type { Patience } from '../../model/patience.js';
+import type { OutageRetry } from '../../model/outage-retry.js';
 import { prepareFolder } from '../folders.js';
 import { LocalSegments } from '../segments/local.js';
 import type { SegmentStore, SegmentWriter } from '../segments/segment-store.js';
@@ -71,14 +71,14 @@ function folderPlace(folder: string): SegmentPlace {
   };
 }
 
-export async function openSegmentPlace(given: string, patience: Patience): Promise<SegmentPlace> {
+export async function openSegmentPlace(given: string, retry: OutageRetry): Promise<SegmentPlace> {
   if (!given.startsWith('s3://')) return folderPlace(given);
   const [{ S3Bucket, completeS3Url }, { S3Segments }] = await Promise.all([
     import('../segments/s3-bucket.js'),
     import('../segments/s3.js'),
   ]);
   const address = completeS3Url(given, process.env);
-  const bucket = new S3Bucket(address, patience);
+  const bucket = new S3Bucket(address, retry);
   return {
     address,
     shown: bucket.locate(''),

@@ -144,7 +144,7 @@ async function attach(location: ClusterLocation, database: PostgresDatabase, cre
   }
   if (address === undefined)
     throw new UsageError('a new crawl on PostgreSQL needs `segments`: s3://bucket/prefix, or a shared folder.');
-  const place = await openSegmentPlace(address, database.patience);
+  const place = await openSegmentPlace(address, database.retry);
   if (!record || (create && location.segments !== undefined)) record = await establish(database, place);
   else await migrateAll(database);
   if (place.address !== record.segments) await requireOwnPlace(place, record.id);
@@ -155,8 +155,8 @@ export async function openClusterStorage(location: ClusterLocation, create: bool
   const { id, segments } = location;
   const database = new PostgresDatabase(location.store, schemaOf(location));
   if (id !== undefined && segments !== undefined) {
-    database.patience.extend();
-    return new ClusterStorage({ ...location, id }, database, await openSegmentPlace(segments, database.patience));
+    database.retry.waitForever();
+    return new ClusterStorage({ ...location, id }, database, await openSegmentPlace(segments, database.retry));
   }
   try {
     return await attach(location, database, create);

@@ -44,9 +44,9 @@ export class CrawlLock {
 
   /** False when others are in the way. Going from exclusive to shared lets nobody in between. */
   take(mode: LockMode): Promise<boolean> {
-    const { url, patience } = this.database;
-    return patience
-      .outlast(`PostgreSQL at ${shownUrl(url)}`, isOutage, () => this.attempt(mode))
+    const { url, retry } = this.database;
+    return retry
+      .run(`PostgreSQL at ${shownUrl(url)}`, isOutage, () => this.attempt(mode))
       .catch((error: unknown) => Promise.reject(explainPostgresError(error, url)));
   }
 

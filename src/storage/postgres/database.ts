@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import pg from 'pg';
 import { codeOf } from '../../model/errors.js';
-import { Patience } from '../../model/patience.js';
+import { OutageRetry } from '../../model/outage-retry.js';
 import { shownUrl } from '../../model/server-url.js';
 import type { Database, SqlParameter, Statements } from '../database.js';
 import { clientConfig, explainPostgresError, isOutage, unreachable } from './server.js';
@@ -42,7 +42,7 @@ export class PostgresDatabase implements Database {
   constructor(
     readonly url: string,
     readonly schema: string,
-    readonly patience = new Patience(),
+    readonly retry = new OutageRetry(),
   ) {
     this.pool = new pg.Pool({ ...clientConfig(url), max: POOL_SIZE, pipeline: true, allowExitOnIdle: true });
     // The next statement finds out that a connection is lost.
@@ -109,13 +109,13 @@ export class PostgresDatabase implements Database {
   }
 
   async close(): Promise<void> {
-    this.patience.limitMs = 0;
+    this.retry.timeoutMs = 0;
     if (!this.pool.ending) await this.pool.end();
   }
 
   private use<Value>(work: (statements: PostgresStatements) => Promise<Value>): Promise<Value> {
-    return this.patience
-      .outlast(`PostgreSQL at ${shownUrl(this.url)}`, isOutage, () => this.attempt(work))
+    return this.retry
+      .run(`PostgreSQL at ${shownUrl(this.url)}`, isOutage, () => this.attempt(work))
       .catch((error: unknown) => Promise.reject(explainPostgresError(error, this.url)));
   }
 

@@ -2,7 +2,7 @@ import { unescape as decode } from 'node:querystring';
 import { AwsClient } from 'aws4fetch';
 import { S3mini, S3ServiceError, type UploadPart } from 's3mini';
 import { codeOf, DraglineError, messageOf, UsageError } from '../../model/errors.js';
-import type { Patience } from '../../model/patience.js';
+import type { OutageRetry } from '../../model/outage-retry.js';
 import { shownUrl } from '../../model/server-url.js';
 
 const REQUEST_TIMEOUT_MS = 120_000;
@@ -62,7 +62,7 @@ export class S3Bucket {
   /** `url` comes from `completeS3Url`. */
   constructor(
     url: string,
-    private readonly patience: Patience,
+    private readonly retry: OutageRetry,
   ) {
     this.url = new URL(url);
     const { hostname, pathname, searchParams } = this.url;
@@ -99,8 +99,8 @@ export class S3Bucket {
   /** Repeats `work` while the server is away. */
   request<Value>(name: string, work: (client: S3mini, key: string) => Promise<Value>): Promise<Value> {
     const { client } = this;
-    return this.patience
-      .outlast(`S3 at ${this.endpoint}`, isOutage, () => work(client, this.prefix + name))
+    return this.retry
+      .run(`S3 at ${this.endpoint}`, isOutage, () => work(client, this.prefix + name))
       .catch((error: unknown) => Promise.reject(this.explain(error, name)));
   }
 

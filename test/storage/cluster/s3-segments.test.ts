@@ -4,7 +4,7 @@ import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Readable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
-import { Patience } from '../../../src/model/patience.js';
+import { OutageRetry } from '../../../src/model/outage-retry.js';
 import { openSegmentPlace } from '../../../src/storage/cluster/segments.js';
 import { LocalSegments } from '../../../src/storage/segments/local.js';
 import { S3Segments } from '../../../src/storage/segments/s3.js';
@@ -20,7 +20,7 @@ test('a session token is sent and signed, and named when it is refused', async (
   onTestFinished(() => void server.close().closeAllConnections());
   const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   stubEnvironment({ AWS_ACCESS_KEY_ID: 'id', AWS_SECRET_ACCESS_KEY: 'key', AWS_SESSION_TOKEN: 'hunter2' });
-  const place = await openSegmentPlace(`s3://bucket/x?endpoint=${endpoint}`, new Patience());
+  const place = await openSegmentPlace(`s3://bucket/x?endpoint=${endpoint}`, new OutageRetry());
   const { message } = await place.claim('crawl').catch((error) => error);
   expect(message).toContain('AWS_SESSION_TOKEN has not expired');
   expect(message).not.toContain('hunter2');
@@ -64,7 +64,7 @@ test.each([
   const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const bucket = new S3Bucket(
     `s3://bucket/x?region=r&endpoint=${endpoint}`,
-    Object.assign(new Patience(), { limitMs: 0 }),
+    Object.assign(new OutageRetry(), { timeoutMs: 0 }),
   );
   const useAll = async () => {
     await bucket.putInParts('1.warc', Readable.from([Buffer.from('part')]));
@@ -84,7 +84,7 @@ describeWith('s3', 'segments in S3', () => {
   test('take a large file in parts, read any range of it, and say what is missing', async () => {
     const place = await s3Place();
     stubEnvironment(place.env);
-    const { segments } = await openSegmentPlace(`${place.segments}/ü b`, new Patience());
+    const { segments } = await openSegmentPlace(`${place.segments}/ü b`, new OutageRetry());
     const bytes = randomBytes(17 << 20);
     const local = new LocalSegments(scratch());
     const writer = await local.create(1);

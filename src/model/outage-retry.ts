@@ -5,24 +5,19 @@ const LONGEST_WAIT_MS = 1000;
 /** Anything shorter, such as a pooled connection that had gone stale, is not worth a warning. */
 const QUIET_MS = 2000;
 
-/** How long to wait for a server of our own that is away. Workers wait for ever; other commands give up. */
-export class Patience {
-  limitMs = 20_000;
+/** Retries calls to a database or bucket that is away. A cluster's members wait for ever; other commands give up. */
+export class OutageRetry {
+  timeoutMs = 20_000;
   private warn: ((message: string) => void) | undefined;
 
-  /** From now on it waits for ever. */
-  extend(warn?: (message: string) => void): this {
-    this.limitMs = Number.POSITIVE_INFINITY;
+  waitForever(warn?: (message: string) => void): this {
+    this.timeoutMs = Number.POSITIVE_INFINITY;
     this.warn = warn;
     return this;
   }
 
-  /** Runs `work` until it succeeds, fails with something that is no outage, or the limit has passed. */
-  async outlast<Value>(
-    server: string,
-    isOutage: (error: unknown) => boolean,
-    work: () => Promise<Value>,
-  ): Promise<Value> {
+  /** Runs `work` until it succeeds, fails with something that is no outage, or the timeout has passed. */
+  async run<Value>(server: string, isOutage: (error: unknown) => boolean, work: () => Promise<Value>): Promise<Value> {
     let since: number | undefined;
     for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
       try {
@@ -30,7 +25,7 @@ export class Patience {
       } catch (error) {
         since ??= performance.now();
         const awayMs = performance.now() - since;
-        if (!isOutage(error) || awayMs >= this.limitMs) throw error;
+        if (!isOutage(error) || awayMs >= this.timeoutMs) throw error;
         if (awayMs > QUIET_MS) this.warn?.(`${server} is out of reach. Waiting for it.`);
       }
       await sleep(waitMs);
