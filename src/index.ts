@@ -1,7 +1,7 @@
 // The library. Whatever is exported here is kept working in every later release.
 import type { MimeCounts } from './formats/commoncrawl/report.js';
 import type { Crawl, OpenCrawlOptions } from './open-crawl.js';
-import type { DumpCommonCrawlOptions } from './operations/dump/dump-crawl.js';
+import type { DumpCommonCrawlOptions } from './operations/dump/dump.js';
 
 export type { Settings as ResolvedSettings, SettingsInput as CrawlSettings } from './config/schema.js';
 export type { RunOptions } from './crawl/run.js';
@@ -51,5 +51,5 @@ export type { DumpCommonCrawlOptions, MimeCounts };
 
 /** Writes the Common Crawl dump of a crawl, of WARC files or of Nutch segments, and resolves to the counts by type. */
 export async function dumpCommonCrawl(options: DumpCommonCrawlOptions): Promise<MimeCounts> {
-  return (await import('./operations/dump/dump-crawl.js')).dumpCommonCrawl(options);
+  return (await import('./operations/dump/dump.js')).dumpCommonCrawl(options);
 }

@@ -6,21 +6,21 @@ import { mergeSettings, resolveSettings } from './config/resolve.js';
 import type { Settings, SettingsInput } from './config/schema.js';
 import type { CrawlRun, RunListeners, RunOptions, StartOptions } from './crawl/run.js';
 import { DraglineError } from './model/errors.js';
-import type { Capture, UrlRecord } from './model/records.js';
 import { limitWarnings } from './model/warnings.js';
 import type { BackupOptions } from './operations/backup.js';
 import type { CopyProgress } from './operations/compact/rewrite.js';
-import type { DumpRequest } from './operations/dump/dump-crawl.js';
+import type { DumpRequest } from './operations/dump/dump.js';
 import type { DumpSource } from './operations/dump/sources.js';
 import type { Watcher } from './operations/export/batches.js';
 import type { ExportRequest } from './operations/export/export-crawl.js';
-import type { ImportOptions } from './operations/import/importer.js';
+import type { ImportOptions } from './operations/import.js';
 import type { FillOptions, IndexOptions } from './operations/index-crawl.js';
 import type { LinksOptions } from './operations/links/links.js';
-import { type CrawledPage, PAGE_CONDITION, PUBLISHED_CAPTURE, readPages } from './operations/page-rows.js';
+import { type CrawledPage, readPages } from './operations/page-rows.js';
 import type { RemoveOptions } from './operations/remove.js';
-import type { ReparseOptions } from './operations/reparse/reparser.js';
-import type { ReportKind, ReportOptions, Reports } from './operations/reports/report.js';
+import type { ReparseOptions } from './operations/reparse/reparse.js';
+import type { ReportKind } from './operations/reports/kinds.js';
+import type { ReportOptions, Reports } from './operations/reports/report.js';
 import type { Story, UrlExplainer } from './operations/reports/why.js';
 import type { SettingsView } from './operations/settings-edit.js';
 import { type CrawlStatus, crawlOutline, crawlStatus } from './operations/status.js';
@@ -30,8 +30,10 @@ import { CrawlSearch, type SearchOptions } from './search/search.js';
 import { LinkGraph } from './storage/graph/link-graph.js';
 import { type Location, type LocationOptions, locationOf } from './storage/location.js';
 import { readRemovals } from './storage/publishing/removals.js';
-import { latestCapture } from './storage/queries/activity.js';
+import { lastCaptureId, publishedCaptures } from './storage/queries/captures.js';
+import { topRanked } from './storage/queries/link-rank.js';
 import { unfetchedSeed } from './storage/queries/seeds.js';
+import { pageUrls } from './storage/queries/urls.js';
 import { currentSettings, readSettingsFiles, type SettingsFiles } from './storage/settings.js';
 import { hasCrawl, openStorage, type Storage } from './storage/storage.js';
 
@@ -144,7 +146,7 @@ export class OpenCrawl implements Crawl {
     const storage = await this.storage();
     let wake = (): void => undefined;
     let isOver = false;
-    let cursor = (await latestCapture(storage.database))?.id ?? 0;
+    let cursor = await lastCaptureId(storage.database);
     const run = await this.start(options, { committed: () => wake() });
     const ended = Promise.allSettled([run.done]).then(() => {
       isOver = true;
@@ -155,7 +157,7 @@ export class OpenCrawl implements Crawl {
       for (let isLast = false; !isLast && !this.closing; ) {
         isLast = isOver;
         const news = new Promise<void>((resolve) => (wake = resolve));
-        for await (const captures of storage.reader.scan<Capture>('capture', PUBLISHED_CAPTURE, [], cursor)) {
+        for await (const captures of publishedCaptures(storage.database, cursor)) {
           cursor = captures.at(-1)?.id ?? cursor;
           const records = await storage.reader.records(captures.flatMap((capture) => capture.urlId ?? []));
           for await (const page of readPages(storage, records)) {
@@ -175,8 +177,7 @@ export class OpenCrawl implements Crawl {
 
   async *pages(): AsyncGenerator<CrawledPage, void> {
     const storage = await this.storage();
-    for await (const records of storage.reader.scan<UrlRecord>('url', PAGE_CONDITION))
-      yield* readPages(storage, records);
+    for await (const records of pageUrls(storage.database)) yield* readPages(storage, records);
   }
 
   async search(query: string, options?: SearchOptions): Promise<SearchResult> {
@@ -233,7 +234,7 @@ export class OpenCrawl implements Crawl {
   /** The request may name another source than this crawl. */
   async dump(request: DumpRequest, watcher: Watcher) {
     const { location, given, warn } = this;
-    return (await import('./operations/dump/dump-crawl.js')).runDump(request, { location, given, warn, ...watcher });
+    return (await import('./operations/dump/dump.js')).runDump(request, { location, given, warn, ...watcher });
   }
 
   /** What the crawl's rules make of one document. Nothing is stored. */
@@ -244,17 +245,17 @@ export class OpenCrawl implements Crawl {
 
   /** Copies a whole crawl folder into a new cluster. Null when the sources are anything else, and need `import`. */
   async moveIn(sources: readonly DumpSource[]) {
-    return (await import('./operations/import/import-crawl.js')).moveIntoStore(await this.storage(true), sources);
+    return (await import('./operations/import.js')).moveIntoStore(await this.storage(true), sources);
   }
 
   async import(sources: readonly DumpSource[], options: Own<ImportOptions>) {
-    const { importArchives } = await import('./operations/import/import-crawl.js');
+    const { importArchives } = await import('./operations/import.js');
     const means = { ...options, given: this.given, warn: limitWarnings(this.warn) };
     return importArchives(await this.storage(true), sources, means);
   }
 
   async reparse(options: Own<ReparseOptions>) {
-    const { reparseCrawl } = await import('./operations/reparse/reparse-crawl.js');
+    const { reparseCrawl } = await import('./operations/reparse/reparse.js');
     return reparseCrawl(await this.storage(), { ...options, given: this.given, warn: limitWarnings(this.warn) });
   }
 
@@ -266,7 +267,7 @@ export class OpenCrawl implements Crawl {
   }
 
   async rank(listed: number) {
-    const { rankLinks, topRanked } = await import('./operations/rank/rank.js');
+    const { rankLinks } = await import('./operations/rank/rank.js');
     return this.locked(async ({ storage: { database } }) => {
       const summary = await rankLinks(database, (await this.currentSettings()).scoring);
       return { ...summary, top: summary.edges > 0 ? await topRanked(database, listed) : [] };

@@ -37,11 +37,6 @@ export interface CrawledPage {
   detail: string | null;
 }
 
-export const PAGE_CONDITION = "state = 'fetched' AND kind NOT IN ('script', 'sitemap')";
-
-export const PUBLISHED_CAPTURE =
-  'EXISTS (SELECT 1 FROM visit v WHERE v.url_id = capture.url_id AND v.capture_id = capture.id)';
-
 export function isPage({ state, kind }: UrlRecord): boolean {
   return state === 'fetched' && kind !== 'script' && kind !== 'sitemap';
 }

@@ -7,12 +7,13 @@ import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import type { Database } from '../../storage/database.js';
 import type { LinkGraph } from '../../storage/graph/link-graph.js';
+import { urlsById } from '../../storage/queries/urls.js';
+import type { ScratchMap } from '../../storage/sqlite/scratch.js';
 import type { Watcher } from '../export/batches.js';
 
 /** For each URL, those of the pages that link to it. */
 export type InlinkSource = (urls: readonly string[]) => Promise<string[][]>;
 
-export const LINKDB_TABLE = 'CREATE TABLE inlinks (url TEXT PRIMARY KEY, sources TEXT NOT NULL)';
 const INLINKS_CLASS = 'org.apache.nutch.crawl.Inlinks';
 const ROWS_PER_WRITE = 200;
 
@@ -22,8 +23,7 @@ export async function crawlInlinks(graph: LinkGraph, database: Database): Promis
     const targets = urls.map(fingerprintOf);
     const sources = await graph.sourcesOf(targets, MAX_INLINKS);
     const ids = [...new Set([...sources.values()].flat())];
-    const rows = await database.all<{ id: number; url: string }>('SELECT id, url FROM url WHERE id IN ?', [ids]);
-    const urlOf = new Map(rows.map(({ id, url }) => [id, url]));
+    const urlOf = await urlsById(database, ids);
     return targets.map((target) => sources.get(target)?.flatMap((id) => urlOf.get(id) ?? []) ?? []);
   };
 }
@@ -47,9 +47,12 @@ function linkdbFiles(folder: string): string[] {
 }
 
 /** Copies Nutch's linkdb into `scratch`, since segments do not ask for it in its order. */
-export async function nutchInlinks(folder: string, scratch: Database, watcher: Watcher): Promise<InlinkSource> {
-  const rows: { url: string; sources: string }[] = [];
-  const flush = (): Promise<void> => scratch.write((statements) => statements.insert('inlinks', rows.splice(0), 'url'));
+export async function nutchInlinks(
+  folder: string,
+  scratch: ScratchMap<string[]>,
+  watcher: Watcher,
+): Promise<InlinkSource> {
+  const entries: [url: string, sources: string[]][] = [];
   for (const file of linkdbFiles(folder)) {
     for await (const entry of readSequenceFile(file, INLINKS_CLASS)) {
       watcher.signal?.throwIfAborted();
@@ -58,17 +61,13 @@ export async function nutchInlinks(folder: string, scratch: Database, watcher: W
         continue;
       }
       try {
-        rows.push({ url: entry.key.toString(), sources: JSON.stringify(parseInlinks(entry.value)) });
+        entries.push([entry.key.toString(), parseInlinks(entry.value)]);
       } catch (error) {
         watcher.onDamage({ file, offset: entry.offset, message: messageOf(error) });
       }
-      if (rows.length >= ROWS_PER_WRITE) await flush();
+      if (entries.length >= ROWS_PER_WRITE) await scratch.set(entries.splice(0));
     }
   }
-  await flush();
-  return async (urls) => {
-    const found = await scratch.all<{ url: string; sources: string }>('SELECT * FROM inlinks WHERE url IN ?', [urls]);
-    const sourcesOf = new Map(found.map(({ url, sources }) => [url, sources]));
-    return urls.map((url) => JSON.parse(sourcesOf.get(url) ?? '[]'));
-  };
+  await scratch.set(entries.splice(0));
+  return async (urls) => (await scratch.get(urls)).map((sources) => sources ?? []);
 }

@@ -74,6 +74,3 @@ export const EXPORT_FORMATS = {
 
 export type Format = keyof typeof EXPORT_FORMATS;
 export const FORMATS = Object.keys(EXPORT_FORMATS) as Format[];
-
-export const isWarcFormat = (format: Format): boolean => EXPORT_FORMATS[format].output === 'warc';
-export const takesMainContent = (format: Format): boolean => EXPORT_FORMATS[format].takesMainContent === true;

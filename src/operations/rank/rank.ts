@@ -3,7 +3,7 @@
 import type { Settings } from '../../config/schema.js';
 import type { Database } from '../../storage/database.js';
 import { unpackTargets } from '../../storage/graph/outlinks.js';
-import { allOutlinks, saveScores, topRanked } from '../../storage/queries/link-rank.js';
+import { allOutlinks, saveScores } from '../../storage/queries/link-rank.js';
 import { type RankGraph, rankScores } from './scores.js';
 import { RankUrls, UNKNOWN } from './urls.js';
 
@@ -90,5 +90,3 @@ export async function rankLinks(database: Database, settings: Settings['scoring'
   await saveScores(database, scores, urls.isFetched);
   return { nodes, ...counts };
 }
-
-export { topRanked };

@@ -1,31 +1,26 @@
-// Each report's rows, and their flat form for tables and CSV. It imports only types, so it loads at no cost.
-
-import type { ChangeRow, SkippedRow, TrapRow } from '../../storage/queries/reports.js';
-import type { BrokenRow } from './broken.js';
-import type { DuplicateRow } from './duplicates.js';
-import type { RedirectRow } from './listings.js';
-import type { OrphanRow } from './orphans.js';
-
-export const REPORT_KINDS = ['broken', 'redirects', 'duplicates', 'skipped', 'traps', 'orphans', 'changes'] as const;
-export type ReportKind = (typeof REPORT_KINDS)[number];
-
-export interface ReportRows {
-  broken: BrokenRow;
-  redirects: RedirectRow;
-  duplicates: DuplicateRow;
-  skipped: SkippedRow;
-  traps: TrapRow;
-  orphans: OrphanRow;
-  changes: ChangeRow;
-}
+// The reports. A new one is an entry here, with its query in storage/queries/reports.ts.
+import {
+  type ChangeRow,
+  changeRows,
+  type SkippedRow,
+  skippedRows,
+  type TrapRow,
+  trapRows,
+} from '../../storage/queries/reports.js';
+import { type BrokenRow, brokenLinks } from './broken.js';
+import { duplicates } from './duplicates.js';
+import { orphans } from './orphans.js';
+import { redirects } from './redirects.js';
+import { listing, type SliceReader } from './source.js';
 
 export type Cell = string | number | null;
 
-export interface ReportLayout<Row> {
+interface Report<Row> {
+  read: SliceReader<Row>;
   /** What one row is, and what several are. */
   nouns: [string, string];
   columns: string[];
-  /** One or more lines of cells. */
+  /** A row's flat form, for tables and CSV. */
   lines(row: Row): Cell[][];
 }
 
@@ -37,42 +32,56 @@ function brokenLines({ url, status, reason, referrers, anchors }: BrokenRow): Ce
   });
 }
 
-export const REPORT_LAYOUTS: { [Kind in ReportKind]: ReportLayout<ReportRows[Kind]> } = {
-  broken: {
+const define = <Row>(report: Report<Row>): Report<Row> => report;
+
+const DEFINITIONS = {
+  broken: define({
+    read: brokenLinks,
     nouns: ['broken link', 'broken links'],
     columns: ['status', 'reason', 'url', 'referrer', 'text', 'through'],
     lines: brokenLines,
-  },
-  redirects: {
+  }),
+  redirects: define({
+    read: redirects,
     nouns: ['redirect', 'redirects'],
     columns: ['status', 'url', 'hops', 'outcome', 'target'],
     lines: (row) => [
       [row.status, row.url, row.hops.length - 1, row.loop ? 'loop' : (row.targetStatus ?? row.targetState), row.target],
     ],
-  },
-  duplicates: {
+  }),
+  duplicates: define({
+    read: duplicates,
     nouns: ['duplicate', 'duplicates'],
     columns: ['reason', 'url', 'original'],
     lines: (row) => [[row.reason, row.url, row.original]],
-  },
-  skipped: {
+  }),
+  skipped: define({
+    read: listing<SkippedRow>(skippedRows),
     nouns: ['skipped URL', 'skipped URLs'],
     columns: ['reason', 'url', 'detail', 'referrer'],
     lines: (row) => [[row.reason, row.url, row.detail, row.referrer]],
-  },
-  traps: {
+  }),
+  traps: define({
+    read: listing<TrapRow>(trapRows),
     nouns: ['trap', 'traps'],
     columns: ['count', 'pattern', 'url'],
     lines: (row) => [[row.count, row.pattern, row.url]],
-  },
-  orphans: {
+  }),
+  orphans: define({
+    read: orphans,
     nouns: ['orphan', 'orphans'],
     columns: ['state', 'status', 'url', 'title'],
     lines: (row) => [[row.state, row.status, row.url, row.title]],
-  },
-  changes: {
+  }),
+  changes: define({
+    read: listing<ChangeRow>(changeRows),
     nouns: ['change', 'changes'],
     columns: ['change', 'url', 'title'],
     lines: (row) => [[row.change, row.url, row.title]],
-  },
+  }),
 };
+
+export type ReportKind = keyof typeof DEFINITIONS;
+export type ReportRows = { [Kind in ReportKind]: (typeof DEFINITIONS)[Kind] extends Report<infer Row> ? Row : never };
+export const REPORTS: { [Kind in ReportKind]: Report<ReportRows[Kind]> } = DEFINITIONS;
+export const REPORT_KINDS = Object.keys(REPORTS) as ReportKind[];

@@ -3,14 +3,9 @@ import { UsageError } from '../../model/errors.js';
 import type { LinkGraph } from '../../storage/graph/link-graph.js';
 import { latestOutlinks } from '../../storage/graph/outlinks.js';
 import type { Storage } from '../../storage/storage.js';
-import { brokenLinks } from './broken.js';
-import { duplicates } from './duplicates.js';
-import { REPORT_KINDS, type ReportKind, type ReportRows } from './kinds.js';
-import { changes, redirects, skipped, traps } from './listings.js';
+import { REPORT_KINDS, REPORTS, type ReportKind, type ReportRows } from './kinds.js';
 import { orphans } from './orphans.js';
 import type { ReportSource, SliceReader } from './source.js';
-
-export { REPORT_KINDS, type ReportKind };
 
 /** `id` is the URL's number. */
 export type ReportRow<Kind extends ReportKind = ReportKind> = ReportRows[Kind] & { id: number };
@@ -35,18 +30,8 @@ const MAX_ROWS = 1000;
 const BRIEF = { maxReferrers: 20, maxAnchors: 3 };
 const FULL = { maxReferrers: 1000, maxAnchors: 1000, limit: 200 };
 
-const READERS: { [Kind in ReportKind]: SliceReader<ReportRows[Kind]> } = {
-  broken: brokenLinks,
-  redirects,
-  duplicates,
-  skipped,
-  traps,
-  orphans,
-  changes,
-};
-
 function readerOf<Kind extends ReportKind>(kind: Kind): SliceReader<ReportRows[Kind]> {
-  if (REPORT_KINDS.includes(kind)) return READERS[kind];
+  if (REPORT_KINDS.includes(kind)) return REPORTS[kind].read;
   throw new UsageError(`there is no report ${JSON.stringify(kind)}; choose from ${REPORT_KINDS.join(', ')}.`);
 }
 

@@ -1,15 +1,17 @@
 // The anchor text of every link, by target. Reading it from the linking pages each time would read a site's menu
 // pages once for every page that they list, and could not tell whose anchors have changed.
+
 import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../../config/schema.js';
 import { fingerprintOf, hostNameOf } from '../../formats/url/fingerprint.js';
 import type { CapturePosition } from '../../model/records.js';
 import type { Database } from '../database.js';
+import { lastCaptureId } from '../queries/captures.js';
 import type { SegmentStore } from '../segments/segment-store.js';
 import { CacheFile, withRebuild } from '../sqlite/cache-file.js';
 import type { Connection } from '../sqlite/driver.js';
 import { crawlStamp, Outbox } from '../store/outbox.js';
-import { applyRedirects, LEADING_TO, latestCapture, noteChanges, readRedirects } from './anchor-redirects.js';
+import { applyRedirects, LEADING_TO, noteChanges, readRedirects } from './anchor-redirects.js';
 import { storedLinks } from './link-graph.js';
 import { latestOutlinks, unpackTargets } from './outlinks.js';
 
@@ -107,7 +109,7 @@ export class AnchorIndex {
     const { database } = this.crawl;
     const stamp = JSON.stringify([await crawlStamp(database), this.settings.anchors, this.settings.maxAnchorLength]);
     const heads = { outlinks: await latestOutlinks(database), outbox: await new Outbox(database).head() };
-    const lastCapture = await latestCapture(database);
+    const lastCapture = await lastCaptureId(database);
     const revision = lastCapture + heads.outlinks + heads.outbox;
     if (this.file.position('outlinks', stamp) > heads.outlinks) this.file.remove();
     for (const name of ['outlinks', 'outbox'] as const) {

@@ -20,11 +20,6 @@ export const LEADING_TO = `WITH RECURSIVE way (fingerprint) AS
 const targetQuery = (connection: Connection) =>
   connection.prepare<[number], number>('SELECT target FROM redirect WHERE source = ?').pluck();
 
-export async function latestCapture(database: Database): Promise<number> {
-  const [row] = await database.all<{ last: number | null }>('SELECT max(id) AS last FROM capture');
-  return row?.last ?? 0;
-}
-
 export function readRedirects(database: Database, range: number[]): Promise<Answer[]> {
   return database.all(
     `SELECT c.id AS position, u.fingerprint, v.redirect_to

@@ -22,6 +22,12 @@ export const sideCaptures = (database: Reads): Captures => scan(database, 'captu
 export const fullCaptures = (database: Reads): Captures =>
   scan(database, 'capture', 'url_id IS NOT NULL AND revisit = 0');
 
+/** The captures after `afterId` that are the published version of their page. */
+export function publishedCaptures(database: Reads, afterId: number): Captures {
+  const condition = 'EXISTS (SELECT 1 FROM visit v WHERE v.url_id = capture.url_id AND v.capture_id = capture.id)';
+  return scan(database, 'capture', condition, [], afterId);
+}
+
 /** Newest first. */
 export function latestCaptures(database: Reads, urlId: number, count: number): Promise<Capture[]> {
   return database.all('SELECT * FROM capture WHERE url_id = ? ORDER BY id DESC LIMIT ?', [urlId, count]);

@@ -1,8 +1,8 @@
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Capture, Counters, RobotsRecord, RunRecord, UrlRecord, Visit } from '../../model/records.js';
-import type { Database, SqlParameter } from '../database.js';
+import type { Database } from '../database.js';
 import { urlsById } from '../queries/urls.js';
-import { scan } from '../slices.js';
+import { writeMetas } from './meta.js';
 import { IS_SEED_ROW } from './seeds.js';
 import { readCounters } from './tally.js';
 
@@ -87,18 +87,8 @@ export class CrawlReader {
       referrer: urlOf.get(record.referrerId) ?? null,
     }));
   }
-
-  /** Walks the rows of a table that meet a condition, in slices, in order of id. */
-  scan<Row extends { id: number }>(
-    table: 'url' | 'capture' | 'host' | 'segment',
-    condition = '1 = 1',
-    parameters: readonly SqlParameter[] = [],
-    afterId = -1,
-  ): AsyncGenerator<Row[]> {
-    return scan(this.database, table, condition, parameters, afterId);
-  }
 }
 
 export function writeMeta(database: Database, name: string, value: unknown): Promise<void> {
-  return database.write((statements) => statements.insert('meta', [{ name, value: JSON.stringify(value) }], 'name'));
+  return database.write((statements) => writeMetas(statements, { [name]: value }));
 }

@@ -1,9 +1,9 @@
 // What callers may send. These schemas check each request, and describe it in the OpenAPI document.
 import { z } from 'zod';
 import { settingsSchema } from '../../config/schema.js';
-import { HOST_ORDERS } from '../../operations/reports/hosts.js';
 import { REPORT_KINDS } from '../../operations/reports/kinds.js';
-import { GROUPS } from '../../operations/reports/structure-tree.js';
+import { GROUPS } from '../../operations/views/structure-tree.js';
+import { HOST_ORDERS } from '../../storage/queries/hosts.js';
 
 /** From a query string or a path. */
 function whole(least: number, most?: number): z.ZodCoercedNumber {

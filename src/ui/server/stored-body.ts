@@ -1,5 +1,5 @@
 import type { Context } from 'hono';
-import type { StoredBody } from '../../operations/reports/page-view.js';
+import type { StoredBody } from '../../operations/views/page-view.js';
 
 /** `sandbox` gives the page an origin of its own, and no scripts, forms or refresh. It can load nothing. */
 const SANDBOX =

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { rankLinks, topRanked } from '../../../src/operations/rank/rank.js';
+import { rankLinks } from '../../../src/operations/rank/rank.js';
+import { topRanked } from '../../../src/storage/queries/link-rank.js';
 import { storedCrawl, urlOf } from '../../search/feed/stored-crawl.js';
 import { dragline } from '../../support/cli.js';
 

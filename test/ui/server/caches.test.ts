@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { HostTable } from '../../../src/operations/reports/hosts.js';
-import { Structure } from '../../../src/operations/reports/structure.js';
-import { FolderTree } from '../../../src/operations/reports/structure-tree.js';
 import { QueueSeries, ThroughputSeries } from '../../../src/operations/views/activity.js';
+import { Structure } from '../../../src/operations/views/structure.js';
+import { FolderTree } from '../../../src/operations/views/structure-tree.js';
 import { firstSighting } from '../../../src/storage/policy/sighting.js';
+import { HostTable } from '../../../src/storage/queries/hosts.js';
 import { openStorage } from '../../../src/storage/storage.js';
 import { scratch } from '../../support/cli.js';
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { DumpReport } from '../../../formats/commoncrawl/report.js';
 import { UsageError } from '../../../model/errors.js';
 import type { OpenCrawl } from '../../../open-crawl.js';
-import type { DumpRequest } from '../../../operations/dump/dump-crawl.js';
+import type { DumpRequest } from '../../../operations/dump/dump.js';
 import { type CrawlOptions, countOption, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, printJson, tell } from '../terminal.js';
 import { watchJob } from '../watch-job.js';

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { UsageError } from '../../../model/errors.js';
 import type { OpenCrawl } from '../../../open-crawl.js';
 import { compileFilter, type FilterOptions } from '../../../operations/export/filter.js';
-import { FORMATS, type Format, isWarcFormat, takesMainContent } from '../../../operations/export/formats.js';
+import { EXPORT_FORMATS, FORMATS, type Format } from '../../../operations/export/formats.js';
 import { type CrawlOptions, countOption, listOption, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, printJson, tell, writeOut } from '../terminal.js';
 import { watchJob } from '../watch-job.js';
@@ -17,26 +17,21 @@ interface Options extends CrawlOptions, FilterOptions {
   threads?: number;
 }
 
-const DEFAULT_OUT: Partial<Record<Format, string>> = { markdown: 'markdown', wacz: 'crawl.wacz' };
-
 /** The path to write to, or undefined for stdout. */
-function checkedOut({ format, out = DEFAULT_OUT[format], all, mainContent, keep, drop }: Options): string | undefined {
-  if (all && format !== 'jsonl' && format !== 'csv') throw new UsageError('--all is for the formats jsonl and csv.');
-  if ((mainContent ?? keep ?? drop) !== undefined && !takesMainContent(format)) {
+function checkedOut(options: Options): string | undefined {
+  const { rows, output, takesMainContent, defaultOut } = EXPORT_FORMATS[options.format];
+  const { format, out = defaultOut, all, mainContent, keep, drop } = options;
+  if (all && !rows.takesAll) throw new UsageError('--all is for the formats jsonl and csv.');
+  if ((mainContent ?? keep ?? drop) !== undefined && !takesMainContent) {
     throw new UsageError('--keep, --drop and --no-main-content are for the formats markdown and sections.');
   }
   if (out === '') throw new UsageError('--out needs a path.');
   if (out !== undefined && out !== '-' && out !== '/dev/stdout') return out;
-  if (format in DEFAULT_OUT) throw new UsageError(`The format ${format} cannot go to stdout. Give --out a path.`);
-  if (isWarcFormat(format) && process.stdout.isTTY) {
+  if (defaultOut) throw new UsageError(`The format ${format} cannot go to stdout. Give --out a path.`);
+  if (output === 'warc' && process.stdout.isTTY) {
     throw new UsageError(`The format ${format} is binary. Name a file with --out, or redirect the output.`);
   }
   return undefined;
-}
-
-function nounOf({ format, all }: Options): string {
-  if (all) return 'URL';
-  return ['warc', 'wat', 'wacz'].includes(format) ? 'response' : 'page';
 }
 
 async function run(options: Options): Promise<void> {
@@ -44,7 +39,7 @@ async function run(options: Options): Promise<void> {
   const out = checkedOut(options);
   const destination = out === undefined ? { write: writeOut } : { path: out };
   const request = { format, destination, all, threads, filter: compileFilter(options) };
-  const noun = nounOf(options);
+  const noun = all ? 'URL' : EXPORT_FORMATS[format].rows.noun;
   const write = (crawl: OpenCrawl) =>
     watchJob({ noun, isStreaming: !out }, (watcher) => crawl.export(request, watcher));
   const records = await withCrawl(options, write, { flags: [{ content: { main, keep, drop } }] });

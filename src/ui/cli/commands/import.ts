@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { OpenCrawl } from '../../../open-crawl.js';
-import type { ImportTotals } from '../../../operations/import/importer.js';
+import type { ImportTotals } from '../../../operations/import.js';
 import { FaultLog } from '../fault-log.js';
 import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';

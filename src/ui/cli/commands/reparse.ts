@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { UsageError } from '../../../model/errors.js';
 import type { OpenCrawl } from '../../../open-crawl.js';
 import type { UrlChange } from '../../../operations/reparse/diff.js';
-import type { ReparseTotals } from '../../../operations/reparse/reparser.js';
+import type { ReparseTotals } from '../../../operations/reparse/reparse.js';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
 import { FaultLog } from '../fault-log.js';
 import { locationFlags } from '../location.js';

@@ -5,7 +5,7 @@ import type { OpenCrawl } from '../../../open-crawl.js';
 import {
   type Cell,
   REPORT_KINDS,
-  REPORT_LAYOUTS,
+  REPORTS,
   type ReportKind,
   type ReportRows,
 } from '../../../operations/reports/kinds.js';
@@ -60,7 +60,7 @@ async function* slicesOf<Kind extends ReportKind>(
 /** Returns how many rows there were. */
 async function printReport<Kind extends ReportKind>(crawl: OpenCrawl, kind: Kind, options: Options): Promise<number> {
   const format = options.json ? 'jsonl' : options.csv ? 'csv' : (options.format ?? 'table');
-  const { nouns, columns, lines } = REPORT_LAYOUTS[kind];
+  const { nouns, columns, lines } = REPORTS[kind];
   const table = tableWriter(columns);
   if (format === 'csv') await writeOut(csvRow(columns));
   let count = 0;
@@ -83,7 +83,7 @@ async function run(named: ReportKind | undefined, options: Options): Promise<voi
     for (const guarded of new Set(failOn)) {
       const reason = guarded === 'skipped' ? options.reason : undefined;
       if ((await crawl.report(guarded, { limit: 1, reason })).rows.length === 0) continue;
-      tell(`dragline: the crawl has ${REPORT_LAYOUTS[guarded].nouns[1]}.`);
+      tell(`dragline: the crawl has ${REPORTS[guarded].nouns[1]}.`);
       process.exitCode = EXIT.fatal;
     }
     await printReport(crawl, kind, options);

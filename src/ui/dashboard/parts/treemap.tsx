@@ -1,7 +1,7 @@
 // A folder's contents, two levels deep. Area is the number of URLs, and colour their state.
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { type FolderSummary, GROUPS, type GroupCounts } from '../../../operations/reports/structure-tree.js';
+import { type FolderSummary, GROUPS, type GroupCounts } from '../../../operations/views/structure-tree.js';
 import { formatCount, sum } from '../format.js';
 import { type Box, layOut } from '../treemap-layout.js';
 import { Shares } from './charts.js';

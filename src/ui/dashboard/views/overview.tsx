@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { HostOrder, HostRow } from '../../../operations/reports/hosts.js';
 import type { CrawlStatus } from '../../../operations/status.js';
 import type { Throughput } from '../../../operations/views/activity.js';
+import type { HostOrder, HostRow } from '../../../storage/queries/hosts.js';
 import type { ControlState, CrawlOverview } from '../../server/overview.js';
 import { type Paged, useApi } from '../api.js';
 import { counted, formatBytes, formatCount, formatDuration, formatRate, formatTime, sum } from '../format.js';

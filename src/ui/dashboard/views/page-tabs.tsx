@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { LinkList, PageLink, PageView } from '../../../operations/reports/page-view.js';
+import type { LinkList, PageLink, PageView } from '../../../operations/views/page-view.js';
 import { useApi } from '../api.js';
 import { counted, formatBytes, formatCount, formatTime } from '../format.js';
 import { type Column, Empty, Facts, Loaded, Pager, Table } from '../parts/frames.js';

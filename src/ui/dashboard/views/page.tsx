@@ -1,7 +1,7 @@
 // One URL: why it was or was not crawled, and all that the crawl holds of it.
 import type { VNode } from 'preact';
-import type { PageView as Page } from '../../../operations/reports/page-view.js';
 import type { Story } from '../../../operations/reports/sentences.js';
+import type { PageView as Page } from '../../../operations/views/page-view.js';
 import { useApi } from '../api.js';
 import { withoutScheme } from '../format.js';
 import { Choices, Empty, Loaded, Notice } from '../parts/frames.js';

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import type { ListedUrl, StructureView as Structure } from '../../../operations/reports/structure.js';
-import { type FolderSummary, GROUPS } from '../../../operations/reports/structure-tree.js';
+import type { StructureView as Structure } from '../../../operations/views/structure.js';
+import { type FolderSummary, GROUPS } from '../../../operations/views/structure-tree.js';
+import type { ListedUrl } from '../../../storage/queries/url-states.js';
 import { type Paged, useApi } from '../api.js';
 import { counted, formatCount } from '../format.js';
 import { Card, Choices, type Column, Empty, Loaded, Pager, Table } from '../parts/frames.js';

@@ -22,8 +22,6 @@ export interface StructureView {
   settled: boolean;
 }
 
-export type { ListedUrl };
-
 /** Five bytes each. Those found later are left out, and `covered` says so. */
 const MAX_URLS = 2_000_000;
 const SLICE = 2000;

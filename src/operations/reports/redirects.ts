@@ -1,9 +1,7 @@
-// The reports that are little more than one query.
-
 import type { UrlState } from '../../model/records.js';
 import { followRedirects, type RedirectChain } from '../../storage/queries/redirects.js';
-import { changeRows, redirectingUrls, skippedRows, trapRows } from '../../storage/queries/reports.js';
-import { lastIdOf, listing, type ReportSource, type Slice, type SliceQuery } from './source.js';
+import { redirectingUrls } from '../../storage/queries/reports.js';
+import { lastIdOf, type ReportSource, type Slice, type SliceQuery } from './source.js';
 
 export interface RedirectRow extends RedirectChain {
   url: string;
@@ -26,7 +24,3 @@ export async function redirects({ database }: ReportSource, query: SliceQuery): 
   });
   return { rows, lastId: lastIdOf(starts, query.limit) };
 }
-
-export const skipped = listing(skippedRows);
-export const traps = listing(trapRows);
-export const changes = listing(changeRows);

@@ -1,10 +1,12 @@
 // Runs today's rules over the stored pages, and stores those that read differently.
 
 import { setImmediate } from 'node:timers/promises';
-import type { OfflineOptions } from '../../crawl/offline-run.js';
+import { inOfflineRun, type OfflineOptions, planOffline } from '../../crawl/offline-run.js';
 import { isSetAside, readStored, type StoredPage } from '../../crawl/pipeline/stored-page.js';
 import type { CrawlPlan } from '../../crawl/plan.js';
-import { keepNavigations, type ProbeReplay } from '../../crawl/rules/replay.js';
+import { CrawlRules } from '../../crawl/rules/crawl-rules.js';
+import { keepNavigations, ProbeReplay } from '../../crawl/rules/replay.js';
+import { previewSettings, updateOf } from '../../crawl/rules/seed-settings.js';
 import type { Batcher } from '../../crawl/worker/batcher.js';
 import { decodeBody } from '../../crawl/worker/responses.js';
 import type { Discovery, Outcome } from '../../model/batch.js';
@@ -15,7 +17,9 @@ import { bodyLimit } from '../../storage/policy/body-limit.js';
 import { notesOf, type OfflineOutcome } from '../../storage/policy/next-state.js';
 import { fetchedUrls } from '../../storage/queries/urls.js';
 import type { Storage } from '../../storage/storage.js';
+import { type PackedBatch, type Receipt, unpackBatch } from '../../storage/store/crawl-store.js';
 import type { KnownUrl } from '../../storage/store/reader.js';
+import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
 import { flushBatch } from '../flush-batch.js';
 import { changeOf, plainChange, type UrlChange } from './diff.js';
 
@@ -32,7 +36,7 @@ const BATCH_BYTES = 16 << 20;
 /** A dry run stores nothing, so it has to remember. Past this many changes it may tell of a URL twice. */
 const MAX_REMEMBERED = 1_000_000;
 
-export class Reparser {
+class Reparser {
   readonly totals: ReparseTotals = {
     ...{ pages: 0, changed: 0, appears: 0, vanishes: 0 },
     ...{ linksAdded: 0, linksRemoved: 0, queued: 0, skipped: 0 },
@@ -160,4 +164,44 @@ export class Reparser {
     this.totals.linksRemoved += change.linksRemoved.length;
     return this.options.change(change);
   }
+}
+
+/** Shows the crawl's own rulings on known URLs to the reparser, and in a dry run commits none of them. */
+class WatchedStore extends SqlCrawlStore {
+  constructor(
+    storage: Storage,
+    private readonly reparser: Reparser,
+    private readonly dryRun: boolean,
+  ) {
+    super(storage.database);
+  }
+
+  override async commit(packed: readonly PackedBatch[]): Promise<Receipt> {
+    await this.reparser.noteRulings(packed.flatMap((batch) => unpackBatch(batch).outcomes));
+    return this.dryRun ? { counters: {}, hosts: [], nextRetryAt: null } : super.commit(packed);
+  }
+}
+
+async function reparse(storage: Storage, options: ReparseOptions): Promise<ReparseTotals> {
+  const replay = new ProbeReplay();
+  const plan = await planOffline(storage, options, replay);
+  const { pipeline } = plan;
+  try {
+    const reparser = new Reparser(storage, plan, replay, options);
+    const store = new WatchedStore(storage, reparser, options.dryRun);
+    if (options.dryRun) {
+      const unstored = await previewSettings(storage.database, updateOf(plan));
+      await new CrawlRules(storage, store, plan, options.warn).preview(unstored);
+      await reparser.run(null);
+    } else await inOfflineRun({ storage, store, plan }, options, (batcher) => reparser.run(batcher));
+    return reparser.totals;
+  } finally {
+    await pipeline.hooks.close();
+  }
+}
+
+/** A dry run writes nothing, so it works during a crawl. */
+export async function reparseCrawl(storage: Storage, options: ReparseOptions): Promise<ReparseTotals> {
+  const lock = options.dryRun ? null : await storage.lock();
+  return reparse(storage, options).finally(() => lock?.release());
 }
