@@ -1,6 +1,6 @@
 // Requests that are not tickets: robots.txt, link checks and what plugins ask for. They pass the same gates.
 import type { Settings } from '../../config/schema.js';
-import { isRefusal, keepsRules, keptRulesWarning } from '../../formats/robots/kept-rules.js';
+import { isWithheld, keepsRules, keptRulesWarning } from '../../formats/robots/kept-rules.js';
 import { parseRobots } from '../../formats/robots/robots.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
 import { locationOf } from '../../net/http/location.js';
@@ -73,7 +73,7 @@ export class SideRequests {
       if (url !== null && status !== 301 && status !== 308)
         isBorrowed ||= !this.parts.urlFilter.scope.contains(url, true);
     }
-    const stored = isRefusal(status) ? await this.parts.coordinator.robots(origin) : null;
+    const stored = isWithheld(status, rules) ? await this.parts.coordinator.robots(origin) : null;
     if (keepsRules(stored, Date.now())) {
       if (this.parts.urlFilter.scope.ofOrigin(origin).robots) this.parts.warn(keptRulesWarning(stored, status));
       this.noteSitemaps(origin, []);

@@ -18,6 +18,8 @@ export interface Robots {
   readonly sitemaps: string[];
   /** The server sent a web page with no groups in it, most likely its answer to every path. */
   readonly looksLikeHtml: boolean;
+  /** It has text besides comments, and none of it is a group or a sitemap. */
+  readonly isOtherText: boolean;
 }
 
 /** Everything that the file's groups say to the crawler by name, or to `*`. */
@@ -46,6 +48,7 @@ export function parseRobots(bytes: Uint8Array | string, agent: string | readonly
     decide: (url) => verdictOf(ruleFor(url)),
     crawlDelaySeconds: audience.crawlDelaySeconds,
     sitemaps,
+    isOtherText: !hasGroups && sitemaps.length === 0 && /^[ \t]*[^#\s]/m.test(text),
     looksLikeHtml: !hasGroups && /<(?:!doctype\s+html|html|head|body|script)\b/i.test(text.slice(0, 4096)),
   };
 }

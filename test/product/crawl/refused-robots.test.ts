@@ -3,7 +3,7 @@ import { openStorage } from '../../../src/storage/storage.js';
 import { crawl } from '../../support/cli.js';
 import { anchors, page, serveSite, typed } from '../../support/site.js';
 
-test('a robots.txt that is now refused keeps its rules for 30 days from its last reading', async () => {
+test('a robots.txt that is now refused or replaced by a page keeps its rules for 30 days from its last reading', async () => {
   const site = await serveSite({
     '/robots.txt': typed('text/plain', 'User-agent: *\nDisallow: /private'),
     '*': page('Any', anchors('/private')),
@@ -19,6 +19,11 @@ test('a robots.txt that is now refused keeps its rules for 30 days from its last
   site.routes['/robots.txt'] = { status: 403 };
   await passDays(29);
   expect((await run('crawl', '--refresh')).stderr).toContain('robots.txt answers HTTP 403, so its rules of');
+  expect(site.paths()).not.toContain('/private');
+  for (const standIn of [page('Back soon'), typed('text/plain', 'Fatal error: no database')]) {
+    site.routes['/robots.txt'] = standIn;
+    expect((await run('crawl', '--refresh')).stderr).toContain('robots.txt answers with another page, so its rules');
+  }
   expect(site.paths()).not.toContain('/private');
   site.routes['/robots.txt'] = { status: 401 };
   expect((await run('why', `${site.origin}/private/unseen`)).stdout).toContain('Disallow: /private');
