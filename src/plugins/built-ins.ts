@@ -38,7 +38,7 @@ export function builtInPlugins(context: PluginContext, scope: Sites): Record<str
     'selector-fields': async () =>
       settings.index.selectors.length > 0 && (await import('./html/dom-rules.js')).selectorFieldPlugin(context),
     'render-hint': () => settings.render === 'never' && shellHintPlugin(context),
-    'login-wall': loginWallPlugin,
+    'login-wall': () => loginWallPlugin(settings),
     'robots-tags': () => robotsTagPlugin(settings, scope),
     rules: () => nutchRulesPlugin(settings),
     'action-marks': async () => hasCredentials && (await import('./login/action-marks.js')).actionMarksPlugin(settings),

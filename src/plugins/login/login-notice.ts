@@ -8,6 +8,8 @@ type Notice = Pick<HtmlScan, 'title' | 'headings' | 'text' | 'links' | 'scripts'
 /** Characters of text: a sentence or two, and those in a site's template. */
 const BARE = 300;
 const BRIEF = 3000;
+/** Outside its links, a notice in a template has no more than this. */
+const OWN_WORDS = { characters: 700, sentences: 5 };
 const LOG_IN = '(?:log|sign)(?:ged|ed)?[- ]?[io]n';
 const HEADLINE = new RegExp(
   `^(?:error:? )?(?:(?:${LOG_IN}|authentication|authori[sz]ation) (?:is )?(?:required|needed)|please ${LOG_IN}|(?:you are )?not ${LOG_IN}|you (?:must|need to|have to) (?:be )?${LOG_IN}|${LOG_IN}(?= to (?:continue|view))|(?:your )?session (?:has )?(?:expired|timed out|ended|timeout)|anmeldung erforderlich|nicht angemeldet|sitzung abgelaufen|(?:connexion|authentification) (?:requise|nécessaire)|session expirée|inicio de sesión (?:requerido|necesario)|accesso richiesto|(?:aanmelden|inloggen) (?:vereist|verplicht))(?: first| again| to (?:continue|view [a-z ]{1,20}))?[.!]?$`,
@@ -37,9 +39,15 @@ function saysToLogIn(url: string, { title, headings, text }: Notice): boolean {
   return (text.length <= BARE || names.some((name) => REFUSAL.test(name))) && DEMAND.test(text);
 }
 
-export function isLoginNotice(url: string, page: Notice): boolean {
+function isArticle({ text, links }: Notice): boolean {
+  const unlinked = links.reduce((rest, link) => rest - link.text.length - 1, text.length);
+  return unlinked > OWN_WORDS.characters || (text.match(/\p{L}[.!?](?!\S)/gu)?.length ?? 0) > OWN_WORDS.sentences;
+}
+
+/** A visitor sees a link to log in on every page, also on an article about the message. A member sees it on none. */
+export function isLoginNotice(url: string, page: Notice, hasCredentials: boolean): boolean {
   if (isMediaWikiNotice(page)) return true;
-  if (page.text.length > BRIEF || !saysToLogIn(url, page)) return false;
+  if (page.text.length > BRIEF || !saysToLogIn(url, page) || (!hasCredentials && isArticle(page))) return false;
   const links = page.links.map(({ href, text }) => ({ target: URL.parse(href, url)?.href ?? url, text }));
   return links.some(({ target, text }) => !isLogoutUrl(target) && (isLoginUrl(target) || isLoginText(text)));
 }

@@ -7,7 +7,8 @@ const LINK = '<a href="/enter">Sign in</a>';
 const MENU = 'Home Teams Projects '.repeat(30);
 const wiki = (special: string, user: string) =>
   `<script>RLCONF={"wgCanonicalSpecialPageName":${special},"wgUserName":${user}}</script>`;
-const judge = (path: string, html: string) => isLoginNotice(`https://example.com${path}`, scanHtml(Buffer.from(html)));
+const judge = (path: string, html: string, hasCredentials = false) =>
+  isLoginNotice(`https://example.com${path}`, scanHtml(Buffer.from(html)), hasCredentials);
 
 test.each([
   page('Login required - Acme', `${MENU} ${LINK}`),
@@ -28,3 +29,10 @@ test.each([
   ['/tea', page('Tea', MENU, wiki('false', 'null'))],
   ['/tea', page('Permission error', MENU, wiki('"Badtitle"', '"Ada"'))],
 ])('%s, case %#, is a page', (path, html) => expect(judge(path, html)).toBe(false));
+
+test.each([
+  page('Session expired', `<nav>${LINK}</nav>${'<p>Clear your cookies. Then raise the timeout.</p>'.repeat(4)}`),
+  page('Authentication required', `<nav>${LINK}</nav>${'<li>Send a key with every call to the API'.repeat(40)}`),
+])('text %# under the headline of a notice is an article, unless the crawl should be logged in', (html) => {
+  expect([judge('/kb/17', html), judge('/kb/17', html, true)]).toEqual([false, true]);
+});
