@@ -1,6 +1,7 @@
 import type { Given } from '../../config/layers.js';
 import type { Seed } from '../../model/seed.js';
 import { writeMeta } from '../../storage/store/reader.js';
+import { retryPluginFailures } from '../../storage/store/revisits.js';
 import { reviewSeeds, UNSEEDED_HOSTS } from '../../storage/store/seeds.js';
 import { readStored, type StoredSettings, siteRulesDigest } from '../../storage/stored-settings.js';
 import type { CrawlPlan } from '../plan.js';
@@ -50,6 +51,7 @@ export class CrawlRules {
         warn('The rules that normalise URLs have changed, so known pages may be fetched again under new URLs.');
       // A seed that has come back brings its redirect targets along.
       if (seeds.length > 0) await this.reviewRedirectTargets();
+      if (earlier.plugins !== digests.plugins) await retryPluginFailures(database);
       await this.recheck(hasNewRules);
     } else await writeMeta(database, CHECKED_SEEDS, (await reader.counters())['seeds:positions'] ?? 0);
     await skipActionLinks(this.parts);

@@ -45,9 +45,9 @@ export function rulesDiffer(earlier: RuleDigests | undefined, now: RuleDigests):
 
 export function changeSince(earlier: RuleDigests | undefined, settings: Settings): Omit<RuleChange, 'hasLinkRules'> {
   const now = ruleDigests(settings);
-  const isFollowLinksNew = earlier?.followLinks !== now.followLinks;
-  if (earlier?.builtIns !== now.builtIns) return { formerPlugins: 'changed', isFollowLinksNew };
-  if (earlier?.plugins === undefined) return { formerPlugins: 'unknown', isFollowLinksNew };
+  const links = { isFollowLinksNew: earlier?.followLinks !== now.followLinks, isFromFormat1: !earlier?.followLinks };
+  if (earlier?.builtIns !== now.builtIns) return { formerPlugins: 'changed', ...links };
+  if (earlier?.plugins === undefined) return { formerPlugins: 'unknown', ...links };
   const isChanged = earlier.plugins !== null && earlier.plugins !== now.plugins;
-  return { formerPlugins: isChanged ? 'changed' : 'same', isFollowLinksNew };
+  return { formerPlugins: isChanged ? 'changed' : 'same', ...links };
 }

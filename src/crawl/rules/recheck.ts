@@ -5,7 +5,8 @@ import { hostNameOf } from '../../formats/url/fingerprint.js';
 import type { Discovery, Outcome } from '../../model/batch.js';
 import type { Cause, UrlKind, UrlRecord } from '../../model/records.js';
 import type { Reads } from '../../storage/database.js';
-import { allUrls } from '../../storage/queries/urls.js';
+import { ACTION } from '../../storage/policy/action-guard.js';
+import { allUrls, urlsFromLinkElements } from '../../storage/queries/urls.js';
 import { scheduledUrls, setRevisits, skippedUrls, unscheduledUrls } from '../../storage/store/revisits.js';
 import { type Changes, openWriter, type RuleParts } from './parts.js';
 import { attachmentsAmong, referralsOf } from './referrals.js';
@@ -17,6 +18,10 @@ type Verdict = readonly [UrlRecord, Cause | null];
 
 /** Each look at the stored links reads the whole link graph, so it decides on this many URLs at once. */
 const URLS_PER_LOOK = 100_000;
+const NO_CONTENT: Cause = {
+  reason: 'link-rel',
+  detail: 'it was found by a <link>, and no link to content leads to it',
+};
 
 function changesOf({ urlFilter }: RuleParts, verdicts: readonly Verdict[]): Changes {
   const discoveries: Discovery[] = [];
@@ -42,12 +47,33 @@ async function recheckByLinks(parts: RuleParts, records: readonly UrlRecord[]): 
   return changesOf(parts, verdicts);
 }
 
+/** Format 1 followed every <link>, also one to an editor. What no link of today's kinds leads to is skipped for good. */
+async function skipOtherRelations(parts: RuleParts): Promise<void> {
+  const commit = openWriter(parts.store);
+  const found: UrlRecord[] = [];
+  const decide = async (records: readonly UrlRecord[]): Promise<void> => {
+    const causes = await verdictsByLinks(parts, records);
+    const verdicts = records.flatMap((record): Verdict[] => {
+      const cause = causes.get(parts.urlFilter.check(record.url, record.kind, false).url);
+      if (cause === undefined) return [[record, NO_CONTENT]];
+      return cause?.reason === 'nofollow' || cause?.reason === ACTION ? [[record, cause]] : [];
+    });
+    await commit(changesOf(parts, verdicts));
+  };
+  for await (const records of urlsFromLinkElements(parts.storage.database)) {
+    found.push(...records);
+    if (found.length >= URLS_PER_LOOK) await decide(found.splice(0));
+  }
+  if (found.length > 0) await decide(found);
+}
+
 /** Checks each known URL by itself, and where that cannot tell, by the stored links to it. */
 export async function recheckUrls(parts: RuleParts, change: RuleChange): Promise<void> {
   const { storage, settings, urlFilter } = parts;
   const { scope } = urlFilter;
   const commit = openWriter(parts.store);
   const undecided: UrlRecord[] = [];
+  if (change.isFromFormat1) await skipOtherRelations(parts);
   for await (const records of allUrls(storage.database)) {
     const verdicts: Verdict[] = [];
     const attached = await attachmentsAmong(records, storage.reader, scope);

@@ -12,7 +12,15 @@ const RULE_REASONS = new Set(['scope', 'media', 'include', 'exclude', 'filter', 
 /** Only a rule that names a page takes it out once it has been fetched. A narrower scope or depth does not. */
 const NAMING_REASONS = new Set(['exclude', 'filter', 'logout']);
 /** No rule of the user's is behind these. */
-const FIXED_REASONS = new Set(['malformed', 'protocol', 'url-length', 'redirect-limit', 'removed', 'outage']);
+const FIXED_REASONS = new Set([
+  'malformed',
+  'protocol',
+  'url-length',
+  'redirect-limit',
+  'removed',
+  'outage',
+  'link-rel',
+]);
 /** Built-in rules give these, but so may a plugin. */
 const SHARED_REASONS = new Set(['nofollow', 'trap', 'logout']);
 /** A URL that was found in these ways has no link in a stored page. */
@@ -22,6 +30,7 @@ export interface RuleChange {
   /** Whether plugins that may have skipped URLs have since changed or gone. */
   formerPlugins: 'same' | 'changed' | 'unknown';
   isFollowLinksNew: boolean;
+  isFromFormat1: boolean;
   /** Today's rules may skip a link to a URL that passes the filters. */
   hasLinkRules: boolean;
 }

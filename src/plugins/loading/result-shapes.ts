@@ -62,12 +62,15 @@ export const link = z.preprocess(
   }),
 );
 
-/** One string stands for a list of one. A name that is set to undefined is left out. */
+/** One string stands for a list of one. */
+const asList = (value: unknown): unknown => (typeof value === 'string' ? [value] : value);
+const texts = z.array(text, {
+  error: ({ input }) => `expected string or array of strings, received ${input === null ? 'null' : typeof input}`,
+});
+
+/** A name that is set to undefined is left out. */
 const fields = z
-  .record(
-    text,
-    z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(text).optional()),
-  )
+  .record(text, z.preprocess(asList, texts.optional()))
   .transform((record) => Object.fromEntries(Object.entries(record).filter(([, values]) => values)));
 
 const document = z.object({
@@ -138,7 +141,7 @@ export const requestOptions = z.looseObject({
 
 export const plugin = z.object({
   name: text.min(1),
-  mediaTypes: optional(z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(text))),
+  mediaTypes: optional(z.preprocess(asList, texts)),
   urlPattern: optional(
     z.preprocess((value) => (typeof value === 'string' ? new RegExp(value) : value), z.instanceof(RegExp)),
   ),

@@ -8,6 +8,8 @@ type Urls = AsyncGenerator<UrlRecord[]>;
 
 export const allUrls = (database: Reads): Urls => scan(database, 'url');
 export const fetchedUrls = (database: Reads): Urls => scan(database, 'url', "state = 'fetched'");
+export const urlsFromLinkElements = (database: Reads): Urls =>
+  scan(database, 'url', "via IN ('link', 'link header') AND seed = 0 AND in_sitemap = 0 AND kind <> 'sitemap'");
 export const pageUrls = (database: Reads): Urls =>
   scan(database, 'url', "state = 'fetched' AND kind NOT IN ('script', 'sitemap')");
 

@@ -1,6 +1,6 @@
 // Takes URLs that have been requested off the schedule, and puts them back. What is stored of them stays.
 import type { UrlRecord } from '../../model/records.js';
-import type { Reads, Statements } from '../database.js';
+import type { Database, Reads, Statements } from '../database.js';
 import { scan } from '../slices.js';
 import { WorkingSet } from './working-set.js';
 
@@ -22,4 +22,17 @@ export async function setRevisits(statements: Statements, ids: readonly number[]
   for (const entry of await set.load(`id IN ? AND ${isWanted ? IS_UNSCHEDULED : IS_SCHEDULED}`, [ids]))
     entry.record = { ...entry.record, ...place };
   await set.save();
+}
+
+/** The pages that a plugin failed fall due at once. */
+export async function retryPluginFailures(database: Database): Promise<void> {
+  const condition = "reason = 'plugin' AND state <> 'skipped' AND wait = 'schedule'";
+  for await (const records of scan<UrlRecord>(database, 'url', condition)) {
+    await database.write(async (statements) => {
+      const set = new WorkingSet(statements);
+      for (const entry of await set.load('id IN ?', [records.map(({ id }) => id)]))
+        entry.record = { ...entry.record, dueAt: 0 };
+      await set.save();
+    });
+  }
 }

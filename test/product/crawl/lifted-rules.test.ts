@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openStorage } from '../../../src/storage/storage.js';
+import { writeMeta } from '../../../src/storage/store/reader.js';
 import { crawl, scratch } from '../../support/cli.js';
 import { type Asked, anchors, page, redirect, serveSite } from '../../support/site.js';
 
@@ -76,4 +78,44 @@ test('what rules.followLinks skipped returns when that is lifted, and not with a
   configure('any', 'all');
   await run('crawl', '--config', config);
   expect(other.paths()).toEqual(['/away']);
+});
+
+test('pages that a plugin failed are fetched again once it is mended', async () => {
+  const plugin = join(scratch(), 'plugin.mjs');
+  const giving = (value: string) =>
+    writeFileSync(
+      plugin,
+      `export default () => ({ name: 'n', document(page) { page.document.fields.n = ${value}; } });`,
+    );
+  const site = await serveSite({ '/': unchanging('Walrus', '') });
+  giving('3');
+  const { run } = await crawl(site.origin, '--plugin', plugin);
+  expect((await run('why', site.origin)).stdout).toContain(
+    'fields.n: expected string or array of strings, received number',
+  );
+  giving('"3"');
+  await run('crawl');
+  expect(JSON.parse((await run('search', 'walrus', '--json')).stdout).total).toBe(1);
+});
+
+test('what format 1 found through a <link> that leads to no content is not requested again', async () => {
+  const plugin = join(scratch(), 'plugin.mjs');
+  const found = JSON.stringify(['/edit/Home', '/linked'].map((href) => ({ href, via: 'link' })));
+  writeFileSync(plugin, `export default () => ({ name: 'all', extractLinks: () => ${found} });`);
+  const head = '<link rel="edit" href="/edit/Home"><link rel="next" href="/next"><link rel="edit" href="/linked">';
+  const site = await serveSite({
+    '/': page('Home', '', head),
+    '/next': page('Next', anchors('/linked')),
+    '*': ({ path }) => page(path),
+  });
+  const { dir, run } = await crawl(site.origin, '--plugin', plugin, '--no-sitemaps');
+  expect(site.paths()).toContain('/edit/Home');
+  await run('settings', '--clear', 'plugins');
+  const storage = await openStorage({ type: 'folder', dir });
+  await writeMeta(storage.database, 'rules', { filters: '', identity: '' });
+  await storage.close();
+  site.log.length = 0;
+  await run('crawl', '--refresh');
+  await run('crawl', '--max-depth', 9);
+  expect(site.paths().sort()).toEqual(['/', '/linked', '/next']);
 });
