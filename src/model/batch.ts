@@ -77,10 +77,13 @@ export interface DocumentFacts {
 /** How a changed document stands to the published one. */
 export interface Revision {
   symptom: Extract<Symptom, 'edited' | 'rewritten' | 'empty' | 'challenge'>;
-  /** Sketches of the words of both, and how many distinct words the new one has. */
+  /** Sketches of the words of both and of those that are new, and how many are. */
   before: Uint8Array;
   after: Uint8Array;
+  gained: Uint8Array;
   words: number;
+  /** It has lost over half of its words. */
+  hasShrunk: boolean;
 }
 
 interface Validators {
@@ -91,7 +94,7 @@ interface Validators {
 export type Result =
   | ({ type: 'document'; status: number; revision?: Revision | undefined } & DocumentFacts & Validators)
   | ({ type: 'unchanged'; status: number } & Validators)
-  | { type: 'redirect'; status: number; target: string; permanent: boolean }
+  | { type: 'redirect'; status: number; target: string; permanent: boolean; withCredentials?: boolean }
   | { type: 'gone'; status: number }
   /** `retryInMs` is null once this run has given up; a `lasting` failure is not tried again by the next run either. */
   | {

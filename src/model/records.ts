@@ -15,7 +15,8 @@ export type UrlState = 'queued' | 'deferred' | 'fetched' | 'redirected' | 'gone'
 /** Why a URL is out of the queue for now. `recheck` is for a held or withdrawn page, which each run asks for. */
 export type Wait = 'retry' | 'next-run' | 'recheck' | 'schedule' | 'round';
 
-/** What a new answer would do to a published page. `denied` is a refusal in spite of credentials. */
+/** What a new answer would do to a published page. `denied` is a refusal in spite of credentials, and a
+ * `returned` page is back with another text. */
 export type Symptom =
   | 'edited'
   | 'rewritten'
@@ -27,7 +28,8 @@ export type Symptom =
   | 'denied'
   | 'barred'
   | 'moved'
-  | 'redirected';
+  | 'redirected'
+  | 'returned';
 
 /** Why such an answer is not published. */
 export type Hold = 'outage' | 'unconfirmed' | 'challenge' | 'redirect';

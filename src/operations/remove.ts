@@ -3,7 +3,7 @@ import type { Settings } from '../config/schema.js';
 import { UsageError } from '../model/errors.js';
 import { placeKey, REMOVED, type Removal } from '../storage/policy/removal.js';
 import { isPublished } from '../storage/policy/revision.js';
-import { readRemovals, remove, undoRemovals, urlsReached } from '../storage/publishing/removals.js';
+import { listedUnder, readRemovals, remove, undoRemovals, urlsReached } from '../storage/publishing/removals.js';
 import type { Storage } from '../storage/storage.js';
 import { fillIndexes } from './index-crawl.js';
 import type { UrlExplainer } from './reports/why.js';
@@ -64,7 +64,9 @@ export async function removeFromCrawl(
   try {
     const named: Removal[] = [];
     for (const text of texts) named.push(await removalOf(explainer, text, exact));
-    const removals = undo ? await storedRemovals(storage, named) : named;
+    const removals = undo
+      ? await storedRemovals(storage, named)
+      : [...named, ...(await listedUnder(storage.database, named))];
     const summaries: RemovalSummary[] = [];
     for (const removal of removals) summaries.push(await summaryOf(storage, removal, undo));
     if (dryRun) return summaries;

@@ -78,7 +78,7 @@ export function migrations({ integer, real, bytes, text, forLongKeys }: ColumnTy
     `CREATE TABLE pending (url_id ${integer} PRIMARY KEY, host_id ${integer} NOT NULL, symptom ${text} NOT NULL,
       hold ${text}, since ${integer} NOT NULL, answered_at ${integer} NOT NULL, run ${integer} NOT NULL,
       answers INTEGER NOT NULL, capture_id ${integer}, outcome ${text} NOT NULL, outlinks ${bytes}, place ${text},
-      before ${bytes}, after ${bytes}, words INTEGER NOT NULL);
+      before ${bytes}, after ${bytes}, gained ${bytes}, words INTEGER NOT NULL);
     CREATE INDEX pending_host ON pending (host_id, url_id);
     CREATE INDEX pending_held ON pending (host_id) WHERE hold IS NOT NULL;
     CREATE TABLE removal (id ${integer} PRIMARY KEY, site ${text} NOT NULL, url ${text} NOT NULL,

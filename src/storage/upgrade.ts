@@ -48,7 +48,8 @@ async function upgradeSlice(statements: Statements): Promise<number> {
     const at = visit.triedAt;
     held.push({
       ...{ urlId: record.id, hostId: record.hostId, symptom, hold: 'unconfirmed', since: at, answeredAt: at },
-      ...{ run: 0, answers: 1, captureId: null, outlinks: null, place: null, before: null, after: null, words: 0 },
+      ...{ run: 0, answers: 1, captureId: null, outlinks: null, place: null, before: null, after: null },
+      ...{ gained: null, words: 0 },
       outcome: JSON.stringify({ urlId: record.id, at, result, capture: null }),
     });
     const { id: captureId, digest, contentType, fetchedAt } = capture;

@@ -102,6 +102,8 @@ export class ResponseHandler {
           settings: this.settings,
           warn: this.warn,
         });
+        if (hop.result.type === 'redirect' && !hop.result.permanent)
+          hop.result.withCredentials = this.hasCredentials(ticket.url);
         return { result: hop.result, recording, discoveries: [hop.discovery] };
       }
     } catch (error) {
@@ -117,11 +119,14 @@ export class ResponseHandler {
     return { result: { ...failure, ...this.refusal(ticket.url, status) }, recording };
   }
 
+  private hasCredentials(url: string): boolean {
+    return this.settings.credentials.some(({ origin }) => URL.parse(origin)?.origin === originOf(url));
+  }
+
   /** Where there are credentials, a 401 says that they are no good, and nothing about the page. */
   private refusal(url: string, status: number): { symptom: 'refused' | 'denied' } | null {
     if (!REFUSALS.has(status)) return null;
-    const hasCredentials = this.settings.credentials.some(({ origin }) => URL.parse(origin)?.origin === originOf(url));
-    if (!hasCredentials || status === 451) return { symptom: 'refused' };
+    if (!this.hasCredentials(url) || status === 451) return { symptom: 'refused' };
     return status === 403 ? { symptom: 'denied' } : null;
   }
 

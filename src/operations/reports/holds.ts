@@ -13,6 +13,7 @@ const ANSWERS: Record<Symptom, string> = {
   barred: 'a ban in robots.txt',
   moved: 'a redirect',
   redirected: 'a temporary redirect',
+  returned: 'a new text for a page that it had withdrawn',
 };
 
 const HOLDS: Record<Hold, string> = {

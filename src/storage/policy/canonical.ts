@@ -18,10 +18,24 @@ function nameOf(url: string): string {
   return segments.findLast((segment) => segment !== '' && !/^(?:index|default)\.\w+$/i.test(segment)) ?? '';
 }
 
+const VIEW_PARAMETER =
+  /^(?:utm_\w+|\w*clid|ref|source|sort\w*|order\w*|dir|print|lang|(?:paged?|start|offset)(?==\d+$))=/i;
+
+/** The part of the query that may choose a page, and not merely a view of one. */
+function routeOf(url: string): string {
+  const pairs = url.slice(withoutQuery(url).length + 1).split('&');
+  return pairs.filter((pair) => !VIEW_PARAMETER.test(pair)).join('&');
+}
+
 /** Sorted views, further pages of a list and versions of a manual's page keep its name and, figures aside, its title. */
 export function isMisusedCanonical(canonical: string, pages: readonly NamingPage[]): boolean {
   const titles = countOf(pages.map(({ title }) => title?.replace(/\d+/g, '')));
-  const names = countOf(pages.map(({ url }) => nameOf(url)).filter((name) => name !== nameOf(canonical)));
+  const routesByQuery = /^\/(?:(?:index|default)\.\w+)?$/i.test(targetOf(canonical));
+  const names = countOf(
+    pages
+      .map(({ url }) => nameOf(url) + (routesByQuery ? routeOf(url) : ''))
+      .filter((name) => name !== nameOf(canonical)),
+  );
   const unlike = Math.min(countOf(pages.map(({ signature }) => signature)), Math.max(titles, names));
   const isFront = /\/(?:(?:index|default)\.\w+)?$/i.test(canonical);
   return unlike >= (isFront ? LEAST_UNLIKE_PAGES : LEAST_UNLIKE_PAGES_ELSEWHERE);

@@ -126,7 +126,10 @@ class Transition {
     Object.assign(visit, { contentType, title, digest, etag, lastModified, canonical, exclusion });
     visit.captureId = this.step.captureId;
     if (changed) visit.signature = result.signature;
+    const hasFailed = record.state === 'failed' && visit.fetchedAt === null;
     this.confirm(this.present ? (changed ? 'changed' : 'unchanged') : 'unknown', result.intervalSeconds);
+    // A URL that keeps failing is asked for in every run, so it is the first to meet a maintenance page.
+    if (hasFailed && contentType === 'text/html' && result.outlinks.length === 0) this.recheck();
   }
 
   unchanged(result: Extract<Result, { type: 'unchanged' }>, prior: UrlHistory): void {

@@ -9,9 +9,10 @@ const COMPARABLE_PAGES = 3;
 
 /** A seed's folder, or the rest of a host. */
 export interface SiteCounts {
-  /** Published pages, and those of them that fail. */
+  /** Published pages, those of them that fail, and the latter by how they do. */
   pages: number;
   failing: number;
+  faults: Partial<Record<Symptom, number>>;
   /** Pages that have lost what they said, with no other like them so far. */
   rewritten: number;
   /** Pages that this run has asked for, or that fail since an earlier one; and those that it could still ask for. */
@@ -19,8 +20,21 @@ export interface SiteCounts {
   untried: number;
 }
 
-export function isOutage({ pages, failing }: Pick<SiteCounts, 'pages' | 'failing'>): boolean {
-  return failing >= OUTAGE_PAGES ? failing > pages * OUTAGE_SHARE : failing > 0 && failing === pages;
+/** Symptoms that are one fault. */
+const SAME_AS: Partial<Record<Symptom, Symptom>> = {
+  ...{ edited: 'rewritten', challenge: 'rewritten', empty: 'rewritten' },
+  ...{ denied: 'refused', redirected: 'moved' },
+};
+
+export function addFailures(site: SiteCounts, symptom: Symptom, count: number): void {
+  const fault = SAME_AS[symptom] ?? symptom;
+  site.faults[fault] = (site.faults[fault] ?? 0) + count;
+  site.failing += count;
+}
+
+export function isOutage({ pages, failing, faults }: SiteCounts): boolean {
+  const alike = Math.max(0, ...Object.values(faults));
+  return (alike >= OUTAGE_PAGES && alike > pages * OUTAGE_SHARE) || (failing > 0 && failing === pages);
 }
 
 /**
@@ -42,6 +56,7 @@ export interface Case {
   answers: number;
   /** It came from an archive or from `reparse`, so nothing can be asked. */
   isOffline: boolean;
+  /** Held for long enough. That never ends a refusal in spite of credentials, since they may have expired. */
   isOverdue: boolean;
   site: 'sound' | 'unsure' | 'outage';
   /** Whether the site's seed answers as before. */

@@ -3,7 +3,7 @@
 import { unwrapped, withoutQuery } from '../../formats/url/shape.js';
 import type { Result, Revision } from '../../model/batch.js';
 import type { ParsedDocument } from '../../model/document.js';
-import type { Symptom } from '../../model/records.js';
+import type { Symptom, Visit } from '../../model/records.js';
 import { isCounted, type UrlHistory } from './next-state.js';
 import { distinctWords, sketchOf, wordsApart } from './word-sketch.js';
 
@@ -20,12 +20,15 @@ export function revisionOf(before: Text, after: Text, url: string, markup: () =>
     Set<string>,
     Set<string>,
   ];
-  let kept = 0;
-  for (const word of old) if (words.has(word)) kept++;
-  const [lost, gained] = [old.size - kept, words.size - kept];
+  const gained = new Set([...words].filter((word) => !old.has(word)));
+  const kept = words.size - gained.size;
+  const lost = old.size - kept;
   // The second test is for a page whose frame outweighs the content that it has lost.
-  const isRewritten = lost > kept || (lost >= 8 && lost > 2 * gained);
-  const sketches = { before: sketchOf(old), after: sketchOf(words), words: words.size };
+  const isRewritten = lost > kept || (lost >= 8 && lost > 2 * gained.size);
+  const sketches = {
+    ...{ before: sketchOf(old), after: sketchOf(words), gained: sketchOf(gained) },
+    ...{ words: gained.size, hasShrunk: 2 * words.size < old.size },
+  };
   if (isRewritten && isChallenge(before, after, url, markup)) return { symptom: 'challenge', ...sketches };
   if (after.text === '' && before.text !== '') return { symptom: 'empty', ...sketches };
   return { symptom: isRewritten ? 'rewritten' : 'edited', ...sketches };
@@ -79,24 +82,36 @@ export interface Likeness {
   symptom: Symptom;
   /** Of the published version. */
   signature: string | null;
+  title: string | null;
+  /** For a redirect: where it points, and the page at its end. */
   place: string | null;
+  end: Pick<Visit, 'signature' | 'title'> | null;
   before: Uint8Array | null;
   after: Uint8Array | null;
+  gained: Uint8Array | null;
   words: number;
 }
 
-/** Whether a page fails whatever the others do. The rest fail only together with another page. */
-export function failsAlone(symptom: Symptom): boolean {
-  return symptom !== 'edited' && symptom !== 'rewritten' && symptom !== 'moved' && symptom !== 'redirected';
+const NEED_A_PEER = new Set<Symptom>(['edited', 'rewritten', 'moved', 'redirected', 'returned']);
+
+/** Whether a page fails whatever the others do. */
+export const failsAlone = (symptom: Symptom): boolean => !NEED_A_PEER.has(symptom);
+
+function leadToOnePlace(a: Likeness, b: Likeness): boolean {
+  if (a.place === b.place) return true;
+  if (!a.end?.signature || !b.end?.signature) return false;
+  return a.end.signature === b.end.signature || (a.end.title === b.end.title && a.title !== b.title);
 }
 
 /** The pages differed, and now lead to one place or say nearly the same. */
 export function failAlike(a: Likeness, b: Likeness): boolean {
   if (a.signature === b.signature) return false;
-  if (a.place !== null) return a.place === b.place;
-  if (!a.before || !a.after || !b.before || !b.after) return false;
+  if (a.place !== null) return leadToOnePlace(a, b);
+  if (!a.before || !a.after || !a.gained || !b.before || !b.after || !b.gained) return false;
   const apart = wordsApart(a.after, b.after);
-  // Short pages were never far apart, so for them it counts that both have lost what they said.
-  if (a.symptom !== 'edited' && b.symptom !== 'edited' && apart <= 4 && 2 * apart < a.words) return true;
-  return apart <= 32 && Math.max(1, 4 * apart) <= wordsApart(a.before, b.before);
+  // Pages that have each come to say something of their own differ, however little that is.
+  if (apart > 32 || wordsApart(a.gained, b.gained) > Math.max(4, a.words)) return false;
+  if (a.symptom === 'edited' || b.symptom === 'edited') return Math.max(1, 4 * apart) <= wordsApart(a.before, b.before);
+  // Both have lost what they said, though each may keep its title. Short pages were never far apart.
+  return (apart <= 4 && 2 * apart < a.words) || Math.max(1, 1.5 * apart) <= wordsApart(a.before, b.before);
 }

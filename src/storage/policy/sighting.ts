@@ -76,7 +76,7 @@ function afterOpenDate({ record, visit }: UrlHistory, { notes }: Discovery, poli
   return { ...noted, dueAt: Math.min(record.dueAt, dueByOpenDate({ openDate }, visit.triedAt)) };
 }
 
-const isLinked = (record: UrlRecord): boolean =>
+export const isLinked = (record: UrlRecord): boolean =>
   (record.via !== 'redirect' && !record.guess) || notesOf(record).linked === true;
 
 const noting = (record: UrlRecord, notes: Notes): string => JSON.stringify({ ...notesOf(record), ...notes });

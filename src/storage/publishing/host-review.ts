@@ -1,20 +1,18 @@
 // Judges the pending answers of one host. It only reads; the decisions are in policy/publishing.ts.
 
 import type { HostRecord, Symptom, UrlRecord, Visit } from '../../model/records.js';
-import type { Statements } from '../database.js';
 import { type Case, decide, LONGEST_HOLD_MS } from '../policy/publishing.js';
 import { failAlike, failsAlone, type Likeness } from '../policy/revision.js';
 import { slices } from '../slices.js';
-import { type Entry, WorkingSet } from '../store/working-set.js';
 import { HostSurvey, ON_HOST, type Review } from './host-survey.js';
-import { outcomeOf, type PendingRow } from './pending.js';
+import { outcomeOf, type PendingRow, targetOf } from './pending.js';
 import type { Actions } from './publish.js';
-import { loadChains } from './representatives.js';
+import { readChains } from './representatives.js';
 
 export type Answer = Omit<PendingRow, 'outlinks'> &
   Likeness &
   Pick<Visit, 'exclusion' | 'fetchedAt' | 'title'> &
-  Pick<UrlRecord, 'url' | 'kind' | 'wait'> & { fails: boolean };
+  Pick<UrlRecord, 'url' | 'kind' | 'wait'> & { fails: boolean; endsNowhere: boolean };
 
 const SLICE = 500;
 /** An outage takes a fifth of a site, so pages like it are among any sample; a folder's are among its neighbours. */
@@ -22,11 +20,18 @@ const SAMPLE = 64;
 const NEIGHBOURS = 16;
 
 const ANSWERS = `SELECT p.url_id, p.symptom, p.hold, p.since, p.answered_at, p.run, p.answers, p.outcome, p.place,
-    p.before, p.after, p.words, u.url, u.kind, u.wait, v.signature, v.exclusion, v.fetched_at, v.title
+    p.before, p.after, p.gained, p.words, u.url, u.kind, u.wait, v.signature, v.exclusion, v.fetched_at, v.title
   FROM pending p JOIN url u ON u.id = p.url_id JOIN visit v ON v.url_id = p.url_id WHERE p.host_id = ?`;
+
+const SAMPLED = `${ANSWERS} ORDER BY p.symptom = 'edited', u.fingerprint LIMIT ${SAMPLE}`;
 
 /** What the site has not said on purpose and for good. */
 const MAY_PASS = new Set<Symptom>(['edited', 'rewritten', 'empty', 'challenge']);
+
+function hasShrunk(answer: Answer): boolean {
+  const { result } = outcomeOf(answer);
+  return result.type === 'document' && result.revision?.hasShrunk === true;
+}
 
 export class HostReview {
   private sample: Answer[] | undefined;
@@ -56,19 +61,16 @@ export class HostReview {
     let isAskingAgain = false;
     let control: number | undefined;
     for await (const answers of this.answers()) {
-      const ends = await this.destinationsOf(answers);
       const actions = await act();
       for (const answer of answers) {
-        const end = ends.get(answer);
-        const page = this.caseOf(answer, end);
-        const decision = decide(page);
+        const decision = decide(this.caseOf(answer));
         if (decision.action === 'publish') {
           actions.publish.push(answer.urlId);
-          if (answer.fails && MAY_PASS.has(answer.symptom)) actions.recheck.add(answer.urlId);
+          if ((answer.fails && MAY_PASS.has(answer.symptom)) || hasShrunk(answer)) actions.recheck.add(answer.urlId);
           continue;
         }
         if (decision.hold !== answer.hold) actions.holds.push({ urlId: answer.urlId, hold: decision.hold });
-        if (decision.hold === 'outage') this.noteFault(answer, end);
+        if (decision.hold === 'outage') this.noteFault(answer);
         if (decision.ask === 'seed') wanted.add(survey.seedOf(answer.url));
         if (decision.ask === 'control') control = survey.controlPage;
         // One that waits for the next run has been asked again already, and gave no answer.
@@ -88,54 +90,57 @@ export class HostReview {
     const { database } = this.review;
     const { id } = this.host;
     const sql = `${ANSWERS} AND p.url_id > ? ORDER BY p.url_id`;
-    for await (const rows of slices<Answer>(database, sql, (last) => [id, last?.urlId ?? -1], SLICE)) {
-      this.sample ??=
-        rows.length < SLICE
-          ? rows
-          : await database.all<Answer>(`${ANSWERS} ORDER BY p.symptom = 'edited', u.fingerprint LIMIT ${SAMPLE}`, [id]);
+    for await (const slice of slices<Answer>(database, sql, (last) => [id, last?.urlId ?? -1], SLICE)) {
+      const rows = await this.withEnds(slice);
+      this.sample ??= rows.length < SLICE ? rows : await this.withEnds(await database.all<Answer>(SAMPLED, [id]));
       for (const [i, row] of rows.entries()) {
         const isAlike = (other: Answer): boolean => failAlike(row, other);
         const neighbours = rows.slice(Math.max(0, i - NEIGHBOURS), i + NEIGHBOURS);
-        row.fails = failsAlone(row.symptom) || neighbours.some(isAlike) || this.sample.some(isAlike);
+        row.fails = failsAlone(row.symptom) || row.endsNowhere || neighbours.some(isAlike) || this.sample.some(isAlike);
       }
       yield rows;
     }
   }
 
-  /** Where each redirect ends. */
-  private async destinationsOf(answers: readonly Answer[]): Promise<Map<Answer, Entry | undefined>> {
-    const targets = answers.flatMap((answer): [Answer, string][] => {
-      const result = answer.place === null ? null : outcomeOf(answer).result;
-      return result?.type === 'redirect' ? [[answer, result.target]] : [];
-    });
-    const set = new WorkingSet(this.review.database as Statements);
-    const chains = await loadChains(
-      set,
-      targets.map(([, url]) => url),
+  /** Adds where each redirect ends. */
+  private async withEnds(answers: Answer[]): Promise<Answer[]> {
+    const targets = answers.map((answer) => (answer.place === null ? null : targetOf(answer)));
+    const chains = await readChains(
+      this.review.database,
+      targets.filter((url) => url !== null),
     );
-    return new Map(targets.map(([answer, url]) => [answer, chains.get(url)?.at(-1)]));
+    return answers.map((answer, i) => {
+      const end = chains.get(targets[i] ?? '')?.at(-1);
+      const isOtherPage = end?.record.state === 'fetched' && end.record.url !== answer.url;
+      const endsNowhere =
+        end?.record.state === 'gone' ||
+        end?.record.reason === 'outage' ||
+        (isOtherPage && end.visit?.exclusion === 'soft-404');
+      return { ...answer, end: isOtherPage ? end.visit : null, endsNowhere };
+    });
   }
 
-  private caseOf(answer: Answer, end: Entry | undefined): Case {
+  private caseOf(answer: Answer): Case {
     const { run, now } = this.review;
     const { symptom, fails } = answer;
     const outcome = outcomeOf(answer);
-    const hasEnded = end?.record.state === 'gone' || (end?.record.state === 'fetched' && end.record.url !== answer.url);
+    const isLoggedIn =
+      symptom === 'denied' || (outcome.result.type === 'redirect' && outcome.result.withCredentials === true);
     return {
       ...{ symptom, fails, hasDocument: outcome.result.type === 'document', isOffline: 'offline' in outcome },
       answers: answer.run === run.id ? answer.answers : 0,
-      isOverdue: now - answer.since >= LONGEST_HOLD_MS,
+      isOverdue: !isLoggedIn && now - answer.since >= LONGEST_HOLD_MS,
       ...this.survey.verdictOn(answer.url),
-      control: this.survey.controlSince(answer.answeredAt, symptom === 'denied'),
-      hasDestination: hasEnded,
+      control: this.survey.controlSince(answer.answeredAt, isLoggedIn),
+      hasDestination: answer.endsNowhere || answer.end !== null,
     };
   }
 
-  private noteFault(answer: Answer, end: Entry | undefined): void {
+  private noteFault(answer: Answer): void {
     const { signatures, titles, places, exclusions } = this.faults;
     if (signatures.size + places.size >= SLICE) return;
     const { result } = outcomeOf(answer);
-    if (end?.visit?.signature) places.add(end.visit.signature);
+    if (answer.end?.signature) places.add(answer.end.signature);
     if (result.type !== 'document') return;
     signatures.add(result.signature);
     if (result.exclusion !== null && result.exclusion !== answer.exclusion) exclusions.add(result.exclusion);

@@ -4,7 +4,7 @@ import { fingerprintRange } from '../../formats/url/fingerprint.js';
 import { withoutQuery } from '../../formats/url/shape.js';
 import type { HostRecord, RunRecord, Symptom, UrlRecord, Visit } from '../../model/records.js';
 import type { Database } from '../database.js';
-import { type Case, isOutage, needsMorePages, type SiteCounts } from '../policy/publishing.js';
+import { addFailures, type Case, isOutage, needsMorePages, type SiteCounts } from '../policy/publishing.js';
 import { slices } from '../slices.js';
 
 export interface Review {
@@ -19,7 +19,7 @@ export interface Review {
 export const ON_HOST = 'u.fingerprint BETWEEN ? AND ? AND u.host_id = ?';
 
 type Page = Pick<UrlRecord, 'id' | 'url' | 'fingerprint' | 'kind' | 'depth' | 'seed' | 'reason' | 'wait'> &
-  Pick<Visit, 'exclusion' | 'triedAt' | 'fetchedAt'> & { symptom: Symptom | null };
+  Pick<Visit, 'exclusion' | 'status' | 'triedAt' | 'fetchedAt'> & { symptom: Symptom | null };
 
 type Failure = Pick<Page, 'url' | 'exclusion'> & { urlId: number; kind: string; symptom: Symptom; fails: boolean };
 
@@ -27,7 +27,7 @@ const SLICE = 2000;
 const LEAST_ASKED = 4;
 const MOST_ASKED = 1000;
 
-const noCounts = (): SiteCounts => ({ pages: 0, failing: 0, rewritten: 0, tried: 0, untried: 0 });
+const noCounts = (): SiteCounts => ({ pages: 0, failing: 0, faults: {}, rewritten: 0, tried: 0, untried: 0 });
 
 class Site {
   /** Pages that may not be indexed count only where there are no others. */
@@ -58,7 +58,9 @@ export class HostSurvey {
   /** All but the folders that have an outage of their own, since many small ones may share one. */
   private readonly whole = noCounts();
   private readonly failingSeeds = new Set<number>();
+  private soundFront: Page | undefined;
   private hasServedAny = false;
+  private hasFailedLogin = false;
   /** A page that it served in this run has failed since. */
   private hasFailedSince = false;
   /** When it last served any page, and one below its seeds. */
@@ -80,7 +82,7 @@ export class HostSurvey {
     const seeds = await database.all<Page>(`SELECT url FROM url u WHERE ${ON_HOST} AND seed = 1`, this.hostRange);
     for (const { url } of seeds) this.folders.set(folderOf(url), new Site());
     const [first = 0, ...others] = this.hostRange;
-    const sql = `SELECT u.id, u.url, u.fingerprint, u.kind, u.depth, u.seed, u.reason, u.wait, v.exclusion, v.tried_at,
+    const sql = `SELECT u.id, u.url, u.fingerprint, u.kind, u.depth, u.seed, u.reason, u.wait, v.exclusion, v.status, v.tried_at,
         v.fetched_at, (SELECT p.symptom FROM pending p WHERE p.url_id = u.id) AS symptom
       FROM url u JOIN visit v ON v.url_id = u.id WHERE ${ON_HOST} AND u.state = 'fetched' ORDER BY u.fingerprint`;
     const rangeAfter = (last?: Page): number[] => [last ? last.fingerprint + 1 : first, ...others];
@@ -88,27 +90,30 @@ export class HostSurvey {
     for await (const slice of answers) for (const answer of slice) this.countAnswer(answer);
     for (const { counts } of this.sites()) {
       if (isOutage(counts)) continue;
-      for (const key of Object.keys(counts) as (keyof SiteCounts)[]) this.whole[key] += counts[key];
+      this.whole.pages += counts.pages;
+      for (const [fault, count] of Object.entries(counts.faults)) addFailures(this.whole, fault as Symptom, count);
     }
   }
 
   verdictOn(url: string): Pick<Case, 'site' | 'seed'> {
-    const { counts, front } = this.siteOf(url);
+    const { counts } = this.siteOf(url);
+    const front = this.frontOf(url);
     const isDown = isOutage(counts) || isOutage(this.whole);
     const site = isDown ? 'outage' : needsMorePages(counts, this.hasServedAny) ? 'unsure' : 'sound';
-    if (!front || this.failingSeeds.has(front.id)) return { site, seed: 'failing' };
+    if (!front || this.hasFailedLogin || this.failingSeeds.has(front.id)) return { site, seed: 'failing' };
     if (this.isServed(front) || front.symptom === 'edited') return { site, seed: 'sound' };
     return { site, seed: this.mayBeAsked(front) ? 'unasked' : 'failing' };
   }
 
   seedOf(url: string): number {
-    return (this.siteOf(url).front as Page).id;
+    return (this.frontOf(url) as Page).id;
   }
 
   /** With `belowSeed` the seed does not count, since it is often open to a visitor whose token has expired. */
   controlSince(time: number, belowSeed: boolean): Case['control'] {
     const { served, servedBelowSeed } = this.latest;
-    if (this.hasFailedSince || (belowSeed && servedBelowSeed === 0 && served > time)) return 'failed';
+    if (this.hasFailedSince || this.hasFailedLogin || (belowSeed && servedBelowSeed === 0 && served > time))
+      return 'failed';
     return (belowSeed ? servedBelowSeed : served) > time ? 'served' : 'unasked';
   }
 
@@ -131,6 +136,14 @@ export class HostSurvey {
     return this.rest;
   }
 
+  /** A seed that is alone in its folder, as in a list of permalinks, cannot vouch for itself. */
+  private frontOf(url: string): Page | undefined {
+    const { counts, front } = this.siteOf(url);
+    if (counts.pages > 1) return front;
+    this.soundFront ??= this.sites().find((site) => site.front && !this.failingSeeds.has(site.front.id))?.front;
+    return this.soundFront ?? front;
+  }
+
   private isServed({ fetchedAt }: Page): boolean {
     return (fetchedAt ?? 0) >= this.review.run.startedAt;
   }
@@ -141,7 +154,11 @@ export class HostSurvey {
   }
 
   private countPage(page: Page): void {
+    if (page.symptom === 'returned') return;
     if (this.isServed(page)) this.countServed(page);
+    // Only where there are credentials does a 401 leave no pending answer.
+    const isRefused = page.reason === 'login' || (page.status === 401 && page.symptom === null);
+    this.hasFailedLogin ||= isRefused && page.triedAt >= this.review.run.startedAt;
     if (page.kind !== 'page') return;
     const site = this.siteOf(page.url);
     const counts = site.countsOf(page);
@@ -168,7 +185,8 @@ export class HostSurvey {
     const site = this.siteOf(answer.url);
     if (!answer.fails && answer.symptom === 'edited') this.hasServedAny = true;
     if (answer.kind !== 'page') return;
-    if (answer.fails) site.countsOf(answer).failing++;
+    if (answer.symptom === 'returned') site.counts.rewritten++;
+    else if (answer.fails) addFailures(site.countsOf(answer), answer.symptom, 1);
     else if (answer.symptom !== 'edited') site.countsOf(answer).rewritten++;
     if (answer.fails && answer.urlId === site.front?.id) this.failingSeeds.add(answer.urlId);
   }

@@ -3,10 +3,12 @@
 import type { Outcome } from '../../model/batch.js';
 import type { Hold, Symptom } from '../../model/records.js';
 import type { Statements } from '../database.js';
-import { type OfflineOutcome, whilePending } from '../policy/next-state.js';
+import { afterOutage, type OfflineOutcome, whilePending } from '../policy/next-state.js';
 import { placeOf, symptomOf } from '../policy/revision.js';
+import { isLinked } from '../policy/sighting.js';
 import type { RunContext } from '../store/crawl-store.js';
-import type { Entry } from '../store/working-set.js';
+import type { Entry, WorkingSet } from '../store/working-set.js';
+import { loadChains } from './representatives.js';
 
 export interface PendingRow {
   urlId: number;
@@ -27,10 +29,16 @@ export interface PendingRow {
   place: string | null;
   before: Uint8Array | null;
   after: Uint8Array | null;
+  gained: Uint8Array | null;
   words: number;
 }
 
 export const outcomeOf = (row: Pick<PendingRow, 'outcome'>): Outcome | OfflineOutcome => JSON.parse(row.outcome);
+
+export function targetOf(row: Pick<PendingRow, 'outcome'>): string | null {
+  const { result } = outcomeOf(row);
+  return result.type === 'redirect' ? result.target : null;
+}
 
 export function bytesOf({ buffer, byteOffset, byteLength }: Float64Array): Uint8Array {
   return new Uint8Array(buffer, byteOffset, byteLength);
@@ -42,9 +50,35 @@ function supersedes(outcome: Outcome | OfflineOutcome): boolean {
   return !['failure', 'deferred', 'barred', 'validated'].includes(outcome.result.type);
 }
 
+function hasReturned({ record, visit }: Entry, signature: string): boolean {
+  return record.kind === 'page' && visit?.change === 'removed' && visit.signature !== signature;
+}
+
+function rowOf(
+  { record }: Entry,
+  outcome: Outcome | OfflineOutcome,
+  symptom: Symptom,
+  captureId: number | null,
+  run: number,
+): PendingRow {
+  const { urlId, at, result } = outcome;
+  const { revision, outlinks } = result.type === 'document' ? result : {};
+  const { before = null, after = null, gained = null, words = 0, hasShrunk } = revision ?? {};
+  return {
+    ...{ urlId, hostId: record.hostId, symptom, hold: null, answeredAt: at, run, answers: 1, captureId },
+    since: 'offline' in outcome ? outcome.offline.now : at,
+    outcome: JSON.stringify({ ...outcome, result: { ...result, revision: { hasShrunk }, outlinks: undefined } }),
+    outlinks: outlinks ? bytesOf(outlinks) : null,
+    place: result.type === 'redirect' ? placeOf(record.url, result) : null,
+    ...{ before, after, gained, words },
+  };
+}
+
 /** The pending rows of one commit's URLs. */
 export class PendingAnswers {
   private readonly rows = new Map<number, PendingRow>();
+  /** Where pending redirects led, and since when. */
+  private readonly formerTargets = new Map<string, number>();
   private readonly changed = new Set<number>();
 
   constructor(private readonly statements: Statements) {}
@@ -64,28 +98,26 @@ export class PendingAnswers {
     if (earlier && isImported && at < earlier.answeredAt) return true;
     const symptom = symptomOf(entry, result);
     if (symptom === null || (isImported && result.type === 'failure')) {
-      if (supersedes(outcome) && this.rows.delete(urlId)) this.changed.add(urlId);
+      if (earlier && supersedes(outcome)) this.replace(urlId, null);
+      if (!('offline' in outcome) && result.type === 'document' && hasReturned(entry, result.signature)) {
+        // The page is published at once. The row only has its host judged, since this may be an outage's text.
+        const { status, etag, lastModified } = result;
+        const again = { ...outcome, result: { type: 'unchanged', status, etag, lastModified } } as const;
+        this.replace(urlId, rowOf(entry, again, 'returned', null, context.run));
+      }
       return false;
     }
-    const { revision, outlinks } = result.type === 'document' ? result : {};
-    const isRepeat = earlier?.run === context.run;
-    this.changed.add(urlId);
-    this.rows.set(urlId, {
-      ...{ urlId, hostId: entry.record.hostId, symptom, hold: earlier?.hold ?? null },
-      ...{ since: earlier?.since ?? ('offline' in outcome ? outcome.offline.now : at), answeredAt: at },
-      ...{ run: context.run, answers: isRepeat ? earlier.answers + 1 : 1, captureId },
-      outcome: JSON.stringify({ ...outcome, result: { ...result, revision: undefined, outlinks: undefined } }),
-      outlinks: outlinks ? bytesOf(outlinks) : null,
-      place: result.type === 'redirect' ? placeOf(entry.record.url, result) : null,
-      ...{ before: revision?.before ?? null, after: revision?.after ?? null, words: revision?.words ?? 0 },
-    });
+    const row = rowOf(entry, outcome, symptom, captureId, context.run);
+    const answers = earlier?.run === context.run ? earlier.answers + 1 : 1;
+    this.replace(urlId, earlier ? { ...row, hold: earlier.hold, since: earlier.since, answers } : row);
     // Most edits are published as they are, so a run that is resumed need not fetch them again.
     const isDue = symptom !== 'edited' || Boolean(earlier?.hold);
     Object.assign(entry, whilePending(entry, outcome, isDue, context.policy));
     return true;
   }
 
-  async save(): Promise<void> {
+  /** Also takes back the pages that nothing leads to but a redirect which was never published. */
+  async save(set: WorkingSet, { policy }: RunContext): Promise<void> {
     const ids = [...this.changed];
     const dropped = ids.filter((id) => !this.rows.has(id));
     if (dropped.length > 0) await this.statements.run('DELETE FROM pending WHERE url_id IN ?', [dropped]);
@@ -94,5 +126,22 @@ export class PendingAnswers {
       ids.flatMap((id) => this.rows.get(id) ?? []),
       'urlId',
     );
+    const chains = await loadChains(set, [...this.formerTargets.keys()]);
+    for (const [target, since] of this.formerTargets) {
+      const end = chains.get(target)?.at(-1);
+      const isNew =
+        end?.record.state === 'fetched' && end.visit?.change === 'added' && (end.visit.changedAt ?? 0) >= since;
+      if (isNew && !end.record.seed && !isLinked(end.record)) Object.assign(end, afterOutage(end, since, policy));
+    }
+  }
+
+  private replace(urlId: number, row: PendingRow | null): void {
+    const earlier = this.rows.get(urlId);
+    const target = earlier && targetOf(earlier);
+    if (earlier && target && target !== (row && targetOf(row)))
+      this.formerTargets.set(target, Math.min(earlier.since, this.formerTargets.get(target) ?? Infinity));
+    if (row) this.rows.set(urlId, row);
+    else this.rows.delete(urlId);
+    this.changed.add(urlId);
   }
 }

@@ -13,6 +13,7 @@ import type { StatePolicy } from '../store/crawl-store.js';
 import { dropSeeds } from '../store/seeds.js';
 import { nextId, WorkingSet } from '../store/working-set.js';
 import { appendToOutbox, settleIndex } from './index-membership.js';
+import { readChains } from './representatives.js';
 
 type Reader = Pick<Statements, 'all'>;
 
@@ -45,6 +46,19 @@ export async function* urlsReached(database: Reader, rows: readonly Removal[]): 
     for await (const records of slices<UrlRecord>(database, sql, (last) => [last ? last.fingerprint + 1 : first, end]))
       yield records.filter(({ url }) => removals.has(url));
   }
+}
+
+/** After a temporary redirect, a page that is stored elsewhere may be listed under one of these URLs. */
+export async function listedUnder(database: Reader, rows: readonly Removal[]): Promise<Removal[]> {
+  const removals = new Removals(rows);
+  const urls = new Set<string>();
+  for await (const slice of urlsReached(database, rows)) {
+    const starts = slice.filter(({ state }) => state === 'redirected').map(({ url }) => url);
+    for (const { record } of [...(await readChains(database, starts)).values()].flat())
+      if (record.representative && removals.has(record.representative) && !removals.has(record.url))
+        urls.add(record.url);
+  }
+  return Array.from(urls, (url) => ({ url, reach: 'page' }));
 }
 
 async function removeUrls(statements: Statements, records: readonly UrlRecord[], policy: StatePolicy): Promise<void> {

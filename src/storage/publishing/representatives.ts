@@ -1,6 +1,8 @@
 // Keeps the URL under which a page is listed true to the redirects that lead to it now.
+
+import type { Statements } from '../database.js';
 import { representedBy } from '../policy/sighting.js';
-import type { Entry, WorkingSet } from '../store/working-set.js';
+import { type Entry, WorkingSet } from '../store/working-set.js';
 
 const MAX_HOPS = 20;
 
@@ -20,6 +22,14 @@ export async function loadChains(set: WorkingSet, starts: readonly string[]): Pr
     });
   }
   return chains;
+}
+
+export function readChains(
+  database: Pick<Statements, 'all'>,
+  starts: readonly string[],
+): Promise<Map<string, Entry[]>> {
+  // A working set that is never saved only reads.
+  return loadChains(new WorkingSet(database as Statements), starts);
 }
 
 /** For the redirects that have ended or turned, and those that have taken the place of a published page. */

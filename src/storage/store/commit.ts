@@ -77,7 +77,7 @@ async function applyOutcomes(
       if (result.type === 'document') outlinks.set(urlId, { urlId, captureId, targets: bytesOf(result.outlinks) });
     });
   }
-  await pending.save();
+  await pending.save(set, context);
   await settleRepresentatives(set);
   tally.add('captures', captures.length);
   await set.statements.insert('capture', captures);

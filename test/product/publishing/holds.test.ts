@@ -185,14 +185,16 @@ test('a rate limiter withdraws nothing', async () => {
   expect(site.paths()).toHaveLength(31 + 3 + 1);
 });
 
-test.each([401, 403])('a token that has expired, with %i, withdraws nothing', async (status) => {
+test.each([401, 403, 302])('a token that has expired, with %i, withdraws nothing', async (status) => {
   const site = await serveSite(articles(3));
   const dir = scratch();
   const credentials = [{ origin: site.origin, token: 'an-old-token' }];
   const crawl = await openCrawl({ dir, seeds: [site.origin], fast: true, credentials });
   for await (const _ of crawl.run());
-  for (const path of pathsOf(3)) site.routes[path] = { status };
+  for (const path of pathsOf(3)) site.routes[path] = redirect(status, '/');
   for await (const _ of crawl.run({ refresh: true }));
+  passDays(dir, 8);
+  for await (const _ of crawl.run());
   expect((await crawl.search('otter')).total).toBe(3);
   await crawl.close();
 });
@@ -218,4 +220,74 @@ test("a WACZ and a dump have the published version, and the WARC has the outage'
   expect(count(`unzip -p ${wacz} 'archive/*' | zcat | grep -a 'at noon'`)).toBe(0);
   expect([count(`grep -rl otter ${dump}`), count(`grep -rl 'at noon' ${dump}`)]).toEqual([6, 0]);
   expect(count(`grep -a 'at noon' ${warc}`)).toBe(6);
+});
+
+test.each([
+  ['an id in the query', (n) => redirect(301, `/suspended?ref=${n}`)],
+  ['the path', (n) => redirect(302, `/down/p${n}`)],
+  ['places that are not found', (n) => redirect(302, `/nowhere/${n}`)],
+  ['an error under the title of each page', (n) => page(words(n, 7), 'Fatal error: the database is not there now')],
+])('an outage with %s is held', async (_, answerOf) => {
+  const routesOf = (bodyOf) => Object.fromEntries(pathsOf(8).map((path, n) => [path, bodyOf(n)]));
+  const { site, refresh, texts } = await crawled({
+    ...articles(8),
+    ...routesOf((n) => page(words(n, 7), words(n + 50, 12))),
+  });
+  const before = await texts();
+  Object.assign(site.routes, routesOf(answerOf), {
+    '*': ({ path }) => (/^\/(suspended|down)/.test(path) ? page('Down', `Ticket ${path}`) : undefined),
+  });
+  await refresh();
+  expect(await texts()).toEqual(before);
+});
+
+test('short pages that each say something new go through, and so do failures that are not alike', async () => {
+  const { site, answer, refresh, held } = await crawled(articles(16));
+  for (const [n, path] of pathsOf(16).entries()) site.routes[path] = page('News', `${FRAME} ${words(n + 70, 6)}`);
+  answer(pathsOf(3), undefined);
+  answer(['/p3', '/p4'], { status: 451 });
+  await refresh();
+  expect(await held()).toBe(0);
+});
+
+test('a withdrawn page that meets an outage alone is not published as its text', async () => {
+  const { site, answer, refresh, run, hits } = await crawled(articles(12));
+  answer(['/p0'], { status: 403 });
+  await refresh();
+  answer(['/', ...pathsOf(12)], OUTAGES.maintenance);
+  await run();
+  expect([await hits('noon'), (await hits('otter')).length]).toEqual([[], 11]);
+  Object.assign(site.routes, articles(12), { '/p0': article(99) });
+  await run();
+  expect(await hits('otter')).toHaveLength(12);
+});
+
+test('the place of a redirect that did not last is not published', async () => {
+  const { answer, refresh, hits } = await crawled({ ...articles(8), '/closed': page('Closed', 'for works') });
+  answer(['/p0'], ({ count }) => (count === 2 ? redirect(302, '/closed') : article(0)));
+  await refresh();
+  expect([await hits('works'), (await hits('otter')).length]).toEqual([[], 8]);
+});
+
+test("the host's other seeds end the hold on one that is alone in its folder", async () => {
+  const folders = ['/a/', '/b/', '/c/'];
+  const { dir, answer, refresh, run, hits } = await crawled(
+    Object.fromEntries(folders.map((path, n) => [path, article(n)])),
+    {},
+    folders,
+  );
+  answer(['/a/'], { status: 410 });
+  await refresh();
+  passDays(dir, 8);
+  await run();
+  expect(await hits('otter')).toEqual(['/b/', '/c/']);
+});
+
+test('a site of one page heals from a maintenance page with the next crawl', async () => {
+  const { answer, refresh, run, hits } = await crawled({ '/': article(0) });
+  answer(['/'], OUTAGES.maintenance);
+  await refresh();
+  answer(['/'], article(0));
+  await run();
+  expect(await hits('otter')).toEqual(['/']);
 });

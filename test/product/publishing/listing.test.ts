@@ -20,6 +20,8 @@ test.each([
   ['pages of a list', '/', (n) => [`/?page=${n}`, `News, page ${n}`], false],
   ["a manual's versions", '/latest/setup.html', (n) => [`/v${n}/setup.html`, `Setup, version ${n}`], false],
   ['articles', '/about', (n) => [`/${words(n, 1)}`, 'Acme'], true],
+  ['pages that a query chooses', '/', (n) => [`/index.php?page=${words(n, 1)}`, 'Acme'], true],
+  ['items', '/', (n) => [`/item?id=${n}`, `Item ${n}`], true],
   ['articles by number', '/', (n) => [`/?p=${n}`, words(n, 2)], true],
 ])('the canonical of %s', (_, canonical, pageOf, isMisused) => {
   const pages = Array.from({ length: 10 }, (_, n) => {

@@ -66,3 +66,14 @@ test.each([
   const removals = new Removals([{ url, reach }]);
   expect([...reached, ...spared].filter((path) => removals.has(`https://a.test${path}`))).toEqual(reached);
 });
+
+test('a page is removed by the URL under which it is listed', async () => {
+  const site = await serveSite({
+    '/': page('Front', anchors('/secret')),
+    '/secret': { status: 302, headers: { location: '/store/12345' } },
+    '/store/12345': page('Secret', 'otter'),
+  });
+  const { run, pages } = await crawl(site.origin);
+  await run('remove', '/secret');
+  expect(await pages()).toMatchObject([{ title: 'Front' }]);
+});
