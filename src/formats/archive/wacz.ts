@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../../model/product.js';
 import { warcDate } from '../warc/record.js';
@@ -9,17 +10,9 @@ import { StagedFile } from '../warc/staged-file.js';
 import { encodeWarcinfo } from '../warc/write.js';
 import { type CdxjEntry, cdxjLine } from './cdxj.js';
 import { LineSorter, piecesOf, readLines } from './line-files.js';
-import { ZipWriter } from './zip.js';
 
 const WARC_NAME = 'data.warc.gz';
 const PAGES_HEADER = { format: 'json-pages-1.0', id: 'pages', title: 'All Pages' };
-
-export interface WaczOptions {
-  path: string;
-  title?: string | undefined;
-  /** The page that a replay opens first; by default the first that is added. */
-  mainPageUrl?: string | undefined;
-}
 
 export interface WaczCapture extends Pick<CdxjEntry, 'url' | 'fetchedAt' | 'status' | 'mediaType' | 'digest'> {
   /** Gzip members, which are copied as they are. A revisit replays only if its original is added too. */
@@ -30,118 +23,98 @@ export interface WaczCapture extends Pick<CdxjEntry, 'url' | 'fetchedAt' | 'stat
 }
 
 interface Resource {
-  append(bytes: Uint8Array): void;
-  /** Its entry in the manifest. It can be asked for once. */
-  describe(): { name: string; path: string; hash: string; bytes: number };
+  name: string;
+  path: string;
+  hash: string;
+  bytes: number;
 }
 
-/** Synchronous, in level memory. The file takes its name in `finish`; a failure or `abort` leaves nothing behind. */
-export class WaczWriter {
-  readonly #options: WaczOptions;
-  readonly #file: StagedFile;
-  readonly #zip: ZipWriter;
-  readonly #warc: Resource;
-  readonly #index: LineSorter;
-  /** Beside the output, since the system's temporary folder may be held in memory. */
-  readonly #scratch: string;
-  #warcBytes = 0;
-  #firstPageUrl: string | undefined;
+type Pieces = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
-  constructor(options: WaczOptions) {
-    this.#options = options;
-    this.#file = this.#explained(() => new StagedFile(options.path));
-    this.#scratch = this.#explained(() => mkdtempSync(join(dirname(options.path), '.wacz-')));
-    this.#index = new LineSorter(this.#scratch);
-    this.#zip = new ZipWriter(this.#file, new Date());
-    this.#warc = this.#explained(() => this.#start(`archive/${WARC_NAME}`));
-    this.#explained(() => {
-      this.#appendMember(encodeWarcinfo(WARC_NAME));
-      this.#appendPage(PAGES_HEADER);
-    });
+/** Streams, in level memory. The file takes its name only when it is whole; a failure leaves nothing behind. */
+export async function writeWacz(path: string, captures: AsyncIterable<WaczCapture>): Promise<void> {
+  let file: StagedFile | undefined;
+  let scratch: string | undefined;
+  try {
+    file = new StagedFile(path);
+    // Beside the output, since the system's temporary folder may be held in memory.
+    scratch = mkdtempSync(join(dirname(path), '.wacz-'));
+    for await (const bytes of await zipOf(captures, scratch)) file.append(bytes);
+    file.sync();
+    file.replace();
+  } catch (error) {
+    file?.discard();
+    const isSystemError = error instanceof Error && 'syscall' in error;
+    throw isSystemError ? new DraglineError(`Cannot write ${path}: ${messageOf(error)}`, { cause: error }) : error;
+  } finally {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
   }
+}
 
-  add({ response, request, page, ...facts }: WaczCapture): void {
-    this.#explained(() => {
-      this.#index.add(cdxjLine({ ...facts, fileName: WARC_NAME, offset: this.#warcBytes, length: response.length }));
+async function zipOf(captures: AsyncIterable<WaczCapture>, scratch: string): Promise<Readable> {
+  const zip = new (await import('yazl')).ZipFile();
+  const output = zip.outputStream as Readable;
+  const fail = (error: Error): void => void output.destroy(error);
+  const resources: Resource[] = [];
+  const index = new LineSorter(scratch);
+  const pagesPath = join(scratch, 'pages');
+  const addPage = (page: object): void => appendFileSync(pagesPath, `${JSON.stringify(page)}\n`);
+  let mainPageUrl: string | undefined;
+
+  async function* warc(): AsyncGenerator<Uint8Array> {
+    const warcinfo = encodeWarcinfo(WARC_NAME);
+    let offset = warcinfo.length;
+    yield warcinfo;
+    for await (const { response, request, page, ...facts } of captures) {
+      index.add(cdxjLine({ ...facts, fileName: WARC_NAME, offset, length: response.length }));
       if (page) {
         const { url, fetchedAt } = facts;
-        this.#firstPageUrl ??= url;
-        this.#appendPage({
-          id: String(this.#warcBytes),
-          url,
-          ts: warcDate(fetchedAt),
-          title: page.title || url,
-          text: page.text,
-        });
+        mainPageUrl ??= url;
+        addPage({ id: String(offset), url, ts: warcDate(fetchedAt), title: page.title || url, text: page.text });
       }
-      this.#appendMember(response);
-      if (request) this.#appendMember(request);
-    });
-  }
-
-  finish(): void {
-    this.#explained(() => {
-      const index = this.#writeLines('indexes/index.cdxj', this.#index.sorted());
-      const pages = this.#writeLines('pages/pages.jsonl', readLines(join(this.#scratch, 'pages')));
-      const manifest = {
-        profile: 'data-package',
-        wacz_version: '1.1.1',
-        title: this.#options.title,
-        mainPageUrl: this.#options.mainPageUrl ?? this.#firstPageUrl,
-        created: warcDate(Date.now()),
-        software: `${PRODUCT_NAME}/${PRODUCT_VERSION}`,
-        resources: [this.#warc, index, pages].map((resource) => resource.describe()),
-      };
-      const { path, hash } = this.#writeLines('datapackage.json', [JSON.stringify(manifest, null, 2)]).describe();
-      this.#writeLines('datapackage-digest.json', [JSON.stringify({ path, hash }, null, 2)]);
-      this.#zip.end();
-      this.#file.sync();
-      this.#file.replace();
-      rmSync(this.#scratch, { recursive: true });
-    });
-  }
-
-  abort(): void {
-    // Either may be missing, when the constructor failed.
-    this.#file?.discard();
-    if (this.#scratch) rmSync(this.#scratch, { recursive: true, force: true });
-  }
-
-  #appendMember(member: Uint8Array): void {
-    this.#warc.append(member);
-    this.#warcBytes += member.length;
-  }
-
-  #appendPage(page: object): void {
-    appendFileSync(join(this.#scratch, 'pages'), `${JSON.stringify(page)}\n`);
-  }
-
-  #writeLines(path: string, lines: Iterable<string>): Resource {
-    const resource = this.#start(path);
-    for (const piece of piecesOf(lines)) resource.append(piece);
-    return resource;
-  }
-
-  #start(path: string): Resource {
-    const appendToZip = this.#zip.start(path);
-    const hash = createHash('sha256');
-    let bytes = 0;
-    return {
-      append(piece) {
-        appendToZip(piece);
-        hash.update(piece);
-        bytes += piece.length;
-      },
-      describe: () => ({ name: path.replace(/.*\//, ''), path, hash: `sha256:${hash.digest('hex')}`, bytes }),
-    };
-  }
-
-  #explained<T>(work: () => T): T {
-    try {
-      return work();
-    } catch (error) {
-      this.abort();
-      throw new DraglineError(`Cannot write ${this.#options.path}: ${messageOf(error)}`, { cause: error });
+      yield response;
+      if (request) yield request;
+      offset += response.length + (request?.length ?? 0);
     }
   }
+
+  async function* recorded(path: string, content: () => Pieces): AsyncGenerator<Uint8Array> {
+    const hash = createHash('sha256');
+    let bytes = 0;
+    for await (const piece of content()) {
+      hash.update(piece);
+      bytes += piece.length;
+      yield piece;
+    }
+    resources.push({ name: path.replace(/.*\//, ''), path, hash: `sha256:${hash.digest('hex')}`, bytes });
+  }
+
+  /** `content` is called once the files before it are whole. Nothing is deflated, since a replay seeks in them. */
+  function add(path: string, content: () => Pieces): void {
+    zip.addReadStreamLazy(path, { compress: false }, (give) => {
+      const source = Readable.from(recorded(path, content), { objectMode: false }).on('error', fail);
+      output.once('close', () => source.destroy());
+      give(null, source);
+    });
+  }
+
+  const json = (value: object): Pieces => piecesOf([JSON.stringify(value, null, 2)]);
+  addPage(PAGES_HEADER);
+  zip.on('error', fail);
+  add(`archive/${WARC_NAME}`, warc);
+  add('indexes/index.cdxj', () => piecesOf(index.sorted()));
+  add('pages/pages.jsonl', () => piecesOf(readLines(pagesPath)));
+  add('datapackage.json', () =>
+    json({
+      profile: 'data-package',
+      wacz_version: '1.1.1',
+      mainPageUrl,
+      created: warcDate(Date.now()),
+      software: `${PRODUCT_NAME}/${PRODUCT_VERSION}`,
+      resources,
+    }),
+  );
+  add('datapackage-digest.json', () => json({ path: 'datapackage.json', hash: resources.at(-1)?.hash }));
+  zip.end();
+  return output;
 }

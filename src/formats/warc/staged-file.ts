@@ -45,14 +45,8 @@ export class StagedFile {
   }
 
   append(bytes: Uint8Array): void {
-    this.writeAt(this.size, bytes);
+    for (let done = 0; done < bytes.length; ) done += writeSync(this.#descriptor, bytes, done);
     this.size += bytes.length;
-  }
-
-  writeAt(offset: number, bytes: Uint8Array): void {
-    for (let done = 0; done < bytes.length; ) {
-      done += writeSync(this.#descriptor, bytes, done, bytes.length - done, offset + done);
-    }
   }
 
   sync(): void {

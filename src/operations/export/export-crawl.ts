@@ -2,7 +2,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../../config/schema.js';
-import { WaczWriter } from '../../formats/archive/wacz.js';
+import { type WaczCapture, writeWacz } from '../../formats/archive/wacz.js';
 import { encodeWarcinfo } from '../../formats/warc/write.js';
 import { UsageError } from '../../model/errors.js';
 import type { Capture } from '../../model/records.js';
@@ -116,15 +116,12 @@ class Export {
   private async writeWacz(out: string): Promise<void> {
     const path = prepareFile(out);
     if (path === null) throw new UsageError(`A WACZ archive needs a regular file, and ${out} is not one.`);
-    const writer = new WaczWriter({ path });
-    try {
-      for await (const { entries = [] } of this.encoded({})) for (const entry of entries) writer.add(entry);
-      this.requireWhole(out);
-      writer.finish();
-    } catch (error) {
-      writer.abort();
-      throw error;
-    }
+    await writeWacz(path, this.waczCaptures(out));
+  }
+
+  private async *waczCaptures(out: string): AsyncGenerator<WaczCapture> {
+    for await (const { entries = [] } of this.encoded({})) yield* entries;
+    this.requireWhole(out);
   }
 
   private requireWhole(path: string): void {

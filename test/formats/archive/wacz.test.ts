@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { surtKey } from '../../../src/formats/archive/cdxj.js';
-import { WaczWriter } from '../../../src/formats/archive/wacz.js';
+import { writeWacz } from '../../../src/formats/archive/wacz.js';
 import { payloadDigest } from '../../../src/formats/warc/write.js';
 import { readWithWarcio, scratchFolder } from '../warc/files.js';
 import { capture, sampleExchange } from '../warc/samples.js';
@@ -14,10 +14,13 @@ const lacksPython = !process.env.CI && spawnSync('python3', ['--version']).statu
 const sha256 = (bytes) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
 const urls = Array.from({ length: 30 }, (_, index) => `https://h${(index * 7) % 5}.example.com/${30 - index}`);
 
-function started() {
+function newFolder() {
   const folder = scratch.path();
   mkdirSync(folder);
-  const writer = new WaczWriter({ path: join(folder, 'a.wacz'), title: 'Test' });
+  return folder;
+}
+
+async function* captures() {
   for (const [index, url] of urls.entries()) {
     const exchange = sampleExchange({ url, payload: Buffer.from(`body of ${url}`) });
     const { request, response } = capture(exchange);
@@ -28,14 +31,13 @@ function started() {
       mediaType: 'text/html',
       digest: payloadDigest(exchange.payload),
     };
-    writer.add({
+    yield {
       ...facts,
       request,
       response,
       page: index < 2 ? { title: 'Café', text: 'é'.repeat(70_000) } : undefined,
-    });
+    };
   }
-  return { folder, writer };
 }
 
 it.each([
@@ -48,8 +50,8 @@ it.each([
 });
 
 it.skipIf(lacksPython)("writes a zip that Python's zipfile unpacks, with true hashes and offsets", async () => {
-  const { folder, writer } = started();
-  writer.finish();
+  const folder = newFolder();
+  await writeWacz(join(folder, 'a.wacz'), captures());
   expect(readdirSync(folder)).toEqual(['a.wacz']);
   execFileSync('python3', ['-m', 'zipfile', '-e', join(folder, 'a.wacz'), folder]);
   const read = (path) => readFileSync(join(folder, path));
@@ -59,7 +61,7 @@ it.skipIf(lacksPython)("writes a zip that Python's zipfile unpacks, with true ha
   expect(manifest).toMatchObject({
     profile: 'data-package',
     wacz_version: '1.1.1',
-    title: 'Test',
+    mainPageUrl: urls[0],
     resources: { length: 3 },
   });
   for (const { path, hash, bytes } of manifest.resources)
@@ -85,10 +87,16 @@ it.skipIf(lacksPython)("writes a zip that Python's zipfile unpacks, with true ha
   }
 });
 
-it('leaves nothing behind when given up, and names a path that it cannot write', () => {
-  const { folder, writer } = started();
-  expect(readdirSync(folder)).not.toContain('a.wacz');
-  writer.abort();
+it('leaves nothing behind when its source fails, and names a path that it cannot write', async () => {
+  const folder = newFolder();
+  async function* failing() {
+    yield* captures();
+    expect(readdirSync(folder)).not.toContain('a.wacz');
+    throw new Error('damaged');
+  }
+  await expect(writeWacz(join(folder, 'a.wacz'), failing())).rejects.toThrow(/^damaged$/);
   expect(readdirSync(folder)).toEqual([]);
-  expect(() => new WaczWriter({ path: join(folder, 'missing/a.wacz') })).toThrow(/^Cannot write .*a\.wacz: ENOENT/);
+  await expect(writeWacz(join(folder, 'missing/a.wacz'), captures())).rejects.toThrow(
+    /^Cannot write .*a\.wacz: ENOENT/,
+  );
 });
