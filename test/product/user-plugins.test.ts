@@ -109,11 +109,11 @@ test('every hook has its effect', async () => {
 });
 
 test.each([
-  ['throws', 'throw new Error("out of luck")', 'out of luck'],
-  ['hangs in a promise', 'return new Promise(() => {})', 'no answer in 2 s'],
-  ['spins for ever', 'for (;;);', 'no answer in'],
-  ['exits its thread', 'process.exit(3)', 'its thread exited'],
-])('a plugin that %s fails one document, whose bytes are kept', async (_, fault, message) => {
+  ['throws', 'throw new Error("out of luck")', 'out of luck', 'plugin'],
+  ['hangs in a promise', 'return new Promise(() => {})', 'no answer in 2 s', 'plugin'],
+  ['spins for ever', 'for (;;);', 'no answer in', 'plugin-crash'],
+  ['exits its thread', 'process.exit(3)', 'its thread exited', 'plugin-crash'],
+])('a plugin that %s fails one document, whose bytes are kept', async (_, fault, message, expected) => {
   const site = await serveSite({
     '/': page('Home', anchors('/before', '/bad', '/after')),
     '/bad': page('Bad', 'bytes of the bad page'),
@@ -123,11 +123,13 @@ test.each([
   const { flags } = pluginWith(`extractLinks({ url }) { if (url.endsWith('/bad')) { ${fault} } }`, { parseTimeout: 2 });
   const { code, stdout, run, dir } = await crawl(site.origin, '--json', ...flags);
   expect(code).toBe(0);
-  expect(JSON.parse(stdout)).toMatchObject({ complete: true, indexed: 3, problems: { plugin: 1 } });
+  expect(JSON.parse(stdout)).toMatchObject({ complete: true, indexed: 3, problems: { [expected]: 1 } });
   const { reason, detail } = JSON.parse((await run('why', '/bad', '--json')).stdout);
-  expect(reason).toBe('plugin');
+  expect(reason).toBe(expected);
   expect(detail).toMatch(new RegExp(`mine.*${message}`));
   expect(storedText(dir)).toContain('bytes of the bad page');
+  // Reading it again on the only thread would end the command.
+  if (fault.includes('exit')) expect((await run('reparse')).code).toBe(0);
 });
 
 test('a link may have null for what it lacks, and filters hear of none beyond the limit', async () => {

@@ -28,6 +28,9 @@ export async function readStored(segments: SegmentStore, capture: Capture): Prom
   };
 }
 
+/** How crawls that were stored before the reason `plugin-crash` tell of one. */
+const STORED_CRASH = /^the plugin [^:]* stopped its worker: /;
+
 /** It hung or killed a worker, and here there is no other thread to go on with. */
-export const isSetAside = ({ reason, detail }: UrlRecord): boolean =>
-  reason === 'plugin' && Boolean(detail?.includes('stopped its worker'));
+export const isSetAside = ({ reason, detail }: Pick<UrlRecord, 'reason' | 'detail'>): boolean =>
+  reason === 'plugin-crash' || (reason === 'plugin' && STORED_CRASH.test(detail ?? ''));

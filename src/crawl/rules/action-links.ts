@@ -1,11 +1,12 @@
 // Links that act, such as `<a data-method="delete">`, are looked for only on origins with credentials. So when an origin
 // gets credentials, its stored pages are read again.
+
+import { hrefsByMark, mayHaveMarks } from '../../formats/html/method-marks.js';
 import { isHtmlType } from '../../formats/media/media-type.js';
 import { originOf } from '../../formats/url/fingerprint.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
 import type { Outcome } from '../../model/batch.js';
 import { DraglineError } from '../../model/errors.js';
-import { hrefsByMark, mayHaveMarks } from '../../plugins/login/action-marks.js';
 import { guardedOrigins, MARKED_ACTION } from '../../storage/policy/action-guard.js';
 import { allUrls } from '../../storage/queries/urls.js';
 import { readExchange } from '../../storage/segments/captures.js';
@@ -42,12 +43,12 @@ async function markedUrls(parts: RuleParts, origins: ReadonlySet<string>): Promi
   const { urlFilter } = parts;
   const urlsOf = (page: ResponsePage, kind: 'marked' | 'plain'): string[] => {
     const resolve = createUrlResolver(page.baseUrl, page.document.charset ?? undefined);
-    const absolutes = hrefsByMark(page)[kind].flatMap((href) => resolve(href) ?? []);
+    const absolutes = hrefsByMark(page.source())[kind].flatMap((href) => resolve(href) ?? []);
     return absolutes.map((url) => urlFilter.cached(url, 'page').url);
   };
   const marked = new Set<string>();
   for await (const page of storedPages(parts, origins))
-    if (mayHaveMarks(page)) for (const url of urlsOf(page, 'marked')) marked.add(url);
+    if (mayHaveMarks(page.source())) for (const url of urlsOf(page, 'marked')) marked.add(url);
   if (marked.size === 0) return [];
   for await (const page of storedPages(parts, origins)) for (const url of urlsOf(page, 'plain')) marked.delete(url);
   return [...marked].filter((url) => urlFilter.actions.covers(url));

@@ -3,7 +3,7 @@ import { chooseRepr } from '../../formats/url/representative.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
 import type { Discovery, Result, Ticket } from '../../model/batch.js';
 import type { Notes } from '../../model/records.js';
-import { AT_LOGIN, loginWarning, redirectsToLogin } from '../../plugins/login/login-page.js';
+import { AT_LOGIN, loginWarning, redirectsToLogin } from '../../storage/policy/login-page.js';
 import { passesSeedOn } from '../../storage/policy/seed-history.js';
 import { type UrlFilter, unfetchable } from '../pipeline/url-filter.js';
 import { strayProbe } from './sitemap-finder.js';

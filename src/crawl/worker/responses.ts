@@ -9,8 +9,8 @@ import { headerValue, headerValues } from '../../model/headers.js';
 import type { Cause } from '../../model/records.js';
 import { locationOf } from '../../net/http/location.js';
 import { retryAfterMs } from '../../net/http/retry-after.js';
-import { AT_LOGIN, isLoginUrl, loginWarning } from '../../plugins/login/login-page.js';
 import { bodyLimit } from '../../storage/policy/body-limit.js';
+import { AT_LOGIN, isLoginUrl, loginWarning } from '../../storage/policy/login-page.js';
 import { OUTDATED_HEADERS } from '../../storage/policy/next-state.js';
 import { isPassing, retryDelayMs } from '../../storage/policy/retry.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
@@ -29,9 +29,9 @@ export interface Verdict {
 }
 
 /** Failures that would only repeat within seconds. */
-const NOT_RETRIED = new Set(['tls', 'plugin']);
+const NOT_RETRIED = new Set(['tls', 'plugin', 'plugin-crash']);
 /** Faults of ours, which the same bytes need not meet a second time. */
-const READ_AGAIN = new Set<string | null>(['plugin', 'render']);
+const READ_AGAIN = new Set<string | null>(['plugin', 'plugin-crash', 'render']);
 const REFUSALS = new Set([401, 403, 451]);
 const CHALLENGE_HEADERS = ['cf-mitigated', 'x-amzn-waf-action', 'x-vercel-mitigated'];
 const TRUNCATIONS = {

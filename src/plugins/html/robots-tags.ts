@@ -2,8 +2,8 @@ import type { Settings } from '../../config/schema.js';
 import type { Sites } from '../../config/sites.js';
 import { addressesOf, forbidsIndexing, headerDirectives, metaDirectives } from '../../formats/robots/directives.js';
 import { headerValues } from '../../model/headers.js';
+import { AT_LOGIN } from '../../storage/policy/login-page.js';
 import type { Page, Plugin } from '../contract.js';
-import { AT_LOGIN } from '../login/login-page.js';
 
 function obey(page: Page, directives: readonly string[], source: string): void {
   const has = (name: string): boolean => directives.includes(name);

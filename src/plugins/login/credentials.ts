@@ -4,8 +4,8 @@ import { originOf } from '../../formats/url/fingerprint.js';
 import { UsageError } from '../../model/errors.js';
 import type { Cause } from '../../model/records.js';
 import { guardedOrigins } from '../../storage/policy/action-guard.js';
+import { AT_LOGIN, isLogoutText, isLogoutUrl, loginWarning } from '../../storage/policy/login-page.js';
 import type { Plugin, PluginContext } from '../contract.js';
-import { AT_LOGIN, isLogoutText, isLogoutUrl, loginWarning } from './login-page.js';
 import { headersOf, ProtectedOrigin } from './protected-origin.js';
 import { Redactor } from './redaction.js';
 

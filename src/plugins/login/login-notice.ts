@@ -1,7 +1,7 @@
 // Knows the page that stands in for another and only says to log in, with a link in place of a form.
 import type { HtmlScan } from '../../formats/html/scan.js';
 import { targetOf } from '../../formats/url/shape.js';
-import { isLoginText, isLoginUrl, isLogoutUrl } from './login-page.js';
+import { isLoginText, isLoginUrl, isLogoutUrl } from '../../storage/policy/login-page.js';
 
 type Notice = Pick<HtmlScan, 'title' | 'headings' | 'text' | 'links' | 'scripts'>;
 

@@ -7,9 +7,9 @@ import { originOf } from '../../formats/url/fingerprint.js';
 import type { Exchange } from '../../model/exchange.js';
 import { headerValue } from '../../model/headers.js';
 import { guardedOrigins } from '../../storage/policy/action-guard.js';
+import { AT_LOGIN, isLoginPage } from '../../storage/policy/login-page.js';
 import type { Plugin } from '../contract.js';
 import { isLoginNotice } from './login-notice.js';
-import { AT_LOGIN, isLoginPage } from './login-page.js';
 
 /** Log-in pages are small, so larger responses are spared the search. */
 const MOST_BYTES = { plain: 128 << 10, compressed: 32 << 10 };

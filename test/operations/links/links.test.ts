@@ -78,3 +78,12 @@ test("an index server's password is not needed", async () => {
   const result = await start(['links', 'page.html'], { cwd }).done;
   expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining('1 to follow') });
 });
+
+test.each([
+  [{ status: 503 }, 'robots.txt failed (HTTP 503)'],
+  [typed('text/plain', 'User-agent: *\nCrawl-delay: 9999'), 'its Crawl-delay of 9999 s is over the limit'],
+])('a site that a crawl would leave alone is left alone: %j', async (robots, message) => {
+  const site = await serveSite({ '/robots.txt': robots, '/': page('Home') });
+  expect(await dragline('links', site.origin)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+  expect(site.log.map(({ path }) => path)).toEqual(['/robots.txt']);
+});

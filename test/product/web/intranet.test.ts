@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { isLoginPage } from '../../../src/plugins/login/login-page.js';
+import { isLoginPage } from '../../../src/storage/policy/login-page.js';
 import { scratch } from '../../support/cli.js';
 import { type Asked, page, type Reply, type Route, redirect, serveSite, typed } from '../../support/site.js';
 import { configuredCrawl, everyByte, links, range, words } from './kit.js';
