@@ -25,12 +25,11 @@ import { allHosts } from '../storage/queries/hosts.js';
 import { hasNamedSeed } from '../storage/queries/seeds.js';
 import { urlCount } from '../storage/queries/urls.js';
 import { readExchange } from '../storage/segments/captures.js';
-import { openStorage, type Storage } from '../storage/storage.js';
+import { openStorage, type Storage, withLock } from '../storage/storage.js';
 import { type CrawlStore, packBatch } from '../storage/store/crawl-store.js';
 import { type KnownUrl, writeMeta } from '../storage/store/reader.js';
 import { SqlCrawlStore } from '../storage/store/sql-crawl-store.js';
 import type { DumpSource } from './dump/sources.js';
-import { flushBatch } from './flush-batch.js';
 
 export interface ImportTotals {
   /** Responses that were stored, and the documents among them. */
@@ -161,7 +160,7 @@ class Importer {
       else if (isWanted && (await this.settle(ticketOf(entry), exchange))) totals.imported++;
       else totals.known++;
     }
-    await flushBatch(this.batcher, this.storage.segments);
+    await this.batcher.flush();
     this.options.progress(totals);
   }
 
@@ -260,8 +259,7 @@ export async function importArchives(
   sources: readonly DumpSource[],
   options: ImportOptions,
 ): Promise<ImportTotals> {
-  const lock = await storage.lock();
-  try {
+  return withLock(storage, async () => {
     const store = new SqlCrawlStore(storage.database);
     const plan = await planOffline(storage, options);
     const { include = plan.settings.include } = flatten(options.given);
@@ -271,7 +269,7 @@ export async function importArchives(
     );
     limitUserHooks(everything.hooks, plan.settings);
     const responses = new ResponseHandler(plan.pipeline, storage.segments, plan.settings, options.warn);
-    return await inOfflineRun({ storage, store, plan }, options, async (batcher) => {
+    return inOfflineRun({ storage, store, plan }, options, async (batcher) => {
       const importer = new Importer(storage, store, batcher, responses, everything.urlFilter, options);
       for (const source of sources) {
         await importer.read('items' in source ? source.items : readCrawl(source.crawlDir, source.segmentId));
@@ -279,7 +277,5 @@ export async function importArchives(
       await settleGuard(storage);
       return importer.totals;
     }).finally(() => Promise.all([plan.pipeline.hooks.close(), everything.hooks.close()]));
-  } finally {
-    await lock.release();
-  }
+  });
 }

@@ -1,4 +1,5 @@
 // Shows and clears a crawl's stored settings.
+
 import { withoutShared } from '../config/layers.js';
 import { keysAt, resolveSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
@@ -12,6 +13,7 @@ import { seedsOf } from '../crawl/plan.js';
 import { storeSettings } from '../crawl/rules/seed-settings.js';
 import { UsageError } from '../model/errors.js';
 import type { Storage } from '../storage/storage.js';
+import { withLock } from '../storage/storage.js';
 import { readNamedSeeds } from '../storage/store/seeds.js';
 import { readStored, type StoredSettings } from '../storage/stored-settings.js';
 
@@ -105,8 +107,7 @@ export async function clearSettings(
   asked: readonly string[],
   seeds: readonly string[] = [],
 ): Promise<void> {
-  const lock = await storage.lock();
-  try {
+  return withLock(storage, async () => {
     const stored = await readStored(storage.database);
     const names = [...new Set(asked.flatMap((name) => expand(name, stored)))];
     const wide = seeds.length > 0 && asked.find((name) => name !== 'all' && name !== 'fast' && !isSiteKey(name));
@@ -122,7 +123,5 @@ export async function clearSettings(
     const whose = seeds.length > 0 ? { seeds: await storedForms(storage, stored, seeds) } : 'all';
     const changes = [{ seeds: whose, change: clearValues(names) }] as const;
     await storeSettings(storage, { shared, changes, seeds: [], normalise: (url) => url });
-  } finally {
-    await lock.release();
-  }
+  });
 }

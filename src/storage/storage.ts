@@ -38,6 +38,11 @@ export interface Storage {
   close(): Promise<void>;
 }
 
+export async function withLock<Value>(storage: Storage, work: () => Promise<Value>, acceptsLoss = false) {
+  const lock = await storage.lock(acceptsLoss);
+  return work().finally(() => lock.release());
+}
+
 export async function hasCrawl(location: Location): Promise<boolean> {
   if (location.type === 'cluster') return (await import('./cluster/storage.js')).hasClusterCrawl(location);
   return existsSync(join(location.dir, 'crawl.db'));

@@ -1,11 +1,12 @@
 // The settings that are kept with a crawl: its own, the file that gave each, and those of its seeds.
+
 import { hash } from 'node:crypto';
 import { baseOf, type SharedSettings } from '../config/layers.js';
 import type { SettingsInput } from '../config/schema.js';
 import { withoutSecrets } from '../config/secrets.js';
 import { type Grouping, PLAIN } from '../config/seeds/groups.js';
 import { type SiteSettings, splitSettings, strictest } from '../config/site-settings.js';
-import type { Statements } from './database.js';
+import type { Reads, Statements } from './database.js';
 import { readMetas, writeMetas } from './store/meta.js';
 import { readCounters } from './store/tally.js';
 
@@ -29,10 +30,8 @@ export const NOTHING_STORED: StoredSettings = {
   revision: '',
 };
 
-type Source = Pick<Statements, 'all'>;
-
 /** Format 1 had one set of settings. They are those of the seeds that it had. */
-async function fromFormat1(source: Source, input: SettingsInput): Promise<StoredSettings> {
+async function fromFormat1(source: Reads, input: SettingsInput): Promise<StoredSettings> {
   const { site, shared } = splitSettings(input);
   const group = { settings: site, files: {} };
   const hasSeeds = Boolean((await readCounters(source)).seeds);
@@ -41,7 +40,7 @@ async function fromFormat1(source: Source, input: SettingsInput): Promise<Stored
 }
 
 /** The lists of seeds may be long, so they are left empty unless they are asked for. */
-export async function readStored(source: Source, { withLists = false } = {}): Promise<StoredSettings> {
+export async function readStored(source: Reads, { withLists = false } = {}): Promise<StoredSettings> {
   const names = ['settings', 'setting-files', 'seed-groups', ...(withLists ? (['seed-lists'] as const) : [])] as const;
   const rows = await readMetas<Rows>(source, names);
   const { settings: input = {}, 'setting-files': files = {}, 'seed-lists': lists = [] } = rows;

@@ -2,10 +2,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { DraglineError } from '../../model/errors.js';
 import type { Cause, UrlRecord } from '../../model/records.js';
-import { unpackTargets } from '../../storage/graph/outlinks.js';
+import { outlinksOf, unpackTargets } from '../../storage/graph/outlinks.js';
 import { bodyLimit } from '../../storage/policy/body-limit.js';
 import { notesOf } from '../../storage/policy/next-state.js';
-import { outlinksOf } from '../../storage/queries/linking-pages.js';
 import { fetchedUrls } from '../../storage/queries/urls.js';
 import type { KnownUrl } from '../../storage/store/reader.js';
 import type { JudgedLink } from '../pipeline/links.js';

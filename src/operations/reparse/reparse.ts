@@ -17,10 +17,10 @@ import { bodyLimit } from '../../storage/policy/body-limit.js';
 import { notesOf, type OfflineOutcome } from '../../storage/policy/next-state.js';
 import { fetchedUrls } from '../../storage/queries/urls.js';
 import type { Storage } from '../../storage/storage.js';
+import { withLock } from '../../storage/storage.js';
 import { type PackedBatch, type Receipt, unpackBatch } from '../../storage/store/crawl-store.js';
 import type { KnownUrl } from '../../storage/store/reader.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
-import { flushBatch } from '../flush-batch.js';
 import { changeOf, plainChange, type UrlChange } from './diff.js';
 
 export type ReparseTotals = Record<UrlChange['change'] | 'pages' | 'linksAdded' | 'linksRemoved', number>;
@@ -97,7 +97,7 @@ class Reparser {
       this.remember(fingerprint);
       await this.tell(plainChange(url, 'queued'));
     }
-    if (batcher) await flushBatch(batcher, this.storage.segments);
+    await batcher?.flush();
   }
 
   /** Returns the sightings of the links that are new to the page. */
@@ -201,7 +201,6 @@ async function reparse(storage: Storage, options: ReparseOptions): Promise<Repar
 }
 
 /** A dry run writes nothing, so it works during a crawl. */
-export async function reparseCrawl(storage: Storage, options: ReparseOptions): Promise<ReparseTotals> {
-  const lock = options.dryRun ? null : await storage.lock();
-  return reparse(storage, options).finally(() => lock?.release());
+export function reparseCrawl(storage: Storage, options: ReparseOptions): Promise<ReparseTotals> {
+  return options.dryRun ? reparse(storage, options) : withLock(storage, () => reparse(storage, options));
 }

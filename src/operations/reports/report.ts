@@ -5,7 +5,7 @@ import { latestOutlinks } from '../../storage/graph/outlinks.js';
 import type { Storage } from '../../storage/storage.js';
 import { REPORT_KINDS, REPORTS, type ReportKind, type ReportRows } from './kinds.js';
 import { orphans } from './orphans.js';
-import type { ReportSource, SliceReader } from './source.js';
+import type { ReportSource, SliceQuery, SliceReader } from './source.js';
 
 /** `id` is the URL's number. */
 export type ReportRow<Kind extends ReportKind = ReportKind> = ReportRows[Kind] & { id: number };
@@ -40,17 +40,22 @@ function pageOf<Kind extends ReportKind>(rows: ReportRow<Kind>[], limit: number)
   return { rows: rows.slice(0, limit), next: rows.length > limit ? (rows[limit - 1]?.id ?? null) : null };
 }
 
+async function* slicesOf<Row>(source: ReportSource, read: SliceReader<Row>, query: SliceQuery) {
+  for (let afterId: number | null = query.afterId; afterId !== null; await setImmediate()) {
+    const slice = await read(source, { ...query, afterId });
+    if (slice.rows.length > 0) yield slice.rows;
+    afterId = slice.lastId;
+  }
+}
+
 async function collect<Kind extends ReportKind>(
   source: ReportSource,
   read: SliceReader<ReportRows[Kind]>,
   { after, limit, reason }: ReportOptions & { after: number; limit: number },
 ): Promise<ReportPage<Kind>> {
   const rows: ReportRow<Kind>[] = [];
-  for (let afterId: number | null = after; afterId !== null && rows.length <= limit; await setImmediate()) {
-    const slice = await read(source, { ...BRIEF, afterId, limit: limit + 1, reason });
-    rows.push(...slice.rows);
-    afterId = slice.lastId;
-  }
+  for await (const slice of slicesOf(source, read, { ...BRIEF, afterId: after, limit: limit + 1, reason }))
+    if (rows.push(...slice) > limit) break;
   return pageOf(rows, limit);
 }
 
@@ -83,14 +88,8 @@ export class Reports {
   }
 
   /** A whole report, a slice at a time. */
-  async *stream<Kind extends ReportKind>(kind: Kind, reason?: string): AsyncGenerator<ReportRow<Kind>[]> {
-    const read = readerOf(kind);
-    const source = this.source();
-    for (let afterId: number | null = -1; afterId !== null; ) {
-      const slice = await read(source, { ...FULL, afterId, reason });
-      if (slice.rows.length > 0) yield slice.rows;
-      afterId = slice.lastId;
-    }
+  stream<Kind extends ReportKind>(kind: Kind, reason?: string): AsyncGenerator<ReportRow<Kind>[]> {
+    return slicesOf(this.source(), readerOf(kind), { ...FULL, afterId: -1, reason });
   }
 
   source(): ReportSource {

@@ -3,13 +3,9 @@
 import type { Database } from '../../storage/database.js';
 import type { LinkGraph } from '../../storage/graph/link-graph.js';
 import type { UrlRange } from '../../storage/queries/reports.js';
-import type { SegmentStore } from '../../storage/segments/segment-store.js';
-import type { CrawlReader } from '../../storage/store/reader.js';
+import type { Storage } from '../../storage/storage.js';
 
-export interface ReportSource {
-  database: Database;
-  reader: CrawlReader;
-  segments: SegmentStore;
+export interface ReportSource extends Pick<Storage, 'database' | 'reader' | 'segments'> {
   /** Up to date. Only some reports need it, and the first call may have to build it. */
   graph(): Promise<LinkGraph>;
 }

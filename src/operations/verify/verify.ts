@@ -82,20 +82,17 @@ class SegmentCheck {
 
   private async checkFile(survey: SegmentSurvey): Promise<void> {
     this.newestSegmentId = survey.id;
+    // A compaction changes the rows before it deletes a file, so damage counts only if they still hold afterwards.
+    const isInUse = (): Promise<boolean> => isSegmentUsed(this.crawl.database, survey.id);
     const head = await inspectHead(this.crawl.segments, survey).catch(async (error: unknown) => {
-      if (await this.isInUse(survey.id)) throw error;
+      if (await isInUse()) throw error;
       return false;
     });
     const flaws = [sizeFlaw(survey), head].filter((flaw) => typeof flaw === 'object' && flaw !== null);
-    if (flaws.length > 0 && !(await this.isInUse(survey.id))) return;
+    if (flaws.length > 0 && !(await isInUse())) return;
     this.surveys.set(survey.id, survey);
     this.totals.segments++;
     for (const flaw of flaws) this.report(survey.id, flaw, null);
-  }
-
-  /** A compaction changes the rows before it deletes a file, so damage counts only if they still hold afterwards. */
-  private isInUse(segmentId: number): Promise<boolean> {
-    return isSegmentUsed(this.crawl.database, segmentId);
   }
 
   /** A read that fails, as in an outage, throws: it is no evidence of damage, and must not make a repair drop pages. */

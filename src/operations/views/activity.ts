@@ -1,6 +1,6 @@
 // The series behind the overview's charts.
 
-import type { Database } from '../../storage/database.js';
+import type { Reads } from '../../storage/database.js';
 import { latestCapture, responsesByTick } from '../../storage/queries/activity.js';
 
 export interface Throughput {
@@ -39,7 +39,7 @@ export class ThroughputSeries {
   private lastId = 0;
   private updating: Promise<void> | undefined;
 
-  constructor(private readonly database: Pick<Database, 'all'>) {}
+  constructor(private readonly database: Reads) {}
 
   async read(): Promise<Throughput> {
     this.updating ??= this.catchUp().finally(() => {

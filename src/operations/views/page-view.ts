@@ -8,13 +8,8 @@ import type { Capture, UrlKind, UrlState } from '../../model/records.js';
 import { type LinkGraph, storedLinks } from '../../storage/graph/link-graph.js';
 import { latestCaptures } from '../../storage/queries/captures.js';
 import { readDocumentText, readExchange } from '../../storage/segments/captures.js';
-import type { SegmentStore } from '../../storage/segments/segment-store.js';
-import type { CrawlReader, KnownUrl } from '../../storage/store/reader.js';
-
-interface Source {
-  reader: CrawlReader;
-  segments: SegmentStore;
-}
+import type { Storage } from '../../storage/storage.js';
+import type { KnownUrl } from '../../storage/store/reader.js';
 
 export interface PageView {
   id: number;
@@ -54,7 +49,7 @@ export interface LinkList {
   next: number | null;
 }
 
-interface Paging {
+export interface Paging {
   cursor: number;
   limit: number;
 }
@@ -64,7 +59,7 @@ const MAX_HISTORY = 100;
 const MAX_BODY_BYTES = 32 << 20;
 const SECRET_HEADER = /^(set-cookie2?|authorization|(proxy-)?authentication-info)$/i;
 
-export async function viewPage({ reader, segments }: Source, { record, visit, capture }: KnownUrl): Promise<PageView> {
+export async function viewPage({ reader, segments }: Storage, { record, visit, capture }: KnownUrl): Promise<PageView> {
   const captures = await latestCaptures(reader.database, record.id, MAX_HISTORY);
   const { id, url, kind, state, reason, detail, depth } = record;
   const view: PageView = {
@@ -91,7 +86,11 @@ export async function viewPage({ reader, segments }: Source, { record, visit, ca
 const nextOf = (total: number, { cursor, limit }: Paging): number | null =>
   cursor + limit < total ? cursor + limit : null;
 
-export async function linksOut({ reader, segments }: Source, { capture }: KnownUrl, paging: Paging): Promise<LinkList> {
+export async function linksOut(
+  { reader, segments }: Storage,
+  { capture }: KnownUrl,
+  paging: Paging,
+): Promise<LinkList> {
   const links = (capture?.documentBytes && (await storedLinks(segments, capture))) || [];
   const shown = links.slice(paging.cursor, paging.cursor + paging.limit);
   const records = new Map((await reader.lookUp(shown.map(({ url }) => url))).map((record) => [record.url, record]));
@@ -102,7 +101,7 @@ export async function linksOut({ reader, segments }: Source, { capture }: KnownU
   return { total: links.length, rows, next: nextOf(links.length, paging) };
 }
 
-export async function linksIn(source: Source, graph: LinkGraph, target: KnownUrl, paging: Paging): Promise<LinkList> {
+export async function linksIn(source: Storage, graph: LinkGraph, target: KnownUrl, paging: Paging): Promise<LinkList> {
   const { reader, segments } = source;
   const { url, fingerprint } = target.record;
   await graph.update();
@@ -124,7 +123,7 @@ export interface StoredBody {
 }
 
 /** Null when there is no such capture of a URL. Side requests, which include log-ins, are not given out. */
-export async function storedBody({ reader, segments }: Source, captureId: number): Promise<StoredBody | null> {
+export async function storedBody({ reader, segments }: Storage, captureId: number): Promise<StoredBody | null> {
   const [capture] = await reader.captures([captureId]);
   if (!capture || capture.urlId === null) return null;
   const { payload, headers } = await readExchange(segments, capture);

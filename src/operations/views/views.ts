@@ -1,18 +1,23 @@
 // What the dashboard shows of a crawl, with the tables and series that are kept between requests.
+
 import type { LinkGraph } from '../../storage/graph/link-graph.js';
 import { type HostOrder, HostTable } from '../../storage/queries/hosts.js';
 import type { Storage } from '../../storage/storage.js';
 import type { KnownUrl } from '../../storage/store/reader.js';
 import { totalsOf } from '../status.js';
 import { type QueueSample, QueueSeries, type Throughput, ThroughputSeries } from './activity.js';
-import { type LinkList, linksIn, linksOut, type PageView, type StoredBody, storedBody, viewPage } from './page-view.js';
+import {
+  type LinkList,
+  linksIn,
+  linksOut,
+  type PageView,
+  type Paging,
+  type StoredBody,
+  storedBody,
+  viewPage,
+} from './page-view.js';
 import { Structure, type StructureView } from './structure.js';
 import type { Group } from './structure-tree.js';
-
-interface Paging {
-  cursor: number;
-  limit: number;
-}
 
 const STRUCTURE_BUDGET_MS = 40;
 

@@ -1,4 +1,5 @@
 // A crawl on PostgreSQL. Only `storage.ts` and other cluster code load this, so the embedded mode needs no drivers.
+
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -15,6 +16,7 @@ import { checkInventory } from '../segments/inventory.js';
 import type { SegmentStore } from '../segments/segment-store.js';
 import { SQLITE_TYPES, SqliteDatabase } from '../sqlite/database.js';
 import type { Lock } from '../sqlite/lock.js';
+import { writeMetas } from '../store/meta.js';
 import { CrawlReader } from '../store/reader.js';
 import { finishUpgrade } from '../upgrade.js';
 import { activeMembers, takeAlone, type WorkerStatus } from './roster.js';
@@ -127,7 +129,7 @@ async function establish(database: PostgresDatabase, place: SegmentPlace): Promi
     const stored = await new CrawlReader(statements).meta<ClusterRecord>('cluster');
     if (stored && (isUsed || (await statements.all('SELECT id FROM segment LIMIT 1')).length > 0)) return stored;
     const made = { id: randomUUID(), ...stored, segments: place.address };
-    await statements.insert('meta', [{ name: 'cluster', value: JSON.stringify(made) }], 'name');
+    await writeMetas(statements, { cluster: made });
     return made;
   });
   if (owner === null && record.segments === place.address) await place.claim(record.id);

@@ -1,25 +1,19 @@
 // The inverse of the `outlinks` table: for each target, the pages that link to it.
+
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Outlink } from '../../model/document.js';
 import { DraglineError } from '../../model/errors.js';
 import type { CapturePosition } from '../../model/records.js';
 import { readDocument } from '../segments/captures.js';
 import type { SegmentStore } from '../segments/segment-store.js';
+import { slices } from '../slices.js';
 import { CacheFile, withRebuild } from '../sqlite/cache-file.js';
 import type { Connection } from '../sqlite/driver.js';
 import type { Storage } from '../storage.js';
 import { crawlStamp } from '../store/outbox.js';
 import { EdgeList } from './edge-list.js';
 import { latestOutlinks, unpackTargets } from './outlinks.js';
-
-export interface Inlink {
-  /** The page that links. */
-  url: string;
-  /** Its anchor text, or an empty string. */
-  text: string;
-}
 
 interface SourceRow {
   urlId: number;
@@ -34,7 +28,6 @@ const LAYOUT = {
   schema: `CREATE TABLE target (fingerprint INTEGER PRIMARY KEY, sources BLOB NOT NULL);
     CREATE TABLE source (url_id INTEGER PRIMARY KEY, targets BLOB NOT NULL)`,
 };
-const ROWS_PER_READ = 500;
 const EDGES_PER_TRANSACTION = 4_000_000;
 const SOURCES_PER_TRANSACTION = 100_000;
 const ID_BYTES = 4;
@@ -107,29 +100,6 @@ export class LinkGraph {
     });
   }
 
-  /** The pages that link to each URL, with their anchor text. Every URL has an entry. */
-  async inlinks(urls: readonly string[], limitEach: number): Promise<Map<string, Inlink[]>> {
-    const inlinks = new Map(urls.map((url): [string, Inlink[]] => [url, []]));
-    const sources = await this.sourcesOf(urls.map(fingerprintOf), limitEach);
-    const wanted = new Map<number, string[]>();
-    for (const url of inlinks.keys()) {
-      for (const id of sources.get(fingerprintOf(url)) ?? []) wanted.get(id)?.push(url) ?? wanted.set(id, [url]);
-    }
-    const pages = await this.crawl.database.all<CapturePosition & { id: number; url: string }>(
-      `SELECT u.id, u.url, c.segment_id, c.start, c.request_bytes, c.response_bytes, c.document_bytes, c.rendering_bytes
-        FROM url u JOIN visit v ON v.url_id = u.id JOIN capture c ON c.id = v.capture_id WHERE u.id IN ? ORDER BY u.id`,
-      [[...wanted.keys()]],
-    );
-    for (const page of pages) {
-      const links = await storedLinks(this.crawl.segments, page);
-      const texts = new Map<string, string>();
-      for (const { url, text } of links ?? []) if (inlinks.has(url) && !texts.get(url)) texts.set(url, text);
-      for (const url of wanted.get(page.id) ?? [])
-        inlinks.get(url)?.push({ url: page.url, text: texts.get(url) ?? '' });
-    }
-    return inlinks;
-  }
-
   async close(): Promise<void> {
     await this.updating.catch(() => undefined);
     this.file.close();
@@ -147,31 +117,31 @@ export class LinkGraph {
   private async catchUp(): Promise<void> {
     const stamp = await crawlStamp(this.crawl.database);
     if (this.file.position('outlinks', stamp) > (await latestOutlinks(this.crawl.database))) this.file.remove();
-    for (let full = true; full; await setImmediate()) {
+    for (; ; await setImmediate()) {
       const position = this.file.position('outlinks', stamp);
-      const rows: SourceRow[] = [];
-      full = await this.readRows(position, rows);
+      const { rows, isFull } = await this.rowsAfter(position);
       const last = rows.at(-1)?.captureId;
       if (last === undefined) return;
       this.file.advance('outlinks', { stamp, position }, last, (connection) => {
         if (position === 0) connection.exec('DELETE FROM target; DELETE FROM source');
         apply(connection, rows);
       });
-      full ||= this.file.position('outlinks', stamp) < last;
+      if (!isFull && this.file.position('outlinks', stamp) >= last) return;
     }
   }
 
-  /** Collects the rows of one transaction, and says whether more are waiting. */
-  private async readRows(position: number, rows: SourceRow[]): Promise<boolean> {
+  /** The rows of one transaction. When it is full, more may be waiting. */
+  private async rowsAfter(position: number): Promise<{ rows: SourceRow[]; isFull: boolean }> {
     const sql = `SELECT o.url_id, o.capture_id, o.targets, u.fingerprint FROM outlinks o JOIN url u ON u.id = o.url_id
-      WHERE o.capture_id > ? ORDER BY o.capture_id LIMIT ${ROWS_PER_READ}`;
-    for (let edges = 0; edges < EDGES_PER_TRANSACTION && rows.length < SOURCES_PER_TRANSACTION; ) {
-      const more = await this.crawl.database.all<SourceRow>(sql, [rows.at(-1)?.captureId ?? position]);
+      WHERE o.capture_id > ? ORDER BY o.capture_id`;
+    const rows: SourceRow[] = [];
+    let edges = 0;
+    for await (const more of slices<SourceRow>(this.crawl.database, sql, (last) => [last?.captureId ?? position])) {
       rows.push(...more);
-      if (more.length < ROWS_PER_READ) return false;
       for (const { targets } of more) edges += targets.length / Float64Array.BYTES_PER_ELEMENT;
+      if (edges >= EDGES_PER_TRANSACTION || rows.length >= SOURCES_PER_TRANSACTION) return { rows, isFull: true };
     }
-    return true;
+    return { rows, isFull: false };
   }
 }
 

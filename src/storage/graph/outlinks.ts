@@ -1,4 +1,4 @@
-import type { Database } from '../database.js';
+import type { Reads } from '../database.js';
 
 /** The `targets` of an `outlinks` row: fingerprints as little-endian doubles. */
 export function unpackTargets(bytes: Uint8Array): Float64Array {
@@ -7,7 +7,15 @@ export function unpackTargets(bytes: Uint8Array): Float64Array {
 }
 
 /** The capture that the newest `outlinks` row came from. */
-export async function latestOutlinks(database: Pick<Database, 'all'>): Promise<number> {
+export async function latestOutlinks(database: Reads): Promise<number> {
   const [row] = await database.all<{ last: number | null }>('SELECT max(capture_id) AS last FROM outlinks');
   return row?.last ?? 0;
+}
+
+/** The packed link targets of those of these pages that have any. */
+export function outlinksOf(
+  database: Reads,
+  urlIds: readonly number[],
+): Promise<{ urlId: number; targets: Uint8Array }[]> {
+  return database.all('SELECT url_id, targets FROM outlinks WHERE url_id IN ?', [urlIds]);
 }

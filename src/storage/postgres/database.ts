@@ -3,7 +3,7 @@ import pg from 'pg';
 import { codeOf } from '../../model/errors.js';
 import { OutageRetry } from '../../model/outage-retry.js';
 import { shownUrl } from '../../model/server-url.js';
-import type { Database, SqlParameter, Statements } from '../database.js';
+import type { Database, Reads, SqlParameter, Statements } from '../database.js';
 import { clientConfig, explainPostgresError, isOutage, unreachable } from './server.js';
 import { type ColumnTypeCache, PostgresStatements } from './statements.js';
 
@@ -79,7 +79,7 @@ export class PostgresDatabase implements Database {
   }
 
   /** `work` sees the tables as of one commit, and holds up no writer. It runs again after a lost connection. */
-  snapshot(work: (statements: Pick<Statements, 'all'>) => Promise<void>): Promise<void> {
+  snapshot(work: (statements: Reads) => Promise<void>): Promise<void> {
     return this.use(async (statements) => {
       await statements.run('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
       await work(statements);

@@ -1,6 +1,6 @@
 import { DraglineError } from '../../model/errors.js';
 import { shownUrl } from '../../model/server-url.js';
-import type { Database } from '../database.js';
+import type { Reads } from '../database.js';
 import { lockHolders } from './crawl-lock.js';
 import type { PostgresDatabase } from './database.js';
 
@@ -16,13 +16,13 @@ export const POSTGRES_TYPES = {
 /** Lists of migration steps, each with a version of its own. */
 export type Layouts = Readonly<Record<string, readonly string[]>>;
 
-export async function hasTables(database: Pick<Database, 'all'>, schema: string): Promise<boolean> {
+export async function hasTables(database: Reads, schema: string): Promise<boolean> {
   return (
     (await database.all("SELECT 1 FROM pg_tables WHERE schemaname = ? AND tablename = 'format'", [schema])).length > 0
   );
 }
 
-async function versionsOf(database: Pick<Database, 'all'>, schema: string): Promise<Map<string, number>> {
+async function versionsOf(database: Reads, schema: string): Promise<Map<string, number>> {
   if (!(await hasTables(database, schema))) return new Map();
   const rows = await database.all<{ name: string; version: number }>('SELECT * FROM format');
   return new Map(rows.map(({ name, version }) => [name, version]));

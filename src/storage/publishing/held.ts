@@ -1,10 +1,8 @@
 // What is held, for the user.
 
 import type { Hold, Symptom } from '../../model/records.js';
-import type { Database } from '../database.js';
+import type { Reads } from '../database.js';
 import { slices } from '../slices.js';
-
-type Reader = Pick<Database, 'all'>;
 
 export interface HeldPage {
   urlId: number;
@@ -23,13 +21,13 @@ export interface HeldGroup extends Omit<HeldPage, 'urlId'> {
 const HELD = `SELECT p.url_id, u.url, p.hold, p.symptom, p.since FROM pending p JOIN url u ON u.id = p.url_id
   WHERE p.hold IS NOT NULL`;
 
-export async function countHeld(database: Reader): Promise<number> {
+export async function countHeld(database: Reads): Promise<number> {
   const [row] = await database.all<{ pages: number }>('SELECT count(*) AS pages FROM pending WHERE hold IS NOT NULL');
   return row?.pages ?? 0;
 }
 
 /** The largest first. */
-export function heldGroups(database: Reader, limit: number): Promise<HeldGroup[]> {
+export function heldGroups(database: Reads, limit: number): Promise<HeldGroup[]> {
   return database.all(
     `SELECT h.name AS host, g.hold, g.symptom, g.pages, g.since, u.url FROM (
         SELECT host_id, hold, symptom, count(*) AS pages, min(since) AS since, min(url_id) AS first FROM pending
@@ -39,11 +37,11 @@ export function heldGroups(database: Reader, limit: number): Promise<HeldGroup[]
   );
 }
 
-export async function heldPage(database: Reader, urlId: number): Promise<HeldPage | undefined> {
+export async function heldPage(database: Reads, urlId: number): Promise<HeldPage | undefined> {
   return (await database.all<HeldPage>(`${HELD} AND p.url_id = ?`, [urlId]))[0];
 }
 
-export async function* heldPages(database: Reader): AsyncGenerator<HeldPage> {
+export async function* heldPages(database: Reads): AsyncGenerator<HeldPage> {
   const sql = `${HELD} AND p.url_id > ? ORDER BY p.url_id`;
   for await (const rows of slices<HeldPage>(database, sql, (last) => [last?.urlId ?? -1])) yield* rows;
 }

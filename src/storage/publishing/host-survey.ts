@@ -3,12 +3,12 @@
 import { fingerprintRange } from '../../formats/url/fingerprint.js';
 import { withoutQuery } from '../../formats/url/shape.js';
 import type { HostRecord, RunRecord, Symptom, UrlRecord, Visit } from '../../model/records.js';
-import type { Database } from '../database.js';
+import type { Reads } from '../database.js';
 import { addFailures, type Case, isOutage, needsMorePages, type SiteCounts } from '../policy/publishing.js';
 import { slices } from '../slices.js';
 
 export interface Review {
-  database: Pick<Database, 'all'>;
+  database: Reads;
   run: RunRecord;
   now: number;
   /** Whether the run can still make requests. */

@@ -1,6 +1,6 @@
 // Keeps the URL under which a page is listed true to the redirects that lead to it now.
 
-import type { Statements } from '../database.js';
+import type { Reads, Statements } from '../database.js';
 import { representedBy } from '../policy/sighting.js';
 import { type Entry, WorkingSet } from '../store/working-set.js';
 
@@ -24,10 +24,7 @@ export async function loadChains(set: WorkingSet, starts: readonly string[]): Pr
   return chains;
 }
 
-export function readChains(
-  database: Pick<Statements, 'all'>,
-  starts: readonly string[],
-): Promise<Map<string, Entry[]>> {
+export function readChains(database: Reads, starts: readonly string[]): Promise<Map<string, Entry[]>> {
   // A working set that is never saved only reads.
   return loadChains(new WorkingSet(database as Statements), starts);
 }

@@ -1,8 +1,9 @@
 // Values in the `meta` table that must be read and written together.
-import type { Statements } from '../database.js';
+
+import type { Reads, Statements } from '../database.js';
 
 export async function readMetas<Values>(
-  statements: Pick<Statements, 'all'>,
+  statements: Reads,
   names: readonly (keyof Values & string)[],
 ): Promise<Partial<Values>> {
   const sql = 'SELECT name, value FROM meta WHERE name IN ?';

@@ -2,7 +2,7 @@
 
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { CapturePosition, Refusal } from '../../model/records.js';
-import type { Database, SqlParameter } from '../database.js';
+import type { Database, Reads, SqlParameter } from '../database.js';
 
 interface ChangedUrl {
   position: number;
@@ -37,13 +37,13 @@ const ROWS = `SELECT o.position, o.url_id, o.capture_id, u.url, u.fingerprint, u
 const storable = (message: string): string => message.replaceAll('\0', '').slice(0, 1000);
 
 /** Tells this crawl from an earlier one in the same place, whose caches may have been left behind. */
-export async function crawlStamp(database: Pick<Database, 'all'>): Promise<string> {
+export async function crawlStamp(database: Reads): Promise<string> {
   const [first] = await database.all<{ startedAt: number }>('SELECT started_at FROM run ORDER BY id LIMIT 1');
   return String(first?.startedAt ?? 0);
 }
 
 /** The LinkRank scores of those URLs that have one. */
-export async function linkRanks(database: Pick<Database, 'all'>, urls: string[]): Promise<Map<string, number>> {
+export async function linkRanks(database: Reads, urls: string[]): Promise<Map<string, number>> {
   const rows = await database.all<{ url: string; score: number }>(
     'SELECT u.url, r.score FROM url u JOIN link_rank r ON r.url_id = u.id WHERE u.fingerprint IN ?',
     [urls.map(fingerprintOf)],

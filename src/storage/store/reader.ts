@@ -2,8 +2,7 @@ import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Capture, Counters, RobotsRecord, RunRecord, UrlRecord, Visit } from '../../model/records.js';
 import type { Database } from '../database.js';
 import { urlsById } from '../queries/urls.js';
-import { writeMetas } from './meta.js';
-import { IS_SEED_ROW } from './seeds.js';
+import { readMetas, writeMetas } from './meta.js';
 import { readCounters } from './tally.js';
 
 /** A URL with its visit and the capture of its latest document, where it has them. */
@@ -24,8 +23,7 @@ export class CrawlReader {
 
   /** A value that `writeMeta` stored. */
   async meta<Value>(name: string): Promise<Value | undefined> {
-    const [row] = await this.database.all<{ value: string }>('SELECT value FROM meta WHERE name = ?', [name]);
-    return row && JSON.parse(row.value);
+    return (await readMetas<Record<string, Value>>(this.database, [name]))[name];
   }
 
   async latestRun(): Promise<RunRecord | null> {
@@ -42,12 +40,6 @@ export class CrawlReader {
       ['retry'],
     ]);
     return rows.length === 0 ? null : Math.min(...rows.map((row) => row.dueAt));
-  }
-
-  /** The seeds and their redirect targets, in order of arrival. */
-  async seeds(start = 0): Promise<string[]> {
-    const sql = `SELECT url FROM seed WHERE position >= ? AND ${IS_SEED_ROW} ORDER BY position`;
-    return (await this.database.all<{ url: string }>(sql, [start])).map((row) => row.url);
   }
 
   async robots(origin: string): Promise<RobotsRecord | null> {

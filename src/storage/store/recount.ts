@@ -1,7 +1,7 @@
 // Holds the running totals against the rows that they count.
 
 import type { UrlRecord, Visit } from '../../model/records.js';
-import type { Statements } from '../database.js';
+import type { Reads, Statements } from '../database.js';
 import { IS_SEED_ROW } from './seeds.js';
 import { Tally } from './tally.js';
 
@@ -61,7 +61,7 @@ class GroupTally extends Tally {
   }
 }
 
-export async function findMiscounts(statements: Pick<Statements, 'all'>): Promise<Miscount[]> {
+export async function findMiscounts(statements: Reads): Promise<Miscount[]> {
   const groups = await statements.all<Group>(GROUPS);
   const tally = new GroupTally();
   for (const group of groups) tally.count(group);
@@ -82,7 +82,7 @@ interface HostCounts {
 }
 
 /** The true counts of the hosts that have others stored. A host with too low a `queued` would never be crawled. */
-export function findHostMiscounts(statements: Pick<Statements, 'all'>): Promise<HostCounts[]> {
+export function findHostMiscounts(statements: Reads): Promise<HostCounts[]> {
   return statements.all(
     `SELECT h.id, h.name, u.known, u.queued, u.fetched, u.failed FROM host h JOIN (
       SELECT host_id, count(*) AS known, count(band) AS queued, count(CASE WHEN state = 'fetched' THEN 1 END) AS fetched,

@@ -4,7 +4,7 @@ import { fingerprintOf, hostNameOf } from '../../formats/url/fingerprint.js';
 import { folderOf, haveOnePath, liesBelow, mayBeFolder, narrowRootOf } from '../../formats/url/seed-folder.js';
 import type { Discovery, Outcome } from '../../model/batch.js';
 import type { UrlRecord } from '../../model/records.js';
-import type { Statements } from '../database.js';
+import type { Reads, Statements } from '../database.js';
 import { notesOf } from '../policy/next-state.js';
 import { provesToBePage, type SeedHistory, seedHistoryOf } from '../policy/seed-history.js';
 import { deleteMeta, readMetas, writeMetas } from './meta.js';
@@ -150,7 +150,7 @@ export async function saveSeeds(
 }
 
 /** For each of these rows, the named seed that it is, or whose redirects led to it. */
-async function namedSeedsOf(statements: Pick<Statements, 'all'>, rows: readonly SeedRow[]): Promise<string[]> {
+async function namedSeedsOf(statements: Reads, rows: readonly SeedRow[]): Promise<string[]> {
   type Link = Pick<UrlRecord, 'id' | 'url' | 'via' | 'referrerId'>;
   const select = (column: string, values: number[]): Promise<Link[]> =>
     statements.all(`SELECT id, url, via, referrer_id FROM url WHERE ${column} IN ? AND seed = 1`, [values]);
@@ -174,24 +174,20 @@ async function namedSeedsOf(statements: Pick<Statements, 'all'>, rows: readonly 
 }
 
 /** The seeds that the user gave, without their redirect targets. */
-export async function namedSeedUrls(statements: Pick<Statements, 'all'>): Promise<string[]> {
+export async function namedSeedUrls(statements: Reads): Promise<string[]> {
   const rows = await statements.all<{ url: string }>(`SELECT url FROM seed WHERE named = ${ROLE.named}`);
   return rows.map(({ url }) => url);
 }
 
 /** Each seed, with the named seed that it is or comes from. */
-export async function readNamedSeeds(statements: Pick<Statements, 'all'>): Promise<Map<string, string>> {
+export async function readNamedSeeds(statements: Reads): Promise<Map<string, string>> {
   const rows = await statements.all<SeedRow>(`SELECT * FROM seed WHERE ${IS_SEED_ROW} ORDER BY position`);
   const named = await namedSeedsOf(statements, rows);
   return new Map(rows.map(({ url }, i) => [url, named[i] as string]));
 }
 
 /** What the seeds bring into scope, from position `start` on. `withNamed` also tells whose each root is. */
-export async function readScopeRoots(
-  statements: Pick<Statements, 'all'>,
-  start: number,
-  withNamed = false,
-): Promise<ScopeRoots> {
+export async function readScopeRoots(statements: Reads, start: number, withNamed = false): Promise<ScopeRoots> {
   const used = (await readCounters(statements))['seeds:positions'] ?? 0;
   const rows = await statements.all<SeedRow>('SELECT * FROM seed WHERE position >= ? ORDER BY position', [start]);
   return {

@@ -1,10 +1,11 @@
 import type { CommitBatch } from '../../model/batch.js';
 import type { HostRecord, RobotsRecord, RunRecord, SegmentRecord, UrlRecord } from '../../model/records.js';
-import type { Database, Statements } from '../database.js';
+import type { Database, Reads, Statements } from '../database.js';
 import { FAILED_BAND } from '../policy/band.js';
 import { queued } from '../policy/next-state.js';
 import { reviewCanonicals } from '../publishing/canonicals.js';
 import { publishAll, reviewPending } from '../publishing/review.js';
+import { lastSegmentId, reserveSegmentIds } from '../segments/rows.js';
 import { commitBatches } from './commit.js';
 import {
   type CrawlStore,
@@ -24,7 +25,7 @@ import { type Entry, nextId, WorkingSet } from './working-set.js';
 
 const ROUND_SLICE = 20_000;
 
-export async function readReceipt(statements: Pick<Statements, 'all'>, touched: HostRecord[]): Promise<Receipt> {
+export async function readReceipt(statements: Reads, touched: HostRecord[]): Promise<Receipt> {
   const [retry] = await statements.all<{ dueAt: number }>(
     "SELECT due_at FROM url WHERE wait = 'retry' ORDER BY due_at LIMIT 1",
   );
@@ -61,7 +62,7 @@ export class SqlCrawlStore implements CrawlStore {
 
   async beginRun(policy: StatePolicy, now: number, refresh: boolean, isLaterPass = false): Promise<RunRecord> {
     const run = await this.database.write(async (statements) => {
-      const [last] = await statements.all<RunRecord>('SELECT * FROM run ORDER BY id DESC LIMIT 1');
+      const last = await new CrawlReader(statements).latestRun();
       const carriedOn = last && last.endedAt === null && (last.refresh || !refresh) ? last : null;
       const run = carriedOn ?? { id: (last?.id ?? 0) + 1, startedAt: now, endedAt: null, refresh: refresh ? 1 : 0 };
       await statements.insert('run', [run], 'id');
@@ -149,9 +150,8 @@ export class SqlCrawlStore implements CrawlStore {
   openSegment(worker: string | null = null): Promise<number> {
     return this.database.write(async (statements) => {
       // The counter outlives compaction, so that no name is ever used for two files.
-      const used = (await readCounters(statements))['segments:opened'] ?? 0;
-      const id = Math.max(used + 1, await nextId(statements, 'segment', 'id', 1));
-      await statements.insert('counter', [{ name: 'segments:opened', value: id }], 'name');
+      const id = Math.max((await lastSegmentId(statements)) + 1, await nextId(statements, 'segment', 'id', 1));
+      await reserveSegmentIds(statements, id);
       await statements.insert('segment', [{ id, committedBytes: 0, sealed: 0, worker }]);
       return id;
     });

@@ -1,5 +1,5 @@
 import type { Counters, HostRecord, UrlRecord, Visit } from '../../model/records.js';
-import type { Statements } from '../database.js';
+import type { Reads, Statements } from '../database.js';
 import { isCounted } from '../policy/next-state.js';
 
 const HOST_COUNTS = ['known', 'queued', 'fetched', 'failed', 'guessDebt'] as const;
@@ -7,7 +7,7 @@ const HOST_COUNTS = ['known', 'queued', 'fetched', 'failed', 'guessDebt'] as con
 const MAX_TYPE_LENGTH = 255;
 type HostCounts = Pick<HostRecord, (typeof HOST_COUNTS)[number]>;
 
-export async function readCounters(statements: Pick<Statements, 'all'>): Promise<Counters> {
+export async function readCounters(statements: Reads): Promise<Counters> {
   const rows = await statements.all<{ name: string; value: number }>(
     'SELECT name, value FROM counter WHERE value <> 0',
   );

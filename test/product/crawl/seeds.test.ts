@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { openCrawl } from '../../../dist/index.js';
 import { openStorage } from '../../../dist/storage/storage.js';
 import { dropSeeds } from '../../../dist/storage/store/seeds.js';
+import { firstSeeds } from '../../../src/storage/queries/seeds.js';
 import { dragline, scratch } from '../../support/cli.js';
 import { anchors, page, redirect, serveSite, typed } from '../../support/site.js';
 
@@ -142,7 +143,7 @@ test('a dropped seed takes its target along unless another leads there, and keep
   for (const server of [site, other]) news(server);
   await refresh();
   expect([news(site), other.log]).toEqual([['/docs/', '/docs/a'], []]);
-  expect(await reader.seeds()).toEqual([kept]);
+  expect(await firstSeeds(reader.database, 99)).toEqual([kept]);
   expect(await reader.counters()).toMatchObject({ seeds: 1, 'seeds:fetched': 1, documents: 4, 'index:in': 4 });
   expect((await dragline('verify', '--dir', dir)).code).toBe(0);
   await night({ seeds: [one] });
@@ -183,10 +184,10 @@ test('a seed that is deleted from the config file or its seed file stops being o
   save([], [c]);
   await night();
   const { reader } = await open();
-  expect(await reader.seeds()).toEqual([a, b, c, d]);
+  expect(await firstSeeds(reader.database, 99)).toEqual([a, b, c, d]);
   news(site);
   expect(await refresh({ config })).toContain(`No longer among the seeds of ${config}: `);
-  expect(await reader.seeds()).toEqual([c, d]);
+  expect(await firstSeeds(reader.database, 99)).toEqual([c, d]);
   expect(news(site)).toEqual(['/c/', '/c/more', '/d/', '/d/more']);
   expect((await reader.counters()).documents).toBe(4);
 });

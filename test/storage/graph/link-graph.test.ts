@@ -17,16 +17,12 @@ function graphOf(storage) {
   return graph;
 }
 
-test('gives sources, counts and anchor text', async () => {
+test('gives sources and counts', async () => {
   const { storage, idOf } = await storedCrawl(PAGES);
   const graph = graphOf(storage);
   await graph.update();
   expect([...(await graph.sourcesOf([keyOf('/c'), keyOf('/a')], 1)).values()]).toEqual([[await idOf('/a')], []]);
   expect(await graph.countSources(keyOf('/c'))).toBe(2);
-  expect((await graph.inlinks([urlOf('/c')], Number.POSITIVE_INFINITY)).get(urlOf('/c'))).toEqual([
-    { url: urlOf('/a'), text: 'From A' },
-    { url: urlOf('/b'), text: 'From B' },
-  ]);
 });
 
 test("a page's newer links replace its older ones", async () => {
