@@ -50,6 +50,12 @@ export function withoutUserInfo(url: URL): string {
 
 export const namesVariable = (text: string): boolean => text.search(REFERENCE) >= 0;
 
+/** Those that any part of `value` refers to. */
+export function unsetVariables(value: unknown): string[] {
+  const names = Array.from(JSON.stringify(value ?? '').matchAll(REFERENCE), ([, name = '']) => name);
+  return names.filter((name) => process.env[name] === undefined);
+}
+
 /** The settings as they may be stored or shown. */
 export function withoutSecrets<Input extends SettingsInput>(input: Input): Input {
   const taken = new Set(JSON.stringify(input.credentials ?? []).match(REFERENCE));

@@ -2,6 +2,7 @@
 import type { Given } from '../config/layers.js';
 import type { Settings } from '../config/schema.js';
 import { withSecrets } from '../config/secrets.js';
+import { SECRET_KEYS, SeedSecrets } from '../config/seeds/secrets.js';
 import { startIndexer } from '../search/feed/indexer.js';
 import { checkServerUrls } from '../search/servers/server.js';
 import { sealSegments } from '../storage/segments/recovery.js';
@@ -35,7 +36,8 @@ export async function planOffline(
   checkServerUrls(settings);
   const pipeline = await replayPipeline(storage.reader, settings, warn, { replay });
   const http = httpOptions({ ...settings, proxy: undefined, caFiles: [] });
-  const plan = { given, shared, changes, settings, seeds: [], http, pipeline };
+  const secrets = new SeedSecrets(await storage.reader.meta(SECRET_KEYS), settings);
+  const plan = { given, shared, changes, settings, seeds: [], secrets, http, pipeline };
   const follower = new SeedFollower(storage.database, (stored) =>
     previewSettings(storage.database, updateOf(plan), stored),
   );

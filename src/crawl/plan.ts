@@ -1,10 +1,11 @@
 // Checks all that the user gave, before anything is written or fetched.
 import { flatten, type Given, LIMITS, namesSeeds, type SeedSource, withoutShared } from '../config/layers.js';
+import { withoutMissing } from '../config/missing-secrets.js';
 import { resolveSettings } from '../config/resolve.js';
 import type { SettingsInput } from '../config/schema.js';
 import { userInfoOf, withoutUserInfo, withSecrets } from '../config/secrets.js';
 import { readSeedList } from '../config/seeds/list.js';
-import { takeQuerySecrets } from '../config/seeds/secrets.js';
+import { SECRET_KEYS, SeedSecrets } from '../config/seeds/secrets.js';
 import { parseSeedUrl } from '../formats/url/seed-url.js';
 import type { Seed } from '../model/seed.js';
 import type { HttpClientOptions } from '../net/http/client.js';
@@ -21,6 +22,7 @@ import { httpOptions, threadCount } from './threads.js';
 export interface CrawlPlan extends CommandSettings {
   given: Given;
   seeds: Seed[];
+  secrets: SeedSecrets;
   http: HttpClientOptions;
   /** For judging URLs on this thread. */
   pipeline: Pipeline;
@@ -69,8 +71,11 @@ export async function planCrawl(
   const seeds = seedsOf(named);
   const input = { ...shared.input };
   takeCredentials(seeds, input);
-  takeQuerySecrets(seeds, input);
-  const settings = withSecrets(resolveSettings({ ...resolved, credentials: input.credentials }), process.env);
+  const secrets = new SeedSecrets(await storage?.reader.meta(SECRET_KEYS), input);
+  secrets.take(seeds, input);
+  const unfilled = resolveSettings({ ...resolved, credentials: input.credentials });
+  if (endsLimits) unfilled.credentials = withoutMissing(unfilled.credentials, named, seeds, warn);
+  const settings = withSecrets(unfilled, process.env);
   checkServerUrls(settings);
   for (const pattern of stored.shared.input.exclude ?? []) {
     if (!settings.exclude.includes(pattern))
@@ -79,5 +84,5 @@ export async function planCrawl(
   settings.concurrency = Math.min(settings.concurrency, Math.floor(socketAllowance(threadCount(settings)) / 2));
   const http = httpOptions(settings);
   const pipeline = await offlinePipeline(settings, warn);
-  return { given, shared: { ...shared, input }, changes, settings, seeds, http, pipeline };
+  return { given, shared: { ...shared, input }, changes, settings, seeds, secrets, http, pipeline };
 }

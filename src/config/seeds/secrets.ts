@@ -1,25 +1,92 @@
 // Moves the secrets in seeds' queries to the setting `credentials`, which keeps them out of all that is stored.
-
+import { hash, randomUUID } from 'node:crypto';
+import { unescape as percentDecode } from 'node:querystring';
 import { originOf } from '../../formats/url/fingerprint.js';
 import { withoutQuerySecrets } from '../../formats/url/query-secrets.js';
 import type { Seed } from '../../model/seed.js';
 import type { SettingsInput } from '../schema.js';
 
-/** Leaves placeholders in `seeds`. A value takes the place of one that `input` has from an earlier run. */
-export function takeQuerySecrets(seeds: Seed[], input: SettingsInput): void {
-  const byOrigin = new Map<string, Map<string, string>>();
-  for (const seed of seeds) {
-    const origin = originOf(seed.url);
-    const secrets = byOrigin.get(origin) ?? new Map();
-    seed.url = withoutQuerySecrets(seed.url, secrets);
-    if (secrets.size > 0) byOrigin.set(origin, secrets);
+/** The name in `meta` of the `SecretKeys`. */
+export const SECRET_KEYS = 'secret-keys';
+
+/** What lets a later command know a secret again. */
+export interface SecretKeys {
+  salt: string;
+  /** By origin, and by the salted hash of a parameter, its key in `credentials[].query`. */
+  keys: Record<string, Record<string, string>>;
+}
+
+/** Also those of a URL that stands in another's query. */
+const PARAMETER = /(?<=[?&;])[^?&;=]+=[^?&;#]+/g;
+
+/** Gives each value of an origin a placeholder of its own, for the life of the crawl. */
+export class SeedSecrets {
+  readonly known: SecretKeys;
+  /** The origins and the decoded parameters that no earlier command has given. */
+  readonly fresh = { origins: new Set<string>(), parameters: new Set<string>() };
+  private readonly taken = new Set<string>();
+  private readonly counts = new Map<string, number>();
+
+  constructor(stored: SecretKeys | undefined, { credentials = [] }: Pick<SettingsInput, 'credentials'>) {
+    this.known = stored ?? { salt: randomUUID(), keys: {} };
+    for (const [origin, keys] of Object.entries(this.known.keys))
+      for (const key of Object.values(keys)) this.taken.add(`${origin} ${key}`);
+    // The user's own keys. One that a seed gave has no hash if its command was killed early, and is free again.
+    for (const { origin, query = {} } of credentials) {
+      for (const [key, value] of Object.entries(query))
+        if (!/^\$\{DRAGLINE_CREDENTIALS_/.test(value)) this.taken.add(`${new URL(origin).origin} ${key}`);
+    }
   }
-  if (byOrigin.size === 0) return;
-  const entries = [...(input.credentials ?? [])];
-  const places = new Map(entries.map(({ origin }, i) => [new URL(origin).origin, i]));
-  for (const [origin, secrets] of byOrigin) {
-    const at = places.get(origin) ?? entries.length;
-    entries[at] = { origin, ...entries[at], query: { ...entries[at]?.query, ...Object.fromEntries(secrets) } };
+
+  /** Leaves placeholders in a seed's URL, and puts their values in `query`. */
+  hide(url: string, query: Record<string, string> = {}): string {
+    return withoutQuerySecrets(url, (name, value) => {
+      const key = this.keyOf(originOf(url), name, value);
+      query[key] = value;
+      return key;
+    });
   }
-  input.credentials = entries;
+
+  /** Leaves placeholders in `seeds`, and their values in `input`. */
+  take(seeds: Seed[], input: SettingsInput): void {
+    const byOrigin = new Map<string, Record<string, string>>();
+    for (const seed of seeds) {
+      const origin = originOf(seed.url);
+      const query = byOrigin.get(origin) ?? {};
+      const hidden = this.hide(seed.url, query);
+      if (hidden !== seed.url) byOrigin.set(origin, query);
+      seed.url = hidden;
+    }
+    if (byOrigin.size === 0) return;
+    const entries = [...(input.credentials ?? [])];
+    const places = new Map(entries.map(({ origin }, i) => [new URL(origin).origin, i]));
+    for (const [origin, query] of byOrigin) {
+      const at = places.get(origin) ?? entries.length;
+      entries[at] = { origin, ...entries[at], query: { ...entries[at]?.query, ...query } };
+    }
+    input.credentials = entries;
+  }
+
+  /** Whether a URL spells out a fresh secret. On another site, a short value may be a coincidence. */
+  showsFresh(url: string): boolean {
+    const isOwn = this.fresh.origins.has(originOf(url));
+    const parameters = percentDecode(url).match(PARAMETER) ?? [];
+    return parameters.some((text) => this.fresh.parameters.has(text) && (isOwn || /=.{12}/.test(text)));
+  }
+
+  private keyOf(origin: string, name: string, value: string): string {
+    const parameter = percentDecode(`${name}=${value}`);
+    const digest = hash('sha256', this.known.salt + parameter, 'base64url');
+    this.known.keys[origin] ??= {};
+    const keys = this.known.keys[origin];
+    if (keys[digest]) return keys[digest];
+    let n = this.counts.get(`${origin} ${name}`) ?? 1;
+    const key = (): string => (n === 1 ? name : `${name}.${n}`);
+    while (this.taken.has(`${origin} ${key()}`)) n++;
+    this.counts.set(`${origin} ${name}`, n + 1);
+    this.fresh.origins.add(origin);
+    this.fresh.parameters.add(parameter);
+    keys[digest] = key();
+    return key();
+  }
 }

@@ -1,3 +1,4 @@
+import { lacksSecret } from '../../config/missing-secrets.js';
 import type { Settings } from '../../config/schema.js';
 import type { SiteSettings } from '../../config/site-settings.js';
 import type { Sites } from '../../config/sites.js';
@@ -29,6 +30,7 @@ export interface OriginCheckerParts {
 
 type Fault = { cause: Cause; retryAfterMs?: number | null; lasting?: boolean };
 
+const NO_SECRET: Cause = { reason: 'secret', detail: 'the command was given no secret for it' };
 const ADDRESSES_VALID_MS = 300_000;
 /** RFC 9309, section 2.4. */
 const ROBOTS_VALID_MS = 86_400_000;
@@ -86,6 +88,12 @@ export class OriginChecker {
   private async open(host: Host, origin: Origin): Promise<void> {
     const { router, settings, sites, sleep, warn } = this.parts;
     origin.wasCheckDropped = false;
+    const entry = settings.credentials.find((each) => new URL(each.origin).origin === origin.name);
+    if (entry && lacksSecret(entry, origin.name)) return origin.defer(NO_SECRET, Date.now() + DEFERRAL_MS);
+    if (entry?.query) {
+      origin.missingSecret = (url) =>
+        lacksSecret(entry, url) ? { type: 'deferred', cause: NO_SECRET, until: Date.now() + DEFERRAL_MS } : null;
+    }
     if (sites.isHeldBack(host.name))
       warn(`The seeds that reach ${host.name} differ in pace, so the most polite one holds for the whole host.`);
     for (let failures = 0; ; failures++) {

@@ -20,6 +20,8 @@ export class Origin {
   robots: Robots | null = null;
   /** One seed's folder may be exempt on a site whose other seeds are not. */
   obeysRobots: (url: string) => boolean = () => true;
+  /** The deferral of a URL whose secret this run lacks. */
+  missingSecret: ((url: string) => Origin['closure']) | undefined;
   /** The stored or last fetched robots.txt. */
   robotsRecord: RobotsRecord | null = null;
   /** What becomes of every URL here while the origin is closed. */
@@ -36,7 +38,8 @@ export class Origin {
 
   /** Why a URL here may not be requested, if so. */
   refusal(url: string): Extract<Result, { type: 'deferred' | 'barred' }> | null {
-    if (this.closure) return this.closure;
+    const closure = this.closure ?? this.missingSecret?.(url);
+    if (closure) return closure;
     const verdict = this.robots?.decide(url);
     if (!verdict || verdict.allowed || !this.obeysRobots(url)) return null;
     return { type: 'barred', cause: { reason: 'robots', detail: `robots.txt line ${verdict.line}: ${verdict.rule}` } };

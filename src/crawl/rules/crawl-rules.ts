@@ -10,7 +10,7 @@ import { changeSince, type RuleDigests, ruleDigests, rulesDiffer } from './diges
 import type { RuleParts } from './parts.js';
 import { hasSkippedUrlInScope, recheckUrls, updateRevisits } from './recheck.js';
 import { SeedFollower } from './seed-follower.js';
-import { addSeeds, dropUnlistedSeeds } from './seeds.js';
+import { addSeeds, dropUnlistedSeeds, recordSecrets } from './seeds.js';
 
 /** In `meta`: the rules, and the end of the seed table, as they were when the known URLs were last checked. */
 const CHECKED_RULES = 'rules';
@@ -19,15 +19,17 @@ const CHECKED_SEEDS = 'judged-seeds';
 /** Keeps the URLs that a crawl knows in line with its present seeds and settings. The rest of this folder serves it. */
 export class CrawlRules {
   private readonly parts: RuleParts;
+  private readonly secrets: CrawlPlan['secrets'];
   private readonly hasLinkHook: boolean;
 
   constructor(
     storage: RuleParts['storage'],
     store: RuleParts['store'],
-    { settings, pipeline }: Pick<CrawlPlan, 'settings' | 'pipeline'>,
+    { settings, secrets, pipeline }: Pick<CrawlPlan, 'settings' | 'secrets' | 'pipeline'>,
     warn: RuleParts['warn'],
   ) {
     this.parts = { storage, store, settings, urlFilter: pipeline.urlFilter, warn };
+    this.secrets = secrets;
     this.hasLinkHook = pipeline.hooks.plugins.ofUser.some(
       ({ beforeParse, parse, extractLinks, document }) => beforeParse || parse || extractLinks || document,
     );
@@ -45,7 +47,8 @@ export class CrawlRules {
     if (hasNewRules) await writeMeta(database, CHECKED_RULES, { ...earlier, filters: '' });
     if (earlier) await this.reviewRedirectTargets();
     await addSeeds(this.parts, seeds);
-    await dropUnlistedSeeds(this.parts, given, seeds);
+    if (seeds.length > 0) await recordSecrets(this.parts, this.secrets);
+    await dropUnlistedSeeds(this.parts, given, seeds, this.secrets);
     if (earlier) {
       if (hasNewIdentity)
         warn('The rules that normalise URLs have changed, so known pages may be fetched again under new URLs.');

@@ -3,7 +3,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyLayers, baseOf, type SeedChange, type SharedSettings } from '../../config/layers.js';
 import { regroup, type Step } from '../../config/seeds/groups.js';
-import { withoutQuerySecrets } from '../../formats/url/query-secrets.js';
 import type { Seed } from '../../model/seed.js';
 import type { Statements } from '../../storage/database.js';
 import type { Storage } from '../../storage/storage.js';
@@ -27,9 +26,16 @@ interface Updated extends Omit<StoredSettings, 'revision'> {
   changesKnown: boolean;
 }
 
-export function updateOf(plan: Pick<CrawlPlan, 'shared' | 'changes' | 'seeds' | 'pipeline'>): CommandUpdate {
-  const { shared, changes, seeds, pipeline } = plan;
-  return { shared, changes, seeds, normalise: (seed) => pipeline.urlFilter.check(seed, 'page', true).url };
+export function updateOf(
+  plan: Pick<CrawlPlan, 'shared' | 'changes' | 'seeds' | 'secrets' | 'pipeline'>,
+): CommandUpdate {
+  const { shared, changes, seeds, secrets, pipeline } = plan;
+  return {
+    shared,
+    changes,
+    seeds,
+    normalise: (seed) => pipeline.urlFilter.check(secrets.hide(seed), 'page', true).url,
+  };
 }
 
 /** For seeds that join a run. They get what a config file has for any seed, and nothing of the command's flags. */
@@ -49,8 +55,7 @@ export async function previewSettings(
   const shared = update.shared ?? kept;
   const steps = changes.map(
     ({ seeds: whose, change }): Step => ({
-      seeds:
-        typeof whose === 'string' ? whose : () => seedsOf(whose).map(({ url }) => normalise(withoutQuerySecrets(url))),
+      seeds: typeof whose === 'string' ? whose : () => seedsOf(whose).map(({ url }) => normalise(url)),
       change,
     }),
   );

@@ -10,9 +10,12 @@ const POSITION_NAME = /page|next|continu|cursor|sync|skip/i;
 /** These also name records, as in ?key=OPS-12. */
 const AMBIGUOUS_NAME = /^(?:key|auth|sig|pass|pw|hmac)$/i;
 const RANDOM = /^(?=.*\d)(?=.*[a-z]).{10,}$|^[A-Za-z]{20,}$|^\$\{\w+\}$/;
+/** A bare `token` may name a coin or a word. One with digits, mixed case or great length does not. */
+const RANDOM_TOKEN = /^(?=.*\d).{6}|[a-z][A-Z].*[A-Z]|^.{16}|^\$\{\w+\}$/;
 
 function isSecret(name: string, value: string): boolean {
   if (IS_PLACEHOLDER.test(value)) return false;
+  if (/^token$/i.test(name)) return RANDOM_TOKEN.test(value);
   return SECRET_NAME.test(name) ? !POSITION_NAME.test(name) : AMBIGUOUS_NAME.test(name) && RANDOM.test(value);
 }
 
@@ -28,15 +31,18 @@ export function parameterOf(key: string): { name: string; placeholder: string } 
   return { name: key.slice(0, key.length - suffix.length), placeholder: PLACEHOLDER + suffix };
 }
 
-/** Puts placeholders in the URL, and their values in `secrets`, which holds those of one origin. */
-export function withoutQuerySecrets(url: string, secrets = new Map<string, string>()): string {
-  return rewriteQuery(url, (name, value) => {
-    if (!isSecret(name, value)) return value;
-    let key = name;
-    for (let n = 2; (secrets.get(key) ?? value) !== value; n++) key = `${name}.${n}`;
-    secrets.set(key, value);
-    return parameterOf(key).placeholder;
-  });
+/** Puts in each secret's place the placeholder of the key that `keyOf` gives it. */
+export function withoutQuerySecrets(url: string, keyOf = (name: string, _value: string): string => name): string {
+  return rewriteQuery(url, (name, value) =>
+    isSecret(name, value) ? parameterOf(keyOf(name, value)).placeholder : value,
+  );
+}
+
+/** The keys of the placeholders in a URL. */
+export function keysIn(url: string): string[] {
+  return [...url.replace(/^[^?]*/, '').matchAll(PARAMETER)].flatMap(([, name, value = '']) =>
+    IS_PLACEHOLDER.test(value) ? name + value.slice(PLACEHOLDER.length) : [],
+  );
 }
 
 /** A secret goes only under its own name, so that no link can have a server pass it on in another parameter. */

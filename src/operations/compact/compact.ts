@@ -6,7 +6,10 @@ import { setImmediate } from 'node:timers/promises';
 import { makeFolder, StagedFile } from '../../formats/warc/staged-file.js';
 import { describeDamage } from '../../model/damage.js';
 import { DraglineError, messageOf } from '../../model/errors.js';
+import { EMBEDDED } from '../../search/feed/search-feed.js';
+import { CrawlSearch } from '../../search/search.js';
 import { UNERASED } from '../../storage/publishing/removals.js';
+import { eraseSecretUrls } from '../../storage/publishing/secret-urls.js';
 import { chunksOf } from '../../storage/segments/copy.js';
 import { sealSegments } from '../../storage/segments/recovery.js';
 import { committedBytesOf, segmentRows } from '../../storage/segments/rows.js';
@@ -46,10 +49,14 @@ async function dropSuperseded({ database }: Storage, progress: (dropped: number)
 async function eraseRemnants(storage: Storage): Promise<void> {
   const { database, cacheFolder } = storage;
   const hadIndex = existsSync(join(cacheFolder, 'search.db'));
+  const search = new CrawlSearch(storage);
+  const backlogs = await search.backlogs(await currentSettings(storage)).finally(() => search.close());
+  const isSent = backlogs.every(({ name, backlog }) => name === EMBEDDED || backlog === 0);
+  if (isSent) await eraseSecretUrls(database);
   for (const name of ['search.db', 'anchors.db'])
     for (const suffix of ['-wal', '-shm', '']) rmSync(join(cacheFolder, name + suffix), { force: true });
   if (database instanceof SqliteDatabase) await database.vacuum();
-  await database.write((statements) => deleteMeta(statements, UNERASED));
+  if (isSent) await database.write((statements) => deleteMeta(statements, UNERASED));
   if (!hadIndex) return;
   const settings = { ...(await currentSettings(storage)), solr: undefined, opensearch: undefined, plugins: [] };
   const quiet = { signal: new AbortController().signal, warn: () => undefined, onProgress: () => undefined };

@@ -3,6 +3,7 @@
 import type { Given } from '../../config/layers.js';
 import type { Settings } from '../../config/schema.js';
 import { withoutUserInfo } from '../../config/secrets.js';
+import { SECRET_KEYS, SeedSecrets } from '../../config/seeds/secrets.js';
 import { offlinePipeline } from '../../crawl/pipeline/create.js';
 import type { Pipeline } from '../../crawl/pipeline/pipeline.js';
 import type { UrlFilter } from '../../crawl/pipeline/url-filter.js';
@@ -11,7 +12,6 @@ import { SeedFollower } from '../../crawl/rules/seed-follower.js';
 import { previewSettings, updateOf } from '../../crawl/rules/seed-settings.js';
 import { parseRobots, type RobotsVerdict } from '../../formats/robots/robots.js';
 import { originOf } from '../../formats/url/fingerprint.js';
-import { withoutQuerySecrets } from '../../formats/url/query-secrets.js';
 import { shownSeed, tryParseSeedUrl } from '../../formats/url/seed-url.js';
 import { UsageError } from '../../model/errors.js';
 import type { UrlRecord } from '../../model/records.js';
@@ -34,6 +34,9 @@ interface Rules {
   seeds: SeedFollower;
 }
 
+const secretsOf = async ({ reader }: Storage): Promise<SeedSecrets> =>
+  new SeedSecrets(await reader.meta(SECRET_KEYS), {});
+
 async function closeRules(rules: Rules | undefined): Promise<void> {
   await (await rules?.pipeline.catch(() => undefined))?.hooks.close();
 }
@@ -54,7 +57,7 @@ async function readingsOf(storage: Storage, pasted: string): Promise<string[]> {
     throw new UsageError(`${JSON.stringify(shownSeed(text).slice(0, 200))} is not a URL.`);
   }
   const written = withoutUserInfo(new URL(parsed));
-  const hidden = withoutQuerySecrets(written);
+  const hidden = (await secretsOf(storage)).hide(written);
   // A seed is known by its placeholders, and a link by the token that the site gave it.
   const url = hidden !== written && (await firstKnown(storage, [written])) ? written : hidden;
   if (/^https?:/i.test(text)) return [url];
@@ -144,7 +147,11 @@ export class UrlExplainer {
     if (this.rules?.key !== key) {
       const pipeline = offlinePipeline(settings, () => {});
       const seeds = new SeedFollower(database, async (stored) =>
-        previewSettings(database, updateOf({ shared, changes, seeds: [], pipeline: await pipeline }), stored),
+        previewSettings(
+          database,
+          updateOf({ shared, changes, seeds: [], secrets: await secretsOf(this.storage), pipeline: await pipeline }),
+          stored,
+        ),
       );
       [outdated, this.rules] = [this.rules, { key, pipeline, seeds }];
     }

@@ -61,7 +61,11 @@ export async function listedUnder(database: Reader, rows: readonly Removal[]): P
   return Array.from(urls, (url) => ({ url, reach: 'page' }));
 }
 
-async function removeUrls(statements: Statements, records: readonly UrlRecord[], policy: StatePolicy): Promise<void> {
+export async function removeUrls(
+  statements: Statements,
+  records: readonly UrlRecord[],
+  policy: StatePolicy,
+): Promise<void> {
   const ids = records.map(({ id }) => id);
   const seeds = records.filter(({ seed }) => seed).map(({ url }) => url);
   if (seeds.length > 0) await dropSeeds(statements, seeds);

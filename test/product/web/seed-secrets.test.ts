@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { dragline, scratch, start } from '../../support/cli.js';
+import { dragline, jsonLines, scratch, start } from '../../support/cli.js';
 import { type Asked, page, redirect, serveSite } from '../../support/site.js';
 import { everyByte, links, words } from './kit.js';
 
@@ -35,4 +35,44 @@ test("a seed's token reaches its site, also after a resume, and no file or outpu
   expect(runs[4].stdout).toContain(`Redirects to ${site.origin}/?access_token=REDACTED`);
   expect(other.paths()).toEqual(['/?access_token=REDACTED']);
   expect(everyByte(dir) + JSON.stringify(runs)).not.toContain('s3cret');
+});
+
+test("a later command's token replaces no earlier one, and what lacks its secret waits", async () => {
+  const site = await serveSite({ '*': ({ path }) => page('Share', words(path.charCodeAt(13) || 0)) });
+  const other = await serveSite({ '*': page('Other', words(1)) });
+  const dir = scratch();
+  const crawl = (seed: string) => {
+    site.log.length = 0;
+    return dragline('crawl', seed, '--dir', dir, '--delay', 0, '--no-sitemaps', '--refresh');
+  };
+  const [a, b] = ['/share?token=AAAA1111', '/share?token=BBBB2222'];
+  for (const path of [a, b, a]) {
+    await crawl(site.origin + path);
+    expect(site.paths()).toEqual([path]);
+  }
+  const variable = 'DRAGLINE_CREDENTIALS_0_QUERY_TOKEN';
+  expect(await crawl(other.origin)).toMatchObject({ code: 0, stderr: expect.stringContaining(variable) });
+  expect([site.log, other.paths()]).toEqual([[], ['/']]);
+  await start(['crawl', '--dir', dir], { env: { [variable]: 'AAAA1111', [`${variable}_2`]: 'BBBB2222' } }).done;
+  expect(site.paths().sort()).toEqual([a, b]);
+  expect((await dragline('why', site.origin + b, '--dir', dir)).stdout).toMatch(/token=REDACTED\.2.*and indexed/s);
+});
+
+test('a secret that is stored already leaves when a seed gives it', async () => {
+  const query = '?access_token=Sekr3tValue99';
+  const site = await serveSite({
+    '/': ({ headers }) =>
+      headers['if-none-match']
+        ? { status: 304 }
+        : { headers: { etag: '"1"' }, body: page('Home', links(`/d${query}`)) },
+    '*': ({ path }) => page(path[1], words(path.charCodeAt(1)) + links(`/e${query}`)),
+  });
+  const dir = scratch();
+  const run = (...args: string[]) => dragline(...args, '--dir', dir);
+  for (const path of ['/', `/d${query}`]) await run('crawl', site.origin + path, '--delay', '0', '--no-sitemaps');
+  const urls = jsonLines((await run('export')).stdout).map(({ url }) => url.slice(site.origin.length));
+  expect(urls.sort()).toEqual(['/', '/d?access_token=REDACTED', '/e?access_token=REDACTED']);
+  await run('compact');
+  expect(everyByte(dir)).not.toContain('Sekr3t');
+  expect((await run('verify')).code).toBe(0);
 });
