@@ -17,7 +17,7 @@ import { segmentName } from '../../storage/segments/segment-store.js';
 import { currentSettings } from '../../storage/settings.js';
 import { SqliteDatabase } from '../../storage/sqlite/database.js';
 import type { Storage } from '../../storage/storage.js';
-import { dropCaptures, supersededCaptures } from '../../storage/store/capture-upkeep.js';
+import { dropSupersededCaptures, supersededCaptures } from '../../storage/store/capture-upkeep.js';
 import { deleteMeta } from '../../storage/store/meta.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
 import { fillIndexes } from '../index-crawl.js';
@@ -37,7 +37,7 @@ export interface CompactSummary {
 async function dropSuperseded({ database }: Storage, progress: (dropped: number) => void): Promise<number> {
   let dropped = 0;
   for await (const captures of supersededCaptures(database)) {
-    await database.write((statements) => dropCaptures(statements, captures));
+    await database.write((statements) => dropSupersededCaptures(statements, captures));
     dropped += captures.length;
     progress(dropped);
     await setImmediate();

@@ -68,6 +68,20 @@ export async function dropCaptures(
   await keepIdsRising(statements, freeId);
 }
 
+/** A page whose markup alone changed was not sent to the indexes again, so its entry moves to the published capture. */
+export async function dropSupersededCaptures(
+  statements: Statements,
+  captures: readonly Pick<Capture, 'id' | 'payloadBytes'>[],
+): Promise<void> {
+  const ids = captures.map(({ id }) => id);
+  await statements.run(
+    `UPDATE outbox SET capture_id = (SELECT v.capture_id FROM visit v WHERE v.url_id = outbox.url_id)
+      WHERE url_id IN (SELECT c.url_id FROM capture c WHERE c.id IN ?) AND capture_id IN ?`,
+    [ids, ids],
+  );
+  await dropCaptures(statements, captures);
+}
+
 /** A condition on a row of `visit` or `outbox`. */
 function lacksCapture(table: 'visit' | 'outbox'): string {
   return `capture_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM capture c WHERE c.id = ${table}.capture_id)`;
