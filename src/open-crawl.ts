@@ -136,10 +136,10 @@ export class OpenCrawl implements Crawl {
   }
 
   /** Takes part in a cluster's run, after a short wait for one that is about to begin. */
-  async join(signal: AbortSignal, listeners?: Partial<RunListeners>): Promise<CrawlRun> {
+  async join(signal: AbortSignal): Promise<CrawlRun> {
     const { openToJoin } = await import('./crawl/cluster/join.js');
     await this.open(() => openToJoin(this.location, signal));
-    return this.start({ signal, joinOnly: true }, listeners);
+    return this.start({ signal, joinOnly: true });
   }
 
   async *run(options: RunOptions = {}): AsyncGenerator<CrawledPage, void> {

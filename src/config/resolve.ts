@@ -64,7 +64,7 @@ function explain(issue: z.core.$ZodIssue, locate: Locate | undefined): string {
     return `${prefix}${path.length ? `the setting ${nameOf(path)}` : 'the list of settings'} is wrong: ${faultOf(issue)}.`;
   }
   if (place && issue.path.length === 0 && NOT_SETTINGS.has(unknown)) {
-    return `${prefix}"${unknown}" is not a setting. Give --${unknown} on the command line.`;
+    return `${prefix}"${unknown}" is not a setting. Leave it out of the file, and give \`${unknown}\` directly.`;
   }
   const closest = closestName(unknown, keysAt(issue.path));
   return `${prefix}unknown setting "${nameOf(path)}".${closest ? ` Did you mean "${closest}"?` : ''}`;

@@ -43,19 +43,19 @@ function checkUrl(flag: string, text: string, scheme: RegExp, form: string): voi
 export function locationOf({ dir, store, segments, queue, name }: LocationOptions): Location {
   if (store === undefined) {
     const [stray] = Object.entries({ segments, queue, name }).find(([, value]) => value !== undefined) ?? [];
-    if (stray) throw new UsageError(`--${stray} needs --store.`);
+    if (stray) throw new UsageError(`\`${stray}\` needs \`store\`.`);
     return { type: 'folder', dir: resolve(dir ?? 'crawl') };
   }
-  if (dir !== undefined) throw new UsageError('give either --dir or --store, not both.');
-  checkUrl('--store', store, /^postgres(ql)?:\/\//, 'postgres://user:password@host:port/database');
-  if (queue !== undefined) checkUrl('--queue', queue, /^rediss?:\/\//, 'redis://user:password@host:port');
+  if (dir !== undefined) throw new UsageError('give either `dir` or `store`, not both.');
+  checkUrl('`store`', store, /^postgres(ql)?:\/\//, 'postgres://user:password@host:port/database');
+  if (queue !== undefined) checkUrl('`queue`', queue, /^rediss?:\/\//, 'redis://user:password@host:port');
   if (name !== undefined && !/^[a-z0-9][a-z0-9_-]{0,49}$/.test(name))
     throw new UsageError(
-      '--name must be up to 50 small letters, digits, "-" and "_", and start with a letter or digit.',
+      '`name` must be up to 50 small letters, digits, "-" and "_", and start with a letter or digit.',
     );
   const isS3 = segments?.startsWith('s3://');
   if (segments === '' || (!isS3 && segments?.includes('://')))
-    throw new UsageError('--segments must be s3://bucket/prefix or a folder.');
+    throw new UsageError('`segments` must be s3://bucket/prefix or a folder.');
   const place = segments === undefined || isS3 ? segments : resolve(segments);
   return { type: 'cluster', store, name: name ?? DEFAULT_CRAWL_NAME, segments: place, queue };
 }

@@ -79,7 +79,7 @@ test.each([
   ['delay: 1\nmax_pages: 5', ':2: unknown setting "max_pages". Did you mean "maxPages"?'],
   ['index:\n\n  metatag: [a]', ':3: unknown setting "index.metatag". Did you mean "metatags"?'],
   ['{\n\t"delay": 1,\n\t"timout": 5\n}', ':3: unknown setting "timout". Did you mean "timeout"?'],
-  ['delay: 1\ndir: site', ':2: "dir" is not a setting. Give --dir on the command line.'],
+  ['delay: 1\ndir: site', ':2: "dir" is not a setting. Leave it out of the file, and give `dir` directly.'],
   ['delay: 0,5', ':1: the setting delay is wrong: expected number'],
   ['\r\nscope: site', ':2: the setting scope is wrong: expected one of'],
   ['seeds: a.example b.example', ':1: the setting seeds is wrong: expected array'],

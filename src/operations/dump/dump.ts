@@ -135,7 +135,7 @@ class Dump {
       return nutchInlinks(linkdb, this.closeLater(new ScratchMap()), this.context);
     const crawl =
       linkdb === true ? dumped : this.closeLater(await openStorage({ type: 'folder', dir: resolve(linkdb) }));
-    if (!crawl) throw new UsageError('This source has no links of its own: give --linkdb a crawl or a Nutch linkdb.');
+    if (!crawl) throw new UsageError('This source has no links of its own: give `linkdb` a crawl or a Nutch linkdb.');
     return crawlInlinks(this.closeLater(new LinkGraph(crawl)), crawl.database);
   }
 

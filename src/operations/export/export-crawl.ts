@@ -30,7 +30,7 @@ function protectCrawl({ location }: Storage, { destination }: ExportRequest): vo
   if (location.type !== 'folder' || !('path' in destination)) return;
   const path = resolve(destination.path);
   if (path.startsWith(join(location.dir, 'crawl.db')) || dirname(path) === join(location.dir, 'segments')) {
-    throw new UsageError(`${path} is among the crawl's own files. Choose another --out.`);
+    throw new UsageError(`${path} is among the crawl's own files. Choose another \`out\`.`);
   }
 }
 
@@ -70,7 +70,7 @@ class Export {
     const { destination } = this.request;
     try {
       if (format.output === 'lines' || format.output === 'warc') await this.writeStream(format);
-      else if (!('path' in destination)) throw new UsageError(`The format ${this.request.format} needs --out.`);
+      else if (!('path' in destination)) throw new UsageError(`The format ${this.request.format} needs \`out\`.`);
       else if (format.output === 'folder') await this.writeFiles(destination.path);
       else await this.writeWacz(destination.path);
       return this.records;

@@ -12,7 +12,7 @@ export function completeS3Url(text: string, env: NodeJS.ProcessEnv): string {
   const url = URL.parse(text);
   if (!url?.hostname || url.port || text.includes('@')) {
     throw new UsageError(
-      `--segments must have the form s3://bucket/prefix, with the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`,
+      `\`segments\` must have the form s3://bucket/prefix, with the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`,
     );
   }
   const endpoint = url.searchParams.get('endpoint') ?? (env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL);

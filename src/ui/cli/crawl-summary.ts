@@ -31,7 +31,7 @@ const SKIP_REASONS: Record<string, string> = {
 };
 
 /** The live line. Its rate is that of the last few seconds. */
-export class Meter {
+class Meter {
   private readonly samples: { at: number; done: number }[] = [];
   private counters: Counters = {};
 

@@ -1,10 +1,7 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../model/errors.js';
-import type { Counters } from '../../../model/records.js';
-import type { OpenCrawl } from '../../../open-crawl.js';
 import { type LocationOptions, withStoreOptions } from '../location.js';
 import { countOption, interruptSignal, withCrawl } from '../options.js';
-import { ProgressLine } from '../progress-line.js';
 import { counted, print, printJson } from '../terminal.js';
 
 interface Options extends LocationOptions {
@@ -17,21 +14,12 @@ async function run({ threads, concurrency, json, ...options }: Options): Promise
   if (options.store === undefined) throw new UsageError('a worker needs --store, the database of the crawl to join.');
   const signal = interruptSignal();
   (await import('../../../model/threads/v8-flags.js')).setV8Flags();
-  const [{ totalsOf }, { Meter }] = await Promise.all([
+  const [{ totalsOf }, { followRun }] = await Promise.all([
     import('../../../operations/status.js'),
     import('../crawl-summary.js'),
   ]);
-  const progress = new ProgressLine();
-  const work = async (crawl: OpenCrawl) => {
-    const committed = (counters: Counters): void => {
-      meter.sample(counters);
-      progress.update(() => meter.line());
-    };
-    const run = await crawl.join(signal, { committed });
-    const meter = new Meter(run.settings.maxPages);
-    return run.done.finally(() => progress.clear());
-  };
-  const { ending, seconds, after } = await withCrawl(options, work, { files: null, flags: [{ threads, concurrency }] });
+  const sources = { files: null, flags: [{ threads, concurrency }] };
+  const { ending, seconds, after } = await withCrawl(options, (crawl) => crawl.join(signal).then(followRun), sources);
   const totals = totalsOf(after);
   const headline = ending === 'interrupted' ? 'This worker has left the crawl, which' : 'The crawl has ended, and';
   if (json) printJson({ ending, seconds, ...totals });
