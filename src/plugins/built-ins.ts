@@ -4,6 +4,7 @@ import { documentPlugin, plainTextPlugin } from './documents/plugin.js';
 import { cssPlugin, headerPlugin, htmlPlugin } from './html/plugin.js';
 import { robotsTagPlugin } from './html/robots-tags.js';
 import { listingPlugin } from './listings/plugin.js';
+import { actionMarksPlugin } from './login/action-marks.js';
 import { loginWallPlugin } from './login/wall.js';
 import { shellHintPlugin } from './render/hint.js';
 import { scriptLinksPlugin } from './scripts/plugin.js';
@@ -41,7 +42,7 @@ export function builtInPlugins(context: PluginContext, scope: Sites): Record<str
     'login-wall': () => loginWallPlugin(settings),
     'robots-tags': () => robotsTagPlugin(settings, scope),
     rules: () => nutchRulesPlugin(settings),
-    'action-marks': async () => hasCredentials && (await import('./login/action-marks.js')).actionMarksPlugin(settings),
+    'action-marks': () => hasCredentials && actionMarksPlugin(settings),
     // Last, so that it sees every link and knows which ones will be followed.
     traps: () => settings.traps && trapPlugin(settings),
   };
