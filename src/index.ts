@@ -26,18 +26,8 @@ export type { CrawledPage } from './operations/page-rows.js';
 export type { Story } from './operations/reports/why.js';
 export type { SettingsView } from './operations/settings-edit.js';
 export type { CrawlStatus } from './operations/status.js';
-export type {
-  Candidate,
-  FoundLink,
-  OutgoingRequest,
-  Page,
-  Plugin,
-  PluginContext,
-  PluginFactory,
-  Reply,
-  RequestOptions,
-} from './plugins/contract.js';
-export type { FieldValue, IndexDocument, Sink, SinkBatch } from './plugins/sink.js';
+export type * from './plugins/contract.js';
+export type * from './plugins/sink.js';
 export type { SearchResult } from './search/hits.js';
 export type { SearchOptions } from './search/search.js';
 export type { Crawl, OpenCrawlOptions };

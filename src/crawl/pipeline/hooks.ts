@@ -22,7 +22,7 @@ export function appliesTo({ mediaTypes, urlPattern }: Plugin, page: Page): boole
 
 /** The plugins of one thread, as chains that are built once. */
 export class Hooks {
-  private readonly chains = new Map<HookName, Plugin[]>();
+  private readonly chains: Partial<Record<HookName, Plugin[]>> = {};
 
   constructor(
     readonly plugins: PluginSet,
@@ -30,12 +30,8 @@ export class Hooks {
   ) {}
 
   having<Name extends HookName>(hook: Name): readonly PluginWith<Name>[] {
-    let chain = this.chains.get(hook);
-    if (!chain) {
-      chain = this.plugins.chainOf(hook);
-      this.chains.set(hook, chain);
-    }
-    return chain as PluginWith<Name>[];
+    this.chains[hook] ??= this.plugins.chainOf(hook);
+    return this.chains[hook] as PluginWith<Name>[];
   }
 
   /** Shows the watchdog whose page this thread is on. */

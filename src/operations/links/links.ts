@@ -24,6 +24,7 @@ import { DraglineError, UsageError } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
 import type { Cause, RobotsRecord, UrlKind } from '../../model/records.js';
 import type { Reply, RequestOptions } from '../../plugins/contract.js';
+import { offlineContext } from '../../plugins/loading/load.js';
 import type { Location } from '../../storage/location.js';
 import { LinksClient } from './client.js';
 
@@ -120,13 +121,7 @@ async function fetchLinks(plan: CrawlPlan, url: string, { location, warn }: Link
     if (!client) throw new Error('requests cannot be made from a factory; use the start hook');
     return client.side.request(wanted, options);
   };
-  const pipeline = await createPipeline({
-    settings: plan.settings,
-    online: true,
-    warn,
-    request,
-    lookUp: async () => [],
-  });
+  const pipeline = await createPipeline({ ...offlineContext(plan.settings, warn), online: true, request });
   const { hooks, urlFilter } = pipeline;
   client = new LinksClient(plan, pipeline, (origin) => storedRobots(location, origin));
   try {

@@ -47,11 +47,11 @@ function onPage(
 }
 
 const pageHook =
-  (check: (result: unknown) => unknown, timing = (result: unknown): unknown => result): Wrapper =>
+  (check: (result: unknown) => unknown): Wrapper =>
   (hook) =>
   (page: Page) =>
     onPage(page, shapes.page, (checkPage) =>
-      whenDone(timing(hook(page)), (result) => {
+      whenDone(hook(page), (result) => {
         checkPage();
         return check(result);
       }),
@@ -59,11 +59,11 @@ const pageHook =
 
 /** The hook gets a copy, so that the response can still be stored if it spoils that. */
 const exchangeHook =
-  (check: (result: unknown) => unknown, timing = (result: unknown): unknown => result): Wrapper =>
+  (check: (result: unknown) => unknown): Wrapper =>
   (hook) =>
   (exchange: Exchange, ...rest: unknown[]) => {
     const copy = checked(shapes.exchange, exchange, 'exchange');
-    return whenDone(timing(hook(copy, ...rest)), (result) => {
+    return whenDone(hook(copy, ...rest), (result) => {
       Object.assign(exchange, checked(shapes.exchange, copy, 'exchange'));
       return check(result);
     });
@@ -97,23 +97,23 @@ function resultOf(shape: Parameters<typeof checked>[0]): (result: unknown) => un
 const WRAPPERS: Record<Exclude<HookName, 'sink' | 'close'>, Wrapper> = {
   start: (hook) => () => whenDone(hook(), nothing),
   normalizeUrl: (hook) => (url: string) => {
-    const result = atOnce(hook(url));
+    const result = hook(url);
     return result === undefined || result === null ? result : checked(shapes.text, result, RESULT);
   },
   filterUrl: (hook) => (candidate: object) => {
-    const result = atOnce(hook({ ...candidate }));
+    const result = hook({ ...candidate });
     if (result === undefined || result === null || typeof result === 'boolean') return result;
     return checked(shapes.cause, result, RESULT);
   },
   score: (hook) => (url: string, share: number, page: Page) =>
     onPage(page, shapes.pageFacts, (checkPage) => {
-      const result = atOnce(hook(url, share, page));
+      const result = hook(url, share, page);
       checkPage();
       return checked(shapes.score, result, RESULT);
     }),
   beforeRequest: requestHook(nothing),
   protocol: requestHook(resultOf(orNothing(shapes.answer))),
-  received: exchangeHook(resultOf(orNothing(shapes.exchange)), atOnce),
+  received: exchangeHook(resultOf(orNothing(shapes.exchange))),
   resend: exchangeHook(resultOf(shapes.flag)),
   response: exchangeHook(resultOf(orNothing(shapes.rejection))),
   beforeParse: pageHook(nothing),
@@ -121,11 +121,10 @@ const WRAPPERS: Record<Exclude<HookName, 'sink' | 'close'>, Wrapper> = {
   extractLinks: (hook) => (page: Page) =>
     onPage(page, shapes.page, (checkPage) => whenDone(hook(page), (found) => checkedLinks(found, checkPage))),
   document: pageHook(nothing),
-  schedule: pageHook(resultOf(orNothing(shapes.seconds)), atOnce),
+  schedule: pageHook(resultOf(orNothing(shapes.seconds))),
 };
 
-/** The first five cannot be async, a sink may be slow to connect, and `close` has a limit that no plugin lifts. */
-const UNTIMED = new Set(['normalizeUrl', 'filterUrl', 'score', 'received', 'schedule', 'sink', 'close']);
+const SYNCHRONOUS = new Set(['normalizeUrl', 'filterUrl', 'score', 'received', 'schedule']);
 
 export const HOOKS: readonly string[] = [...Object.keys(WRAPPERS), 'sink', 'close'];
 
@@ -143,15 +142,18 @@ export function checkedPlugin(plugin: Plugin, context: Pick<PluginContext, 'sett
   };
   const wrappers: Record<HookName, Wrapper> = {
     ...WRAPPERS,
-    sink: (hook) => async () => checkedSink(await hook(), name, context.warn, close),
+    sink: (hook) => () => checkedSink(hook, name, context.warn, close),
     close: (hook) => () => close(`The plugin ${name}`, hook),
   };
   const hooks = Object.entries(wrappers).flatMap(([key, wrap]) => {
     const hook: unknown = Reflect.get(plugin, key);
     if (!hook) return [];
     if (typeof hook !== 'function') throw new TypeError(`its "${key}" must be a function`);
-    const timed: Hook = (...values) => withinTime(parseTimeout, () => hook.apply(plugin, values));
-    return [[key, wrap(plugin.keepsOwnTime || UNTIMED.has(key) ? hook.bind(plugin) : timed)]];
+    const call: Hook = hook.bind(plugin);
+    if (SYNCHRONOUS.has(key)) return [[key, wrap((...values) => atOnce(call(...values)))]];
+    // A sink may be slow to connect, and `close` has a limit that no plugin lifts.
+    if (plugin.keepsOwnTime || key === 'sink' || key === 'close') return [[key, wrap(call)]];
+    return [[key, wrap((...values) => withinTime(parseTimeout, () => call(...values)))]];
   });
   return { ...checked(shapes.plugin, plugin, 'plugin'), ...Object.fromEntries(hooks) };
 }

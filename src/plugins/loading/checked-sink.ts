@@ -10,20 +10,23 @@ function checkedRefusals(result: unknown, sent: ReadonlySet<number>): Refusal[] 
   return given;
 }
 
-/** Wraps what a plugin's `sink` hook gave. */
+/** Opens a plugin's sink at its first batch, so that one which cannot connect yet is tried again like any other. */
 export function checkedSink(
-  given: unknown,
+  create: () => unknown,
   name: string,
   warn: (message: string) => void,
   close: (what: string, work: () => unknown) => Promise<void>,
 ): Sink {
-  const sink = given as Sink;
-  if (typeof sink?.write !== 'function')
+  let sink: Sink | undefined;
+  const open = async (): Promise<Sink> => {
+    sink ??= (await create()) as Sink | undefined;
+    if (typeof sink?.write === 'function') return sink;
     throw new DraglineError('the plugin\'s "sink" must return an object with a "write" function');
+  };
   return {
     async write(batch) {
       const sent = new Set([...batch.upserts, ...batch.deletes].map(({ urlId }) => urlId));
-      const result: unknown = await sink.write(batch);
+      const result: unknown = await (await open()).write(batch);
       try {
         return checkedRefusals(result, sent);
       } catch (error) {
@@ -33,7 +36,7 @@ export function checkedSink(
         return [...sent].map((urlId) => ({ urlId, reason }));
       }
     },
-    commit: async () => sink.commit?.(),
-    close: () => close(`The sink of the plugin ${name}`, () => sink.close?.()),
+    commit: async () => (await open()).commit?.(),
+    close: () => close(`The sink of the plugin ${name}`, () => sink?.close?.()),
   };
 }

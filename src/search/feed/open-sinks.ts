@@ -1,9 +1,7 @@
 // The sinks that the settings name: search servers, and those of plugins.
 import type { Settings } from '../../config/schema.js';
 import { UsageError } from '../../model/errors.js';
-import type { Plugin } from '../../plugins/contract.js';
 import { loadUserPlugins, offlineContext } from '../../plugins/loading/load.js';
-import type { Sink } from '../../plugins/sink.js';
 import { fieldMapper } from '../servers/field-mapping.js';
 import { OpenSearchSink } from '../servers/opensearch.js';
 import { REMOTE_SINKS, type RemoteName, type RemoteSettings, Server } from '../servers/server.js';
@@ -34,28 +32,15 @@ function remoteTarget(name: RemoteName, remote: RemoteSettings, settings: Settin
   };
 }
 
-/** Opens the sink at its first batch, so that one which cannot connect yet is tried again like any other. */
-function pluginTarget(plugin: Plugin): SinkTarget {
-  let opened: Sink | undefined;
-  const open = async (): Promise<Sink> => {
-    opened ??= (await plugin.sink?.()) as Sink;
-    return opened;
-  };
-  const sink: Sink = {
-    write: async (batch) => (await open()).write(batch),
-    commit: async () => (await open()).commit?.(),
-    close: async () => opened?.close?.(),
-  };
-  return { name: plugin.name, sink, batchSize: PLUGIN_BATCH_SIZE, identity: null };
-}
-
 export async function openSinks(settings: Settings, warn: Warn): Promise<Sinks> {
   const plugins = await loadUserPlugins(settings, offlineContext(settings, warn));
-  const ofPlugins = plugins.filter((plugin) => plugin.sink).map(pluginTarget);
+  const ofPlugins: SinkTarget[] = [];
   const taken = new Set<string>([EMBEDDED, ...REMOTE_SINKS]);
-  for (const { name } of ofPlugins) {
+  for (const { name, sink } of plugins) {
+    if (!sink) continue;
     if (taken.has(name)) throw new UsageError(`the sink "${name}" needs a plugin name that no other index has.`);
     taken.add(name);
+    ofPlugins.push({ name, sink: await sink(), batchSize: PLUGIN_BATCH_SIZE, identity: null });
   }
   const remote = REMOTE_SINKS.flatMap((name) =>
     settings[name] ? remoteTarget(name, settings[name], settings, warn) : [],
