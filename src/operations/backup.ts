@@ -1,6 +1,6 @@
 // Copies a crawl into a new crawl folder. It takes no lock, so a crawl or a compaction may go on meanwhile.
 import { existsSync } from 'node:fs';
-import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { isStagedName, StagedFolder } from '../formats/warc/staged-folder.js';
@@ -9,7 +9,7 @@ import type { SegmentRecord } from '../model/records.js';
 import { COPY_MARK } from '../storage/copy-crawl.js';
 import { chunksOf } from '../storage/segments/copy.js';
 import { unknownSegments } from '../storage/segments/inventory.js';
-import { LocalSegments } from '../storage/segments/local.js';
+import { LocalSegments, syncFolder, withFile } from '../storage/segments/local.js';
 import { committedBytesOf, sealCopiedSegments, segmentRows } from '../storage/segments/rows.js';
 import { openStorage, type Storage } from '../storage/storage.js';
 
@@ -31,21 +31,6 @@ interface Snapshot {
   captures: number;
 }
 
-async function withSyncedFile(path: string, flags: string, work?: (file: FileHandle) => Promise<void>): Promise<void> {
-  const file = await open(path, flags);
-  try {
-    await work?.(file);
-    await file.sync();
-  } finally {
-    await file.close();
-  }
-}
-
-/** Windows cannot open a directory, and needs no such sync. */
-async function syncFolders(...paths: string[]): Promise<void> {
-  if (process.platform !== 'win32') for (const path of paths) await withSyncedFile(path, 'r');
-}
-
 class Backup {
   private readonly files: LocalSegments;
 
@@ -65,7 +50,7 @@ class Backup {
     while (!(await this.copySegments(snapshot.rows)));
     const wanted = new Set(snapshot.rows.map(({ id }) => id));
     for (const id of await this.files.list()) if (!wanted.has(id)) await this.files.remove(id);
-    await syncFolders(join(this.dir, 'segments'), this.dir);
+    for (const folder of [join(this.dir, 'segments'), this.dir]) await syncFolder(folder);
     return snapshot;
   }
 
@@ -73,7 +58,7 @@ class Backup {
     const path = join(this.dir, 'crawl.db');
     await rm(path, { force: true });
     await this.source.copyDatabase(path);
-    await withSyncedFile(path, 'r+');
+    await withFile(path, 'r+', (file) => file.sync());
     const copy = await openStorage({ type: 'folder', dir: this.dir });
     try {
       await copy.database.write(sealCopiedSegments);
@@ -103,7 +88,7 @@ class Backup {
   }
 
   private copySegment({ id, committedBytes }: SegmentRecord, progress: (bytes: number) => void): Promise<void> {
-    return withSyncedFile(this.files.locate(id), 'a', async (file) => {
+    return withFile(this.files.locate(id), 'a', async (file) => {
       let { size } = await file.stat();
       for await (const chunk of chunksOf(this.source.segments, id, committedBytes, size)) {
         await file.appendFile(chunk);
@@ -112,6 +97,7 @@ class Backup {
         await setImmediate();
         this.options.signal?.throwIfAborted();
       }
+      await file.sync();
     });
   }
 }
@@ -139,7 +125,7 @@ export async function backUpCrawl(storage: Storage, path: string, options: Backu
     options.signal?.throwIfAborted();
     await requireFree(path);
     folder.publish();
-    await syncFolders(dirname(folder.stagedPath));
+    await syncFolder(dirname(folder.stagedPath));
     return { captures, segments: rows.length, bytes: committedBytesOf(rows), unknownFiles };
   } catch (error) {
     folder?.discard();

@@ -1,6 +1,12 @@
 // Keyset paging: a long result is read in short statements, so it needs little memory and holds no writer up.
 import type { Reads, SqlParameter } from './database.js';
 
+/** One page of a list that a user leafs through. */
+export interface Paging {
+  cursor: number;
+  limit: number;
+}
+
 /**
  * `sql` orders by a unique key, and has no LIMIT. `parametersAfter` gives the parameters that start it behind the last
  * row so far. No slice is empty, and rows may be changed or deleted between slices.

@@ -1,8 +1,8 @@
 import type { UrlRecord } from '../../model/records.js';
 import { followRedirects, withAliases } from '../../storage/queries/redirects.js';
-import { brokenUrls } from '../../storage/queries/reports.js';
+import { brokenUrls, lastIdOf, type Slice } from '../../storage/queries/reports.js';
 import { findReferrers, type Referrers } from './referrers.js';
-import { lastIdOf, type ReportSource, type Slice, type SliceQuery } from './source.js';
+import type { ReportSource, SliceQuery } from './source.js';
 
 export interface BrokenRow extends Referrers {
   url: string;

@@ -1,17 +1,8 @@
 // The reports. A new one is an entry here, with its query in storage/queries/reports.ts.
-import {
-  type ChangeRow,
-  changeRows,
-  type SkippedRow,
-  skippedRows,
-  type TrapRow,
-  trapRows,
-} from '../../storage/queries/reports.js';
+import { changes, duplicates, redirects, skipped, traps } from '../../storage/queries/reports.js';
 import { type BrokenRow, brokenLinks } from './broken.js';
-import { duplicates } from './duplicates.js';
 import { orphans } from './orphans.js';
-import { redirects } from './redirects.js';
-import { listing, type SliceReader } from './source.js';
+import type { SliceReader } from './source.js';
 
 export type Cell = string | number | null;
 
@@ -56,13 +47,13 @@ const DEFINITIONS = {
     lines: (row) => [[row.reason, row.url, row.original]],
   }),
   skipped: define({
-    read: listing<SkippedRow>(skippedRows),
+    read: skipped,
     nouns: ['skipped URL', 'skipped URLs'],
     columns: ['reason', 'url', 'detail', 'referrer'],
     lines: (row) => [[row.reason, row.url, row.detail, row.referrer]],
   }),
   traps: define({
-    read: listing<TrapRow>(trapRows),
+    read: traps,
     nouns: ['trap', 'traps'],
     columns: ['count', 'pattern', 'url'],
     lines: (row) => [[row.count, row.pattern, row.url]],
@@ -74,7 +65,7 @@ const DEFINITIONS = {
     lines: (row) => [[row.state, row.status, row.url, row.title]],
   }),
   changes: define({
-    read: listing<ChangeRow>(changeRows),
+    read: changes,
     nouns: ['change', 'changes'],
     columns: ['change', 'url', 'title'],
     lines: (row) => [[row.change, row.url, row.title]],

@@ -1,7 +1,7 @@
 import type { UrlRecord, UrlState } from '../../model/records.js';
 import { withAliases } from '../../storage/queries/redirects.js';
-import { livePageIds, sitemapUrls } from '../../storage/queries/reports.js';
-import { lastIdOf, type ReportSource, type Slice, type SliceQuery } from './source.js';
+import { lastIdOf, livePageIds, type Slice, sitemapUrls } from '../../storage/queries/reports.js';
+import type { ReportSource, SliceQuery } from './source.js';
 
 export interface OrphanRow {
   url: string;

@@ -4,21 +4,15 @@ import { decodeContent } from '../../formats/media/content-coding.js';
 import type { ParsedDocument } from '../../model/document.js';
 import { DraglineError } from '../../model/errors.js';
 import { headerValue } from '../../model/headers.js';
-import type { Capture, UrlKind, UrlState } from '../../model/records.js';
+import type { Capture, UrlRecord, UrlState } from '../../model/records.js';
 import { type LinkGraph, storedLinks } from '../../storage/graph/link-graph.js';
 import { latestCaptures } from '../../storage/queries/captures.js';
 import { readDocumentText, readExchange } from '../../storage/segments/captures.js';
+import type { Paging } from '../../storage/slices.js';
 import type { Storage } from '../../storage/storage.js';
 import type { KnownUrl } from '../../storage/store/reader.js';
 
-export interface PageView {
-  id: number;
-  url: string;
-  kind: UrlKind;
-  state: UrlState;
-  reason: string | null;
-  detail: string | null;
-  depth: number;
+export interface PageView extends Pick<UrlRecord, 'id' | 'url' | 'kind' | 'state' | 'reason' | 'detail' | 'depth'> {
   status: number | null;
   /** The capture that `document` was read from. */
   capture: number | null;
@@ -47,11 +41,6 @@ export interface LinkList {
   total: number;
   rows: PageLink[];
   next: number | null;
-}
-
-export interface Paging {
-  cursor: number;
-  limit: number;
 }
 
 const MAX_TEXT_LENGTH = 100_000;
@@ -86,11 +75,8 @@ export async function viewPage({ reader, segments }: Storage, { record, visit, c
 const nextOf = (total: number, { cursor, limit }: Paging): number | null =>
   cursor + limit < total ? cursor + limit : null;
 
-export async function linksOut(
-  { reader, segments }: Storage,
-  { capture }: KnownUrl,
-  paging: Paging,
-): Promise<LinkList> {
+export async function linksOut(source: Storage, { capture }: KnownUrl, paging: Paging): Promise<LinkList> {
+  const { reader, segments } = source;
   const links = (capture?.documentBytes && (await storedLinks(segments, capture))) || [];
   const shown = links.slice(paging.cursor, paging.cursor + paging.limit);
   const records = new Map((await reader.lookUp(shown.map(({ url }) => url))).map((record) => [record.url, record]));

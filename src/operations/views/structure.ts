@@ -10,6 +10,7 @@ import {
   statesCapturedAfter,
   urlsBetween,
 } from '../../storage/queries/url-states.js';
+import type { Paging } from '../../storage/slices.js';
 import { readCounters } from '../../storage/store/tally.js';
 import { type FolderSummary, FolderTree, GROUPS, type Group, groupOf } from './structure-tree.js';
 
@@ -65,7 +66,7 @@ export class Structure {
   async list(
     path: string,
     group: Group | undefined,
-    { cursor, limit }: { cursor: number; limit: number },
+    { cursor, limit }: Paging,
   ): Promise<{ rows: ListedUrl[]; next: number | null }> {
     const ancestor = this.tree.find(path);
     const wanted = group && GROUPS.indexOf(group) + 1;

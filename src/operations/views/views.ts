@@ -2,20 +2,12 @@
 
 import type { LinkGraph } from '../../storage/graph/link-graph.js';
 import { type HostOrder, HostTable } from '../../storage/queries/hosts.js';
+import type { Paging } from '../../storage/slices.js';
 import type { Storage } from '../../storage/storage.js';
 import type { KnownUrl } from '../../storage/store/reader.js';
 import { totalsOf } from '../status.js';
 import { type QueueSample, QueueSeries, type Throughput, ThroughputSeries } from './activity.js';
-import {
-  type LinkList,
-  linksIn,
-  linksOut,
-  type PageView,
-  type Paging,
-  type StoredBody,
-  storedBody,
-  viewPage,
-} from './page-view.js';
+import { type LinkList, linksIn, linksOut, type PageView, type StoredBody, storedBody, viewPage } from './page-view.js';
 import { Structure, type StructureView } from './structure.js';
 import type { Group } from './structure-tree.js';
 

@@ -2,7 +2,7 @@
 
 import type { HostRecord } from '../../model/records.js';
 import type { Reads } from '../database.js';
-import { scan } from '../slices.js';
+import { type Paging, scan } from '../slices.js';
 
 export const HOST_ORDERS = ['fetched', 'queued', 'failed', 'known', 'discovery'] as const;
 export type HostOrder = (typeof HOST_ORDERS)[number];
@@ -20,10 +20,7 @@ export class HostTable {
   constructor(private readonly database: Reads) {}
 
   /** The counts are always current. Only `discovery` order reaches past the first thousand hosts. */
-  async list(
-    order: HostOrder,
-    { cursor, limit }: { cursor: number; limit: number },
-  ): Promise<{ rows: HostRow[]; next: number | null }> {
+  async list(order: HostOrder, { cursor, limit }: Paging): Promise<{ rows: HostRow[]; next: number | null }> {
     if (order === 'discovery') {
       const sql = `SELECT ${COLUMNS} FROM host WHERE id >= ? ORDER BY id LIMIT ?`;
       const rows = await this.database.all<HostRow>(sql, [cursor, limit + 1]);

@@ -1,9 +1,9 @@
 // The queries of the reports. Each takes a slice of the URLs, in order of discovery.
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
-import type { CapturePosition, Change, UrlRecord, Visit } from '../../model/records.js';
+import type { CapturePosition, Change, UrlRecord, UrlState, Visit } from '../../model/records.js';
 import type { Reads, SqlParameter } from '../database.js';
 import { readCounters } from '../store/tally.js';
-import { REDIRECTED } from './redirects.js';
+import { followRedirects, REDIRECTED, type RedirectChain } from './redirects.js';
 
 export interface UrlRange {
   /** The number of the last URL that was looked at, or -1. */
@@ -11,6 +11,18 @@ export interface UrlRange {
   limit: number;
 }
 
+/** It may have no rows and still not be the last. */
+export interface Slice<Row> {
+  rows: (Row & { id: number })[];
+  /** Null at the end. */
+  lastId: number | null;
+}
+
+export const lastIdOf = (candidates: readonly { id: number }[], limit: number): number | null =>
+  candidates[limit - 1]?.id ?? null;
+const sliceOf = <Row extends { id: number }>(rows: Row[], limit: number) => ({ rows, lastId: lastIdOf(rows, limit) });
+
+type Crawl = { database: Reads };
 type Rows<Row> = Promise<(Row & { id: number })[]>;
 
 const VISITED = 'visit v JOIN url u ON u.id = v.url_id';
@@ -66,28 +78,49 @@ export async function brokenUrls(database: Reads, range: UrlRange): Rows<UrlReco
     .slice(0, range.limit);
 }
 
-export function redirectingUrls(database: Reads, range: UrlRange): Rows<{ url: string; status: number | null }> {
-  return visitsWhere(database, range, `SELECT u.id, u.url, v.status FROM ${REDIRECTED} AND u.guess = 0`);
+export interface RedirectRow extends RedirectChain {
+  url: string;
+  status: number | null;
+  /** Where the chain ends, and what became of that. */
+  target: string;
+  targetState: UrlState;
+  targetStatus: number | null;
+}
+
+export async function redirects({ database }: Crawl, range: UrlRange): Promise<Slice<RedirectRow>> {
+  const query = `SELECT u.id, u.url, v.status FROM ${REDIRECTED} AND u.guess = 0`;
+  const starts = await visitsWhere<{ url: string; status: number | null }>(database, range, query);
+  const urls = starts.map((start) => start.url);
+  const chains = await followRedirects(database, urls);
+  const rows = starts.flatMap((start, i) => {
+    const [chain, end] = [chains[i], chains[i]?.hops.at(-1)];
+    return chain && end
+      ? { ...start, target: end.url, targetState: end.state, targetStatus: end.status, ...chain }
+      : [];
+  });
+  return { rows, lastId: lastIdOf(starts, range.limit) };
 }
 
 export interface SkippedRow {
+  id: number;
   url: string;
   reason: string;
   detail: string | null;
   referrer: string | null;
 }
 
-export function skippedRows(
-  database: Reads,
-  { afterId, limit, reason }: UrlRange & { reason?: string | undefined },
-): Rows<SkippedRow> {
+export async function skipped({ database }: Crawl, range: UrlRange & { reason?: string | undefined }) {
+  const { afterId, limit, reason } = range;
   const sql = `SELECT u.id, u.url, coalesce(u.reason, '') AS reason, u.detail,
       (SELECT r.url FROM url r WHERE r.id = u.referrer_id) AS referrer
     FROM url u WHERE u.id > ? AND u.state = 'skipped' ${reason === undefined ? '' : 'AND u.reason = ?'} ORDER BY u.id LIMIT ?`;
-  return database.all(sql, reason === undefined ? [afterId, limit] : [afterId, reason, limit]);
+  const values = reason === undefined ? [afterId, limit] : [afterId, reason, limit];
+  return sliceOf(await database.all<SkippedRow>(sql, values), limit);
 }
 
 export interface TrapRow {
+  /** That of its first URL. */
+  id: number;
   pattern: string;
   /** URLs that were cut off. */
   count: number;
@@ -95,29 +128,23 @@ export interface TrapRow {
   url: string;
 }
 
-/** A group's number is that of its first URL. */
-export async function trapRows(database: Reads, { afterId, limit }: UrlRange): Rows<TrapRow> {
-  if (!(await readCounters(database))['skip:trap']) return [];
+export async function traps({ database }: Crawl, { afterId, limit }: UrlRange): Promise<Slice<TrapRow>> {
+  if (!(await readCounters(database))['skip:trap']) return { rows: [], lastId: null };
   const sql = `SELECT t.id, coalesce(t.detail, '') AS pattern, t.count, u.url
     FROM (SELECT min(id) AS id, detail, count(*) AS count FROM url
       WHERE state = 'skipped' AND reason = 'trap' GROUP BY detail) t
     JOIN url u ON u.id = t.id WHERE t.id > ? ORDER BY t.id LIMIT ?`;
-  return database.all(sql, [afterId, limit]);
-}
-
-export interface ChangeRow {
-  url: string;
-  change: Change;
-  title: string | null;
-  changedAt: string;
+  return sliceOf(await database.all<TrapRow>(sql, [afterId, limit]), limit);
 }
 
 /** What the latest run changed. */
-export async function changeRows(database: Reads, range: UrlRange): Rows<ChangeRow> {
+export async function changes({ database }: Crawl, range: UrlRange) {
   const query = `SELECT u.id, u.url, v.change, v.title, v.changed_at FROM ${VISITED}
     WHERE v.change_run = (SELECT max(id) FROM run) AND u.kind NOT IN ('script', 'sitemap')`;
-  const rows = await visitsWhere<Omit<ChangeRow, 'changedAt'> & { changedAt: number }>(database, range, query);
-  return rows.map((row) => ({ ...row, changedAt: new Date(row.changedAt).toISOString() }));
+  type Row = { url: string; change: Change; title: string | null; changedAt: number };
+  const found = await visitsWhere<Row>(database, range, query);
+  const rows = found.map((row) => ({ ...row, changedAt: new Date(row.changedAt).toISOString() }));
+  return sliceOf(rows, range.limit);
 }
 
 export interface Original {
@@ -152,10 +179,13 @@ export async function originalsOf(database: Reads, pages: readonly Folded[]): Pr
 }
 
 /** The pages that could be indexed and are not. */
-export function foldedPages(database: Reads, range: UrlRange): Rows<Folded & { url: string }> {
+export async function duplicates({ database }: Crawl, range: UrlRange): Promise<Slice<Original & { url: string }>> {
   const query = `SELECT u.id, u.url, v.canonical, v.canonical_ignored, v.signature FROM ${VISITED}
     WHERE v.exclusion IS NULL AND v.index_state <> 'in'`;
-  return visitsWhere(database, range, query);
+  const pages = await visitsWhere<Folded & { url: string }>(database, range, query);
+  const originals = await originalsOf(database, pages);
+  const rows = pages.flatMap(({ id, url }, i) => (originals[i] ? { id, url, ...originals[i] } : []));
+  return { rows, lastId: lastIdOf(pages, range.limit) };
 }
 
 /** The URLs that a sitemap lists, less seeds and skipped ones. */

@@ -1,5 +1,5 @@
 // The states of URLs, for the picture of a crawl's structure.
-import type { UrlRecord, UrlState } from '../../model/records.js';
+import type { UrlRecord, Visit } from '../../model/records.js';
 import type { Reads } from '../database.js';
 
 export type StateRow = Pick<UrlRecord, 'id' | 'state' | 'guess'>;
@@ -20,14 +20,7 @@ export function statesCapturedAfter(database: Reads, captureId: number, limit: n
   return database.all<StateRow & { captureId: number }>(sql, [captureId, limit]);
 }
 
-export interface ListedUrl {
-  url: string;
-  state: UrlState;
-  status: number | null;
-  title: string | null;
-  reason: string | null;
-  detail: string | null;
-}
+export type ListedUrl = Pick<UrlRecord, 'url' | 'state' | 'reason' | 'detail'> & Pick<Visit, 'status' | 'title'>;
 
 export function listedUrls(database: Reads, ids: readonly number[]): Promise<ListedUrl[]> {
   const sql = `SELECT u.url, u.state, v.status, v.title, u.reason, u.detail

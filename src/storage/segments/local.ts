@@ -22,13 +22,18 @@ export class NoSegmentsError extends DraglineError {
   }
 }
 
-async function withFile(path: string, flags: string, work: (file: FileHandle) => Promise<void>): Promise<void> {
+export async function withFile(path: string, flags: string, work: (file: FileHandle) => Promise<void>): Promise<void> {
   const file = await open(path, flags);
   try {
     await work(file);
   } finally {
     await file.close();
   }
+}
+
+/** Makes its entries durable. Windows cannot open a directory, and needs no such sync. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform !== 'win32') await withFile(path, 'r', (folder) => folder.sync());
 }
 
 async function writeAll(file: FileHandle, parts: readonly Uint8Array[]): Promise<void> {
@@ -58,8 +63,7 @@ export class LocalSegments implements SegmentStore {
     };
     await mkdir(this.folder, { recursive: true }).catch(explain);
     const file = await open(path, 'wx').catch(explain);
-    // The directory entry has to be as durable as the bytes. Windows cannot open a directory, and needs no such sync.
-    if (process.platform !== 'win32') await withFile(this.folder, 'r', (folder) => folder.sync()).catch(explain);
+    await syncFolder(this.folder).catch(explain);
     return {
       append: (parts) =>
         writeAll(file, parts)

@@ -2,6 +2,7 @@
 
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Discovery } from '../../model/batch.js';
+import { outlinksOf, unpackTargets } from '../graph/outlinks.js';
 import { laterSighting } from '../policy/sighting.js';
 import type { StatePolicy } from './crawl-store.js';
 import type { Entry, WorkingSet } from './working-set.js';
@@ -12,11 +13,10 @@ const SOURCE_SLICE = 100;
 /** By fingerprint, the least depth at which these pages lead to a URL, and the page that does. */
 async function targetsOf(set: WorkingSet, sources: Entry[]): Promise<Map<number, { depth: number; id: number }>> {
   await set.loadVisits(sources);
-  const rows = await set.statements.all<{ urlId: number; targets: Uint8Array }>(
-    'SELECT url_id, targets FROM outlinks WHERE url_id IN ?',
-    [sources.map(({ record }) => record.id)],
+  const ids = sources.map(({ record }) => record.id);
+  const linksOf = new Map(
+    (await outlinksOf(set.statements, ids)).map((row) => [row.urlId, unpackTargets(row.targets)]),
   );
-  const linksOf = new Map(rows.map(({ urlId, targets }) => [urlId, new Float64Array(Uint8Array.from(targets).buffer)]));
   const nearest = new Map<number, { depth: number; id: number }>();
   for (const { record, visit } of sources) {
     const redirect = visit?.redirectTo;

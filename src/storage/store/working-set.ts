@@ -1,6 +1,6 @@
 import { fingerprintOf, partitionOf } from '../../formats/url/fingerprint.js';
 import type { HostRecord, UrlRecord, Visit } from '../../model/records.js';
-import type { Reads, Statements } from '../database.js';
+import type { Reads, SqlParameter, Statements } from '../database.js';
 import type { UrlHistory } from '../policy/next-state.js';
 import { Tally } from './tally.js';
 
@@ -65,7 +65,7 @@ export class WorkingSet {
   }
 
   /** Loads the URLs that a condition selects. Those that are here already keep their changes. */
-  async load(condition: string, parameters: Parameters<Statements['all']>[1]): Promise<Entry[]> {
+  async load(condition: string, parameters: readonly SqlParameter[]): Promise<Entry[]> {
     const records = await this.statements.all<UrlRecord>(`SELECT * FROM url WHERE ${condition}`, parameters);
     return records.map(
       (record) =>
@@ -90,7 +90,7 @@ export class WorkingSet {
   }
 
   /** Loads the URLs whose stored visit meets a condition, with their visits. */
-  async loadVisited(condition: string, parameters: Parameters<Statements['all']>[1]): Promise<Entry[]> {
+  async loadVisited(condition: string, parameters: readonly SqlParameter[]): Promise<Entry[]> {
     const visits = await this.statements.all<Visit>(`SELECT * FROM visit WHERE ${condition}`, parameters);
     await this.loadIds(visits.map((visit) => visit.urlId));
     this.attach(visits.filter((visit) => this.byId.get(visit.urlId)?.storedVisit === undefined));
