@@ -12,9 +12,9 @@ import type { CopyProgress } from './operations/compact/rewrite.js';
 import type { DumpRequest } from './operations/dump/dump.js';
 import type { DumpSource } from './operations/dump/sources.js';
 import type { Watcher } from './operations/export/batches.js';
-import type { ExportRequest } from './operations/export/export-crawl.js';
+import type { ExportRequest } from './operations/export/export.js';
 import type { ImportOptions } from './operations/import.js';
-import type { FillOptions, IndexOptions } from './operations/index-crawl.js';
+import type { FillOptions, IndexOptions } from './operations/indexing.js';
 import type { LinksOptions } from './operations/links/links.js';
 import { type CrawledPage, readPages } from './operations/page-rows.js';
 import type { RemoveOptions } from './operations/remove.js';
@@ -227,7 +227,7 @@ export class OpenCrawl implements Crawl {
   }
 
   async export(request: ExportRequest, watcher: Watcher) {
-    const { exportCrawl } = await import('./operations/export/export-crawl.js');
+    const { exportCrawl } = await import('./operations/export/export.js');
     return exportCrawl(await this.storage(), await this.currentSettings(), request, watcher);
   }
 
@@ -260,7 +260,7 @@ export class OpenCrawl implements Crawl {
   }
 
   async index(options: Own<IndexOptions>) {
-    const { indexCrawl } = await import('./operations/index-crawl.js');
+    const { indexCrawl } = await import('./operations/indexing.js');
     return this.locked(({ storage, search }) =>
       indexCrawl(storage, this.given, search, { ...options, warn: this.warn }),
     );
@@ -275,7 +275,7 @@ export class OpenCrawl implements Crawl {
   }
 
   async sendBoosts(options: Own<FillOptions>) {
-    const { sendBoosts } = await import('./operations/index-crawl.js');
+    const { sendBoosts } = await import('./operations/indexing.js');
     const settings = await this.currentSettings();
     return this.locked(({ storage }) => sendBoosts(storage, settings, { ...options, warn: this.warn }));
   }

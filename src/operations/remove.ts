@@ -5,7 +5,7 @@ import { placeKey, REMOVED, type Removal } from '../storage/policy/removal.js';
 import { isPublished } from '../storage/policy/revision.js';
 import { listedUnder, readRemovals, remove, undoRemovals, urlsReached } from '../storage/publishing/removals.js';
 import type { Storage } from '../storage/storage.js';
-import { fillIndexes } from './index-crawl.js';
+import { fillIndexes } from './indexing.js';
 import type { UrlExplainer } from './reports/why.js';
 
 export interface RemoveOptions {

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, DraglineError, messageOf } from '../model/errors.js';
 
-const FOLDER_FAULTS: Record<string, string> = {
+const FAULTS: Record<string, string> = {
   EACCES: 'permission denied',
   EPERM: 'permission denied',
   EROFS: 'the file system is read-only',
@@ -12,6 +12,9 @@ const FOLDER_FAULTS: Record<string, string> = {
   ENOSPC: 'the disk is full',
 };
 
+/** Why a file or folder cannot be written, in plain words. */
+export const writeFaultOf = (error: unknown): string => FAULTS[codeOf(error) ?? ''] ?? messageOf(error);
+
 export function prepareFolder(dir: string): void {
   try {
     // Node's recursive mkdir spins for ever in a file system, such as /proc, that refuses with ENOENT.
@@ -20,8 +23,6 @@ export function prepareFolder(dir: string): void {
     accessSync(dir, constants.W_OK);
   } catch (error) {
     if (error instanceof DraglineError) throw error;
-    throw new DraglineError(
-      `Cannot write to the folder ${dir}: ${FOLDER_FAULTS[codeOf(error) ?? ''] ?? messageOf(error)}.`,
-    );
+    throw new DraglineError(`Cannot write to the folder ${dir}: ${writeFaultOf(error)}.`);
   }
 }

@@ -17,10 +17,11 @@ import { segmentName } from '../../storage/segments/segment-store.js';
 import { currentSettings } from '../../storage/settings.js';
 import { SqliteDatabase } from '../../storage/sqlite/database.js';
 import type { Storage } from '../../storage/storage.js';
+import { withLock } from '../../storage/storage.js';
 import { dropSupersededCaptures, supersededCaptures } from '../../storage/store/capture-upkeep.js';
 import { deleteMeta } from '../../storage/store/meta.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
-import { fillIndexes } from '../index-crawl.js';
+import { fillIndexes } from '../indexing.js';
 import { type SegmentSurvey, sizeFlaw, surveySegments } from '../verify/records.js';
 import { dropDamage, requireSoundCapture } from '../verify/repair.js';
 import type { VerifyTotals, VerifyWatcher } from '../verify/verify.js';
@@ -68,8 +69,7 @@ export async function compactCrawl(
   progress: { dropped(captures: number): void; copied: CopyProgress },
 ): Promise<CompactSummary> {
   const { database, segments } = storage;
-  const lock = await storage.lock();
-  try {
+  return withLock(storage, async () => {
     await sealSegments(new SqlCrawlStore(database), segments);
     // A superseded capture may be the last good copy of a page.
     for (const survey of await surveySegments(storage)) {
@@ -82,15 +82,9 @@ export async function compactCrawl(
     const droppedCaptures = await dropSuperseded(storage, progress.dropped);
     const rewrittenSegments = await rewriteSegments(storage, progress.copied);
     if (await storage.reader.meta(UNERASED)) await eraseRemnants(storage);
-    return {
-      droppedCaptures,
-      rewrittenSegments,
-      bytesBefore,
-      bytesAfter: committedBytesOf(await segmentRows(database)),
-    };
-  } finally {
-    await lock.release();
-  }
+    const bytesAfter = committedBytesOf(await segmentRows(database));
+    return { droppedCaptures, rewrittenSegments, bytesBefore, bytesAfter };
+  });
 }
 
 /** Copies a damaged segment as it is, since other tools or `import` may get more out of it. Returns the copy's path. */
@@ -121,18 +115,19 @@ export async function repairCrawl(
   acceptsLoss = false,
 ): Promise<VerifyTotals & { queuedPages: number; rewrittenSegments: number; keptFiles: string[] }> {
   const { order, schedule } = await currentSettings(storage);
-  const lock = await storage.lock(acceptsLoss);
-  try {
-    if (!acceptsLoss) await requireSoundCapture(storage);
-    const totals = await dropDamage(storage, { order, schedule, rounds: false }, watcher);
-    const keptFiles: string[] = [];
-    const rewrittenSegments = await rewriteSegments(storage, copied, async (survey) => {
-      const path = await setAside(storage, survey);
-      if (path) keptFiles.push(path);
-    });
-    await sealSegments(new SqlCrawlStore(storage.database), storage.segments);
-    return { ...totals, rewrittenSegments, keptFiles };
-  } finally {
-    await lock.release();
-  }
+  return withLock(
+    storage,
+    async () => {
+      if (!acceptsLoss) await requireSoundCapture(storage);
+      const totals = await dropDamage(storage, { order, schedule, rounds: false }, watcher);
+      const keptFiles: string[] = [];
+      const rewrittenSegments = await rewriteSegments(storage, copied, async (survey) => {
+        const path = await setAside(storage, survey);
+        if (path) keptFiles.push(path);
+      });
+      await sealSegments(new SqlCrawlStore(storage.database), storage.segments);
+      return { ...totals, rewrittenSegments, keptFiles };
+    },
+    acceptsLoss,
+  );
 }

@@ -1,11 +1,13 @@
 // Where an export goes. A file takes its name only when it is whole.
+
 import { once } from 'node:events';
 import { createWriteStream, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { makeFolder, StagedFile } from '../../formats/warc/staged-file.js';
 import { StagedFolder } from '../../formats/warc/staged-folder.js';
-import { codeOf, DraglineError, messageOf, UsageError } from '../../model/errors.js';
+import { DraglineError, UsageError } from '../../model/errors.js';
+import { writeFaultOf } from '../../storage/folders.js';
 
 export interface Output {
   /** Nobody sees what was written before `finish`. */
@@ -16,20 +18,11 @@ export interface Output {
   discard(): void;
 }
 
-const FAULTS: Record<string, string> = {
-  EACCES: 'permission denied',
-  EROFS: 'the file system is read-only',
-  ENOTDIR: 'part of its path is a file',
-  ENOENT: 'it cannot be created there',
-  ENOSPC: 'the disk is full',
-};
-
 function explained<Value>(path: string, work: () => Value): Value {
   try {
     return work();
   } catch (error) {
-    const cause = FAULTS[codeOf(error) ?? ''] ?? messageOf(error);
-    throw new DraglineError(`Cannot write ${path}: ${cause}.`, { cause: error });
+    throw new DraglineError(`Cannot write ${path}: ${writeFaultOf(error)}.`, { cause: error });
   }
 }
 

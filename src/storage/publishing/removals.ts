@@ -3,7 +3,7 @@
 import { fingerprintRange, hostNameOf } from '../../formats/url/fingerprint.js';
 import type { Discovery } from '../../model/batch.js';
 import type { Capture, UrlRecord } from '../../model/records.js';
-import type { Database, Statements } from '../database.js';
+import type { Database, Reads, Statements } from '../database.js';
 import { asRemoved, queued } from '../policy/next-state.js';
 import { placeKey, REMOVED, type Removal, Removals } from '../policy/removal.js';
 import { sideCaptures } from '../queries/captures.js';
@@ -15,14 +15,12 @@ import { nextId, WorkingSet } from '../store/working-set.js';
 import { appendToOutbox, settleIndex } from './index-membership.js';
 import { readChains } from './representatives.js';
 
-type Reader = Pick<Statements, 'all'>;
-
 /** The name in `meta` of the mark that tells `compact` to clear the databases' free space too. */
 export const UNERASED = 'unerased';
 
 const siteOf = ({ url }: { url: string }): string => hostNameOf(`http://${placeKey(url)}`);
 
-export function readRemovals(database: Reader): Promise<Removal[]> {
+export function readRemovals(database: Reads): Promise<Removal[]> {
   return database.all('SELECT url, reach FROM removal ORDER BY id');
 }
 
@@ -37,7 +35,7 @@ export async function skippingRemoved(statements: Statements, discoveries: Disco
 }
 
 /** The known URLs that these removals reach. */
-export async function* urlsReached(database: Reader, rows: readonly Removal[]): AsyncGenerator<UrlRecord[]> {
+export async function* urlsReached(database: Reads, rows: readonly Removal[]): AsyncGenerator<UrlRecord[]> {
   const removals = new Removals(rows);
   const hosts = new Set(rows.map(siteOf));
   const names = [...hosts].flatMap((host) => [host, `www.${host}`]);
@@ -49,7 +47,7 @@ export async function* urlsReached(database: Reader, rows: readonly Removal[]): 
 }
 
 /** After a temporary redirect, a page that is stored elsewhere may be listed under one of these URLs. */
-export async function listedUnder(database: Reader, rows: readonly Removal[]): Promise<Removal[]> {
+export async function listedUnder(database: Reads, rows: readonly Removal[]): Promise<Removal[]> {
   const removals = new Removals(rows);
   const urls = new Set<string>();
   for await (const slice of urlsReached(database, rows)) {
@@ -128,7 +126,7 @@ export async function undoRemovals(database: Database, rows: readonly Removal[],
   await database.write((statements) => statements.run('DELETE FROM removal WHERE url IN ?', [urls]));
 }
 
-async function outdatedRules(statements: Reader): Promise<string> {
+async function outdatedRules(statements: Reads): Promise<string> {
   const [row] = await statements.all<{ value: string }>("SELECT value FROM meta WHERE name = 'rules'");
   return JSON.stringify({ ...JSON.parse(row?.value ?? '{}'), filters: '' });
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { resolveSettings } from '../../../src/config/resolve.js';
 import { dumpCommonCrawl } from '../../../src/operations/dump/dump.js';
-import { exportCrawl } from '../../../src/operations/export/export-crawl.js';
+import { exportCrawl } from '../../../src/operations/export/export.js';
 import { compileFilter } from '../../../src/operations/export/filter.js';
 import { FORMATS } from '../../../src/operations/export/formats.js';
 import { crawl, scratch } from '../../support/cli.js';

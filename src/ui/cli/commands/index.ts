@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { IndexOptions, IndexOutcome, ListedPage } from '../../../operations/index-crawl.js';
+import type { IndexOptions, IndexOutcome, ListedPage } from '../../../operations/indexing.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
