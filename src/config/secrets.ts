@@ -75,8 +75,8 @@ export function withSecrets<Input extends SettingsInput>(input: Input, env: Node
     value.replace(REFERENCE, (_, name: string) => {
       const secret = env[name];
       if (secret !== undefined) return secret;
-      const clear = `dragline settings --clear '${setting.split('.', 1)[0]}'`;
-      const remedy = `Set it, or do without: take the setting out of the config file, or clear a stored one with "${clear}".`;
+      const clear = `clearSettings(['${setting.split('.', 1)[0]}'])`;
+      const remedy = `Set it, or do without: take the setting out of the config file, or clear a stored one with \`${clear}\`.`;
       throw new UsageError(
         `the setting ${setting} needs the environment variable ${name}, which is not set. ${remedy}`,
       );
