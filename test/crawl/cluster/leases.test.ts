@@ -13,7 +13,7 @@ function holding(ids: number[], quietSince = 0): Leases {
 
 const survey = (due: number[], isSpent = false) => ({
   due: new Map(due.map((id) => [id, 1])),
-  leased: new Set<number>(),
+  leased: new Set([LEADER_JOB, 1, 2, 3]),
   isSpent,
 });
 
