@@ -58,10 +58,6 @@ function* circles(modules = texts.keys(), path = [], done = new Set()) {
   }
 }
 
-const faults = [
-  ...misplacedImports(),
-  ...fullFolders(),
-  ...(process.argv.includes('--all') ? [...misplacedSql(), ...circles()] : []),
-];
+const faults = [...misplacedImports(), ...fullFolders(), ...misplacedSql(), ...circles()];
 console.log(faults.join('\n') || 'src/ follows the layout.');
 process.exitCode = faults.length > 0 ? 1 : 0;

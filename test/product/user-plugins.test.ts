@@ -123,9 +123,9 @@ test.each([
   const { flags } = pluginWith(`extractLinks({ url }) { if (url.endsWith('/bad')) { ${fault} } }`, { parseTimeout: 2 });
   const { code, stdout, run, dir } = await crawl(site.origin, '--json', ...flags);
   expect(code).toBe(0);
-  expect(JSON.parse(stdout)).toMatchObject({ complete: true, indexed: 3, problems: { [expected]: 1 } });
-  const { reason, detail } = JSON.parse((await run('why', '/bad', '--json')).stdout);
-  expect(reason).toBe(expected);
+  expect(JSON.parse(stdout)).toMatchObject({ complete: true, indexed: 3, problems: { plugin: 1 } });
+  const { reason, exclusion, detail } = JSON.parse((await run('why', '/bad', '--json')).stdout);
+  expect([reason, exclusion]).toEqual(['plugin', expected]);
   expect(detail).toMatch(new RegExp(`mine.*${message}`));
   expect(storedText(dir)).toContain('bytes of the bad page');
   // Reading it again on the only thread would end the command.

@@ -188,7 +188,7 @@ export class Supervisor {
     const { why } = worker;
     const ticketId = worker.pulse[PULSE.ticketId] ?? -1;
     const plugin = worker.plugins?.[worker.pulse[PULSE.plugin] ?? -1] ?? 'none';
-    const cause = { reason: 'plugin-crash', detail: `the plugin ${plugin} stopped its worker: ${why}` };
+    const cause = { reason: 'plugin', detail: `the plugin ${plugin} stopped its worker: ${why}` };
     // A hang is the page's doing. A crash may have come from anywhere, so a page is blamed only for its second.
     const strikes = worker.tickets.has(ticketId) ? (this.strikes.get(ticketId) ?? 0) + (worker.hasStalled ? 2 : 1) : 0;
     if (strikes > 0) this.strikes.set(ticketId, strikes);

@@ -69,6 +69,7 @@ export class Pipeline {
     if (options.rendering) page.useRendering(options.rendering);
     if (options.unreadable) {
       page.fail(options.unreadable);
+      page.exclusion = 'plugin-crash';
       return this.finish(page, [], [], null);
     }
     try {

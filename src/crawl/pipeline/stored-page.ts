@@ -28,9 +28,9 @@ export async function readStored(segments: SegmentStore, capture: Capture): Prom
   };
 }
 
-/** How crawls that were stored before the reason `plugin-crash` tell of one. */
+/** How format 1, which lacks the exclusion `plugin-crash`, tells of one. */
 const STORED_CRASH = /^the plugin [^:]* stopped its worker: /;
 
 /** It hung or killed a worker, and here there is no other thread to go on with. */
-export const isSetAside = ({ reason, detail }: Pick<UrlRecord, 'reason' | 'detail'>): boolean =>
-  reason === 'plugin-crash' || (reason === 'plugin' && STORED_CRASH.test(detail ?? ''));
+export const isSetAside = ({ detail }: Pick<UrlRecord, 'detail'>, exclusion: string | null | undefined): boolean =>
+  exclusion === 'plugin-crash' || (exclusion === 'plugin' && STORED_CRASH.test(detail ?? ''));

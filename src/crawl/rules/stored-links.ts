@@ -18,9 +18,9 @@ async function linksOf(
   { storage, settings }: RuleParts,
   pipeline: Pipeline,
   replay: ProbeReplay,
-  { record, capture, referrer }: KnownUrl,
+  { record, visit, capture, referrer }: KnownUrl,
 ): Promise<JudgedLink[]> {
-  if (!capture || isSetAside(record)) return [];
+  if (!capture || isSetAside(record, visit?.exclusion)) return [];
   const stored = await readStored(storage.segments, capture).catch((error: unknown) => {
     // Damage is for `verify` to tell, and the page's next fetch reports its links.
     if (!(error instanceof DraglineError)) throw error;

@@ -29,7 +29,7 @@ export interface Verdict {
 }
 
 /** Failures that would only repeat within seconds. */
-const NOT_RETRIED = new Set(['tls', 'plugin', 'plugin-crash']);
+const NOT_RETRIED = new Set(['tls', 'plugin']);
 /** Faults of ours, which the same bytes need not meet a second time. */
 const READ_AGAIN = new Set<string | null>(['plugin', 'plugin-crash', 'render']);
 const REFUSALS = new Set([401, 403, 451]);
@@ -191,7 +191,7 @@ export class ResponseHandler {
       return { result, recording: { exchange, digest }, discoveries: reading.discoveries };
     }
     // That we could not read a page is no evidence against it, so the document that we have stays.
-    if (prior && facts.problem?.reason === facts.exclusion && facts.kind !== 'sitemap') {
+    if (prior && facts.problem && (blame || facts.problem.reason === facts.exclusion) && facts.kind !== 'sitemap') {
       const result = { ...this.failure(ticket, exchange, facts.problem), retryInMs: null, lasting: true };
       return { result, recording: { exchange, digest }, discoveries: reading.discoveries };
     }

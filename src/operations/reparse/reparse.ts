@@ -103,7 +103,7 @@ class Reparser {
   /** Returns the sightings of the links that are new to the page. */
   private async reparse({ record, visit, capture, referrer }: KnownUrl, batcher: Batcher | null): Promise<Discovery[]> {
     const { pipeline, settings } = this.plan;
-    if (!visit || !capture || isSetAside(record) || this.told.has(record.fingerprint)) return [];
+    if (!visit || !capture || isSetAside(record, visit.exclusion) || this.told.has(record.fingerprint)) return [];
     const stored = await this.read(capture);
     const decoded = stored && decodeBody(stored.exchange, bodyLimit(record, settings));
     if (!decoded || 'error' in decoded) return [];

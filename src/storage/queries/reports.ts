@@ -38,16 +38,7 @@ function visitsWhere<Row>(database: Reads, range: UrlRange, query: string, ...va
 }
 
 /** These say nothing about the link: the fault is on our side, or we were told to stay away. */
-const NO_EVIDENCE = [
-  'proxy',
-  'descriptors',
-  'plugin',
-  'plugin-crash',
-  'worker',
-  'throttled',
-  'robots-unreachable',
-  'private-address',
-];
+const NO_EVIDENCE = ['proxy', 'descriptors', 'plugin', 'worker', 'throttled', 'robots-unreachable', 'private-address'];
 const BROKEN_SKIPS = ['redirect-limit', 'cannot-open'];
 const SOFT_404 = { reason: 'soft-404', detail: 'it reads as a "not found" page' };
 

@@ -7,6 +7,6 @@ test.each([
   ['plugin', 'the plugin mine failed in parse: the queue stopped its worker: busy', false],
   ['parse', 'the plugin mine stopped its worker: its thread exited', false],
   [null, null, false],
-])('a page with the reason %s and the detail "%s" is set aside: %s', (reason, detail, expected) => {
-  expect(isSetAside({ reason, detail })).toBe(expected);
+])('a page with the exclusion %s and the detail "%s" is set aside: %s', (exclusion, detail, expected) => {
+  expect(isSetAside({ detail }, exclusion)).toBe(expected);
 });
