@@ -62,14 +62,14 @@ export class Pipeline {
     exchange: Exchange,
     body: Uint8Array,
     origin: PageOrigin,
-    options: { unreadable?: Cause | null; rendering?: string | null } = {},
+    options: { unreadable?: Cause | null; hasCrashed?: boolean; rendering?: string | null } = {},
   ): Promise<Reading> {
     this.hooks.workOn(origin.id);
     const page = new ResponsePage(exchange, body, origin, this.settings);
     if (options.rendering) page.useRendering(options.rendering);
     if (options.unreadable) {
       page.fail(options.unreadable);
-      page.exclusion = 'plugin-crash';
+      if (options.hasCrashed) page.exclusion = 'plugin-crash';
       return this.finish(page, [], [], null);
     }
     try {

@@ -182,7 +182,10 @@ export class ResponseHandler {
       if (result.retryInMs !== null || prior) return { result };
     }
 
-    const reading = await this.pipeline.read(exchange, decoded.body, ticket, { unreadable: blame });
+    const reading = await this.pipeline.read(exchange, decoded.body, ticket, {
+      unreadable: blame,
+      hasCrashed: blame !== null,
+    });
     const { document, textBytes, facts, rendering } = reading;
     if (facts.exclusion === AT_LOGIN.reason && (prior || !isLoginUrl(ticket.url))) {
       if (!isLoginUrl(ticket.url)) this.warn(loginWarning(ticket.url, this.settings));
