@@ -2,7 +2,9 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { openCrawl } from '../../dist/index.js';
 import type { Capture } from '../../src/model/records.js';
+import { verifyCrawl } from '../../src/operations/verify/verify.js';
 import { openStorage, type Storage } from '../../src/storage/storage.js';
 import { dragline, jsonLines } from '../support/cli.js';
 import { anchors, page } from '../support/site.js';
@@ -24,8 +26,16 @@ export function folder(dir: string) {
     write: (sql: string) => open(({ database }) => database.write((statements) => statements.run(sql))),
     bytes: () => files().reduce((sum, file) => sum + statSync(file).size, 0),
     pages: async () => jsonLines((await run('export', '--format', 'jsonl')).stdout),
-    hits: async (query: string) => (await json('search', query)).hits.map(({ url }) => new URL(url).pathname).sort(),
-    expectSound: async () => expect(await json('verify')).toMatchObject({ code: 0, ok: true, faults: [] }),
+    async hits(query: string) {
+      const crawl = await openCrawl({ dir });
+      const { hits } = await crawl.search(query).finally(() => crawl.close());
+      return hits.map(({ url }) => new URL(url).pathname).sort();
+    },
+    async expectSound() {
+      const faults = [];
+      await open((storage) => verifyCrawl(storage, { fault: (fault) => faults.push(fault), progress() {} }));
+      expect(faults).toEqual([]);
+    },
     /** The file and position of a path's document. */
     capture: (path: string) =>
       open(async ({ database, segments }) => {

@@ -99,5 +99,6 @@ test('after npm start, so do the help, the status and the story of a URL', async
 
 test('V8 knows every flag that a crawl sets', async () => {
   const site = await serveSite({ '/': page('Home', 'words') });
-  expect((await start(['crawl', `${site.origin}/`, '--fast', '--dir', scratch()]).done).stderr).not.toMatch(/flag/);
+  const { code, stderr } = await start(['crawl', `${site.origin}/`, '--fast', '--dir', scratch()]).done;
+  expect([code, stderr]).toEqual([0, expect.not.stringMatching(/flag/)]);
 });

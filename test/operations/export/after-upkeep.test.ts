@@ -18,14 +18,16 @@ async function dumped(...source: string[]) {
 }
 
 /** Every format has each page once and up to date, and refers only to records that the WARC holds. */
-async function expectWhole(store, { apple, title, responses }) {
+async function expectWhole(store, { apple, title, responses, revisits }) {
   const out = scratch();
   const formats = ['warc', 'wet', 'markdown'];
   await Promise.all(formats.map((format) => store.run('export', '--format', format, '--out', join(out, format))));
   const [warc, wet] = [await readWithWarcio(join(out, 'warc')), await readWithWarcio(join(out, 'wet'))];
   const stored = warc.filter(({ type, url }) => type === 'response' && PATHS.includes(new URL(url).pathname));
   expect(stored).toHaveLength(responses);
-  for (const revisit of warc.filter(({ type }) => type === 'revisit')) {
+  const repeated = warc.filter(({ type }) => type === 'revisit');
+  expect(repeated).toHaveLength(revisits);
+  for (const revisit of repeated) {
     const original = stored.find(({ url }) => url === revisit.url);
     expect(revisit.field('WARC-Refers-To-Date')).toBe(original.field('WARC-Date'));
   }
@@ -50,18 +52,18 @@ test.skipIf(lacksCbor2)(
     const store = folder(scratch());
     await store.run('import', archive);
     const [first] = store.files();
-    await expectWhole(store, { apple: 'pippin tree', title: 'Apple', responses: 4 });
+    await expectWhole(store, { apple: 'pippin tree', title: 'Apple', responses: 4, revisits: 0 });
 
     site.routes['/apple'] = versioned('Apple', 'russet tree', 2);
     await store.run('crawl', '--refresh', '--delay', 0);
     const plugin = join(scratch(), 'plugin.mjs');
     writeFileSync(plugin, "export default () => ({ name: 'mine', document(page) { page.document.title += '!'; } });");
     expect(await store.json('reparse', '--plugin', plugin)).toMatchObject({ changed: 4 });
-    await expectWhole(store, { apple: 'russet tree', title: 'Apple!', responses: 5 });
+    await expectWhole(store, { apple: 'russet tree', title: 'Apple!', responses: 5, revisits: 3 });
     expect(pathsOf(await dumped('--segment', first))).toEqual(PATHS);
 
     await store.run('compact');
-    await expectWhole(store, { apple: 'russet tree', title: 'Apple!', responses: 4 });
+    await expectWhole(store, { apple: 'russet tree', title: 'Apple!', responses: 4, revisits: 0 });
   },
   180_000,
 );

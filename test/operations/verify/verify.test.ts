@@ -40,7 +40,7 @@ async function repairAndCrawl({ site, store }, ...flags: string[]) {
 describe('a damaged segment', () => {
   test('with a flipped byte is reported by file and offset, and costs one page', async () => {
     const { site, store } = await crawled();
-    await store.expectSound();
+    expect(await store.json('verify')).toMatchObject({ code: 0, ok: true, faults: [] });
     const { file, start, requestBytes, responseBytes } = await store.capture('/birch');
     const offset = start + requestBytes;
     flipByte(file, offset + responseBytes - 30);
@@ -225,7 +225,7 @@ test('a running crawl can be verified, but not repaired', async () => {
   const store = folder(scratch());
   const running = start(['crawl', `${site.origin}/1`, '--fast', '--no-traps', '--no-robots', '--dir', store.dir]);
   await vi.waitUntil(() => site.log.length > 5, { timeout: 60_000 });
-  await store.expectSound();
+  expect(await store.json('verify')).toMatchObject({ code: 0, ok: true, faults: [] });
   expect(await store.run('verify', '--repair')).toMatchObject({ code: 1, stderr: expect.stringContaining('locked') });
   expect(running.child.exitCode).toBeNull();
   running.child.kill('SIGKILL');

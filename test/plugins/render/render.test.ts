@@ -157,9 +157,10 @@ describe.skipIf(!process.env.CI && !hasChromium())('with Chromium', () => {
     expect(contacts).toEqual([]);
   });
 
-  test('a page that hangs falls back to its raw HTML, and one that polls is taken as it is', async () => {
+  test('a page that hangs keeps its raw HTML until a refresh renders it, and one that polls is taken as it is', async () => {
     const site = await serveSite({
-      '/': page('Spinning', `${anchors('/polling')}<script>document.title = 'Never seen'; for (;;);</script>`),
+      '/': page('Spinning', `${anchors('/polling')}<script src="/app.js"></script>`),
+      '/app.js': script('document.title = "Never seen"; for (;;);'),
       '/polling': shell(
         'document.title = "Polled"; (function poll() { fetch("/tick?" + Math.random()).then(poll) })()',
       ),
@@ -167,22 +168,12 @@ describe.skipIf(!process.env.CI && !hasChromium())('with Chromium', () => {
     const config = join(scratch(), 'config.json');
     writeFileSync(config, JSON.stringify({ parseTimeout: 8 }));
     const { pages, run } = await crawl(site.origin, '--render', 'always', '--config', config, ...ONLY_BROWSER);
-    expect((await pages()).map((row) => row.title)).toEqual(['Spinning', 'Polled']);
+    expect(await pages()).toMatchObject([{ title: 'Spinning', reason: 'render' }, { title: 'Polled' }]);
     const story = JSON.parse((await run('why', '/', '--json')).stdout);
     expect(story).toMatchObject({ state: 'fetched', reason: 'render', exclusion: null });
-  });
 
-  test('a refresh renders a page again that could not be rendered, although it has not changed', async () => {
-    let code = 'for (;;);';
-    const site = await serveSite({
-      '/': page('Raw', '<script src="/app.js"></script>'),
-      '/app.js': () => script(code),
-    });
-    const config = join(scratch(), 'config.json');
-    writeFileSync(config, JSON.stringify({ parseTimeout: 8 }));
-    const { pages, run } = await crawl(site.origin, '--render', 'always', '--config', config, ...ONLY_BROWSER);
-    expect((await pages())[0]).toMatchObject({ title: 'Raw', reason: 'render' });
-    code = 'document.title = "Rendered"';
+    // The page itself has not changed.
+    Object.assign(site.routes, { '/app.js': script('document.title = "Rendered"'), '/polling': undefined });
     await run('crawl', '--refresh');
     expect((await pages())[0]).toMatchObject({ title: 'Rendered', reason: null });
   });

@@ -56,6 +56,11 @@ test.each([Number(process.env.FUZZ_SEED ?? 1)])(
     writeFileSync(config, JSON.stringify(settings));
     const crawl = async (...flags) =>
       expect((await dragline('crawl', '--dir', dir, '--config', config, ...flags)).code).toBe(0);
+    const crawlInProcess = async (refresh: boolean) => {
+      const opened = await openCrawl({ dir, config });
+      for await (const _ of opened.run({ refresh }));
+      await opened.close();
+    };
     const crawlUntilKilled = async () => {
       const { child, done } = start(['crawl', '--dir', dir, '--config', config, '--refresh']);
       let left = 10 + random(25);
@@ -113,7 +118,7 @@ test.each([Number(process.env.FUZZ_SEED ?? 1)])(
       change();
       // After a whole outage every page is due, so no refresh is needed.
       if (isPartial && random(2) === 0) await crawlUntilKilled();
-      await (isPartial ? crawl('--refresh') : crawl());
+      await crawlInProcess(isPartial);
       await check(`recovery from ${kind}`);
     }
     expect((await dragline('verify', '--dir', dir)).code).toBe(0);

@@ -129,6 +129,7 @@ test('robots.txt is understood however it is served', async () => {
   expect(shell.paths()).toHaveLength(3);
   expect(stderr).toContain(`${shell.origin}/robots.txt is a web page`);
   const gaps = slow.log.slice(2).map(({ at }, i) => at - (slow.log[i + 1]?.at ?? 0));
+  expect(gaps).not.toEqual([]);
   expect(Math.min(...gaps)).toBeGreaterThan(380);
 });
 
