@@ -52,7 +52,7 @@ test('the embedded mode loads no driver of the cluster', async () => {
   const site = await serveSite({ '/': page('Home') });
   const folder = scratch();
   const hooks = `export function resolve(name, context, next) {
-    if (/^(pg|bullmq|ioredis|s3mini)$/.test(name)) throw new Error('loaded ' + name);
+    if (/^(pg|bullmq|ioredis|s3mini|aws4fetch)$/.test(name)) throw new Error('loaded ' + name);
     return next(name, context);
   }`;
   writeFileSync(join(folder, 'hooks.mjs'), hooks);
@@ -113,6 +113,9 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
       const { code, stderr } = await cluster.crawl(...flags).done;
       expect([code, stderr]).toEqual([1, expect.stringContaining('other settings')]);
     }
+    // Already the first line that a joining worker logs has a rate.
+    const [, rate] = await until(() => /([\d.]+) pages\/s/.exec(second.output.stderr));
+    expect(Number(rate), second.output.stderr).toBeGreaterThan(0);
     first.child.kill('SIGINT');
     expect((await first.done).code).toBe(130);
     await until(() => isEven(2));
@@ -135,17 +138,6 @@ describeWith(['postgres', 's3'], 'a crawl on PostgreSQL', () => {
     for (const { stdout } of await Promise.all([early, cluster.run('crawl', '--max-pages', 420, '--json')]))
       expect(JSON.parse(stdout)).toMatchObject({ ending: 'page-limit', pages: 420 });
     expect(web.requests()).toBe(420);
-  });
-
-  test('shows a rate in the first line that a joining worker logs', async () => {
-    const web = await serveWeb(12, 300);
-    const workers = await newCluster().three(...web.seeds, '--delay', 0.3);
-    let log = '';
-    workers[1].child.stderr?.on('data', (text) => (log += text));
-    const [, rate] = await until(() => /([\d.]+) pages\/s/.exec(log));
-    for (const { child } of workers) child.kill('SIGINT');
-    await Promise.all(workers.map(({ done }) => done));
-    expect(Number(rate)).toBeGreaterThan(0);
   });
 
   test('takes new seeds while it runs', async () => {
