@@ -1,14 +1,18 @@
 import { expect, test } from 'vitest';
-import { decide, isOutage } from '../../../src/storage/policy/publishing.js';
+import { addFailures, decide, isOutage } from '../../../src/storage/policy/publishing.js';
 
 test.each([
-  [4, 10, false],
-  [5, 25, false],
-  [5, 24, true],
-  [2, 2, true],
-  [0, 0, false],
-])('%i failing pages of %i are an outage: %s', (failing, pages, expected) => {
-  expect(isOutage({ failing, pages })).toBe(expected);
+  [{ gone: 4 }, 10, false],
+  [{ gone: 5 }, 25, false],
+  [{ gone: 5 }, 24, true],
+  [{ gone: 3, refused: 3 }, 10, false],
+  [{ empty: 3, challenge: 3 }, 10, true],
+  [{ gone: 1, refused: 1 }, 2, true],
+  [{}, 0, false],
+])('the failures %j among %i pages are an outage: %s', (failures, pages, expected) => {
+  const site = { pages, failing: 0, faults: {} };
+  for (const [symptom, count] of Object.entries(failures)) addFailures(site, symptom, count);
+  expect(isOutage(site)).toBe(expected);
 });
 
 const FIRST_ANSWER = {
