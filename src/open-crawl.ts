@@ -303,7 +303,7 @@ export class OpenCrawl implements Crawl {
   }
 
   async repair(watcher: VerifyWatcher, copied: CopyProgress, acceptsLoss?: boolean) {
-    const { repairCrawl } = await import('./operations/compact/compact.js');
+    const { repairCrawl } = await import('./operations/verify/repair.js');
     return repairCrawl(await this.storage(), watcher, copied, acceptsLoss);
   }
 

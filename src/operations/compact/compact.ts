@@ -1,19 +1,16 @@
-// Compaction and repair, which both end by rewriting segments.
+// Drops superseded captures, and gives their space back.
 
 import { existsSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { makeFolder, StagedFile } from '../../formats/warc/staged-file.js';
 import { describeDamage } from '../../model/damage.js';
-import { DraglineError, messageOf } from '../../model/errors.js';
+import { DraglineError } from '../../model/errors.js';
 import { EMBEDDED } from '../../search/feed/search-feed.js';
 import { CrawlSearch } from '../../search/search.js';
 import { UNERASED } from '../../storage/publishing/removals.js';
 import { eraseSecretUrls } from '../../storage/publishing/secret-urls.js';
-import { chunksOf } from '../../storage/segments/copy.js';
 import { sealSegments } from '../../storage/segments/recovery.js';
 import { committedBytesOf, segmentRows } from '../../storage/segments/rows.js';
-import { segmentName } from '../../storage/segments/segment-store.js';
 import { currentSettings } from '../../storage/settings.js';
 import { SqliteDatabase } from '../../storage/sqlite/database.js';
 import type { Storage } from '../../storage/storage.js';
@@ -22,9 +19,7 @@ import { dropSupersededCaptures, supersededCaptures } from '../../storage/store/
 import { deleteMeta } from '../../storage/store/meta.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
 import { fillIndexes } from '../indexing.js';
-import { type SegmentSurvey, sizeFlaw, surveySegments } from '../verify/records.js';
-import { dropDamage, requireSoundCapture } from '../verify/repair.js';
-import type { VerifyTotals, VerifyWatcher } from '../verify/verify.js';
+import { sizeFlaw, surveySegments } from '../verify/records.js';
 import { type CopyProgress, rewriteSegments } from './rewrite.js';
 
 export interface CompactSummary {
@@ -85,49 +80,4 @@ export async function compactCrawl(
     const bytesAfter = committedBytesOf(await segmentRows(database));
     return { droppedCaptures, rewrittenSegments, bytesBefore, bytesAfter };
   });
-}
-
-/** Copies a damaged segment as it is, since other tools or `import` may get more out of it. Returns the copy's path. */
-async function setAside({ location, segments }: Storage, { id, size }: SegmentSurvey): Promise<string | null> {
-  if (!size) return null;
-  const folder = location.type === 'folder' ? join(location.dir, 'damaged') : resolve('damaged');
-  let path = join(folder, segmentName(id));
-  for (let serial = 2; existsSync(path); serial++) path = join(folder, `${serial}-${segmentName(id)}`);
-  let file: StagedFile | undefined;
-  try {
-    makeFolder(folder);
-    file = new StagedFile(path);
-    for await (const chunk of chunksOf(segments, id, size)) file.append(chunk);
-    file.sync();
-    file.replace();
-    return path;
-  } catch (error) {
-    file?.discard();
-    const cause = `Cannot copy ${segments.locate(id)} to ${folder}: ${messageOf(error)}`;
-    throw new DraglineError(`${cause}. Mend that, and run the repair again.`, { cause: error });
-  }
-}
-
-export async function repairCrawl(
-  storage: Storage,
-  watcher: VerifyWatcher,
-  copied: CopyProgress,
-  acceptsLoss = false,
-): Promise<VerifyTotals & { queuedPages: number; rewrittenSegments: number; keptFiles: string[] }> {
-  const { order, schedule } = await currentSettings(storage);
-  return withLock(
-    storage,
-    async () => {
-      if (!acceptsLoss) await requireSoundCapture(storage);
-      const totals = await dropDamage(storage, { order, schedule, rounds: false }, watcher);
-      const keptFiles: string[] = [];
-      const rewrittenSegments = await rewriteSegments(storage, copied, async (survey) => {
-        const path = await setAside(storage, survey);
-        if (path) keptFiles.push(path);
-      });
-      await sealSegments(new SqlCrawlStore(storage.database), storage.segments);
-      return { ...totals, rewrittenSegments, keptFiles };
-    },
-    acceptsLoss,
-  );
 }

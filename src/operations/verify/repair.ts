@@ -1,10 +1,17 @@
-// Takes what cannot be read out of a crawl, and queues its pages again. The caller holds the lock.
+// Takes what cannot be read out of a crawl, and queues its pages again.
 
-import { DraglineError } from '../../model/errors.js';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { makeFolder, StagedFile } from '../../formats/warc/staged-file.js';
+import { DraglineError, messageOf } from '../../model/errors.js';
 import type { Capture } from '../../model/records.js';
 import { allCaptures } from '../../storage/queries/captures.js';
 import { captureBytes } from '../../storage/segments/captures.js';
-import type { Storage } from '../../storage/storage.js';
+import { chunksOf } from '../../storage/segments/copy.js';
+import { sealSegments } from '../../storage/segments/recovery.js';
+import { segmentName } from '../../storage/segments/segment-store.js';
+import { currentSettings } from '../../storage/settings.js';
+import { type Storage, withLock } from '../../storage/storage.js';
 import {
   dropCaptures,
   dropRequest,
@@ -15,11 +22,13 @@ import {
 } from '../../storage/store/capture-upkeep.js';
 import type { StatePolicy } from '../../storage/store/crawl-store.js';
 import { mendCounts } from '../../storage/store/recount.js';
-import { captureFlaw, surveySegments } from './records.js';
+import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
+import { type CopyProgress, rewriteSegments } from '../compact/rewrite.js';
+import { captureFlaw, type SegmentSurvey, surveySegments } from './records.js';
 import { type VerifyTotals, type VerifyWatcher, verifyCrawl } from './verify.js';
 
 /** Where not one capture can be read, the likely cause is a wrong volume, whose files may be another crawl's. */
-export async function requireSoundCapture(storage: Storage): Promise<void> {
+async function requireSoundCapture(storage: Storage): Promise<void> {
   const { database, segments } = storage;
   const sizes = new Map((await surveySegments(storage)).map(({ id, size }) => [id, size]));
   let first: Capture | undefined;
@@ -38,7 +47,7 @@ export async function requireSoundCapture(storage: Storage): Promise<void> {
 }
 
 /** Afterwards no row refers to damage. The damaged bytes go when the segments are rewritten. */
-export async function dropDamage(
+async function dropDamage(
   crawl: Storage,
   policy: StatePolicy,
   watcher: VerifyWatcher,
@@ -57,4 +66,49 @@ export async function dropDamage(
   for await (const urlIds of urlsLackingCapture(database)) await drop([], urlIds);
   await database.write(mendCounts);
   return { ...totals, queuedPages };
+}
+
+/** Copies a damaged segment as it is, since other tools or `import` may get more out of it. Returns the copy's path. */
+async function setAside({ location, segments }: Storage, { id, size }: SegmentSurvey): Promise<string | null> {
+  if (!size) return null;
+  const folder = location.type === 'folder' ? join(location.dir, 'damaged') : resolve('damaged');
+  let path = join(folder, segmentName(id));
+  for (let serial = 2; existsSync(path); serial++) path = join(folder, `${serial}-${segmentName(id)}`);
+  let file: StagedFile | undefined;
+  try {
+    makeFolder(folder);
+    file = new StagedFile(path);
+    for await (const chunk of chunksOf(segments, id, size)) file.append(chunk);
+    file.sync();
+    file.replace();
+    return path;
+  } catch (error) {
+    file?.discard();
+    const cause = `Cannot copy ${segments.locate(id)} to ${folder}: ${messageOf(error)}`;
+    throw new DraglineError(`${cause}. Mend that, and run the repair again.`, { cause: error });
+  }
+}
+
+export async function repairCrawl(
+  storage: Storage,
+  watcher: VerifyWatcher,
+  copied: CopyProgress,
+  acceptsLoss = false,
+): Promise<VerifyTotals & { queuedPages: number; rewrittenSegments: number; keptFiles: string[] }> {
+  const { order, schedule } = await currentSettings(storage);
+  return withLock(
+    storage,
+    async () => {
+      if (!acceptsLoss) await requireSoundCapture(storage);
+      const totals = await dropDamage(storage, { order, schedule, rounds: false }, watcher);
+      const keptFiles: string[] = [];
+      const rewrittenSegments = await rewriteSegments(storage, copied, async (survey) => {
+        const path = await setAside(storage, survey);
+        if (path) keptFiles.push(path);
+      });
+      await sealSegments(new SqlCrawlStore(storage.database), storage.segments);
+      return { ...totals, rewrittenSegments, keptFiles };
+    },
+    acceptsLoss,
+  );
 }

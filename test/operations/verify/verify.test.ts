@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { repairCrawl } from '../../../src/operations/compact/compact.js';
+import { repairCrawl } from '../../../src/operations/verify/repair.js';
 import { verifyCrawl } from '../../../src/operations/verify/verify.js';
 import { crawl, scratch, start } from '../../support/cli.js';
 import { anchors, page, serveSite } from '../../support/site.js';
