@@ -2,10 +2,8 @@
 import { originOf } from '../formats/url/fingerprint.js';
 import { keysIn } from '../formats/url/query-secrets.js';
 import type { Seed } from '../model/seed.js';
-import type { Settings, SettingsInput } from './schema.js';
+import type { Credential, SettingsInput } from './schema.js';
 import { unsetVariables } from './secrets.js';
-
-type Credential = Settings['credentials'][number];
 
 /**
  * An origin that the command does not name is left with a bare entry, and a value of another seed's query is left

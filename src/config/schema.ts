@@ -146,3 +146,4 @@ export const settingsSchema = z.strictObject({
 export type SettingsInput = z.input<typeof settingsSchema>;
 /** Settings with their defaults filled in. Plain data, so they cross threads. */
 export type Settings = z.output<typeof settingsSchema>;
+export type Credential = Settings['credentials'][number];

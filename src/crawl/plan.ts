@@ -2,8 +2,7 @@
 import { flatten, type Given, LIMITS, namesSeeds, type SeedSource, withoutShared } from '../config/layers.js';
 import { withoutMissing } from '../config/missing-secrets.js';
 import { resolveSettings } from '../config/resolve.js';
-import type { SettingsInput } from '../config/schema.js';
-import { userInfoOf, withoutUserInfo, withSecrets } from '../config/secrets.js';
+import { withSecrets } from '../config/secrets.js';
 import { readSeedList } from '../config/seeds/list.js';
 import { SECRET_KEYS, SeedSecrets } from '../config/seeds/secrets.js';
 import { parseSeedUrl } from '../formats/url/seed-url.js';
@@ -37,26 +36,6 @@ export function seedsOf({ seeds = [], seedFile }: SeedSource): Seed[] {
   return seedFile === undefined ? parsed : parsed.concat(readSeedList(seedFile));
 }
 
-/** A seed such as https://name:password@host/ gives that origin's credentials. */
-function takeCredentials(seeds: Seed[], input: SettingsInput): void {
-  const byOrigin = new Map<string, { username: string; password: string }>();
-  for (const seed of seeds) {
-    const url = seed.url.includes('@') ? new URL(seed.url) : null;
-    if (!url?.username) continue;
-    byOrigin.set(url.origin, userInfoOf(url));
-    seed.url = withoutUserInfo(url);
-  }
-  if (byOrigin.size === 0) return;
-  const entries = [...(input.credentials ?? [])];
-  const places = new Map(entries.map(({ origin }, i) => [new URL(origin).origin, i]));
-  for (const [origin, userInfo] of byOrigin) {
-    const at = places.get(origin) ?? entries.length;
-    const { token: _, ...kept } = entries[at] ?? {};
-    entries[at] = { origin, ...kept, ...userInfo };
-  }
-  input.credentials = entries;
-}
-
 /** `storage` is the crawl, if there is one yet. */
 export async function planCrawl(
   given: Given,
@@ -70,7 +49,6 @@ export async function planCrawl(
   const { shared, changes, settings: resolved } = settingsAfter({ ...stored, shared: kept }, given, named);
   const seeds = seedsOf(named);
   const input = { ...shared.input };
-  takeCredentials(seeds, input);
   const secrets = new SeedSecrets(await storage?.reader.meta(SECRET_KEYS), input);
   secrets.take(seeds, input);
   const unfilled = resolveSettings({ ...resolved, credentials: input.credentials });

@@ -1,5 +1,6 @@
 import type { Sites } from '../config/sites.js';
-import type { Plugin, PluginContext } from './contract.js';
+import { stripSessionIds } from '../formats/url/session-ids.js';
+import type { BuiltIn, PluginContext } from './contract.js';
 import { documentPlugin, plainTextPlugin } from './documents/plugin.js';
 import { cssPlugin, headerPlugin, htmlPlugin } from './html/plugin.js';
 import { robotsTagPlugin } from './html/robots-tags.js';
@@ -9,17 +10,17 @@ import { loginWallPlugin } from './login/wall.js';
 import { shellHintPlugin } from './render/hint.js';
 import { scriptLinksPlugin } from './scripts/plugin.js';
 import { trapPlugin } from './traps/plugin.js';
-import { mediaPlugin, nutchRulesPlugin, patternPlugin, scopePlugin, sessionIdPlugin } from './url-rules/plugin.js';
+import { mediaPlugin, nutchRulesPlugin, patternPlugin, scopePlugin } from './url-rules/plugin.js';
 
 /** False when the settings do not call for the plugin. */
-type Maker = () => Plugin | false | Promise<Plugin | false>;
+type Maker = () => BuiltIn | false | Promise<BuiltIn | false>;
 
 /** By name, in their usual order. Rarely used ones are loaded only when they are needed. */
 export function builtInPlugins(context: PluginContext, scope: Sites): Record<string, Maker> {
   const { settings, online } = context;
   const hasCredentials = settings.credentials.length > 0;
   return {
-    'session-ids': () => settings.stripSessionIds && sessionIdPlugin(),
+    'session-ids': () => settings.stripSessionIds && { normalizeUrl: stripSessionIds },
     media: () => !settings.assets && mediaPlugin(settings),
     scope: () => scopePlugin(scope),
     patterns: () => patternPlugin(settings, scope),

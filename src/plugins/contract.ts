@@ -175,6 +175,9 @@ export interface Plugin {
   close?(): Awaitable<void>;
 }
 
+/** It takes its name from the table in built-ins.ts. */
+export type BuiltIn = Omit<Plugin, 'name'>;
+
 export type HookName = Exclude<keyof Plugin, 'name' | 'mediaTypes' | 'urlPattern' | 'keepsOwnTime'>;
 
 /** The default export of a plugin module. Each thread calls it once, so state is per thread. */

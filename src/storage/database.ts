@@ -1,3 +1,5 @@
+import { fieldOf } from '../model/column-names.js';
+
 export type SqlValue = string | number | Uint8Array | null;
 /** A list goes with `IN ?` or `NOT IN ?`. */
 export type SqlParameter = SqlValue | readonly string[] | readonly number[];
@@ -11,7 +13,7 @@ export interface Statements {
   /** One query for each set of parameters, in one round trip. Rows of one set keep their order. */
   allEach<Row>(sql: string, parameterSets: readonly (readonly SqlParameter[])[]): Promise<Row[]>;
   run(sql: string, parameters?: readonly SqlParameter[]): Promise<void>;
-  /** Inserts rows of one shape. With `key`, a row replaces the one that has the same key. */
+  /** Inserts rows of one shape. With `key`, a row replaces the one that has the same key, also within `rows`. */
   insert<Row extends object>(table: string, rows: readonly Row[], key?: keyof Row & string): Promise<void>;
   update<Row extends object>(
     table: string,
@@ -32,4 +34,15 @@ export interface Database extends Pick<Statements, 'all' | 'allEach'> {
    */
   write<Value>(work: (statements: Statements) => Promise<Value>): Promise<Value>;
   close(): Promise<void>;
+}
+
+/** Makes a row of the values of these columns. Each is a copy of one template, so that rows share one shape. */
+export function rowMaker<Row>(columns: readonly { name: string }[]): (values: unknown[]) => Row {
+  const fields = columns.map(({ name }) => fieldOf(name));
+  const template: Record<string, unknown> = Object.fromEntries(fields.map((field) => [field, null]));
+  return (values) => {
+    const row = { ...template };
+    for (let i = 0; i < fields.length; i++) row[fields[i] as string] = values[i];
+    return row as Row;
+  };
 }

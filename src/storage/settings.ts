@@ -12,7 +12,7 @@ import {
 } from '../config/layers.js';
 import type { IgnoredSetting } from '../config/nutch/conf-folder.js';
 import { resolveSettings } from '../config/resolve.js';
-import type { Settings, SettingsInput } from '../config/schema.js';
+import type { Settings } from '../config/schema.js';
 import { possibleGroups, type Step } from '../config/seeds/groups.js';
 import { loosest } from '../config/site-settings.js';
 import { compilePatterns } from '../formats/java-regex/setting-patterns.js';
@@ -31,8 +31,6 @@ export interface SettingsFiles {
   quiet?: boolean;
 }
 
-type Tell = (message: string) => void;
-
 /** One line for each reason, since a stock folder has dozens of files and writers that are left for the same one. */
 function listIgnored(ignored: readonly IgnoredSetting[]): string {
   const namesByReason = new Map<string, string[]>();
@@ -41,18 +39,10 @@ function listIgnored(ignored: readonly IgnoredSetting[]): string {
   return ['These Nutch settings have no effect here:', ...lines].join('\n');
 }
 
-async function readNutchFolder(dir: string, define: SettingsFiles['define'], tell: Tell): Promise<SettingsInput> {
-  const { readNutchConf } = await import('../config/nutch/nutch-conf.js');
-  const { settings, ignored, notes } = readNutchConf(dir, define);
-  if (ignored.length > 0) tell(listIgnored(ignored));
-  for (const note of notes) tell(note);
-  return settings;
-}
-
 /** Reads Nutch's folder, then the config file over it. Without either, it looks for `dragline.yaml`. */
 export async function readSettingsFiles(
   { config, nutchConf, define, solr, quiet }: SettingsFiles,
-  tell: Tell,
+  tell: (message: string) => void,
 ): Promise<Given> {
   if (define && nutchConf === undefined)
     throw new UsageError('`define` sets a Nutch property, so it needs `nutchConf`.');
@@ -60,7 +50,10 @@ export async function readSettingsFiles(
   const path = config ?? (nutchConf === undefined ? findConfigFile() : undefined);
   const layers: Layer[] = [];
   if (nutchConf !== undefined) {
-    const { solr: server, ...rest } = await readNutchFolder(nutchConf, properties, quiet ? () => {} : tell);
+    const { readNutchConf } = await import('../config/nutch/nutch-conf.js');
+    const { settings, ignored, notes } = readNutchConf(nutchConf, properties);
+    if (!quiet) for (const note of ignored.length > 0 ? [listIgnored(ignored), ...notes] : notes) tell(note);
+    const { solr: server, ...rest } = settings;
     const file = resolve(nutchConf);
     // What the flag brings along stays when a later command has the folder but not the flag.
     if (solr === undefined) layers.push({ file, settings: { ...rest, solr: server } });

@@ -1,10 +1,11 @@
-// Moves the secrets in seeds' queries to the setting `credentials`, which keeps them out of all that is stored.
+// Moves the secrets in seeds' URLs to the setting `credentials`, which keeps them out of all that is stored.
 import { hash, randomUUID } from 'node:crypto';
 import { unescape as percentDecode } from 'node:querystring';
 import { originOf } from '../../formats/url/fingerprint.js';
 import { withoutQuerySecrets } from '../../formats/url/query-secrets.js';
 import type { Seed } from '../../model/seed.js';
-import type { SettingsInput } from '../schema.js';
+import type { Credential, SettingsInput } from '../schema.js';
+import { userInfoOf, withoutUserInfo } from '../secrets.js';
 
 /** The name in `meta` of the `SecretKeys`. */
 export const SECRET_KEYS = 'secret-keys';
@@ -47,24 +48,35 @@ export class SeedSecrets {
     });
   }
 
-  /** Leaves placeholders in `seeds`, and their values in `input`. */
+  /** Moves the secrets of `seeds` to `input`: those in queries, and those of https://name:password@host/. */
   take(seeds: Seed[], input: SettingsInput): void {
-    const byOrigin = new Map<string, Record<string, string>>();
-    for (const seed of seeds) {
-      const origin = originOf(seed.url);
-      const query = byOrigin.get(origin) ?? {};
-      const hidden = this.hide(seed.url, query);
-      if (hidden !== seed.url) byOrigin.set(origin, query);
-      seed.url = hidden;
-    }
-    if (byOrigin.size === 0) return;
     const entries = [...(input.credentials ?? [])];
     const places = new Map(entries.map(({ origin }, i) => [new URL(origin).origin, i]));
-    for (const [origin, query] of byOrigin) {
+    const entryOf = (origin: string): Credential => {
       const at = places.get(origin) ?? entries.length;
-      entries[at] = { origin, ...entries[at], query: { ...entries[at]?.query, ...query } };
+      places.set(origin, at);
+      entries[at] = { origin, ...entries[at] };
+      return entries[at];
+    };
+    for (const seed of seeds) {
+      const url = seed.url.includes('@') ? new URL(seed.url) : null;
+      if (!url?.username) continue;
+      delete Object.assign(entryOf(url.origin), userInfoOf(url)).token;
+      seed.url = withoutUserInfo(url);
     }
-    input.credentials = entries;
+    const queries = new Map<string, Record<string, string>>();
+    for (const seed of seeds) {
+      const origin = originOf(seed.url);
+      const query = queries.get(origin) ?? {};
+      const hidden = this.hide(seed.url, query);
+      if (hidden !== seed.url) queries.set(origin, query);
+      seed.url = hidden;
+    }
+    for (const [origin, query] of queries) {
+      const entry = entryOf(origin);
+      entry.query = { ...entry.query, ...query };
+    }
+    if (entries.length > 0) input.credentials = entries;
   }
 
   /** Whether a URL spells out a fresh secret. On another site, a short value may be a coincidence. */

@@ -49,10 +49,7 @@ export class Router {
   constructor(
     private readonly resolve: Resolve,
     private readonly proxies: ProxyRules,
-    guard?: Guard,
-  ) {
-    if (guard) this.obey(guard);
-  }
+  ) {}
 
   /** Until this is called, only public addresses pass. */
   obey({ classes, hosts }: Guard): void {

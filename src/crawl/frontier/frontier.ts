@@ -185,7 +185,7 @@ export class Frontier {
     const entry = this.unsettled.get(id);
     this.unsettled.delete(id);
     entry?.host.unsettled.delete(id);
-    if (entry?.isReserved) this.budget.release();
+    if (entry?.isReserved) this.budget.reserved--;
     return entry;
   }
 
@@ -259,7 +259,7 @@ export class Frontier {
     host.lastBand = ticket.band;
     host.spent++;
     this.unsettled.set(ticket.id, { ticket, host, isReserved });
-    if (isReserved) this.budget.reserve();
+    if (isReserved) this.budget.reserved++;
     if (refusal) this.outlet.refuse(ticket, refusal);
     else this.dispatch(ticket, this.occupy(host, origin, origin.addresses[0], false, now));
     return true;

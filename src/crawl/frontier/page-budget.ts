@@ -2,9 +2,9 @@
 export class PageBudget {
   /** In a cluster, how many pages this worker may count in all. The workers' quotas never pass the limit together. */
   quota = Number.POSITIVE_INFINITY;
+  reserved = 0;
   private own = 0;
   private committed = 0;
-  private reserved = 0;
 
   constructor(private readonly limit: number = Number.POSITIVE_INFINITY) {}
 
@@ -14,14 +14,6 @@ export class PageBudget {
 
   get isSpent(): boolean {
     return this.committed >= this.limit;
-  }
-
-  reserve(): void {
-    this.reserved++;
-  }
-
-  release(): void {
-    this.reserved--;
   }
 
   /** The quota that leaves this many pages beyond those committed, or at least those reserved. */

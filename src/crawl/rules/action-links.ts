@@ -6,10 +6,9 @@ import { isHtmlType } from '../../formats/media/media-type.js';
 import { originOf } from '../../formats/url/fingerprint.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
 import type { Outcome } from '../../model/batch.js';
-import { DraglineError } from '../../model/errors.js';
 import { guardedOrigins, MARKED_ACTION } from '../../storage/policy/action-guard.js';
 import { allUrls } from '../../storage/queries/urls.js';
-import { readExchange } from '../../storage/segments/captures.js';
+import { readExchange, unlessDamaged } from '../../storage/segments/captures.js';
 import { writeMeta } from '../../storage/store/reader.js';
 import { ResponsePage } from '../pipeline/page.js';
 import { decodeBody } from '../worker/responses.js';
@@ -26,10 +25,8 @@ async function* storedPages(
   for await (const records of allUrls(storage.database)) {
     for (const { record, capture } of await reader.describe(records.filter(({ url }) => origins.has(originOf(url))))) {
       if (!capture || !isHtmlType(capture.contentType ?? '')) continue;
-      const exchange = await readExchange(segments, capture).catch((error: unknown) => {
-        // A damaged page must not stop the crawl that would replace it.
-        if (!(error instanceof DraglineError)) throw error;
-      });
+      // A damaged page must not stop the crawl that would replace it.
+      const exchange = await unlessDamaged(readExchange(segments, capture));
       const decoded = exchange && decodeBody(exchange, settings.maxBytes);
       if (!exchange || !decoded || 'error' in decoded) continue;
       const origin = { ...record, seed: false, referrer: null, notes: {} };

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { membershipOf } from '../../config/seeds/groups.js';
 import type { SeedNews } from '../../config/sites.js';
 import type { Statements } from '../../storage/database.js';
@@ -12,7 +13,7 @@ export class SeedFollower {
   end = 0;
   private revision: string | undefined;
   private numberOf: Membership = null;
-  private latest: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   /** `amend` is for a command that goes by settings which it has not stored. */
   constructor(
@@ -22,9 +23,7 @@ export class SeedFollower {
 
   /** Calls run one after another, so that `learn` gets the news in order. */
   catchUp(learn: (news: SeedNews) => void): Promise<void> {
-    const reading = this.latest.then(() => this.read(learn));
-    this.latest = Promise.allSettled([reading]);
-    return reading;
+    return this.inTurn(() => this.read(learn));
   }
 
   private async read(learn: (news: SeedNews) => void): Promise<void> {

@@ -26,16 +26,10 @@ interface Updated extends Omit<StoredSettings, 'revision'> {
   changesKnown: boolean;
 }
 
-export function updateOf(
-  plan: Pick<CrawlPlan, 'shared' | 'changes' | 'seeds' | 'secrets' | 'pipeline'>,
-): CommandUpdate {
+export function updateOf(plan: Omit<CrawlPlan, 'given' | 'http' | 'settings'>): CommandUpdate {
   const { shared, changes, seeds, secrets, pipeline } = plan;
-  return {
-    shared,
-    changes,
-    seeds,
-    normalise: (seed) => pipeline.urlFilter.check(secrets.hide(seed), 'page', true).url,
-  };
+  const normalise = (seed: string): string => pipeline.urlFilter.check(secrets.hide(seed), 'page', true).url;
+  return { shared, changes, seeds, normalise };
 }
 
 /** For seeds that join a run. They get what a config file has for any seed, and nothing of the command's flags. */

@@ -1,11 +1,12 @@
 // Decides on skipped URLs by reading again the stored pages that link to them, since a rule may go by the link.
+
 import { setImmediate } from 'node:timers/promises';
-import { DraglineError } from '../../model/errors.js';
 import type { Cause, UrlRecord } from '../../model/records.js';
 import { outlinksOf, unpackTargets } from '../../storage/graph/outlinks.js';
 import { bodyLimit } from '../../storage/policy/body-limit.js';
 import { notesOf } from '../../storage/policy/next-state.js';
 import { fetchedUrls } from '../../storage/queries/urls.js';
+import { unlessDamaged } from '../../storage/segments/captures.js';
 import type { KnownUrl } from '../../storage/store/reader.js';
 import type { JudgedLink } from '../pipeline/links.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
@@ -21,10 +22,8 @@ async function linksOf(
   { record, visit, capture, referrer }: KnownUrl,
 ): Promise<JudgedLink[]> {
   if (!capture || isSetAside(record, visit?.exclusion)) return [];
-  const stored = await readStored(storage.segments, capture).catch((error: unknown) => {
-    // Damage is for `verify` to tell, and the page's next fetch reports its links.
-    if (!(error instanceof DraglineError)) throw error;
-  });
+  // The next fetch of a damaged page reports its links.
+  const stored = await unlessDamaged(readStored(storage.segments, capture));
   const decoded = stored && decodeBody(stored.exchange, bodyLimit(record, settings));
   if (!decoded || 'error' in decoded) return [];
   const { exchange, document, rendering } = stored;

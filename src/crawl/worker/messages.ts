@@ -1,8 +1,10 @@
 // The messages between the coordinator and a page worker. They travel in arrays, as many as are ready.
+
 import type { SeedNews } from '../../config/sites.js';
 import type { Ticket } from '../../model/batch.js';
-import type { Cause, RobotsRecord, UrlState } from '../../model/records.js';
+import type { Cause, RobotsRecord } from '../../model/records.js';
 import type { PackedError } from '../../model/threads/channel.js';
+import type { PluginContext } from '../../plugins/contract.js';
 import type { PackedBatch } from '../../storage/store/crawl-store.js';
 
 /** The right to one request, now, to addresses that the guard has checked. */
@@ -29,17 +31,11 @@ export interface Release {
 
 export type RobotsReply = { record: RobotsRecord } | { cause: Cause; retryAfterMs: number | null };
 
-export interface KnownState {
-  url: string;
-  state: UrlState;
-  guess: boolean;
-}
-
 /** What a worker may ask of the coordinator. */
 export interface CoordinatorCalls {
   /** `forRobots` requests are not themselves subject to robots.txt. `onBehalfOf` is the origin whose file is read. */
   permit(url: string, forRobots: boolean, onBehalfOf?: string): Promise<Permit | { cause: Cause }>;
-  lookUp(urls: readonly string[]): Promise<KnownState[]>;
+  lookUp: PluginContext['lookUp'];
   /** The stored robots.txt. */
   robots(origin: string): Promise<RobotsRecord | null>;
   openSegment(): Promise<number>;

@@ -52,7 +52,7 @@ const calls: WorkerCalls = {
   start: () => pipeline.hooks.start(),
   readRobots: (origin) => started().side.readRobots(origin),
   noteSitemap: async (origin) => started().side.noteSitemaps(origin, []),
-  flush: () => started().flush(),
+  flush: () => started().batcher.flush(),
   stop: () => started().stop(),
   closePlugins: () => pipeline.hooks.close(),
 };

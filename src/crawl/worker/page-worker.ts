@@ -8,7 +8,7 @@ import { bodyLimit } from '../../storage/policy/body-limit.js';
 import { isPassing } from '../../storage/policy/retry.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
-import { Batcher, type BatchOutlet } from './batcher.js';
+import { Batcher } from './batcher.js';
 import { type Fetched, Fetcher } from './fetcher.js';
 import type { CoordinatorCalls, Order, Report } from './messages.js';
 import { httpCause, ResponseHandler, type Verdict } from './responses.js';
@@ -56,7 +56,7 @@ const heldBytesOf = ({ fetched }: Arrival): number =>
 export class PageWorker {
   readonly side: SideRequests;
   readonly fetcher: Fetcher;
-  private readonly batcher: Batcher;
+  readonly batcher: Batcher;
   private readonly sealTimer: SealTimer | undefined;
   private readonly responses: ResponseHandler;
   private readonly arrivals: Arrival[] = [];
@@ -74,14 +74,13 @@ export class PageWorker {
     this.fetcher = new Fetcher(client, pipeline.hooks, settings, (report) => this.report(report));
     const warn = (message: string): void => this.report({ type: 'warning', message });
     this.responses = new ResponseHandler(pipeline, segments, settings, warn);
-    const outlet: BatchOutlet = {
+    this.batcher = new Batcher(segments, {
       openSegment: () => channel.remote.openSegment(),
       deliver: (packed, ticketIds) => {
         channel.send({ type: 'batch', packed, ticketIds });
         channel.flush();
       },
-    };
-    this.batcher = new Batcher(segments, outlet);
+    });
     const { fetcher, batcher } = this;
     this.sealTimer = segments.isWriteOnce ? new SealTimer(batcher) : undefined;
     const recorded = (): void => this.planTurn();
@@ -109,10 +108,6 @@ export class PageWorker {
   report(report: Report): void {
     this.parts.channel.send(report);
     this.planTurn();
-  }
-
-  flush(): Promise<void> {
-    return this.batcher.flush();
   }
 
   async stop(): Promise<void> {

@@ -3,12 +3,11 @@ import type { Settings } from '../../config/schema.js';
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { Discovery, PriorDocument, Revision, Ticket } from '../../model/batch.js';
 import type { ParsedDocument } from '../../model/document.js';
-import { DraglineError } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
 import { type HeaderList, headerValue, headerValues } from '../../model/headers.js';
 import { differsBeyondClocks } from '../../storage/policy/clocks.js';
 import { revisionOf } from '../../storage/policy/revision.js';
-import { readDocument, readExchange } from '../../storage/segments/captures.js';
+import { readDocument, readExchange, unlessDamaged } from '../../storage/segments/captures.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { Reading } from '../pipeline/pipeline.js';
 
@@ -38,13 +37,8 @@ async function differsInHeaders(
   names: readonly string[],
 ): Promise<boolean> {
   if (names.length === 0) return false;
-  try {
-    const stored = (await readExchange(segments, prior.position)).headers;
-    return names.some((name) => headerValues(headers, name).join() !== headerValues(stored, name).join());
-  } catch (error) {
-    if (error instanceof DraglineError) return true;
-    throw error;
-  }
+  const stored = (await unlessDamaged(readExchange(segments, prior.position)))?.headers;
+  return !stored || names.some((name) => headerValues(headers, name).join() !== headerValues(stored, name).join());
 }
 
 /** Headers can change while the body does not. One that a 304 leaves out stands as it was (RFC 9111, 3.2). */
@@ -88,14 +82,9 @@ export async function compareWithStored(
   { exchange, body }: { exchange: Exchange; body: Uint8Array },
   index: Settings['index'],
 ): Promise<{ changed: boolean; revision?: Revision; discoveries: Discovery[] }> {
-  let before: ParsedDocument;
-  try {
-    before = await readDocument(segments, ticket.prior.position);
-  } catch (error) {
-    // The new capture takes the place of a damaged one.
-    if (error instanceof DraglineError) return { changed: true, discoveries: [] };
-    throw error;
-  }
+  const before = await unlessDamaged(readDocument(segments, ticket.prior.position));
+  // The new capture takes the place of a damaged one.
+  if (!before) return { changed: true, discoveries: [] };
   if (facts.kind === 'sitemap') return { changed: true, discoveries: unlisted(ticket, before, document) };
   const changed =
     facts.exclusion === 'type' ||

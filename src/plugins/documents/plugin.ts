@@ -1,10 +1,10 @@
 import type { Settings } from '../../config/schema.js';
 import { readPlainText } from '../../formats/documents/plain-text.js';
 import { DocumentReader, isDocumentType } from '../../formats/documents/reader.js';
-import type { Page, Plugin } from '../contract.js';
+import type { BuiltIn, Page } from '../contract.js';
 
 /** PDF and office files. */
-export function documentPlugin({ maxBytes, parseTimeout }: Settings): Plugin {
+export function documentPlugin({ maxBytes, parseTimeout }: Settings): BuiltIn {
   const reader = new DocumentReader();
   const read = async (page: Page): Promise<true> => {
     const result = page.truncated
@@ -23,15 +23,13 @@ export function documentPlugin({ maxBytes, parseTimeout }: Settings): Plugin {
     return true;
   };
   return {
-    name: 'documents',
     parse: (page) => isDocumentType(page.mediaType) && read(page),
     close: () => reader.close(),
   };
 }
 
-export function plainTextPlugin(): Plugin {
+export function plainTextPlugin(): BuiltIn {
   return {
-    name: 'plain-text',
     mediaTypes: ['text/plain', 'text/markdown', 'text/x-markdown', 'text/x-rst', 'text/csv'],
     parse(page) {
       const text = page.source().replace(/\r\n?/g, '\n').replaceAll('\0', '');

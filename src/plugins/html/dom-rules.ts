@@ -9,7 +9,7 @@ import type { Fields } from '../../model/document.js';
 import { messageOf, UsageError } from '../../model/errors.js';
 import { headerValue } from '../../model/headers.js';
 import type { UrlKind } from '../../model/records.js';
-import type { Page, Plugin, PluginContext } from '../contract.js';
+import type { BuiltIn, Page, PluginContext } from '../contract.js';
 
 function inSetting<Value>(setting: string, compile: () => Value): Value {
   try {
@@ -31,12 +31,11 @@ function kindOf({ tag, attr }: Record<string, string>): UrlKind {
   return attr === 'src' && ['img', 'source', 'video', 'audio', 'track'].includes(tag ?? '') ? 'asset' : 'page';
 }
 
-export function domLinkPlugin({ settings, warn }: PluginContext): Plugin {
+export function domLinkPlugin({ settings, warn }: PluginContext): BuiltIn {
   const extractors = settings.domLinks.map((rule, i) =>
     inSetting(`domLinks[${i}]`, () => domLinkExtractor(rule, { warn })),
   );
   return {
-    name: 'dom',
     *extractLinks(page) {
       const parameters = /;.*/.exec(headerValue(page.headers, 'content-type') ?? '')?.[0] ?? '';
       const about = { url: page.url, contentType: page.mediaType + parameters, fields: fieldsOf(page) };
@@ -51,7 +50,7 @@ export function domLinkPlugin({ settings, warn }: PluginContext): Plugin {
   };
 }
 
-export function selectorFieldPlugin({ settings, warn }: PluginContext): Plugin {
+export function selectorFieldPlugin({ settings, warn }: PluginContext): BuiltIn {
   const rules = settings.index.selectors.map(({ field, selector, extract }, i) =>
     inSetting(`index.selectors[${i}]`, () => ({
       field,
@@ -60,7 +59,6 @@ export function selectorFieldPlugin({ settings, warn }: PluginContext): Plugin {
     })),
   );
   return {
-    name: 'selector-fields',
     document(page) {
       if (page.kind !== 'page' || !(isHtmlType(page.mediaType) || isXmlType(page.mediaType))) return;
       const { fields } = page.document;

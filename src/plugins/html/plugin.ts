@@ -6,7 +6,7 @@ import { parseRefresh } from '../../formats/html/refresh.js';
 import type { HtmlLink, HtmlScan } from '../../formats/html/scan.js';
 import { headerValue, headerValues } from '../../model/headers.js';
 import type { UrlKind } from '../../model/records.js';
-import type { FoundLink, Page, Plugin } from '../contract.js';
+import type { BuiltIn, FoundLink, Page } from '../contract.js';
 
 /** A refresh sooner than this is a redirect, as in Nutch. */
 const REDIRECT_SECONDS = 5;
@@ -45,10 +45,7 @@ function refreshLink(page: Page, content: string | undefined): FoundLink[] {
   return [{ href: refresh.url, via: 'refresh', redirect }];
 }
 
-function firstMeta({ metas }: HtmlScan, name: string): string | undefined {
-  for (const meta of metas) if (meta.name === name) return meta.content;
-  return undefined;
-}
+const firstMeta = ({ metas }: HtmlScan, name: string) => metas.find((meta) => meta.name === name)?.content;
 
 const tidy = (text = ''): string => (UNTIDY.test(text) ? text.replace(/\s+/g, ' ').trim() : text);
 
@@ -65,7 +62,7 @@ function readMetas({ document }: Page, scan: HtmlScan, keys: ReadonlyMap<string,
   }
 }
 
-export function htmlPlugin(settings: Settings): Plugin {
+export function htmlPlugin(settings: Settings): BuiltIn {
   const metatags = new Map(
     settings.index.metatags.map((name) => [name.toLowerCase(), `metatag.${name.toLowerCase()}`]),
   );
@@ -73,7 +70,6 @@ export function htmlPlugin(settings: Settings): Plugin {
   const scanOf = (page: Page): HtmlScan | null =>
     page.kind === 'script' || page.kind === 'sitemap' ? null : page.html();
   return {
-    name: 'html',
     parse(page) {
       const scan = scanOf(page);
       if (!scan) return false;
@@ -97,10 +93,9 @@ export function htmlPlugin(settings: Settings): Plugin {
 }
 
 /** The Link, Refresh and Content-Language headers, of any response. */
-export function headerPlugin(): Plugin {
+export function headerPlugin(): BuiltIn {
   const utf8 = (value: string): string => Buffer.from(value, 'latin1').toString();
   return {
-    name: 'headers',
     extractLinks(page) {
       page.document.language ||= headerValue(page.headers, 'content-language')?.split(',')[0]?.trim() ?? '';
       const refresh = headerValue(page.headers, 'refresh');
@@ -117,9 +112,8 @@ export function headerPlugin(): Plugin {
   };
 }
 
-export function cssPlugin(): Plugin {
+export function cssPlugin(): BuiltIn {
   return {
-    name: 'css',
     mediaTypes: ['text/css'],
     extractLinks: (page) => cssLinks(page.source()).map((href) => ({ href, kind: 'asset' })),
   };

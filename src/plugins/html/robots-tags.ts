@@ -3,7 +3,7 @@ import type { Sites } from '../../config/sites.js';
 import { addressesOf, forbidsIndexing, headerDirectives, metaDirectives } from '../../formats/robots/directives.js';
 import { headerValues } from '../../model/headers.js';
 import { AT_LOGIN } from '../../storage/policy/login-page.js';
-import type { Page, Plugin } from '../contract.js';
+import type { BuiltIn, Page } from '../contract.js';
 
 function obey(page: Page, directives: readonly string[], source: string): void {
   const has = (name: string): boolean => directives.includes(name);
@@ -14,10 +14,9 @@ function obey(page: Page, directives: readonly string[], source: string): void {
 }
 
 /** Robots meta tags and X-Robots-Tag. */
-export function robotsTagPlugin(settings: Settings, sites: Sites): Plugin {
+export function robotsTagPlugin(settings: Settings, sites: Sites): BuiltIn {
   const agents = addressesOf(settings);
   return {
-    name: 'robots-tags',
     document(page) {
       const { metaRobots, robotsHeader } = sites.at(page.url);
       for (const { name, content } of (metaRobots && page.html()?.metas) || []) {

@@ -5,7 +5,7 @@ import { readSitemap } from '../../formats/sitemap/sitemap.js';
 import { sniffListing } from '../../formats/sitemap/sniff.js';
 import { headerValue } from '../../model/headers.js';
 import { bodyLimit } from '../../storage/policy/body-limit.js';
-import type { Page, Plugin } from '../contract.js';
+import type { BuiltIn, Page } from '../contract.js';
 import { datesOf } from './lastmod.js';
 
 function parseSitemap(page: Page, settings: Settings): void {
@@ -35,9 +35,8 @@ function startsAsListing(body: Uint8Array): boolean {
 }
 
 /** Sitemaps and feeds, which are known by their content, since servers give them any type. */
-export function listingPlugin(settings: Settings): Plugin {
+export function listingPlugin(settings: Settings): BuiltIn {
   return {
-    name: 'listings',
     parse(page) {
       const { kind, mediaType } = page;
       const mayBeListing = kind === 'feed' || isXmlType(mediaType) || /gzip|^text\/plain/.test(mediaType);

@@ -53,8 +53,8 @@ export async function loadPlugins(context: SharedContext, scope: Sites): Promise
   requireNames('plugins[].replaces', replaced, Object.keys(makers));
   const builtIn: Place[] = [];
   for (const [name, make] of Object.entries(makers)) {
-    const isOff = disabledPlugins.includes(name) || replaced.includes(name);
-    builtIn.push({ name, plugin: (!isOff && (await make())) || undefined });
+    const hooks = !disabledPlugins.includes(name) && !replaced.includes(name) && (await make());
+    builtIn.push({ name, plugin: hooks ? { name, ...hooks } : undefined });
   }
   const ofUser = await loadUserPlugins(context.settings, context);
   const added: Place[] = [];

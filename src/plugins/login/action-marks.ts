@@ -2,12 +2,11 @@ import type { Settings } from '../../config/schema.js';
 import { hrefsByMark, mayHaveMarks } from '../../formats/html/method-marks.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
 import { ActionGuard, MARKED_ACTION } from '../../storage/policy/action-guard.js';
-import type { Plugin } from '../contract.js';
+import type { BuiltIn } from '../contract.js';
 
-export function actionMarksPlugin(settings: Settings): Plugin {
+export function actionMarksPlugin(settings: Settings): BuiltIn {
   const guard = new ActionGuard(settings);
   return {
-    name: 'action-marks',
     document(page) {
       if (!page.html() || !mayHaveMarks(page.source())) return;
       const resolve = createUrlResolver(page.baseUrl, page.document.charset ?? undefined);

@@ -5,7 +5,7 @@ import { UsageError } from '../../model/errors.js';
 import type { Cause } from '../../model/records.js';
 import { guardedOrigins } from '../../storage/policy/action-guard.js';
 import { AT_LOGIN, isLogoutText, isLogoutUrl, loginWarning } from '../../storage/policy/login-page.js';
-import type { Plugin, PluginContext } from '../contract.js';
+import type { BuiltIn, PluginContext } from '../contract.js';
 import { headersOf, ProtectedOrigin } from './protected-origin.js';
 import { Redactor } from './redaction.js';
 
@@ -22,9 +22,8 @@ function originsOf(settings: Settings): string[] {
   );
 }
 
-function logoutGuard(origins: readonly string[]): Plugin {
+function logoutGuard(origins: readonly string[]): BuiltIn {
   return {
-    name: 'credentials',
     filterUrl: ({ url, seed }) => (!seed && origins.includes(originOf(url)) && isLogoutUrl(url) ? LOGS_OUT : true),
     document({ url, links }) {
       if (!origins.includes(originOf(url))) return;
@@ -34,7 +33,7 @@ function logoutGuard(origins: readonly string[]): Plugin {
   };
 }
 
-export function credentialsPlugin(context: PluginContext): Plugin {
+export function credentialsPlugin(context: PluginContext): BuiltIn {
   const { settings, warn } = context;
   const guard = logoutGuard(originsOf(settings));
   // The settings are first checked offline, before anything is written.
@@ -68,12 +67,12 @@ export function credentialsPlugin(context: PluginContext): Plugin {
     resend: (_, request) => ownerOf(request.url)?.renewFor(request) ?? false,
     response(exchange) {
       const owner = ownerOf(exchange.url);
-      if (!owner?.hasLogin || !owner.asksForLogin(exchange)) return undefined;
+      if (!owner?.credential.login || !owner.asksForLogin(exchange)) return undefined;
       warn(loginWarning(exchange.url, settings));
       return { ...AT_LOGIN, retry: false };
     },
     close() {
-      for (const each of all) each.close();
+      for (const each of all) each.session.close();
     },
   };
 }

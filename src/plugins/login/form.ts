@@ -1,5 +1,6 @@
 // Fills in and sends a log-in form, as a browser without scripts would.
 
+import type { Credential } from '../../config/schema.js';
 import { type Element, type ParentNode, parseDom } from '../../formats/dom/parse.js';
 import { textOf } from '../../formats/dom/text.js';
 import { attributeOf, isElement, walk } from '../../formats/dom/tree.js';
@@ -12,10 +13,7 @@ import { locationOf } from '../../net/http/location.js';
 import { isPassing } from '../../storage/policy/retry.js';
 import type { PluginContext } from '../contract.js';
 
-export interface Login {
-  url: string;
-  fields: Record<string, string>;
-}
+type Login = NonNullable<Credential['login']>;
 
 /** One Set-Cookie line, and the URL that sent it. */
 export interface CookieEntry {

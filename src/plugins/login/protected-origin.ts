@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { Settings } from '../../config/schema.js';
+import type { Credential } from '../../config/schema.js';
 import { readTextFile } from '../../config/text-file.js';
 import { parameterOf, withQuerySecrets } from '../../formats/url/query-secrets.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
@@ -20,8 +20,6 @@ import { type CookieEntry, type LoginResult, LoginVisit } from './form.js';
 import { looksSecret, type Redactor } from './redaction.js';
 import { Session } from './session.js';
 import { showsLoginWall } from './wall.js';
-
-type Credential = Settings['credentials'][number];
 
 /** Answers of 401, with no page between them, after which a Basic password is held back. */
 const MOST_REFUSALS = 5;
@@ -48,7 +46,7 @@ export class ProtectedOrigin {
   readonly origin: string;
   private readonly headers: [string, string][];
   private readonly query: ReadonlyMap<string, string>;
-  private readonly session: Session;
+  readonly session: Session;
   /** The session's generation when a request was sent, and whether the answer asked for a log-in. */
   private readonly sent = new WeakMap<OutgoingRequest, { generation: number; isTurnedAway: boolean }>();
   private readonly loginsByUrl = new LRUCache<string, number>({ max: 1000 });
@@ -56,7 +54,7 @@ export class ProtectedOrigin {
 
   /** `place` names the entry in errors. */
   constructor(
-    private readonly credential: Credential,
+    readonly credential: Credential,
     private readonly place: string,
     private readonly context: PluginContext,
     private readonly redactor: Redactor,
@@ -163,14 +161,6 @@ export class ProtectedOrigin {
     const target = location === null ? null : createUrlResolver(url)(location);
     if (target === null) return status === 401 || (!isLoginUrl(url) && showsLoginWall(exchange));
     return this.isLoginPage(target) || redirectsToLogin(url, target, status !== 301 && status !== 308);
-  }
-
-  get hasLogin(): boolean {
-    return this.credential.login !== undefined;
-  }
-
-  close(): void {
-    this.session.close();
   }
 
   private async logIn(): Promise<LoginResult> {

@@ -8,7 +8,7 @@ import type { Exchange } from '../../model/exchange.js';
 import { headerValue } from '../../model/headers.js';
 import { guardedOrigins } from '../../storage/policy/action-guard.js';
 import { AT_LOGIN, isLoginPage } from '../../storage/policy/login-page.js';
-import type { Plugin } from '../contract.js';
+import type { BuiltIn } from '../contract.js';
 import { isLoginNotice } from './login-notice.js';
 
 /** Log-in pages are small, so larger responses are spared the search. */
@@ -28,10 +28,9 @@ export function showsLoginWall({ url, status, headers, payload }: Exchange): boo
   return isLoginWall(url, scanHtml(body), () => body.toString('latin1'), true);
 }
 
-export function loginWallPlugin(settings: Settings): Plugin {
+export function loginWallPlugin(settings: Settings): BuiltIn {
   const origins = new Set(guardedOrigins(settings));
   return {
-    name: 'login-wall',
     document(page) {
       const scan = page.html();
       if (scan && isLoginWall(page.url, scan, () => page.source(), origins.size > 0 && origins.has(originOf(page.url))))

@@ -1,5 +1,5 @@
 import type { HtmlScan } from '../../formats/html/scan.js';
-import type { Page, Plugin, PluginContext } from '../contract.js';
+import type { BuiltIn, Page, PluginContext } from '../contract.js';
 
 /** No shell has this much text, which settles it at once for nearly every page. */
 const MAX_TEXT_LENGTH = 600;
@@ -29,10 +29,9 @@ export function isEmptyShell(page: Page): boolean {
 }
 
 /** For crawls without rendering. */
-export function shellHintPlugin({ warn }: PluginContext): Plugin {
+export function shellHintPlugin({ warn }: PluginContext): BuiltIn {
   let hasWarned = false;
   return {
-    name: 'render-hint',
     document(page) {
       if (hasWarned || !isEmptyShell(page)) return;
       hasWarned = true;

@@ -1,6 +1,8 @@
 // One page in the browser, from its stored response to the markup that its scripts leave.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CDPSession, Page } from 'playwright-core';
+import type { Settings } from '../../config/schema.js';
 import { type Activity, READ_ACTIVITY, readMarkup } from '../../net/browser/page-scripts.js';
 import type { Answer, BrowserRequest, Gateway } from './gateway.js';
 
@@ -14,12 +16,6 @@ export interface Rendering {
   markup: string;
   /** Where its scripts tried to take the visitor. */
   navigations: string[];
-}
-
-export interface LoadLimits {
-  /** Time that the page spends waiting for the crawl's requests is not counted. */
-  timeoutMs: number;
-  maxLength: number;
 }
 
 /** The part of `Fetch.requestPaused` that is used. */
@@ -53,7 +49,7 @@ export class PageLoad {
   constructor(
     readonly source: PageSource,
     private readonly gateway: Gateway,
-    private readonly limits: LoadLimits,
+    private readonly settings: Settings,
   ) {}
 
   /** Throws when the page hangs or crashes. The caller ends `session`, and whatever still runs in `page`. */
@@ -65,12 +61,13 @@ export class PageLoad {
     }
   }
 
+  /** Time that the page spends waiting for the crawl's requests is not counted. */
   private async keepTime(): Promise<never> {
-    while (!this.isOver && this.spentMs < this.limits.timeoutMs) {
+    while (!this.isOver && this.spentMs < this.settings.parseTimeout * 1000) {
       await sleep(TICK_MS);
       if (this.pending === 0) this.spentMs += TICK_MS;
     }
-    throw new Error(`its scripts did not finish in ${this.limits.timeoutMs / 1000} s`);
+    throw new Error(`its scripts did not finish in ${this.settings.parseTimeout} s`);
   }
 
   /** Playwright's own `route` is not used: it misses the hops of a redirect, and waives the same-origin policy. */
@@ -82,13 +79,13 @@ export class PageLoad {
     await Promise.all([session.send('Fetch.enable'), session.send('Page.enable')]);
     await page.goto(this.source.url, { waitUntil: 'commit', timeout: 0 });
     await this.settle(page);
-    const markup = await page.evaluate(readMarkup(this.limits.maxLength));
+    const markup = await page.evaluate(readMarkup(this.settings.maxBytes));
     if (typeof markup !== 'string') throw new Error('its markup grew past the size cap');
     return { markup, navigations: [...this.navigations] };
   }
 
   private async settle(page: Page): Promise<void> {
-    const longestWaitMs = Math.min(RESTLESS_MS, this.limits.timeoutMs / 2);
+    const longestWaitMs = Math.min(RESTLESS_MS, (this.settings.parseTimeout * 1000) / 2);
     for (let before = '', loadedAtMs: number | undefined; ; await sleep(TICK_MS)) {
       const { isLoaded, changes, timers } = await page.evaluate<Activity>(READ_ACTIVITY);
       if (isLoaded) loadedAtMs ??= this.spentMs;

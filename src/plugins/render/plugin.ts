@@ -1,10 +1,10 @@
 import { isHtmlType } from '../../formats/media/media-type.js';
-import type { Page, Plugin, PluginContext } from '../contract.js';
+import type { BuiltIn, Page, PluginContext } from '../contract.js';
 import { isEmptyShell } from './hint.js';
 import { Renderer } from './renderer.js';
 
 /** Runs pages in Chromium, and hands the result to the parsers that follow. */
-export function renderPlugin(context: PluginContext): Plugin {
+export function renderPlugin(context: PluginContext): BuiltIn {
   const renderer = new Renderer(context);
   const isWanted = (page: Page): boolean =>
     context.settings.render === 'always' ? page.kind === 'page' && isHtmlType(page.mediaType) : isEmptyShell(page);
@@ -19,7 +19,6 @@ export function renderPlugin(context: PluginContext): Plugin {
   }
 
   return {
-    name: 'render',
     async start() {
       await renderer.open();
     },

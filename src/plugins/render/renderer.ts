@@ -35,12 +35,8 @@ export class Renderer {
     return launching;
   }
 
-  async render(source: PageSource): Promise<Rendering | { failure: string }> {
-    try {
-      return await this.tabs(() => this.renderOrRetry(source));
-    } catch (error) {
-      return { failure: briefly(error) };
-    }
+  render(source: PageSource): Promise<Rendering | { failure: string }> {
+    return this.tabs(() => this.renderOrRetry(source)).catch((error) => ({ failure: briefly(error) }));
   }
 
   async close(): Promise<void> {
@@ -60,11 +56,9 @@ export class Renderer {
   }
 
   private async renderIn(browser: Browser, source: PageSource): Promise<Rendering> {
-    const { parseTimeout, maxBytes } = this.context.settings;
     this.idleTabs = this.idleTabs.filter((tab) => tab.isReady);
     const tab = this.idleTabs.pop() ?? (await Tab.open(browser));
-    const limits = { timeoutMs: parseTimeout * 1000, maxLength: maxBytes };
-    const rendering = await tab.render(new PageLoad(source, this.gateway, limits));
+    const rendering = await tab.render(new PageLoad(source, this.gateway, this.context.settings));
     this.idleTabs.push(tab);
     return rendering;
   }

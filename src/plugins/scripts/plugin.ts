@@ -5,20 +5,17 @@ import type { PatternSearch } from '../../formats/script/pattern-search.js';
 import { ReadingChooser } from '../../formats/script/reading-choice.js';
 import { scriptTitle } from '../../formats/script/script-title.js';
 import { compileFilterRules } from '../../formats/url/regex-filter.js';
-import type { FoundLink, Page, Plugin, PluginContext } from '../contract.js';
+import type { BuiltIn, FoundLink, Page, PluginContext } from '../contract.js';
 import { crawlEvidence } from './evidence.js';
-
-type LinkHooks = Pick<Plugin, 'extractLinks' | 'document'>;
 
 const NAME = 'script-links';
 const SCRIPT_PATH = /^[^?#]*\.js(?:[?#]|$)/i;
 const SCRIPT_OR_DATA_PATH = /^[^?#]*\.(?:m?js|json)(?:[?#]|$)/i;
 
 /** Parses script files, and finds links in them and in the scripts of pages, as `settings.scripts` says. */
-export function scriptLinksPlugin(context: PluginContext): Plugin {
+export function scriptLinksPlugin(context: PluginContext): BuiltIn {
   const { scripts } = context.settings;
   return {
-    name: NAME,
     parse(page) {
       if (!isScript(page)) return false;
       const text = page.source();
@@ -42,17 +39,15 @@ function embeddedScripts(page: Page): readonly EmbeddedScript[] {
   return page.kind === 'script' ? [] : (page.html()?.scripts ?? []);
 }
 
-function linkHooks(context: PluginContext): LinkHooks {
+function linkHooks(context: PluginContext): BuiltIn {
   const { scripts } = context.settings;
   const { mode } = scripts;
   if (mode === 'off') return {};
-  const search = searchOfMode({ ...scripts, mode, timeLimitSeconds: scripts.timeLimit }, (message) =>
-    context.warn(message),
-  );
+  const search = searchOfMode({ ...scripts, mode, timeLimitSeconds: scripts.timeLimit }, context.warn);
   return search === null ? autoHooks(context) : patternHooks(context, search);
 }
 
-function autoHooks(context: PluginContext): LinkHooks {
+function autoHooks(context: PluginContext): BuiltIn {
   const chooser = new ReadingChooser(crawlEvidence(context));
   const guess = (url: string): FoundLink => ({ href: url, via: 'script-auto', kind: kindOf(url), guess: true });
 
@@ -85,7 +80,7 @@ function loadingPageBase({ notes, referrer }: Page): string | undefined {
   return typeof noted === 'string' ? noted : (referrer ?? undefined);
 }
 
-function patternHooks(context: PluginContext, search: PatternSearch): LinkHooks {
+function patternHooks(context: PluginContext, search: PatternSearch): BuiltIn {
   const { scripts } = context.settings;
   const checkFilter = filterCheck(context, search);
   return {

@@ -3,7 +3,7 @@ import type { Settings } from '../../config/schema.js';
 import { originOf } from '../../formats/url/fingerprint.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
 import { targetOf } from '../../formats/url/shape.js';
-import type { FoundLink, Page, Plugin } from '../contract.js';
+import type { BuiltIn, FoundLink, Page } from '../contract.js';
 import { cut, type Step, TINY_TEXT, TrapMemory } from './chain.js';
 import { judgeFacets, judgeFolderFacets, judgeGrowingQuery, judgeNesting } from './growth.js';
 import { judgeCalendar, judgeSeries } from './series.js';
@@ -73,10 +73,9 @@ function judgeLinks(page: Page, memory: TrapMemory): void {
   if (varies || isRepeat) judgeSeries(page, links, memory, isRepeat);
 }
 
-export function trapPlugin({ maxRedirects }: Settings): Plugin {
+export function trapPlugin({ maxRedirects }: Settings): BuiltIn {
   const memory = new TrapMemory();
   return {
-    name: 'traps',
     document(page) {
       if (page.kind !== 'page' || !page.html()) return;
       // Many error pages say noindex as well, and a link to one is broken all the same.

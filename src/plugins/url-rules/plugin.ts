@@ -7,22 +7,16 @@ import { domainOfHost } from '../../formats/url/domain.js';
 import { hostNameOf, originOf } from '../../formats/url/fingerprint.js';
 import { compileFilterRules } from '../../formats/url/regex-filter.js';
 import { regexUrlNormalizer } from '../../formats/url/regex-normalizer.js';
-import { stripSessionIds } from '../../formats/url/session-ids.js';
-import type { Plugin } from '../contract.js';
-
-export function sessionIdPlugin(): Plugin {
-  return { name: 'session-ids', normalizeUrl: stripSessionIds };
-}
+import type { BuiltIn } from '../contract.js';
 
 function extensionOf(url: string): string {
   const path = url.slice(originOf(url).length).split(/[?;]/, 1)[0] ?? '';
   return /\.(\w{1,8})$/.exec(path)?.[1]?.toLowerCase() ?? '';
 }
 
-export function mediaPlugin({ mediaExtensions }: Settings): Plugin {
+export function mediaPlugin({ mediaExtensions }: Settings): BuiltIn {
   const extensions = new Set(mediaExtensions.map((extension) => extension.replace(/^\./, '').toLowerCase()));
   return {
-    name: 'media',
     filterUrl({ url, kind, seed }) {
       if (seed || kind === 'sitemap') return true;
       const extension = extensionOf(url);
@@ -33,19 +27,17 @@ export function mediaPlugin({ mediaExtensions }: Settings): Plugin {
 }
 
 /** A site may keep its sitemaps on another host. The pages that they list are held to the scope all the same. */
-export function scopePlugin(scope: Sites): Plugin {
+export function scopePlugin(scope: Sites): BuiltIn {
   return {
-    name: 'scope',
     filterUrl: ({ url, kind, seed, attachment }) =>
       seed || attachment || kind === 'sitemap' || scope.contains(url, kind !== 'page') || scope.outside,
   };
 }
 
 /** Seeds always pass. `include` is about pages, not about the scripts and sitemaps that lead to them. */
-export function patternPlugin(settings: Settings, scope: Sites): Plugin {
+export function patternPlugin(settings: Settings, scope: Sites): BuiltIn {
   const exclude = compilePatterns(settings.exclude, 'exclude');
   return {
-    name: 'patterns',
     filterUrl({ url, kind, seed }) {
       if (seed) return true;
       const excluding = exclude.find(({ regex }) => regex.test(url));
@@ -72,8 +64,8 @@ function nutchNormalizer(rules: Settings['rules']): (url: string) => string | nu
 }
 
 /** Nutch's regex-urlfilter.txt, regex-normalize.xml and `db.ignore.*.links`. */
-export function nutchRulesPlugin({ rules }: Settings): Plugin {
-  const plugin: Plugin = { name: 'rules' };
+export function nutchRulesPlugin({ rules }: Settings): BuiltIn {
+  const plugin: BuiltIn = {};
   if (rules.basicNormalizer || rules.normalize.length > 0) plugin.normalizeUrl = nutchNormalizer(rules);
   if (rules.filter !== undefined) {
     const decide = compileFilterRules(rules.filter, rules.filterName);

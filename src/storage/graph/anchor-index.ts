@@ -2,6 +2,7 @@
 // pages once for every page that they list, and could not tell whose anchors have changed.
 
 import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Settings } from '../../config/schema.js';
 import { fingerprintOf, hostNameOf } from '../../formats/url/fingerprint.js';
 import type { CapturePosition } from '../../model/records.js';
@@ -61,7 +62,7 @@ function apply(connection: Connection, sources: readonly SourceAnchors[], revisi
 
 export class AnchorIndex {
   private readonly file: CacheFile;
-  private updating: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     path: string,
@@ -76,10 +77,7 @@ export class AnchorIndex {
    * keep their meaning when this file is built again.
    */
   update(signal?: AbortSignal): Promise<number> {
-    const run = (): Promise<number> => withRebuild(() => this.catchUp(signal));
-    const updated = this.updating.then(run, run);
-    this.updating = updated;
-    return updated;
+    return this.inTurn(() => withRebuild(() => this.catchUp(signal)));
   }
 
   /** Those of links to the URL, and to the URLs that redirect to it. */

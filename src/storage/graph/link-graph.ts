@@ -3,9 +3,8 @@
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Outlink } from '../../model/document.js';
-import { DraglineError } from '../../model/errors.js';
 import type { CapturePosition } from '../../model/records.js';
-import { readDocument } from '../segments/captures.js';
+import { readDocument, unlessDamaged } from '../segments/captures.js';
 import type { SegmentStore } from '../segments/segment-store.js';
 import { slices } from '../slices.js';
 import { CacheFile, withRebuild } from '../sqlite/cache-file.js';
@@ -146,14 +145,9 @@ export class LinkGraph {
 }
 
 /** Null when the record cannot be read. `verify` reports that; here it costs only the anchor text. */
-export function storedLinks(segments: SegmentStore, position: CapturePosition): Promise<Outlink[] | null> {
-  return readDocument(segments, position).then(
-    ({ links }) => links,
-    async (error: unknown) => {
-      if (!(error instanceof DraglineError)) throw error;
-      // This throws if the whole segment store is away.
-      await segments.size(position.segmentId);
-      return null;
-    },
-  );
+export async function storedLinks(segments: SegmentStore, position: CapturePosition): Promise<Outlink[] | null> {
+  const document = await unlessDamaged(readDocument(segments, position));
+  // This throws if the whole segment store is away.
+  if (!document) await segments.size(position.segmentId);
+  return document?.links ?? null;
 }

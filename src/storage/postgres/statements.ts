@@ -1,6 +1,6 @@
 import type { ClientBase, QueryArrayResult } from 'pg';
 import { columnOf, fieldOf } from '../../model/column-names.js';
-import type { SqlParameter, SqlValue, Statements } from '../database.js';
+import { rowMaker, type SqlParameter, type SqlValue, type Statements } from '../database.js';
 import { type ElementType, encodeArray, storableText } from './arrays.js';
 
 /** By table and field. */
@@ -38,15 +38,7 @@ function typeOfAll(parameters: readonly SqlParameter[]): string | null {
   return Array.isArray(parameters[0]) ? `${type}[]` : type;
 }
 
-function rowsOf<Row>({ fields, rows }: QueryArrayResult): Row[] {
-  const names = fields.map(({ name }) => fieldOf(name));
-  const template = Object.fromEntries(names.map((name): [string, unknown] => [name, null]));
-  return rows.map((values) => {
-    const row = { ...template };
-    for (let i = 0; i < names.length; i++) row[names[i] as string] = values[i];
-    return row as Row;
-  });
-}
+const rowsOf = <Row>({ fields, rows }: QueryArrayResult): Row[] => rows.map(rowMaker<Row>(fields));
 
 /**
  * Statements on one pipelined connection. Those that return no rows are sent without waiting, so a transaction

@@ -48,3 +48,8 @@ export function readDocumentText(
 ): Promise<Omit<ParsedDocument, 'links'>> {
   return readDecoded(segments, position.segmentId, documentStart(position), position.documentBytes, decodeDocumentText);
 }
+
+/** Undefined for a record that is missing or damaged, which is for `verify` to report. */
+export function unlessDamaged<Value>(reading: Promise<Value>): Promise<Value | undefined> {
+  return reading.catch((error: unknown) => (error instanceof DraglineError ? undefined : Promise.reject(error)));
+}

@@ -1,22 +1,16 @@
 import type BetterSqlite from 'better-sqlite3';
-import { columnOf, fieldOf } from '../../model/column-names.js';
-import type { SqlParameter, Statements } from '../database.js';
+import { columnOf } from '../../model/column-names.js';
+import { rowMaker, type SqlParameter, type Statements } from '../database.js';
 import type { Connection } from './driver.js';
 
 interface Query {
   statement: BetterSqlite.Statement;
-  fields: string[];
-  /** Copied for each row, so that rows share one shape. */
-  template: Record<string, unknown>;
+  rowOf(values: unknown[]): unknown;
 }
 
 const MAX_CACHED_QUERIES = 500;
 
 const bind = (parameter: SqlParameter): unknown => (Array.isArray(parameter) ? JSON.stringify(parameter) : parameter);
-
-function toSqliteSql(sql: string): string {
-  return sql.replaceAll('IN ?', 'IN (SELECT value FROM json_each(?))');
-}
 
 export class SqliteStatements implements Statements {
   private readonly queries = new Map<string, Query>();
@@ -59,25 +53,15 @@ export class SqliteStatements implements Statements {
     for (const row of rows) statement.run(...fields.map((field) => row[field]));
   }
 
-  private read<Row>({ statement, fields, template }: Query, parameters: readonly SqlParameter[]): Row[] {
-    return (statement.all(...parameters.map(bind)) as unknown[][]).map((values) => {
-      const row = { ...template };
-      for (let i = 0; i < fields.length; i++) row[fields[i] as string] = values[i];
-      return row as Row;
-    });
+  private read<Row>({ statement, rowOf }: Query, parameters: readonly SqlParameter[]): Row[] {
+    return (statement.all(...parameters.map(bind)) as unknown[][]).map(rowOf) as Row[];
   }
 
   private prepare(sql: string): Query {
     let query = this.queries.get(sql);
     if (!query) {
-      const statement = this.connection.prepare(toSqliteSql(sql));
-      const fields = statement.reader
-        ? statement
-            .raw()
-            .columns()
-            .map(({ name }) => fieldOf(name))
-        : [];
-      query = { statement, fields, template: Object.fromEntries(fields.map((field) => [field, null])) };
+      const statement = this.connection.prepare(sql.replaceAll('IN ?', 'IN (SELECT value FROM json_each(?))'));
+      query = { statement, rowOf: rowMaker(statement.reader ? statement.raw().columns() : []) };
       if (this.queries.size >= MAX_CACHED_QUERIES) this.queries.clear();
       this.queries.set(sql, query);
     }

@@ -104,17 +104,13 @@ async function applyDiscoveries(set: WorkingSet, discoveries: Discovery[], { pol
   });
 }
 
-function lastOfEach<Row>(rows: Row[], key: keyof Row): Row[] {
-  return [...new Map(rows.map((row) => [row[key], row])).values()];
-}
-
 async function saveSideRecords(statements: Statements, batches: CommitBatch[]): Promise<void> {
   const segments = batches.flatMap((batch) => batch.segments).map((row) => ({ ...row, sealed: row.sealed ? 1 : 0 }));
   const robots = batches.flatMap((batch) => batch.robots);
   const pauses = batches.flatMap((batch) => batch.pauses).map(({ host, notBefore }) => ({ name: host, notBefore }));
-  await statements.update('segment', lastOfEach(segments, 'id'), 'id', ['committedBytes', 'sealed']);
-  await statements.insert('robots', lastOfEach(robots, 'origin'), 'origin');
-  await statements.update('host', lastOfEach(pauses, 'name'), 'name', ['notBefore']);
+  await statements.update('segment', segments, 'id', ['committedBytes', 'sealed']);
+  await statements.insert('robots', robots, 'origin');
+  await statements.update('host', pauses, 'name', ['notBefore']);
 }
 
 /** Stores postponed discoveries, and applies those whose host has an empty queue. Returns the hosts that woke. */
@@ -130,7 +126,7 @@ async function settlePostponed(
     host: entry.waitsFor ?? hostNameOf(entry.url),
     discovery: JSON.stringify(entry),
   }));
-  await statements.insert('postponed', lastOfEach(rows, 'fingerprint'), 'fingerprint');
+  await statements.insert('postponed', rows, 'fingerprint');
   const names = [
     ...rows.map((row) => row.host),
     ...touched.filter((host) => host.queued === 0).map((host) => host.name),
@@ -144,14 +140,8 @@ async function settlePostponed(
   if (due.length === 0) return [];
   await statements.run('DELETE FROM postponed WHERE fingerprint IN ?', [due.map((row) => row.fingerprint)]);
   const set = new WorkingSet(statements);
-  await applyDiscoveries(
-    set,
-    await skippingRemoved(
-      statements,
-      due.map((row) => JSON.parse(row.discovery)),
-    ),
-    context,
-  );
+  const discoveries = due.map((row) => JSON.parse(row.discovery));
+  await applyDiscoveries(set, await skippingRemoved(statements, discoveries), context);
   return set.save();
 }
 
@@ -183,5 +173,5 @@ export async function commitBatches(
   const hosts = await set.save(tally);
   const postponed = batches.flatMap((batch) => batch.postponed);
   const woken = await settlePostponed(statements, postponed, hosts, context);
-  return lastOfEach([...hosts, ...woken], 'id');
+  return [...new Map([...hosts, ...woken].map((host) => [host.id, host])).values()];
 }

@@ -1,6 +1,6 @@
 // Holds the running totals against the rows that they count.
 
-import type { UrlRecord, Visit } from '../../model/records.js';
+import type { HostRecord, UrlRecord, Visit } from '../../model/records.js';
 import type { Reads, Statements } from '../database.js';
 import { IS_SEED_ROW } from './seeds.js';
 import { Tally } from './tally.js';
@@ -72,14 +72,7 @@ export async function findMiscounts(statements: Reads): Promise<Miscount[]> {
     .filter(({ stored, counted }) => stored !== counted);
 }
 
-interface HostCounts {
-  id: number;
-  name: string;
-  known: number;
-  queued: number;
-  fetched: number;
-  failed: number;
-}
+type HostCounts = Pick<HostRecord, 'id' | 'name' | 'known' | 'queued' | 'fetched' | 'failed'>;
 
 /** The true counts of the hosts that have others stored. A host with too low a `queued` would never be crawled. */
 export function findHostMiscounts(statements: Reads): Promise<HostCounts[]> {

@@ -25,14 +25,7 @@ export async function setRevisits(statements: Statements, ids: readonly number[]
 }
 
 /** The pages that a plugin failed fall due at once. */
-export async function retryPluginFailures(database: Database): Promise<void> {
-  const condition = "reason = 'plugin' AND state <> 'skipped' AND wait = 'schedule'";
-  for await (const records of scan<UrlRecord>(database, 'url', condition)) {
-    await database.write(async (statements) => {
-      const set = new WorkingSet(statements);
-      for (const entry of await set.load('id IN ?', [records.map(({ id }) => id)]))
-        entry.record = { ...entry.record, dueAt: 0 };
-      await set.save();
-    });
-  }
+export function retryPluginFailures(database: Database): Promise<void> {
+  const sql = "UPDATE url SET due_at = 0 WHERE reason = 'plugin' AND state <> 'skipped' AND wait = 'schedule'";
+  return database.write((statements) => statements.run(sql));
 }

@@ -5,21 +5,8 @@ import type { Database } from '../database.js';
 import { isCounted, notesOf } from '../policy/next-state.js';
 import type { Refill, RefillRequest } from './crawl-store.js';
 
-type QueueRow = Pick<
-  UrlRecord,
-  | 'id'
-  | 'url'
-  | 'kind'
-  | 'state'
-  | 'depth'
-  | 'score'
-  | 'attempts'
-  | 'guess'
-  | 'seed'
-  | 'counted'
-  | 'representative'
-  | 'notes'
-> & { band: number; referrer: string | null };
+type Unread = 'hostId' | 'fingerprint' | 'reason' | 'detail' | 'wait' | 'dueAt' | 'referrerId' | 'via' | 'inSitemap';
+type QueueRow = Omit<UrlRecord, Unread> & { band: number; referrer: string | null };
 
 type PriorRow = Pick<Visit, 'urlId' | 'etag' | 'lastModified' | 'exclusion'> &
   CapturePosition & { digest: string; fetchedAt: number; problem: string | null };

@@ -11,26 +11,7 @@ export interface Entry extends UrlHistory {
   storedVisit: Visit | null | undefined;
 }
 
-const CHANGING_COLUMNS = [
-  'kind',
-  'state',
-  'reason',
-  'detail',
-  'depth',
-  'score',
-  'band',
-  'wait',
-  'dueAt',
-  'attempts',
-  'referrerId',
-  'via',
-  'guess',
-  'seed',
-  'inSitemap',
-  'counted',
-  'representative',
-  'notes',
-] as const;
+const FIXED_FIELDS = new Set(['id', 'hostId', 'url', 'fingerprint']);
 
 export async function nextId(statements: Reads, table: string, column: string, first: number): Promise<number> {
   const [row] = await statements.all<{ last: number | null }>(`SELECT max(${column}) AS last FROM ${table}`);
@@ -135,7 +116,9 @@ export class WorkingSet {
       }
     });
     await this.statements.insert('url', added);
-    await this.statements.update('url', changed, 'id', CHANGING_COLUMNS);
+    const fields = Object.keys(this.byId.get(changed[0]?.id ?? -1)?.storedRecord ?? {}) as (keyof UrlRecord)[];
+    const changing = fields.filter((field) => !FIXED_FIELDS.has(field));
+    await this.statements.update('url', changed, 'id', changing);
     await this.statements.insert('visit', visits, 'urlId');
     return tally.save(this.statements);
   }

@@ -24,7 +24,9 @@ const resolve = async (host) => {
 
 /** The router only decides; it connects to nothing. */
 async function verdicts(seedHosts, hosts) {
-  const router = new Router(resolve, proxyRules({}, {}), await guardForSeeds(seedHosts, resolve));
+  const router = new Router(resolve, proxyRules({}, {}));
+  const guard = await guardForSeeds(seedHosts, resolve);
+  if (guard) router.obey(guard);
   const routes = await Promise.all(hosts.map((host) => router.route(`http://${host}/`)));
   return routes.map((route) => route.addresses?.join() ?? route.cause.reason);
 }
