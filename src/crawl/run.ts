@@ -5,7 +5,7 @@ import { UsageError } from '../model/errors.js';
 import type { Counters } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
 import { spawnThread } from '../model/threads/spawn.js';
-import { createDnsResolver, type Resolve } from '../net/dns/resolver.js';
+import { DnsResolver, type Resolve } from '../net/dns/resolver.js';
 import { type Indexer, startIndexer } from '../search/feed/indexer.js';
 import type { ClusterStorage } from '../storage/cluster/storage.js';
 import type { ClusterStore } from '../storage/cluster/store.js';
@@ -83,7 +83,7 @@ export class CrawlRun {
   private readonly halt = this.stopping.signal;
   private readonly interruption = new AbortController();
   private rest = new AbortController();
-  private readonly dns = createDnsResolver();
+  private readonly dns = new DnsResolver();
   private readonly router: Router;
   private coordinator: Coordinator | undefined;
   /** Set while seeds can be added. */

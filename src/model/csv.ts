@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import type { Options } from 'csv-stringify/sync';
+import { lazyLibrary } from './lazy-library.js';
 
 export type CsvCell = string | number | boolean | null | undefined;
 
@@ -15,10 +15,9 @@ const OPTIONS: Options = {
   cast: { boolean: String, string: (text) => text.replace(STEERING, '').replace(FORMULA_START, "'") },
 };
 
-let csv: typeof import('csv-stringify/sync') | undefined;
+const csv = lazyLibrary<typeof import('csv-stringify/sync')>('csv-stringify/sync');
 
 /** One record of RFC 4180. Controls are dropped, and what a spreadsheet would take for a formula gets an apostrophe. */
 export function csvRow(cells: readonly CsvCell[]): string {
-  csv ??= createRequire(import.meta.url)('csv-stringify/sync') as NonNullable<typeof csv>;
-  return csv.stringify([cells], OPTIONS);
+  return csv().stringify([cells], OPTIONS);
 }

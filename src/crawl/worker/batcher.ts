@@ -9,6 +9,7 @@ import {
   plainRendering,
 } from '../../formats/warc/write.js';
 import { type CommitBatch, type Discovery, emptyBatch, type Outcome } from '../../model/batch.js';
+import type { ParsedDocument } from '../../model/document.js';
 import type { Exchange } from '../../model/exchange.js';
 import { headerValue } from '../../model/headers.js';
 import type { CapturePosition } from '../../model/records.js';
@@ -23,6 +24,7 @@ export interface BatchOutlet {
 }
 
 export interface Recording extends Omit<CaptureSource, 'digest'> {
+  document?: ParsedDocument | undefined;
   digest?: string;
   /** The document's text as UTF-8, if it is at hand. */
   textBytes?: Uint8Array;

@@ -68,7 +68,7 @@ export function encodeWat({ record, html, container }: WatSource): Uint8Array {
       'Content-Type': 'application/json',
     },
     [JSON.stringify(description), '\n'],
-    { version: '1.0' },
+    '1.0',
   );
 }
 

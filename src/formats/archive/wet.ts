@@ -27,6 +27,6 @@ export function encodeWet({ url, fetchedAt, document, refersTo }: WetSource): Ui
       'Content-Type': 'text/plain',
     },
     [block],
-    { version: '1.0' },
+    '1.0',
   );
 }

@@ -1,11 +1,13 @@
 // The three places a dump can go: a file for each record, one tar.gz, or WARC files.
+
 import { existsSync, mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { DraglineError } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
+import { memberOf } from '../warc/gzip.js';
 import { StagedFile } from '../warc/staged-file.js';
-import { encodeCapture, encodeWarcinfo, payloadDigest } from '../warc/write.js';
+import { encodeWarcinfo, payloadDigest, plainCapture } from '../warc/write.js';
 
 export interface OutputRecord {
   exchange: Exchange;
@@ -74,7 +76,8 @@ export function warcOutput(outputDir: string, importedAt: number, maxBytes: numb
   };
   return {
     put({ exchange }) {
-      const { request, response } = encodeCapture({ exchange, digest: payloadDigest(exchange.payload) });
+      const plain = plainCapture({ exchange, digest: payloadDigest(exchange.payload) });
+      const [request, response] = [memberOf(plain.request), memberOf(plain.response)];
       if (file && file.size + request.length + response.length > maxBytes) endFile();
       if (!file) {
         const free = freePath(outputDir, name, serial);

@@ -1,4 +1,4 @@
-const MAX_LISTED_PATHS = 20;
+export const MAX_LISTED_PATHS = 20;
 
 export interface MimeCount {
   mimeType: string;
@@ -22,67 +22,29 @@ export interface DumpReport {
   undecoded: number;
 }
 
-/** Counts what a writer did. */
-export class Tally {
-  readonly #seen = new Map<string, number>();
-  readonly #passed = new Map<string, number>();
-  readonly #leftAlonePaths: string[] = [];
-  #isFiltered: boolean;
-  #written = 0;
-  #leftAlone = 0;
-  #undecoded = 0;
+export function emptyDumpReport(isFiltered: boolean): DumpReport {
+  const counts = isFiltered ? { total: [], filtered: [] } : { total: [] };
+  return { counts, written: 0, leftAlone: 0, leftAlonePaths: [], undecoded: 0 };
+}
 
-  constructor(isFiltered: boolean) {
-    this.#isFiltered = isFiltered;
-  }
-
-  see(mimeType: string): void {
-    increase(this.#seen, mimeType, 1);
-  }
-
-  write(mimeType: string, isUndecoded: boolean): void {
-    increase(this.#passed, mimeType, 1);
-    this.#written++;
-    if (isUndecoded) this.#undecoded++;
-  }
-
-  leaveAlone(path: string): void {
-    this.#leftAlone++;
-    if (this.#leftAlonePaths.length < MAX_LISTED_PATHS) this.#leftAlonePaths.push(path);
-  }
-
-  add({ counts, written, leftAlone, leftAlonePaths, undecoded }: DumpReport): void {
-    for (const { mimeType, count } of counts.total) increase(this.#seen, mimeType, count);
-    for (const { mimeType, count } of counts.filtered ?? []) increase(this.#passed, mimeType, count);
-    this.#isFiltered ||= counts.filtered !== undefined;
-    this.#written += written;
-    this.#leftAlone += leftAlone;
-    this.#leftAlonePaths.push(...leftAlonePaths.slice(0, MAX_LISTED_PATHS - this.#leftAlonePaths.length));
-    this.#undecoded += undecoded;
-  }
-
-  report(): DumpReport {
-    return {
-      counts: { total: sorted(this.#seen), ...(this.#isFiltered && { filtered: sorted(this.#passed) }) },
-      written: this.#written,
-      leftAlone: this.#leftAlone,
-      leftAlonePaths: [...this.#leftAlonePaths],
-      undecoded: this.#undecoded,
-    };
-  }
+export function addCount(counts: MimeCount[], mimeType: string, count: number): void {
+  const at = counts.findLastIndex((each) => each.mimeType <= mimeType);
+  const known = counts[at];
+  if (known?.mimeType === mimeType) known.count += count;
+  else counts.splice(at + 1, 0, { mimeType, count });
 }
 
 /** One report from those of several writers. */
 export function mergeDumpReports(reports: readonly DumpReport[]): DumpReport {
-  const tally = new Tally(false);
-  for (const report of reports) tally.add(report);
-  return tally.report();
-}
-
-function increase(counts: Map<string, number>, mimeType: string, by: number): void {
-  counts.set(mimeType, (counts.get(mimeType) ?? 0) + by);
-}
-
-function sorted(counts: Map<string, number>): MimeCount[] {
-  return [...counts].sort(([a], [b]) => (a < b ? -1 : 1)).map(([mimeType, count]) => ({ mimeType, count }));
+  const sum = emptyDumpReport(reports.some(({ counts }) => counts.filtered));
+  for (const { counts, written, leftAlone, leftAlonePaths, undecoded } of reports) {
+    for (const list of ['total', 'filtered'] as const) {
+      for (const { mimeType, count } of counts[list] ?? []) addCount(sum.counts[list] ?? [], mimeType, count);
+    }
+    sum.written += written;
+    sum.leftAlone += leftAlone;
+    sum.leftAlonePaths = [...sum.leftAlonePaths, ...leftAlonePaths].slice(0, MAX_LISTED_PATHS);
+    sum.undecoded += undecoded;
+  }
+  return sum;
 }

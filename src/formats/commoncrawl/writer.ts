@@ -11,7 +11,7 @@ import { dumpNames } from './names.js';
 import { checkDumpOptions, type DumpOptions } from './options.js';
 import { folderOutput, type Output, tarOutput, warcOutput } from './outputs.js';
 import { type Body, encodeDumpRecord } from './record.js';
-import { type DumpReport, Tally } from './report.js';
+import { addCount, type DumpReport, emptyDumpReport, MAX_LISTED_PATHS } from './report.js';
 
 /** The size that the WARC standard recommends (annex C). */
 const DEFAULT_WARC_BYTES = 1e9;
@@ -37,32 +37,37 @@ export function createDumpWriter(options: DumpOptions): DumpWriter {
   checkDumpOptions(options);
   const importedAt = options.importedAt ?? Date.now();
   const wanted = options.mimeTypes?.length ? new Set(options.mimeTypes.map((type) => type.toLowerCase())) : null;
-  const tally = new Tally(wanted !== null);
+  const report = emptyDumpReport(wanted !== null);
   const output = explained(options, undefined, () => openOutput(options, importedAt));
 
   function write({ exchange, mediaType: knownType, inlinks }: DumpEntry): void {
-    const content = new Content(exchange, knownType);
-    const { mediaType } = content;
-    tally.see(mediaType);
+    const header = headerValue(exchange.headers, 'content-type');
+    let content: Uint8Array | null | undefined;
+    const unpacked = (): Uint8Array | null => {
+      if (content === undefined) content = contentOf(exchange);
+      return content;
+    };
+    const mediaType = mediaTypeOf(knownType) || resolveMediaType(header, exchange.url, unpacked() ?? new Uint8Array());
+    addCount(report.counts.total, mediaType, 1);
     if (wanted && !wanted.has(mediaType)) return;
     const { key, path } = dumpNames(exchange.url, exchange.fetchedAt, options);
-    let isUndecoded = false;
     const encode = (): Uint8Array => {
-      const body = content.body();
-      isUndecoded = body === null;
-      const parts = encodeDumpRecord(
-        { exchange, body: body ?? { type: 'bytes', bytes: exchange.payload }, key, importedAt, inlinks },
-        options,
-      );
+      const bytes = unpacked();
+      const body: Body = bytes ? bodyOf(bytes, mediaType, header) : { type: 'bytes', bytes: exchange.payload };
+      const parts = encodeDumpRecord({ exchange, body, key, importedAt, inlinks }, options);
       return options.gzip ? gzipMember(parts) : Buffer.concat(parts);
     };
-    if (explained(options, output, () => output.put({ exchange, path, encode }))) tally.write(mediaType, isUndecoded);
-    else tally.leaveAlone(path);
+    if (explained(options, output, () => output.put({ exchange, path, encode }))) {
+      if (report.counts.filtered) addCount(report.counts.filtered, mediaType, 1);
+      report.written++;
+      // A WARC file holds every payload as received.
+      if (content === null && !options.warc) report.undecoded++;
+    } else if (report.leftAlone++ < MAX_LISTED_PATHS) report.leftAlonePaths.push(path);
   }
 
   function finish(): DumpReport {
     explained(options, output, output.finish);
-    return tally.report();
+    return report;
   }
 
   return { write, finish, abort: output.discard };
@@ -83,37 +88,16 @@ function explained<T>({ outputDir }: DumpOptions, output: Output | undefined, wo
   }
 }
 
-/** A response's content, unpacked at most once and only when needed. */
-class Content {
-  readonly mediaType: string;
-  readonly #exchange: Exchange;
-  readonly #header: string | undefined;
-  #bytes: Uint8Array | null | undefined;
+/** Null if the Content-Encoding cannot be undone. */
+function contentOf({ payload, headers }: Exchange): Uint8Array | null {
+  const decoded = decodeContent(payload, headerValues(headers, 'content-encoding').join(), MAX_BODY_BYTES);
+  return 'error' in decoded || decoded.capped ? null : decoded.body;
+}
 
-  constructor(exchange: Exchange, knownType: string | undefined) {
-    this.#exchange = exchange;
-    this.#header = headerValue(exchange.headers, 'content-type');
-    this.mediaType =
-      mediaTypeOf(knownType) || resolveMediaType(this.#header, exchange.url, this.#unpack() ?? new Uint8Array());
-  }
-
-  /** Text for a text type, else bytes. Null if the Content-Encoding cannot be undone. */
-  body(): Body | null {
-    const bytes = this.#unpack();
-    if (!bytes || !isTextType(this.mediaType)) return bytes && { type: 'bytes', bytes };
-    const markup = isHtmlType(this.mediaType) || isXmlType(this.mediaType);
-    const charset = detectCharset(bytes, this.#header, { markup });
-    const text = toUtf8(bytes, charset);
-    // A page may claim UTF-8 and break it, which a CBOR text string must not.
-    return { type: 'text', bytes: isUtf8(text) ? text : Buffer.from(decodeText(bytes, charset)) };
-  }
-
-  #unpack(): Uint8Array | null {
-    if (this.#bytes === undefined) {
-      const { payload, headers } = this.#exchange;
-      const decoded = decodeContent(payload, headerValues(headers, 'content-encoding').join(), MAX_BODY_BYTES);
-      this.#bytes = 'error' in decoded || decoded.capped ? null : decoded.body;
-    }
-    return this.#bytes;
-  }
+function bodyOf(bytes: Uint8Array, mediaType: string, header: string | undefined): Body {
+  if (!isTextType(mediaType)) return { type: 'bytes', bytes };
+  const charset = detectCharset(bytes, header, { markup: isHtmlType(mediaType) || isXmlType(mediaType) });
+  const text = toUtf8(bytes, charset);
+  // A page may claim UTF-8 and break it, which a CBOR text string must not.
+  return { type: 'text', bytes: isUtf8(text) ? text : Buffer.from(decodeText(bytes, charset)) };
 }

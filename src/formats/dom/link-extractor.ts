@@ -7,7 +7,7 @@ import { compileRule, compileSettings, type LinkRule, type LinkSettings, type Wa
 import { type Document, type Element, MAX_ELEMENTS, parseDom } from './parse.js';
 import type { Selector } from './selector.js';
 import { collapseSpace, innerMarkupOf, textOf } from './text.js';
-import { attributeName, attributeOf, hasTag, isElement, keepOnly, removeAll, walk } from './tree.js';
+import { attributeName, attributeOf, baseHrefOf, hasTag, keepOnly, removeAll } from './tree.js';
 
 export interface DomLinkExtractor {
   /** Whether the content type and the fields allow extraction. It never reads the body. */
@@ -137,11 +137,7 @@ class LinkCollector {
 
 /** Undefined when there is nothing to resolve against, so that absolute links still parse. */
 function baseUrlOf(tree: Document, pageUrl: string): string | undefined {
-  let href: string | undefined;
-  walk(tree, (node) => {
-    if (isElement(node) && hasTag(node, 'base')) href ??= attributeOf(node, 'href');
-    return href === undefined;
-  });
+  const href = baseHrefOf(tree);
   const page = URL.parse(pageUrl)?.href;
   const base = href === undefined ? null : URL.parse(href, page);
   // HTML, "set the frozen base URL".

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import type { DefaultTreeAdapterMap, DefaultTreeAdapterTypes, html, Token, TreeAdapter } from 'parse5';
+import { lazyLibrary } from '../../model/lazy-library.js';
 import { shallowParser } from '../xml/shallow-parser.js';
 
 export type Element = DefaultTreeAdapterTypes.Element;
@@ -18,13 +18,7 @@ export const MAX_ELEMENTS = 500_000;
 /** Marks the elements of the xml parser, to which no HTML rule applies. */
 export const XML_NAMESPACE = 'http://www.w3.org/XML/1998/namespace' as html.NS;
 
-let parse5: typeof import('parse5') | undefined;
-
-/** Loaded on first use, since most crawls build no tree. */
-export function loadParse5(): typeof import('parse5') {
-  parse5 ??= createRequire(import.meta.url)('parse5') as typeof import('parse5');
-  return parse5;
-}
+export const loadParse5 = lazyLibrary<typeof import('parse5')>('parse5');
 
 /** `html` repairs markup as a browser without scripting does. `xml` repairs only the nesting. */
 export function parseDom(text: string, parser: 'html' | 'xml'): Document {

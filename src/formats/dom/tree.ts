@@ -54,6 +54,16 @@ export function hasTag(element: Element, lowerCaseName: string): boolean {
   return element.tagName.length === lowerCaseName.length && element.tagName.toLowerCase() === lowerCaseName;
 }
 
+/** The `href` of the first `<base>` that has one. */
+export function baseHrefOf(root: ParentNode): string | undefined {
+  let href: string | undefined;
+  walk(root, (node) => {
+    if (isElement(node) && hasTag(node, 'base')) href ??= attributeOf(node, 'href');
+    return href === undefined;
+  });
+  return href;
+}
+
 /** Keyed by the list of children, so that replacing the list drops what is known of it. */
 const placesBySiblings = new WeakMap<ChildNode[], Map<Element, Place>>();
 

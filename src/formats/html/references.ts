@@ -1,11 +1,9 @@
-import { createRequire } from 'node:module';
-import type * as Entities from 'entities/decode';
+import { lazyLibrary } from '../../model/lazy-library.js';
 
-let entities: typeof Entities | undefined;
+const entities = lazyLibrary<typeof import('entities/decode')>('entities/decode');
 
 /** Decodes character references. The table of their names is loaded at first use, since many crawls never need it. */
 export function decodeReferences(written: string, inAttribute: boolean): string {
   if (!written.includes('&')) return written;
-  entities ??= createRequire(import.meta.url)('entities/decode') as typeof Entities;
-  return inAttribute ? entities.decodeHTMLAttribute(written) : entities.decodeHTML(written);
+  return inAttribute ? entities().decodeHTMLAttribute(written) : entities().decodeHTML(written);
 }

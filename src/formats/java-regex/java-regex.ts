@@ -16,22 +16,13 @@ export interface JavaRegexOptions {
   whole?: boolean;
 }
 
-export interface JavaRegex {
-  readonly groupCount: number;
-  test(text: string): boolean;
-  /** Throws a RegexSyntaxError for a bad substitution, whether or not the text matches. */
-  replaceAll(text: string, substitution: string): string;
-  /** Each match as its groups, by Java's numbers; 0 is the whole match. */
-  matchAll(text: string): Iterable<(string | undefined)[]>;
-}
-
 /** Translates a java.util.regex pattern to a native RegExp. Throws a RegexSyntaxError rather than guess. */
 export function compileJavaRegex(pattern: string, options: JavaRegexOptions = {}): JavaRegex {
   const flags = (options.ignoreCase ? 'i' : '') + (options.multiline ? 'm' : '');
-  return new TranslatedRegex(parsePattern(pattern, flags), options.whole ?? false);
+  return new JavaRegex(parsePattern(pattern, flags), options.whole ?? false);
 }
 
-class TranslatedRegex implements JavaRegex {
+export class JavaRegex {
   readonly groupCount: number;
   readonly #parsed: ParsedPattern;
   readonly #unstableGroups: ReadonlySet<number>;
@@ -62,6 +53,7 @@ class TranslatedRegex implements JavaRegex {
     return this.#detector.test(text);
   }
 
+  /** Throws a RegexSyntaxError for a bad substitution, whether or not the text matches. */
   replaceAll(text: string, substitution: string): string {
     const parts = this.#partsOf(substitution);
     let result = '';
@@ -74,6 +66,7 @@ class TranslatedRegex implements JavaRegex {
     return result + text.slice(copiedTo);
   }
 
+  /** Each match as its groups, by Java's numbers; 0 is the whole match. */
   *matchAll(text: string): Iterable<(string | undefined)[]> {
     for (let match = this.#find(text, 0); match; match = this.#find(text, nextStart(match))) {
       const captures = match;

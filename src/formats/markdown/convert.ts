@@ -1,8 +1,9 @@
+import { parseDom } from '../dom/parse.js';
 import { compileSelector } from '../dom/selector.js';
-import { keepOnly, removeAll } from '../dom/tree.js';
+import { baseHrefOf, keepOnly, removeAll } from '../dom/tree.js';
+import { removeUnread } from './elements.js';
 import { type Block, joinBlocks, RULE } from './flow.js';
 import { keepMainContent } from './main-content.js';
-import { parsePage, removeUnread } from './page.js';
 import type { Template } from './template.js';
 import { blocksOf } from './writer.js';
 
@@ -25,7 +26,8 @@ export function toMarkdown(html: string, options: MarkdownOptions): string {
 }
 
 export function toBlocks(html: string, options: MarkdownOptions): Block[] {
-  const { document, baseHref } = parsePage(html);
+  const document = parseDom(html, 'html');
+  const baseHref = /<base[\s/]/i.test(html) && baseHrefOf(document);
   const baseUrl = (baseHref && URL.parse(baseHref, options.url)?.href) || options.url;
   const select = (selectors: readonly string[] = []) =>
     new Set(selectors.flatMap((selector) => compileSelector(selector).select(document, baseUrl)));

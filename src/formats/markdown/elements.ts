@@ -1,5 +1,5 @@
-import type { ChildNode, Element, ParentNode } from '../dom/parse.js';
-import { isElement, walk } from '../dom/tree.js';
+import type { ChildNode, Document, Element, ParentNode } from '../dom/parse.js';
+import { isElement, removeAll, walk } from '../dom/tree.js';
 
 const BLOCK_TAG =
   /^(?:address|article|aside|blockquote|body|caption|center|d[dlt]|details|dialog|dir|div|fieldset|figcaption|figure|footer|form|h[1-6r]|header|hgroup|legend|li|listing|main|menu|nav|[ou]l|p|plaintext|pre|search|section|summary|table|tbody|t[dhr]|tfoot|thead|xmp)$/;
@@ -34,7 +34,7 @@ export function isCodeBlock(element: Element): boolean {
 }
 
 /** Code, controls and decoration: what a reader of the page does not read. */
-export function isUnread(element: Element): boolean {
+function isUnread(element: Element): boolean {
   const { tagName, parentNode } = element;
   if (UNREAD_TAG.test(tagName)) return true;
   if (tagName === 'template') return attribute(element, 'shadowrootmode') === undefined;
@@ -44,6 +44,18 @@ export function isUnread(element: Element): boolean {
   if (tagName === 'a' && isPermalink(element)) return true;
   if (attribute(element, 'aria-hidden') === 'true' && !isBlock(element)) return true;
   return tagName !== 'pre' && tagName !== 'code' && LINE_NUMBERS.test(attribute(element, 'class') ?? '');
+}
+
+/** Takes out scripts, controls and decoration. A permalink leaves its target behind, for deep links. */
+export function removeUnread(document: Document): void {
+  const unread = new Set<Element>();
+  walk(document, (node) => {
+    if (!isElement(node) || !isUnread(node)) return true;
+    if (node.tagName === 'a') node.childNodes = [];
+    else unread.add(node);
+    return false;
+  });
+  removeAll(unread);
 }
 
 export function childElements(parent: ParentNode): Element[] {

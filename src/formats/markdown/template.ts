@@ -1,5 +1,6 @@
+import { parseDom } from '../dom/parse.js';
+import { removeUnread } from './elements.js';
 import { isMostlyLinks, outlineOf, type Region, visitRegions } from './outline.js';
-import { parsePage, removeUnread } from './page.js';
 
 /** What the pages of one site have in common, as plain data. */
 export interface Template {
@@ -23,7 +24,7 @@ export class TemplateLearner {
   private readonly menuPagesBySlot = new Map<number, number>();
 
   add(html: string): void {
-    const { document } = parsePage(html);
+    const document = parseDom(html, 'html');
     removeUnread(document);
     const texts = new Set<number>();
     const slots = new Set<number>();

@@ -1,18 +1,13 @@
 import { isAscii, isUtf8 } from 'node:buffer';
-import { createRequire } from 'node:module';
 import type { SourceDocument } from '../../model/document.js';
 import { UsageError } from '../../model/errors.js';
+import { lazyLibrary } from '../../model/lazy-library.js';
 
 export interface CharsetOptions {
   /** Whether a `<meta>` tag or an XML declaration in the body counts. True by default. */
   markup?: boolean | undefined;
   /** For undeclared bytes that are not UTF-8. windows-1252 by default. */
   fallback?: string | undefined;
-}
-
-interface Encodings {
-  normalizeEncoding(label: string): string | null;
-  TextDecoder: new (label: string) => { decode(bytes: Uint8Array): string };
 }
 
 /** Browsers look at 1 kB and parse again when a later tag says otherwise. */
@@ -24,19 +19,19 @@ const COMMENT_SCRIPT_OR_META = /<!--.*?(?:-->|$)|<script[\s>].*?(?:<\/script|$)|
 const USUAL_UTF8_META = /^(?:charset="|http-equiv="content-type" content="text\/html; ?charset=)utf-8" ?\/?$/i;
 const ATTRIBUTE = /([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"?|'([^']*)'?|(\S*)))?/g;
 
-let encodings: Encodings | undefined;
+/** Node's own TextDecoder gets windows-1252, EUC-KR and Big5 wrong. */
+const encodings = lazyLibrary<typeof import('@exodus/bytes/encoding.js')>('@exodus/bytes/encoding.js');
 
-/** Node's own TextDecoder gets windows-1252, EUC-KR and Big5 wrong. Most crawls never load this. */
-function loadEncodings(): Encodings {
-  encodings ??= createRequire(import.meta.url)('@exodus/bytes/encoding.js') as Encodings;
-  return encodings;
+/** For a name that `charsetOfLabel` gave. */
+export function decoderOf(charset: string): InstanceType<typeof TextDecoder> {
+  return charset === 'utf-8' ? new TextDecoder() : new (encodings().TextDecoder)(charset);
 }
 
 /** The lower-case WHATWG name for a label, or null when the label names nothing that can be decoded. */
 export function charsetOfLabel(label: string | undefined): string | null {
   if (!label) return null;
   if (/^utf-?8$/i.test(label)) return 'utf-8';
-  const name = loadEncodings().normalizeEncoding(label);
+  const name = encodings().normalizeEncoding(label);
   return name === 'replacement' ? null : name;
 }
 
@@ -64,7 +59,7 @@ export function decodeText(body: Uint8Array, charset: string): string {
   if (readsAsUtf8(body, charset)) return asBuffer(withoutUtf8Mark(body)).toString();
   const name = charsetOfLabel(charset);
   if (!name) throw new UsageError(`Unknown charset "${charset}"`);
-  return new (loadEncodings().TextDecoder)(name).decode(body);
+  return decoderOf(name).decode(body);
 }
 
 /** The body as UTF-8 without a byte-order mark. UTF-8 and plain ASCII are neither copied nor validated. */

@@ -53,6 +53,10 @@ const EXTENSIONS_BY_TYPE: Record<string, string> = {
   'font/ttf': 'ttf',
 };
 
+const TYPES_BY_EXTENSION = new Map(
+  Object.entries(EXTENSIONS_BY_TYPE).flatMap(([type, names]) => names.split(' ').map((name) => [name, type])),
+);
+
 /** Leading bytes, as Latin-1, that no text starts with by chance. */
 const SIGNATURES: readonly (readonly [prefix: string, type: string])[] = [
   ['%PDF-', 'application/pdf'],
@@ -74,8 +78,6 @@ const HTML_START =
   /^<(?:!doctype\s+html|html|head|body|title|meta|link|base|script|style|iframe|frameset|h[1-6]|div|font|table|ul|a|b|br|p)[\s/>]/i;
 const PROLOGUE = /^(?:\s+|<\?.*?\?>|<!--.*?-->)*/s;
 const SNIFF_BYTES = 4096;
-
-let typesByExtension: Map<string, string> | undefined;
 
 /** The type in a Content-Type header, in lower case and without parameters; empty when there is none. */
 export function mediaTypeOf(header: string | undefined): string {
@@ -103,10 +105,7 @@ export function resolveMediaType(header: string | undefined, url: string, body: 
 
 /** The extension may have its dot, and is in any case. */
 export function typeOfExtension(extension: string): string | undefined {
-  typesByExtension ??= new Map(
-    Object.entries(EXTENSIONS_BY_TYPE).flatMap(([type, names]) => names.split(' ').map((name) => [name, type])),
-  );
-  return typesByExtension.get(extension.replace(/^\./, '').toLowerCase());
+  return TYPES_BY_EXTENSION.get(extension.replace(/^\./, '').toLowerCase());
 }
 
 export function isHtmlType(type: string): boolean {

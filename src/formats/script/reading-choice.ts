@@ -44,9 +44,7 @@ export class ReadingChooser {
     folders: readonly Folder[],
     known: Map<string, Presence>,
   ): Promise<string[]> {
-    const prober = new Prober(this.evidence, Math.min(MAX_PROBES_PER_SCRIPT, chosen.length), (url) =>
-      this.habitsOf(url),
-    );
+    const prober = this.proberFor(chosen.length);
     const presenceOf = async (url: string): Promise<Presence | undefined> => {
       if (known.get(url) === 'unknown') known.set(url, await prober.presenceOf(url));
       return known.get(url);
@@ -69,8 +67,7 @@ export class ReadingChooser {
     samples: number[],
     known: Map<string, Presence>,
   ): Promise<string[]> {
-    const limit = Math.min(MAX_PROBES_PER_SCRIPT, readings[0]?.length ?? 0);
-    const prober = new Prober(this.evidence, limit, (url) => this.habitsOf(url));
+    const prober = this.proberFor(readings[0]?.length ?? 0);
     for (const index of samples) {
       for (const reading of readings) {
         const url = reading[index] as string;
@@ -86,11 +83,13 @@ export class ReadingChooser {
     return readings[scores.indexOf(Math.max(...scores))] ?? [];
   }
 
-  private habitsOf(url: string): OriginHabits {
-    const { origin } = new URL(url);
-    const habits = this.origins.get(origin) ?? {};
-    this.origins.set(origin, habits);
-    return habits;
+  private proberFor(links: number): Prober {
+    return new Prober(this.evidence, Math.min(MAX_PROBES_PER_SCRIPT, links), (url) => {
+      const { origin } = new URL(url);
+      const habits = this.origins.get(origin) ?? {};
+      this.origins.set(origin, habits);
+      return habits;
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-import { createUrlResolver, type Resolver } from '../url/resolve.js';
+import { createUrlResolver, type Resolver, withoutFragment } from '../url/resolve.js';
 
 const WEB_URL = /^(?:https?|ftp):/;
 
@@ -17,11 +17,7 @@ export function pageResolver(base: string): Resolver {
 export function resolvePages(references: readonly string[], base: string): string[] {
   const resolve = pageResolver(base);
   // Generated menus name a page once for each of its anchors, so most references need no resolving.
-  const distinct = new Set<string>();
-  for (const reference of references) {
-    const hash = reference.indexOf('#');
-    distinct.add(hash < 0 ? reference : reference.slice(0, hash));
-  }
+  const distinct = new Set(references.map(withoutFragment));
   const urls = new Set(Array.from(distinct, (reference) => resolve(reference)));
   return [...urls].filter((url) => url !== null);
 }

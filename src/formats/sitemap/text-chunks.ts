@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { detectCharset } from '../media/charset.js';
+import { decoderOf, detectCharset } from '../media/charset.js';
 
 const CHUNK_BYTES = 64 * 1024;
 /** Deflate expands at most 1,032 times, so one step yields at most about 4 MB. */
@@ -79,14 +79,7 @@ export function utf16Of(start: Uint8Array): 'utf-16le' | 'utf-16be' | null {
 export function* textChunks(body: Uint8Array, maxBytes: number, progress: Progress): Generator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for (const chunk of byteChunks(body, maxBytes, progress)) {
-    decoder ??= streamDecoder(utf16Of(chunk) ?? detectCharset(chunk, undefined, { fallback: 'utf-8' }));
+    decoder ??= decoderOf(utf16Of(chunk) ?? detectCharset(chunk, undefined, { fallback: 'utf-8' }));
     yield decoder.decode(chunk, { stream: true });
   }
-}
-
-function streamDecoder(charset: string): InstanceType<typeof TextDecoder> {
-  if (charset.startsWith('utf-')) return new TextDecoder(charset);
-  // Node's own decoder gets several legacy encodings wrong.
-  const encodings: { TextDecoder: typeof TextDecoder } = createRequire(import.meta.url)('@exodus/bytes/encoding.js');
-  return new encodings.TextDecoder(charset);
 }

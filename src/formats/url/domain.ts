@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import type * as Tldts from 'tldts';
+import { lazyLibrary } from '../../model/lazy-library.js';
 import { hostOf, isIpAddress, requireUrl, withoutTrailingDot } from './parts.js';
 
 export interface DomainOptions {
@@ -7,17 +6,12 @@ export interface DomainOptions {
   privateSuffixes?: boolean;
 }
 
-let tldts: typeof Tldts | undefined;
-
-/** Loaded at first use, as the list costs about 12 ms; `require` keeps the callers synchronous. */
-function loadTldts(): typeof Tldts {
-  tldts ??= createRequire(import.meta.url)('tldts') as typeof Tldts;
-  return tldts;
-}
+/** The list costs about 12 ms to load. */
+const tldts = lazyLibrary<typeof import('tldts')>('tldts');
 
 function listedSuffixOf(host: string, { privateSuffixes = false }: DomainOptions): string | null {
   if (host === '' || isIpAddress(host)) return null;
-  const found = loadTldts().parse(host, {
+  const found = tldts().parse(host, {
     allowPrivateDomains: privateSuffixes,
     detectIp: false,
     extractHostname: false,

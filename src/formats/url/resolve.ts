@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module';
-import type * as Encoding from '@exodus/bytes/encoding.js';
-import type * as Whatwg from '@exodus/bytes/whatwg.js';
+import { lazyLibrary } from '../../model/lazy-library.js';
+import { charsetOfLabel } from '../media/charset.js';
 import { originOf } from './fingerprint.js';
 
 /** Turns a link into an absolute URL without fragment, or null if it is malformed. */
@@ -20,8 +19,7 @@ const SLASH = 0x2f;
 const DOT = 0x2e;
 const COLON = 0x3a;
 
-let encoding: typeof Encoding | undefined;
-let whatwg: typeof Whatwg | undefined;
+const whatwg = lazyLibrary<typeof import('@exodus/bytes/whatwg.js')>('@exodus/bytes/whatwg.js');
 
 /** The scheme and authority of the latest web URL that was parsed, with the slash after them. */
 let latestRoot = 'http://localhost/';
@@ -118,17 +116,13 @@ function rawQueryOf(href: string): string {
   return queryAt < 0 ? '' : link.slice(queryAt + 1).replace(/[\t\n\r]/g, '');
 }
 
-/** The encoding tables are loaded at first use, since few crawls need them. */
 function encodeQuery(query: string, charset: string): string {
-  const require = createRequire(import.meta.url);
-  encoding ??= require('@exodus/bytes/encoding.js') as typeof Encoding;
-  whatwg ??= require('@exodus/bytes/whatwg.js') as typeof Whatwg;
-  const name = encoding.normalizeEncoding(charset);
-  if (!name || name === 'replacement' || name.startsWith('utf-')) return query;
-  return whatwg.percentEncodeAfterEncoding(name, query, SPECIAL_QUERY_ESCAPES);
+  const name = charsetOfLabel(charset);
+  if (!name || name.startsWith('utf-')) return query;
+  return whatwg().percentEncodeAfterEncoding(name, query, SPECIAL_QUERY_ESCAPES);
 }
 
-function withoutFragment(url: string): string {
+export function withoutFragment(url: string): string {
   const fragmentAt = url.indexOf('#');
   return fragmentAt < 0 ? url : url.slice(0, fragmentAt);
 }

@@ -1,5 +1,6 @@
 import { domainOfHost } from './domain.js';
 import { hostNameOf, originOf } from './fingerprint.js';
+import { pathOf } from './shape.js';
 
 export type ScopeMode = 'prefix' | 'host' | 'domain' | 'any';
 
@@ -14,11 +15,6 @@ const domainOf = (host: string): string => domainOfHost(host, { privateSuffixes:
 function siteOf(url: string): string {
   const origin = originOf(url);
   return withoutWww(origin.slice(origin.indexOf('//') + 2));
-}
-
-function pathOf(url: string): string {
-  const query = url.indexOf('?');
-  return url.slice(originOf(url).length, query < 0 ? undefined : query);
 }
 
 /** The part of the web that the seeds span, and which group of seeds spans what. All URLs are normalised http or https. */

@@ -1,10 +1,7 @@
 // `/docs` may be a page in `/`, or the folder `/docs/` without its slash. Only the server's answer tells.
-import { originOf } from './fingerprint.js';
+import { pathOf, withoutQuery } from './shape.js';
 
 const FILE_NAME = /\.(?:[sx]?html?|php\d?|aspx?|jspx?|cfm|cgi|xml|txt|md|pdf|rss|atom|gz)$/i;
-
-const withoutQuery = (url: string): string => url.split('?', 1)[0] as string;
-const pathOf = (url: string): string => withoutQuery(url).slice(originOf(url).length);
 
 export function mayBeFolder(url: string): boolean {
   const path = pathOf(url);
@@ -14,11 +11,6 @@ export function mayBeFolder(url: string): boolean {
 /** What a seed brings into scope before it has answered. */
 export function narrowRootOf(seed: string): string {
   return mayBeFolder(seed) ? `${withoutQuery(seed)}/` : seed;
-}
-
-/** What a seed brings into scope once it has proved to be a page. */
-export function folderOf(seed: string): string {
-  return withoutQuery(seed).replace(/[^/]*$/, '');
 }
 
 export function liesBelow(url: string, folder: string): boolean {

@@ -1,5 +1,6 @@
 import { UsageError } from '../../model/errors.js';
 import { withoutQuerySecrets } from './query-secrets.js';
+import { withoutFragment } from './resolve.js';
 
 /** A colon after the first word ends a scheme, unless a port follows it. */
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
@@ -30,6 +31,5 @@ export function tryParseSeedUrl(text: string): string | null {
   if (!isAbsolute && NO_HOST.test(bare)) return null;
   const url = URL.parse(isAbsolute ? trimmed : `https://${bare}`);
   if (!url || (url.protocol !== 'http:' && url.protocol !== 'https:') || !HOST.test(url.hostname)) return null;
-  const fragmentAt = url.href.indexOf('#');
-  return fragmentAt < 0 ? url.href : url.href.slice(0, fragmentAt);
+  return withoutFragment(url.href);
 }

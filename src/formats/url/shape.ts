@@ -61,6 +61,8 @@ export function withoutQuery(url: string): string {
   return at < 0 ? url : url.slice(0, at);
 }
 
+export const pathOf = (url: string): string => withoutQuery(targetOf(url));
+
 export const folderOf = (url: string): string => url.slice(0, withoutQuery(url).lastIndexOf('/') + 1);
 
 export function queryPairsOf(url: string): string[] {

@@ -1,6 +1,6 @@
 import { DraglineError } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
-import { type HeaderList, headerValues, isNamed } from '../../model/headers.js';
+import { type HeaderList, headerValues, isNamed, trimBlanks } from '../../model/headers.js';
 import { requestTarget } from '../../model/request-target.js';
 import { originOf } from '../url/fingerprint.js';
 import { webAddressOf } from '../url/resolve.js';
@@ -95,16 +95,6 @@ function parseMessage(block: Buffer): { startLine: string; headers: HeaderList; 
     else if (colon > 0) headers.push([trimBlanks(line.slice(0, colon)), trimBlanks(line.slice(colon + 1))]);
   }
   return { startLine, headers, body: block.subarray(headBytes) };
-}
-
-/** `trim` would also take 0xA0, which is the last byte of many UTF-8 characters. */
-function trimBlanks(text: string): string {
-  const isBlank = (code: number): boolean => code === 0x20 || code === 0x09 || code === 0x0d;
-  let start = 0;
-  let end = text.length;
-  while (start < end && isBlank(text.charCodeAt(start))) start++;
-  while (end > start && isBlank(text.charCodeAt(end - 1))) end--;
-  return text.slice(start, end);
 }
 
 function withOriginalNames(headers: HeaderList): HeaderList {

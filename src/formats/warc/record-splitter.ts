@@ -12,7 +12,7 @@ const VERSION_LINE_BYTES = 'WARC/0.18\r\n'.length;
 const EMPTY: Buffer = Buffer.alloc(0);
 
 /** `start` counts the bytes pushed before the record or the fault. */
-export type Split = { record: WarcRecord; start: number; length: number } | { fault: string; start: number };
+export type Split = { record: WarcRecord; start: number } | { fault: string; start: number };
 
 /** `more`: the stream goes on. `pause`: it may go on, but all so far is sound. `end`: nothing follows. */
 export type Outlook = 'more' | 'pause' | 'end';
@@ -94,10 +94,9 @@ export class RecordSplitter {
       return this.#fault('the record does not end where its Content-Length says', headBytes);
     }
     const start = this.#position;
-    const length = end + after.length - rest.length;
-    this.#skip(length);
+    this.#skip(end + after.length - rest.length);
     this.#head = null;
-    return { record: { type, url, fields, block: bytes.subarray(headBytes, end) }, start, length };
+    return { record: { type, url, fields, block: bytes.subarray(headBytes, end) }, start };
   }
 
   #findVersionLine(outlook: Outlook): boolean {

@@ -20,12 +20,8 @@ export interface RecordHead extends Omit<WarcRecord, 'block'> {
 /** Fields to write, in order. One without a value is left out. */
 export type NamedFields = Readonly<Record<string, string | null | undefined>>;
 
-export interface RecordOptions {
-  /** Scripts for Common Crawl's WET and WAT files look for `WARC/1.0`. */
-  version?: '1.0' | '1.1';
-  /** The block would not shrink. */
-  isCompressed?: boolean;
-}
+/** Scripts for Common Crawl's WET and WAT files look for `WARC/1.0`. */
+export type WarcVersion = '1.0' | '1.1';
 
 export const RECORD_END = '\r\n\r\n';
 const RECORD_END_BYTES = Buffer.from(RECORD_END);
@@ -63,7 +59,7 @@ export function fieldLine(name: string, value: string | null | undefined): strin
 export function encodeRecord(
   fields: NamedFields,
   block: readonly (Uint8Array | string)[],
-  { version = '1.1', isCompressed = false }: RecordOptions = {},
+  version: WarcVersion = '1.1',
 ): Uint8Array {
   let lines = `WARC/${version}\r\n`;
   for (const name in fields) {
@@ -71,7 +67,7 @@ export function encodeRecord(
     const value = version === '1.0' && name === 'WARC-Date' ? fields[name]?.replace(/\.\d+/, '') : fields[name];
     lines += fieldLine(name, value);
   }
-  return memberOf(plainRecord(lines, block, isCompressed));
+  return memberOf(plainRecord(lines, block));
 }
 
 /** `lines` is the header without Content-Length, and must be safe as it is. */

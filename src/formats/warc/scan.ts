@@ -5,14 +5,12 @@ import { FileWindow } from './file-window.js';
 import { findMember, GZIP_MAGIC, inflateMember } from './gzip-members.js';
 import { exchangeOf } from './read.js';
 import type { WarcRecord } from './record.js';
-import { RECORD_START, RecordSplitter, type Split } from './record-splitter.js';
+import { type Outlook, RECORD_START, RecordSplitter, type Split } from './record-splitter.js';
 
 export interface ScannedRecord {
   record: WarcRecord;
   /** Where the record starts in the file; in a gzip file, where its member starts. */
   offset: number;
-  /** Its size in the file, or null if it has no gzip member to itself and so cannot be read alone. */
-  length: number | null;
 }
 
 export type ScanItem = ScannedRecord | { damage: Damage };
@@ -41,10 +39,8 @@ async function isGzipped(file: FileWindow, path: string): Promise<boolean> {
 
 const startsRecord = (bytes: Buffer): boolean => bytes.toString('latin1', 0, RECORD_START.length) === RECORD_START;
 
-function itemOf(split: Split, file: string, offset: number, length: number | null): ScanItem {
-  return 'fault' in split
-    ? { damage: { file, offset, message: split.fault } }
-    : { record: split.record, offset, length };
+function itemOf(split: Split, file: string, offset: number): ScanItem {
+  return 'fault' in split ? { damage: { file, offset, message: split.fault } } : { record: split.record, offset };
 }
 
 async function* scanPlain(file: FileWindow, path: string): AsyncGenerator<ScanItem> {
@@ -53,9 +49,7 @@ async function* scanPlain(file: FileWindow, path: string): AsyncGenerator<ScanIt
     const bytes = await file.from(offset, 1);
     offset += bytes.length;
     splitter.push(bytes);
-    for (const split of splitter.take(offset < file.size ? 'more' : 'end')) {
-      yield itemOf(split, path, split.start, 'length' in split ? split.length : null);
-    }
+    for (const split of splitter.take(offset < file.size ? 'more' : 'end')) yield itemOf(split, path, split.start);
   }
 }
 
@@ -63,12 +57,8 @@ async function* scanGzipped(file: FileWindow, path: string): AsyncGenerator<Scan
   let splitter = new RecordSplitter();
   // The member in which the splitter's unread bytes began, since a record may span several.
   let origin = 0;
-  let alone = true;
-  function* take(outlook: 'more' | 'end'): Generator<ScanItem> {
-    for (const split of splitter.take(outlook)) {
-      alone = false;
-      yield itemOf(split, path, origin, null);
-    }
+  function* take(outlook: Outlook): Generator<ScanItem> {
+    for (const split of splitter.take(outlook)) yield itemOf(split, path, origin);
   }
   for (let offset = 0; offset < file.size; ) {
     const member = inflateMember(file, offset);
@@ -77,15 +67,13 @@ async function* scanGzipped(file: FileWindow, path: string): AsyncGenerator<Scan
       if (!splitter.isIdle) yield* take('end');
       [splitter, origin] = [new RecordSplitter(), offset];
     }
-    alone = origin === offset;
     for (; !step.done; step = await member.next()) {
       splitter.push(step.value);
       yield* take('more');
     }
     const outcome = step.value;
     if (outcome.kind === 'whole') {
-      for (const split of splitter.take('pause'))
-        yield itemOf(split, path, origin, alone ? outcome.end - offset : null);
+      yield* take('pause');
       offset = outcome.end;
     } else {
       yield { damage: { file: path, offset, message: outcome.message } };

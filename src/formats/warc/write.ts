@@ -1,21 +1,12 @@
 // Whole WARC 1.1 records. An encoded one is a gzip member, ready to append to a file; a plain one is to become that.
 import { hash } from 'node:crypto';
-import type { ParsedDocument } from '../../model/document.js';
 import type { Exchange } from '../../model/exchange.js';
 import { headerValue } from '../../model/headers.js';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../../model/product.js';
-import { DOCUMENT_MEDIA_TYPE, type DocumentBlock, encodeDocumentBlock } from './document-block.js';
-import { memberOf, type PlainMember } from './gzip.js';
+import { DOCUMENT_MEDIA_TYPE, type DocumentBlock } from './document-block.js';
+import type { PlainMember } from './gzip.js';
 import { encodeRequestHead, encodeResponseHead } from './http-message.js';
-import {
-  encodeRecord,
-  fieldLine,
-  newRecordId,
-  plainRecord,
-  type RecordOptions,
-  targetUri,
-  warcDate,
-} from './record.js';
+import { encodeRecord, fieldLine, newRecordId, plainRecord, targetUri, type WarcVersion, warcDate } from './record.js';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 const REVISIT_PROFILES = 'http://netpreserve.org/warc/1.1/revisit/';
@@ -35,15 +26,14 @@ export interface CaptureSource {
   exchange: Exchange;
   /** `payloadDigest(exchange.payload)`. */
   digest: string;
-  document?: ParsedDocument | undefined;
   revisitOf?: RevisitTarget | undefined;
 }
 
-export interface CaptureRecords<Form> {
-  request: Form;
+export interface CaptureRecords {
+  request: PlainMember;
   /** A response record, or a revisit record when `revisitOf` was given. */
-  response: Form;
-  document: Form | null;
+  response: PlainMember;
+  document: PlainMember | null;
 }
 
 /** SHA-1 in Base32, the form that web archives compare. */
@@ -57,7 +47,7 @@ export function payloadDigest(payload: Uint8Array): string {
   return `sha1:${String.fromCharCode(...letters)}`;
 }
 
-export function encodeWarcinfo(fileName: string, version: RecordOptions['version'] = '1.1'): Uint8Array {
+export function encodeWarcinfo(fileName: string, version: WarcVersion = '1.1'): Uint8Array {
   return encodeRecord(
     {
       'WARC-Type': 'warcinfo',
@@ -71,7 +61,7 @@ export function encodeWarcinfo(fileName: string, version: RecordOptions['version
       `format: WARC File Format ${version}\r\n`,
       `conformsTo: https://iipc.github.io/warc-specifications/specifications/warc-format/warc-${version}/\r\n`,
     ],
-    { version },
+    version,
   );
 }
 
@@ -84,19 +74,11 @@ function startLines(type: string, id: string, place: string): string {
   return `WARC/1.1\r\nWARC-Type: ${type}\r\nWARC-Record-ID: ${id}\r\n${place}`;
 }
 
-export function encodeCapture(source: CaptureSource): CaptureRecords<Uint8Array> {
-  const { request, response, document } = plainCapture(source, source.document && encodeDocumentBlock(source.document));
-  return { request: memberOf(request), response: memberOf(response), document: document && memberOf(document) };
-}
-
 /**
  * The records before compression. This runs for every page, so it writes headers as text, and cleans only the values
  * that came from outside.
  */
-export function plainCapture(
-  { exchange, digest, revisitOf }: Omit<CaptureSource, 'document'>,
-  document?: DocumentBlock,
-): CaptureRecords<PlainMember> {
+export function plainCapture({ exchange, digest, revisitOf }: CaptureSource, document?: DocumentBlock): CaptureRecords {
   const place = placeLines(exchange.url, exchange.fetchedAt);
   const responseId = newRecordId();
   const beside = `${place}WARC-Concurrent-To: ${responseId}\r\n`;
@@ -113,7 +95,8 @@ export function plainCapture(
   const response = revisitOf
     ? plainRecord(lines + revisitLines(exchange, revisitOf), [head])
     : plainRecord(lines, [head, exchange.payload], isCompressed(exchange));
-  return { request, response, document: document ? plainDocument(beside, document) : null };
+  const metadata = document && plainRecord(startLines('metadata', newRecordId(), beside) + DOCUMENT_TYPE, document);
+  return { request, response, document: metadata ?? null };
 }
 
 /** A small payload is outweighed by its headers, which do shrink. */
@@ -128,11 +111,6 @@ function revisitLines(exchange: Exchange, target: RevisitTarget): string {
     `WARC-Refers-To-Target-URI: ${targetUri(target.url)}\r\n` +
     `WARC-Refers-To-Date: ${warcDate(target.fetchedAt)}\r\n`
   );
-}
-
-function plainDocument(place: string, block: DocumentBlock): PlainMember {
-  const lines = startLines('metadata', newRecordId(), place) + DOCUMENT_TYPE;
-  return plainRecord(lines, block);
 }
 
 /** A conversion record that holds a page's DOM after a browser ran its scripts. */

@@ -45,12 +45,7 @@ const NO_SUCH_NAME = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME']);
 const SERVER_TROUBLE = new Set(['ETIMEOUT', 'ESERVFAIL', 'ECANCELLED']);
 const TIMED_OUT: Answer = { code: 'ETIMEOUT' };
 
-export function createDnsResolver(options: ResolverOptions = {}): { resolve: Resolve; close(): void } {
-  const resolver = new CachingResolver(options);
-  return { resolve: (hostname) => resolver.resolve(hostname), close: () => resolver.close() };
-}
-
-class CachingResolver {
+export class DnsResolver {
   private readonly timeoutMs: number;
   private readonly now: () => number;
   private readonly cache: LRUCache<string, { resolution: Resolution; expiresAt: number }>;
@@ -61,14 +56,14 @@ class CachingResolver {
   private channel: dns.Resolver | undefined;
   private isClosed = false;
 
-  constructor(private readonly options: ResolverOptions) {
+  constructor(private readonly options: ResolverOptions = {}) {
     this.timeoutMs = options.timeoutMs ?? 10_000;
     this.now = options.now ?? Date.now;
     this.cache = new LRUCache({ max: options.maxCachedNames ?? 10_000 });
     this.queries = pLimit(options.maxConcurrent ?? 256);
   }
 
-  async resolve(hostname: string): Promise<Resolution> {
+  readonly resolve: Resolve = async (hostname) => {
     const name = bareHost(hostname.toLowerCase());
     if (isIP(name)) return { addresses: [name] };
     // RFC 6761, section 6.3.
@@ -80,7 +75,7 @@ class CachingResolver {
     if (cached && cached.expiresAt > this.now()) return cached.resolution;
     if (this.isClosed) return { error: 'the resolver is closed', permanent: false };
     return this.pending.get(name)?.resolution ?? this.begin(name);
-  }
+  };
 
   close(): void {
     this.isClosed = true;

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { Exchange } from '../../model/exchange.js';
 import { Cancellation } from './connections/cancellation.js';
 import type { Connection } from './connections/connection.js';
@@ -6,10 +7,7 @@ import { Dialer, type DialOptions } from './connections/dialer.js';
 import type { ProxyRules } from './connections/proxy-rules.js';
 import { blameProxy, proxyRefusal } from './connections/tunnel.js';
 import { type Failure, failureOf } from './failure.js';
-import { type FetchRequest, type OutgoingRequest, prepareRequest } from './request.js';
-
-export type { Failure, FailureCode } from './failure.js';
-export type { FetchRequest } from './request.js';
+import { type FetchRequest, prepareRequest } from './request.js';
 
 export interface HttpClientOptions extends DialOptions {
   /** For a whole fetch: connecting, the handshake, the head and the body. */
@@ -21,17 +19,6 @@ export interface HttpClientOptions extends DialOptions {
 }
 
 export type FetchResult = { ok: true; exchange: Exchange } | { ok: false; failure: Failure };
-
-/** One fetch under way. */
-interface Call {
-  request: OutgoingRequest;
-  /** The URL to record. */
-  url: string;
-  /** Requests with the same key can use the same connection. */
-  poolKey: string;
-  maxBytes: number;
-  cancellation: Cancellation;
-}
 
 const CLOSED: Failure = { code: 'reset', message: 'the HTTP client was closed' };
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -81,49 +68,33 @@ export class HttpClient {
     const request = prepareRequest(given, this.options.proxies);
     if ('code' in request) return request;
     const url = given.url.includes('@') ? request.url.href : given.url;
-    const { addresses, insecure = false } = given;
+    const { addresses, insecure = false, maxBytes = this.options.maxBytes } = given;
+    // Requests with the same key can use the same connection.
     const poolKey = `${request.isForwarded ? 'proxy' : request.url.origin}${insecure ? ' insecure' : ''}`;
-    const call = { request, url, poolKey, maxBytes: given.maxBytes ?? this.options.maxBytes, cancellation };
-    const reused = this.pool.take(call.poolKey);
+    const sendOn = async (connection: Connection): Promise<Exchange | Failure> => {
+      const fetchedAt = Date.now();
+      const sending = connection.send(request, maxBytes, cancellation);
+      if (connection.isMultiplexed) this.release(poolKey, connection);
+      const reply = await sending;
+      this.release(poolKey, connection);
+      if ('code' in reply) return reply;
+      const { method, headers: requestHeaders, proxy, isForwarded } = request;
+      if (reply.status === 407 && proxy && isForwarded) return blameProxy(proxy, proxyRefusal(reply.status));
+      return { url, method, fetchedAt, address: connection.address, requestHeaders, ...reply };
+    };
+    const reused = this.pool.take(poolKey);
     if (reused) {
-      const outcome = await this.send(call, reused);
+      const outcome = await sendOn(reused);
       if (!(given.resendOnStale && 'code' in outcome && outcome.code === 'stale-connection')) return outcome;
     }
-    let connection = await this.dialer.dial(request, { addresses, insecure }, cancellation);
+    // A name among the addresses would be resolved by the socket, past the caller's checks.
+    const route = { ...request, addresses: addresses.filter((address) => isIP(address)), insecure, cancellation };
+    let connection = await this.dialer.dial(route);
     // Idle connections are the descriptors that can best be spared.
     if ('code' in connection && connection.code === 'descriptors' && this.pool.clear()) {
-      connection = await this.dialer.dial(request, { addresses, insecure }, cancellation);
+      connection = await this.dialer.dial(route);
     }
-    return 'code' in connection ? connection : this.send(call, connection);
-  }
-
-  private async send(
-    { request, url, poolKey, maxBytes, cancellation }: Call,
-    connection: Connection,
-  ): Promise<Exchange | Failure> {
-    const fetchedAt = Date.now();
-    const sending = connection.send(request, maxBytes, cancellation);
-    if (connection.isMultiplexed) this.release(poolKey, connection);
-    const reply = await sending;
-    this.release(poolKey, connection);
-    if ('code' in reply) return reply;
-    const { protocol, status, statusText, headers, payload, truncated } = reply;
-    if (status === 407 && request.proxy && request.isForwarded) return blameProxy(request.proxy, proxyRefusal(status));
-    const { method, headers: requestHeaders } = request;
-    const { address } = connection;
-    return {
-      url,
-      method,
-      fetchedAt,
-      address,
-      requestHeaders,
-      protocol,
-      status,
-      statusText,
-      headers,
-      payload,
-      truncated,
-    };
+    return 'code' in connection ? connection : sendOn(connection);
   }
 
   private release(poolKey: string, connection: Connection): void {

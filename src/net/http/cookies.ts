@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
 import { LRUCache } from 'lru-cache';
-import type * as ToughCookie from 'tough-cookie';
+import { lazyLibrary } from '../../model/lazy-library.js';
 import { bareHost } from '../dns/ip-address.js';
 
 const MAX_DOMAINS = 5000;
@@ -20,13 +19,8 @@ interface StoredCookie {
   expiresAt: number;
 }
 
-let library: typeof ToughCookie | undefined;
-
-/** Loaded by the first cookie, since it brings the public suffix list and many crawls never meet one. */
-function toughCookie(): typeof ToughCookie {
-  library ??= createRequire(import.meta.url)('tough-cookie') as typeof ToughCookie;
-  return library;
-}
+/** It brings the public suffix list. */
+const toughCookie = lazyLibrary<typeof import('tough-cookie')>('tough-cookie');
 
 /** Cookies by RFC 6265. tough-cookie parses and matches them; they are kept here because its stores have no bound. */
 export class CookieJar {

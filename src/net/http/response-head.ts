@@ -1,4 +1,4 @@
-import { headerValues } from '../../model/headers.js';
+import { headerValues, trimBlanks } from '../../model/headers.js';
 
 export interface ResponseHead {
   protocol: string;
@@ -33,7 +33,7 @@ export function parseStatusLine(line: string): ResponseHead | null {
 /** Adds a header, or the rest of a folded one. False when the line is neither and was dropped. */
 export function addHeaderLine(head: ResponseHead, line: string, mayBeFolded: boolean): boolean {
   const last = head.headers.at(-1);
-  if (isBlank(line.charCodeAt(0)) && last) {
+  if ((line[0] === ' ' || line[0] === '\t') && last) {
     const more = mayBeFolded ? cleanValue(line, 0) : '';
     if (more) last[1] = last[1] ? `${last[1]} ${more}` : more;
     return mayBeFolded;
@@ -70,16 +70,8 @@ function hasToken(values: readonly string[], token: string): boolean {
   return values.some((value) => value.split(',').some((item) => item.trim().toLowerCase() === token));
 }
 
-/** CR and NUL become spaces (RFC 9110, section 5.5). String.trim would also take A0, a byte of many UTF-8 letters. */
+/** CR and NUL become spaces (RFC 9110, section 5.5). */
 function cleanValue(line: string, from: number): string {
   const text = line.includes('\r') || line.includes('\0') ? line.replace(/[\r\0]/g, ' ') : line;
-  let start = from;
-  let end = text.length;
-  while (start < end && isBlank(text.charCodeAt(start))) start++;
-  while (end > start && isBlank(text.charCodeAt(end - 1))) end--;
-  return text.slice(start, end);
-}
-
-function isBlank(code: number): boolean {
-  return code === 0x20 || code === 0x09;
+  return trimBlanks(text, from);
 }

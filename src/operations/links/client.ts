@@ -12,7 +12,7 @@ import { SideRequests } from '../../crawl/worker/side-requests.js';
 import { hostNameOf, originOf } from '../../formats/url/fingerprint.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';
 import type { Cause } from '../../model/records.js';
-import { createDnsResolver } from '../../net/dns/resolver.js';
+import { DnsResolver } from '../../net/dns/resolver.js';
 import { HttpClient } from '../../net/http/client.js';
 import { locationOf } from '../../net/http/location.js';
 import type { Reply } from '../../plugins/contract.js';
@@ -22,7 +22,7 @@ const refusal = (reason: string, detail: string): Reply => ({ ok: false, cause: 
 
 export class LinksClient {
   readonly side: SideRequests;
-  private readonly dns = createDnsResolver();
+  private readonly dns = new DnsResolver();
   private readonly router: Router;
   private readonly frontier: Frontier;
   private readonly fetcher: Fetcher;

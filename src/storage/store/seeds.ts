@@ -1,7 +1,8 @@
 // The table of seeds, which the scope is made of. A position is never used twice, so a reader can follow its end.
 
 import { fingerprintOf, hostNameOf } from '../../formats/url/fingerprint.js';
-import { folderOf, haveOnePath, liesBelow, mayBeFolder, narrowRootOf } from '../../formats/url/seed-folder.js';
+import { haveOnePath, liesBelow, mayBeFolder, narrowRootOf } from '../../formats/url/seed-folder.js';
+import { folderOf } from '../../formats/url/shape.js';
 import type { Discovery, Outcome } from '../../model/batch.js';
 import type { UrlRecord } from '../../model/records.js';
 import type { Reads, Statements } from '../database.js';

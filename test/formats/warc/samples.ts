@@ -1,5 +1,7 @@
 import fc from 'fast-check';
-import { encodeCapture, payloadDigest } from '../../../src/formats/warc/write.js';
+import { encodeDocumentBlock } from '../../../src/formats/warc/document-block.js';
+import { memberOf } from '../../../src/formats/warc/gzip.js';
+import { type CaptureSource, payloadDigest, plainCapture } from '../../../src/formats/warc/write.js';
 import type { ParsedDocument } from '../../../src/model/document.js';
 import type { Exchange } from '../../../src/model/exchange.js';
 
@@ -69,3 +71,9 @@ export const anyExchange = fc
     truncated: fc.constantFrom(null, 'length', 'time', 'disconnect', 'unspecified'),
   })
   .map((changes) => sampleExchange(changes));
+
+/** The gzip members that a crawl stores for one capture. */
+export function encodeCapture(source: CaptureSource & { document?: ParsedDocument | undefined }) {
+  const { request, response, document } = plainCapture(source, source.document && encodeDocumentBlock(source.document));
+  return { request: memberOf(request), response: memberOf(response), document: document && memberOf(document) };
+}

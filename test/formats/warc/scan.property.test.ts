@@ -42,7 +42,7 @@ it('gives the place of each record', async () => {
         .map((member) => (plain ? gunzipSync(member) : member));
       const bytes = Buffer.concat(parts);
       const items = await collect(scanWarc(scratch.file('.warc', parts)));
-      expect(items.map(({ offset, length }) => bytes.subarray(offset, offset + length))).toEqual(parts);
+      expect(items.map(({ offset }, index) => bytes.subarray(offset, items[index + 1]?.offset))).toEqual(parts);
     }),
     propertyRuns(30),
   );

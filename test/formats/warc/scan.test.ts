@@ -125,9 +125,9 @@ describe('members too large to inflate at once', () => {
   const matches = (items) =>
     exchangesOf(items).map(({ payload }) => payloads.findIndex((known) => known.equals(payload)));
 
-  it('have their offsets and lengths', async () => {
+  it('have their offsets', async () => {
     const items = await collect(scanWarc(scratch.file('.warc.gz', members)));
-    expect(items.map(({ length }) => length)).toEqual(members.map(({ length }) => length));
+    expect(items.map(({ offset }) => offset)).toEqual([0, members[0].length, members[0].length + members[1].length]);
   });
 
   it('are withheld when their checksum is wrong', async () => {

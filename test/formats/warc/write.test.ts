@@ -3,9 +3,9 @@ import { DOCUMENT_MEDIA_TYPE } from '../../../src/formats/warc/document-block.js
 import { memberOf } from '../../../src/formats/warc/gzip.js';
 import { decodeDocument, decodeDocumentText, decodeExchange, decodeRecord } from '../../../src/formats/warc/read.js';
 import { encodeRecord } from '../../../src/formats/warc/record.js';
-import { encodeCapture, payloadDigest, plainRendering } from '../../../src/formats/warc/write.js';
+import { payloadDigest, plainRendering } from '../../../src/formats/warc/write.js';
 import { DraglineError } from '../../../src/model/errors.js';
-import { capture, sampleDocument, sampleExchange } from './samples.js';
+import { capture, encodeCapture, sampleDocument, sampleExchange } from './samples.js';
 
 const storedDocument = (block: string) =>
   encodeRecord({ 'WARC-Type': 'metadata', 'Content-Type': DOCUMENT_MEDIA_TYPE }, [block]);

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { createDnsResolver, type ResolverOptions } from '../../../src/net/dns/resolver.js';
+import { DnsResolver, type ResolverOptions } from '../../../src/net/dns/resolver.js';
 import { closing } from '../http/client-kit.js';
 
 const [A, AAAA] = [1, 28];
@@ -46,7 +46,7 @@ async function setUp(options: ResolverOptions = {}) {
   const { asked, servers } = await startDnsServer();
   const clock = { now: 0 };
   const lookup = vi.fn((): Promise<string[]> => Promise.reject(Object.assign(new Error(), { code: 'ENOTFOUND' })));
-  const resolver = createDnsResolver({
+  const resolver = new DnsResolver({
     servers,
     lookup,
     hostsFile: '',
@@ -54,7 +54,7 @@ async function setUp(options: ResolverOptions = {}) {
     timeoutMs: 60_000,
     ...options,
   });
-  return { ...closing(resolver), asked, clock, lookup };
+  return { resolve: closing(resolver).resolve, close: () => resolver.close(), asked, clock, lookup };
 }
 
 it('answers literals, localhost and the hosts file without asking anyone', async () => {

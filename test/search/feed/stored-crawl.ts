@@ -1,15 +1,17 @@
 // A crawl that is written straight into the store, with no network.
+
 import { hash } from 'node:crypto';
 import { onTestFinished } from 'vitest';
 import { resolveSettings } from '../../../src/config/resolve.js';
 import { fingerprintOf } from '../../../src/formats/url/fingerprint.js';
-import { encodeCapture, payloadDigest } from '../../../src/formats/warc/write.js';
+import { payloadDigest } from '../../../src/formats/warc/write.js';
 import { emptyBatch } from '../../../src/model/batch.js';
 import { CrawlSearch } from '../../../src/search/search.js';
 import { openStorage } from '../../../src/storage/storage.js';
 import { packBatch } from '../../../src/storage/store/crawl-store.js';
 import { SqlCrawlStore } from '../../../src/storage/store/sql-crawl-store.js';
 import { NOTHING_STORED, writeStored } from '../../../src/storage/stored-settings.js';
+import { encodeCapture } from '../../formats/warc/samples.js';
 import { scratch } from '../../support/cli.js';
 
 export const urlOf = (path: string) => new URL(path, 'https://example.com/').href;

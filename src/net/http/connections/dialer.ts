@@ -2,11 +2,10 @@ import net from 'node:net';
 import { LRUCache } from 'lru-cache';
 import { bareHost } from '../../dns/ip-address.js';
 import type { Failure } from '../failure.js';
-import type { OutgoingRequest } from '../request.js';
 import type { Cancellation } from './cancellation.js';
 import type { Connection } from './connection.js';
 import { Http1Connection } from './http1-connection.js';
-import { type Connector, connectToAny } from './tcp.js';
+import { connectToAny } from './tcp.js';
 import type { TlsClient, TlsOptions } from './tls-client.js';
 import { blameProxy, openTunnel } from './tunnel.js';
 
@@ -14,7 +13,7 @@ export interface DialOptions extends TlsOptions {
   /** Offer HTTP/2 to every server. Without this it is used only where HTTP/1.1 is turned down. */
   http2?: boolean;
   /** In place of `net.connect`. */
-  connect?: Connector;
+  connect?: (options: net.TcpNetConnectOpts) => net.Socket;
 }
 
 interface Route {
@@ -41,14 +40,8 @@ export class Dialer {
 
   constructor(private readonly options: DialOptions) {}
 
-  dial(
-    { url, proxy }: OutgoingRequest,
-    { addresses, insecure }: Pick<Route, 'addresses' | 'insecure'>,
-    cancellation: Cancellation,
-  ): Promise<Connection | Failure> {
-    // A name among the addresses would be resolved by the socket, past the caller's checks.
-    const route = { url, proxy, addresses: addresses.filter((address) => net.isIP(address)), insecure, cancellation };
-    return url.protocol === 'https:' ? this.dialSecure(route) : this.dialPlain(route);
+  dial(route: Route): Promise<Connection | Failure> {
+    return route.url.protocol === 'https:' ? this.dialSecure(route) : this.dialPlain(route);
   }
 
   private async dialPlain(route: Route): Promise<Connection | Failure> {
@@ -102,8 +95,7 @@ export class Dialer {
 
   private opener(peer: URL, onread: net.OnReadOpts | undefined): (host: string) => net.Socket {
     const port = Number(peer.port || (peer.protocol === 'https:' ? 443 : 80));
-    const connect: Connector = this.options.connect ?? net.connect;
-    return (host) => connect({ host, port, noDelay: true, onread });
+    return (host) => (this.options.connect ?? net.connect)({ host, port, noDelay: true, onread });
   }
 
   private loadTls(): Promise<TlsClient> {

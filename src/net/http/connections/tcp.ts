@@ -1,9 +1,6 @@
-import type { Socket, TcpNetConnectOpts } from 'node:net';
+import type { Socket } from 'node:net';
 import { type Failure, failureOf } from '../failure.js';
 import type { Cancellation } from './cancellation.js';
-
-/** Opens a socket as `net.connect` does. */
-export type Connector = (options: TcpNetConnectOpts) => Socket;
 
 /** RFC 8305, section 5. */
 const NEXT_ADDRESS_MS = 250;
