@@ -214,8 +214,8 @@ export class OpenCrawl implements Crawl {
   }
 
   async views() {
-    const [{ Views }, { storage, graph }] = await Promise.all([import('./operations/views/views.js'), this.open()]);
-    return new Views(storage, graph);
+    const [{ viewsOf }, { storage, graph }] = await Promise.all([import('./operations/views/views.js'), this.open()]);
+    return viewsOf(storage, graph);
   }
 
   async settings(): Promise<SettingsView> {

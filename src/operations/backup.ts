@@ -18,19 +18,6 @@ export interface BackupOptions {
   progress?(copiedBytes: number, totalBytes: number): void;
 }
 
-export interface BackupSummary {
-  captures: number;
-  segments: number;
-  bytes: number;
-  /** Files among the segments that the database does not know. They are not copied. */
-  unknownFiles: string[];
-}
-
-interface Snapshot {
-  rows: SegmentRecord[];
-  captures: number;
-}
-
 class Backup {
   private readonly files: LocalSegments;
 
@@ -43,18 +30,17 @@ class Backup {
   }
 
   /** Committed bytes never change, so a later snapshot needs only the bytes that an earlier one did not have. */
-  async run(): Promise<Snapshot> {
+  async run() {
     await mkdir(join(this.dir, 'segments'));
-    let snapshot: Snapshot;
-    do snapshot = await this.takeSnapshot();
-    while (!(await this.copySegments(snapshot.rows)));
+    let snapshot = await this.takeSnapshot();
+    while (!(await this.copySegments(snapshot.rows))) snapshot = await this.takeSnapshot();
     const wanted = new Set(snapshot.rows.map(({ id }) => id));
     for (const id of await this.files.list()) if (!wanted.has(id)) await this.files.remove(id);
     for (const folder of [join(this.dir, 'segments'), this.dir]) await syncFolder(folder);
     return snapshot;
   }
 
-  private async takeSnapshot(): Promise<Snapshot> {
+  private async takeSnapshot() {
     const path = join(this.dir, 'crawl.db');
     await rm(path, { force: true });
     await this.source.copyDatabase(path);
@@ -113,12 +99,13 @@ async function requireFree(path: string): Promise<void> {
 }
 
 /** `path` is absolute. The copy is the crawl as of one commit, and takes that name only when it is whole. */
-export async function backUpCrawl(storage: Storage, path: string, options: BackupOptions = {}): Promise<BackupSummary> {
+export async function backUpCrawl(storage: Storage, path: string, options: BackupOptions = {}) {
   if (await storage.reader.meta(COPY_MARK))
     throw new DraglineError('This crawl has been moved here only in part. Run the same "dragline import" again.');
   let folder: StagedFolder | undefined;
   try {
     await requireFree(path);
+    // Files among the segments that the database does not know are not copied.
     const unknownFiles = (await unknownSegments(storage)).map((id) => storage.segments.locate(id));
     folder = new StagedFolder(path);
     const { rows, captures } = await new Backup(storage, folder.stagedPath, options).run();

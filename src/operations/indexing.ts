@@ -7,7 +7,7 @@ import { withSecrets } from '../config/secrets.js';
 import { UsageError } from '../model/errors.js';
 import { FeedLoop } from '../search/feed/feed-loop.js';
 import { openFeeds } from '../search/feed/open-feeds.js';
-import type { CrawlSearch, SinkBacklog } from '../search/search.js';
+import type { CrawlSearch } from '../search/search.js';
 import { checkServerUrls, type RemoteName } from '../search/servers/server.js';
 import { heldPages } from '../storage/publishing/held.js';
 import { settingsAfter } from '../storage/settings.js';
@@ -32,15 +32,7 @@ export interface IndexOptions extends FillOptions {
   acceptDeletions?: boolean | undefined;
 }
 
-export interface ListedPage {
-  url: string;
-  reason: string;
-}
-
-export interface IndexOutcome {
-  sinks: (SinkBacklog & { sent: number; refusals: ListedPage[] })[];
-  held: ListedPage[];
-}
+export type IndexOutcome = Awaited<ReturnType<typeof indexCrawl>>;
 
 const MAX_REFUSALS_LISTED = 20;
 const SINK_KEYS: readonly string[] = ['solr', 'opensearch', 'index'];
@@ -56,11 +48,7 @@ async function adoptSinks({ database }: Storage, given: Given, forget?: RemoteNa
 }
 
 /** Catches every index up. One that is out of reach keeps its backlog, and its error is stored. */
-export async function fillIndexes(
-  storage: Storage,
-  settings: Settings,
-  options: FillOptions,
-): Promise<Map<string, number>> {
+export async function fillIndexes(storage: Storage, settings: Settings, options: FillOptions) {
   const { signal, warn } = options;
   const { solr, opensearch } = settings;
   const withSinkSecrets = { ...settings, ...withSecrets({ solr, opensearch }, process.env) };
@@ -91,25 +79,21 @@ async function acceptDeletions(storage: Storage, { order, schedule }: Settings):
   await store.endRun(Date.now(), true);
 }
 
-export async function indexCrawl(
-  storage: Storage,
-  given: Given,
-  search: CrawlSearch,
-  options: IndexOptions,
-): Promise<IndexOutcome> {
+export async function indexCrawl(storage: Storage, given: Given, search: CrawlSearch, options: IndexOptions) {
   const settings = await adoptSinks(storage, given, options.forget);
   // After a crawl that put the embedded index off, that index is what is meant, unless there is a server to fill.
   settings.index.embedded ||= !settings.solr && !settings.opensearch;
   if (options.acceptDeletions) await acceptDeletions(storage, settings);
   const sent = await fillIndexes(storage, settings, options);
-  const outcome: IndexOutcome = { sinks: [], held: [] };
+  const sinks = [];
   for (const sink of await search.backlogs(settings)) {
     const refusals = await new Outbox(storage.database).refusals(sink.name, -1, MAX_REFUSALS_LISTED);
     const listed = refusals.map(({ url, reason }) => ({ url, reason }));
-    outcome.sinks.push({ ...sink, sent: sent.get(sink.name) ?? 0, refusals: listed });
+    sinks.push({ ...sink, sent: sent.get(sink.name) ?? 0, refusals: listed });
   }
-  for await (const { url, symptom } of heldPages(storage.database)) outcome.held.push({ url, reason: symptom });
-  return outcome;
+  const held = [];
+  for await (const { url, symptom } of heldPages(storage.database)) held.push({ url, reason: symptom });
+  return { sinks, held };
 }
 
 /** Sends new link ranks on; the embedded index reads them where they are. Resolves to the causes that keep any waiting. */

@@ -89,16 +89,11 @@ export function urlRow({ record, visit, referrer }: KnownUrl) {
   return { id, url, kind, state, reason, detail, depth, status, redirectTo, representative, referrer };
 }
 
-export async function readPage(segments: SegmentStore, known: KnownUrl): Promise<CrawledPage | null> {
-  return isStoredPage(known) ? pageRow(known, await readDocument(segments, known.capture)) : null;
-}
-
 export async function* readPages(
   { reader, segments }: { reader: CrawlReader; segments: SegmentStore },
   records: readonly UrlRecord[],
 ): AsyncGenerator<CrawledPage> {
   for (const known of await reader.describe(records)) {
-    const page = await readPage(segments, known);
-    if (page) yield page;
+    if (isStoredPage(known)) yield pageRow(known, await readDocument(segments, known.capture));
   }
 }

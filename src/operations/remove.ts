@@ -17,12 +17,7 @@ export interface RemoveOptions {
   warn(message: string): void;
 }
 
-export interface RemovalSummary extends Removal {
-  /** The known URLs that it reaches, and the published pages and the seeds among them. */
-  urls: number;
-  pages: number;
-  seeds: number;
-}
+export type RemovalSummary = Awaited<ReturnType<typeof summaryOf>>;
 
 /** The text is read as `why` reads it, so a URL may lack its scheme or be a path. */
 async function removalOf(explainer: UrlExplainer, text: string, exact = false): Promise<Removal> {
@@ -32,7 +27,8 @@ async function removalOf(explainer: UrlExplainer, text: string, exact = false): 
   return { url, reach: isText ? 'text' : exact ? 'page' : 'folder' };
 }
 
-async function summaryOf({ database, reader }: Storage, removal: Removal, undo = false): Promise<RemovalSummary> {
+/** Counts the known URLs that it reaches, and the published pages and the seeds among them. */
+async function summaryOf({ database, reader }: Storage, removal: Removal, undo = false) {
   const summary = { ...removal, urls: 0, pages: 0, seeds: 0 };
   for await (const slice of urlsReached(database, [removal])) {
     const records = slice.filter(({ reason }) => (reason === REMOVED.reason) === undo);

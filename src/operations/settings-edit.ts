@@ -12,8 +12,7 @@ import { offlinePipeline } from '../crawl/pipeline/create.js';
 import { seedsOf } from '../crawl/plan.js';
 import { storeSettings } from '../crawl/rules/seed-settings.js';
 import { UsageError } from '../model/errors.js';
-import type { Storage } from '../storage/storage.js';
-import { withLock } from '../storage/storage.js';
+import { type Storage, withLock } from '../storage/storage.js';
 import { readNamedSeeds } from '../storage/store/seeds.js';
 import { readStored, type StoredSettings } from '../storage/stored-settings.js';
 

@@ -95,21 +95,16 @@ export async function crawlStatus(storage: Storage, search: CrawlSearch, setting
   };
 }
 
-export interface CrawlOutline {
-  /** The first few. */
-  seeds: string[];
-  seedCount: number;
-  /** Those of the latest run. Where seeds differ, the strictest. */
-  settings: Pick<Settings, 'scope' | 'delay' | 'hostConcurrency'> & Record<'maxPages' | 'maxDepth', number | null>;
-}
+export type CrawlOutline = Awaited<ReturnType<typeof crawlOutline>>;
 
-export async function crawlOutline({ database, reader }: Storage): Promise<CrawlOutline> {
+export async function crawlOutline({ database, reader }: Storage) {
   const stored = await readStored(database);
   const { maxPages = null, maxDepth = null } = settingsAfter(stored, []).settings;
   const { scope, delay, hostConcurrency } = strictestOf(stored);
   return {
     seeds: await firstSeeds(database, LISTED_SEEDS),
     seedCount: (await reader.counters()).seeds ?? 0,
+    /** Those of the latest run. Where seeds differ, the strictest. */
     settings: { scope, delay, hostConcurrency, maxPages, maxDepth },
   };
 }

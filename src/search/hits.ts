@@ -2,12 +2,11 @@
 
 import { chooseIndexUrl } from '../formats/url/representative.js';
 import { DraglineError } from '../model/errors.js';
-import type { Database } from '../storage/database.js';
 import { readDocumentText } from '../storage/segments/captures.js';
 import { NoSegmentsError } from '../storage/segments/local.js';
-import type { SegmentStore } from '../storage/segments/segment-store.js';
 import { linkRanks, Outbox, type PageChange } from '../storage/store/outbox.js';
 import { foldToCharacters, wordsOf } from './embedded/fold.js';
+import type { Source } from './feed/index-feed.js';
 import type { Query } from './query.js';
 import type { Matches, SearchIndex } from './search-index.js';
 import { type Highlight, highlightsIn, patternsOf, snippetOf } from './snippet.js';
@@ -31,11 +30,6 @@ export interface SearchResult {
   hits: SearchHit[];
 }
 
-interface Crawl {
-  database: Database;
-  segments: SegmentStore;
-}
-
 type Match = Matches['best'][number];
 
 /** This many of the index's best are put in order again, by their titles and LinkRank. */
@@ -53,7 +47,7 @@ function titleFit(title: string, patterns: readonly RegExp[]): number {
 }
 
 /** Scores only rise here, so the matches that follow these stay behind them. */
-async function rerank({ database }: Crawl, matches: Match[], patterns: readonly RegExp[]): Promise<Match[]> {
+async function rerank({ database }: Source, matches: Match[], patterns: readonly RegExp[]): Promise<Match[]> {
   const rows = await database.all<{ urlId: number; title: string | null; score: number | null }>(
     'SELECT v.url_id, v.title, r.score FROM visit v LEFT JOIN link_rank r ON r.url_id = v.url_id WHERE v.url_id IN ?',
     [matches.map(({ urlId }) => urlId)],
@@ -66,7 +60,7 @@ async function rerank({ database }: Crawl, matches: Match[], patterns: readonly 
   return lifted.sort((a, b) => b.score - a.score);
 }
 
-async function describe(crawl: Crawl, matches: Match[], patterns: readonly RegExp[]): Promise<SearchHit[]> {
+async function describe(crawl: Source, matches: Match[], patterns: readonly RegExp[]): Promise<SearchHit[]> {
   const rows = await new Outbox(crawl.database).ofUrls(matches.map(({ urlId }) => urlId));
   const pages = new Map(rows.map((row) => [row.urlId, row]));
   const rivals = rows.flatMap(({ url, representative }) => (representative ? [url, representative] : []));
@@ -84,7 +78,7 @@ async function describe(crawl: Crawl, matches: Match[], patterns: readonly RegEx
 }
 
 /** A damaged or missing segment costs a hit its snippet, and no more. */
-async function storedText(crawl: Crawl, page: PageChange): Promise<Record<'title' | 'text' | 'contentType', string>> {
+async function storedText(crawl: Source, page: PageChange): Promise<Record<'title' | 'text' | 'contentType', string>> {
   try {
     const { title, text, description, contentType } = await readDocumentText(crawl.segments, page);
     return { title, text: text || description, contentType };
@@ -101,7 +95,7 @@ async function storedText(crawl: Crawl, page: PageChange): Promise<Record<'title
 }
 
 export async function findHits(
-  crawl: Crawl,
+  crawl: Source,
   index: Pick<SearchIndex, 'find'>,
   query: Query,
   { offset, limit }: { offset: number; limit: number },

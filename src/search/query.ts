@@ -8,7 +8,7 @@ export interface Term {
   prefix: boolean;
 }
 
-export type FilterName = 'site' | 'type' | 'subcollection';
+export type FilterName = (typeof FILTER_NAMES)[number];
 
 export interface Filter {
   name: FilterName;
@@ -23,7 +23,7 @@ export interface Query {
   excludedFilters: Filter[];
 }
 
-const FILTER_NAMES: readonly FilterName[] = ['site', 'type', 'subcollection'];
+const FILTER_NAMES = ['site', 'type', 'subcollection'] as const;
 const PART = /(-?)(?:(site|type|subcollection):(?=\S))?(?:["“”„]([^"“”„]*)["“”„]?(\*?)|([^\s"“”„]+))/gi;
 const MAX_LENGTH = 1000;
 const MAX_TERMS = 32;
@@ -49,6 +49,10 @@ export function parseQuery(text: string, filters: Partial<Record<FilterName, str
   }
   return query;
 }
+
+/** A page has to pass one filter of each list. */
+export const filtersByName = ({ filters }: Query): Filter[][] =>
+  [...new Set(filters.map(({ name }) => name))].map((name) => filters.filter((filter) => filter.name === name));
 
 export function isEmptyQuery(query: Query): boolean {
   return Object.values(query).every((parts) => parts.length === 0);

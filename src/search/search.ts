@@ -9,7 +9,7 @@ import { EMBEDDED, SearchFeed } from './feed/search-feed.js';
 import { findHits, type SearchResult } from './hits.js';
 import { isEmptyQuery, parseQuery } from './query.js';
 import type { SearchIndex } from './search-index.js';
-import { searchedServer, serverSearchOf } from './servers/search-server.js';
+import { searchedServer, serverSearchOf } from './servers/search-remote.js';
 import { REMOTE_SINKS } from './servers/server.js';
 
 export interface SearchOptions {
@@ -63,7 +63,7 @@ export class CrawlSearch {
     if (!Number.isSafeInteger(offset) || offset < 0) throw new UsageError('the offset must be a whole number.');
     const query = parseQuery(text, filters);
     if (isEmptyQuery(query)) return { total: 0, hits: [] };
-    const server = serverSearchOf(this.storage, settings);
+    const server = serverSearchOf(this.outbox, settings);
     return withRebuild(async () => {
       if (!server) await this.catchUp(settings);
       if ((await this.outbox.head()) === 0) return { total: 0, hits: [] };

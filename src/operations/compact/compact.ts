@@ -13,21 +13,13 @@ import { sealSegments } from '../../storage/segments/recovery.js';
 import { committedBytesOf, segmentRows } from '../../storage/segments/rows.js';
 import { currentSettings } from '../../storage/settings.js';
 import { SqliteDatabase } from '../../storage/sqlite/database.js';
-import type { Storage } from '../../storage/storage.js';
-import { withLock } from '../../storage/storage.js';
+import { type Storage, withLock } from '../../storage/storage.js';
 import { dropSupersededCaptures, supersededCaptures } from '../../storage/store/capture-upkeep.js';
 import { deleteMeta } from '../../storage/store/meta.js';
 import { SqlCrawlStore } from '../../storage/store/sql-crawl-store.js';
 import { fillIndexes } from '../indexing.js';
 import { sizeFlaw, surveySegments } from '../verify/records.js';
 import { type CopyProgress, rewriteSegments } from './rewrite.js';
-
-export interface CompactSummary {
-  droppedCaptures: number;
-  rewrittenSegments: number;
-  bytesBefore: number;
-  bytesAfter: number;
-}
 
 /** Returns how many it dropped. */
 async function dropSuperseded({ database }: Storage, progress: (dropped: number) => void): Promise<number> {
@@ -62,7 +54,7 @@ async function eraseRemnants(storage: Storage): Promise<void> {
 export async function compactCrawl(
   storage: Storage,
   progress: { dropped(captures: number): void; copied: CopyProgress },
-): Promise<CompactSummary> {
+) {
   const { database, segments } = storage;
   return withLock(storage, async () => {
     await sealSegments(new SqlCrawlStore(database), segments);

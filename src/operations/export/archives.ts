@@ -9,7 +9,6 @@ import { decodeContent } from '../../formats/media/content-coding.js';
 import { isHtmlType } from '../../formats/media/media-type.js';
 import { parseRequest, parseResponse } from '../../formats/warc/http-message.js';
 import { decodeDocumentText, decodeRecord } from '../../formats/warc/read.js';
-import type { WarcRecord } from '../../formats/warc/record.js';
 import { headerValue, headerValues } from '../../model/headers.js';
 import type { Capture } from '../../model/records.js';
 import { segmentName } from '../../storage/segments/segment-store.js';
@@ -18,19 +17,10 @@ import type { Selected } from './selection.js';
 
 const MAX_HTML_BYTES = 32 << 20;
 
-interface Stored {
-  part: Part;
-  member: Uint8Array;
-  record: WarcRecord;
-}
+type Stored = Awaited<ReturnType<typeof readStored>>;
 
-const storedAs =
-  (part: Part) =>
-  (member: Uint8Array): Stored => ({ part, member, record: decodeRecord(member) });
-
-function readStored(reader: CaptureReader, capture: Capture, part: Part): Promise<Stored> {
-  return reader.read(capture, part, storedAs(part));
-}
+const storedAs = (part: Part) => (member: Uint8Array) => ({ part, member, record: decodeRecord(member) });
+const readStored = (reader: CaptureReader, capture: Capture, part: Part) => reader.read(capture, part, storedAs(part));
 
 /** Null for a HEAD request, whose empty answer a replay would show in place of the page. */
 async function readPair(reader: CaptureReader, capture: Capture): Promise<[response: Stored, request?: Stored] | null> {

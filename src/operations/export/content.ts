@@ -73,11 +73,7 @@ async function readSource(
   return { document, html: paragraphsOf(document.text), options: { url, mainContent: false } };
 }
 
-export async function sectionLines(
-  reader: CaptureReader,
-  page: StoredPage,
-  rules: ContentRules,
-): Promise<string | null> {
+export async function sectionLines(reader: CaptureReader, page: StoredPage, rules: ContentRules) {
   const source = await readSource(reader, page, rules);
   if (!source) return null;
   const { title, language } = source.document;
@@ -87,11 +83,7 @@ export async function sectionLines(
     .join('');
 }
 
-export async function markdownFile(
-  reader: CaptureReader,
-  page: StoredPage,
-  rules: ContentRules,
-): Promise<{ path: string; text: string } | null> {
+export async function markdownFile(reader: CaptureReader, page: StoredPage, rules: ContentRules) {
   const source = await readSource(reader, page, rules);
   if (!source) return null;
   const { url } = page.record;

@@ -153,12 +153,7 @@ class Export {
 }
 
 /** Resolves to the number of pages, URLs or responses written. */
-export async function exportCrawl(
-  storage: Storage,
-  settings: Settings,
-  request: ExportRequest,
-  watcher: Watcher,
-): Promise<number> {
+export async function exportCrawl(storage: Storage, settings: Settings, request: ExportRequest, watcher: Watcher) {
   protectCrawl(storage, request);
   if (EXPORT_FORMATS[request.format].takesMainContent) await checkSelectors(settings.content);
   return new Export(storage, settings, request, watcher).run();

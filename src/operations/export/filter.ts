@@ -24,10 +24,7 @@ export interface ResponseFacts {
   fetchedAt: number | null;
 }
 
-export interface Filter {
-  acceptsUrl(url: string): boolean;
-  acceptsResponse(facts: ResponseFacts): boolean;
-}
+export type Filter = ReturnType<typeof compileFilter>;
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(\.\d+)?(Z|[+-]\d\d:\d\d)?)?$/;
 
@@ -50,7 +47,7 @@ function entriesOf(lists: readonly string[] | undefined, form: RegExp, demand: s
   return new Set(entries);
 }
 
-export function compileFilter(options: FilterOptions): Filter {
+export function compileFilter(options: FilterOptions) {
   const prefixes = (options.url ?? []).map((prefix) => {
     const parsed = /^https?:/i.test(prefix) && URL.parse(prefix);
     if (!parsed)
@@ -70,11 +67,11 @@ export function compileFilter(options: FilterOptions): Filter {
   if (since > until) throw new UsageError('`since` is later than `until`.');
   const isDated = options.since !== undefined || options.until !== undefined;
   return {
-    acceptsUrl: (url) =>
+    acceptsUrl: (url: string) =>
       (prefixes.length === 0 || prefixes.some((prefix) => url.startsWith(prefix))) &&
       (include.length === 0 || include.some(({ regex }) => regex.test(url))) &&
       !exclude.some(({ regex }) => regex.test(url)),
-    acceptsResponse: ({ contentType: type, status, fetchedAt }) =>
+    acceptsResponse: ({ contentType: type, status, fetchedAt }: ResponseFacts) =>
       (types.size === 0 || (type !== null && (types.has(type) || types.has(`${type.split('/')[0]}/*`)))) &&
       (statuses.size === 0 || statuses.has(`${status}`) || statuses.has(`${Math.floor((status ?? 0) / 100)}xx`)) &&
       (!isDated || (fetchedAt !== null && fetchedAt >= since && fetchedAt <= until)),

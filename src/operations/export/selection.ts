@@ -62,11 +62,7 @@ export async function asPublished(reader: CrawlReader, histories: Capture[][]): 
 }
 
 /** Every stored exchange. Requests made on the side, such as for robots.txt, have no number and come last. */
-export async function* selectCaptures(
-  reader: CrawlReader,
-  filter: Filter,
-  isForReplay = false,
-): AsyncGenerator<Selected[]> {
+export async function* selectCaptures(reader: CrawlReader, filter: Filter, isForReplay: boolean) {
   const choose = (histories: Capture[][]): Selected[] =>
     histories
       .filter(([first]) => first && filter.acceptsUrl(first.url))

@@ -1,10 +1,8 @@
 // What a thread does with a batch. Parameters and results are plain data.
 
 import { join } from 'node:path';
-import type { WaczCapture } from '../../formats/archive/wacz.js';
 import type { Template } from '../../formats/markdown/template.js';
 import { byteLengthOf, gunzipMember, gzipMember } from '../../formats/warc/gzip.js';
-import type { Damage } from '../../model/damage.js';
 import type { Capture } from '../../model/records.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import { CaptureReader } from './capture-reader.js';
@@ -20,14 +18,7 @@ export interface EncodeOptions {
   folder: string;
 }
 
-export interface Encoded {
-  records: number;
-  damage: Damage[];
-  /** For the formats that are a stream. */
-  bytes?: Uint8Array;
-  /** For WACZ. */
-  entries?: WaczCapture[];
-}
+export type Encoded = Awaited<ReturnType<ExportWork['encode']>>;
 
 export function packLines(lines: readonly string[], gzip: boolean): Uint8Array {
   // Joining first would widen every line to two bytes a character if one of them needed it.
@@ -49,7 +40,7 @@ export class ExportWork {
     private readonly checkpoint: () => Promise<void>,
   ) {}
 
-  async encode(rows: ExportRow[], { format: name, rules, gzip, folder }: EncodeOptions): Promise<Encoded> {
+  async encode(rows: ExportRow[], { format: name, rules, gzip, folder }: EncodeOptions) {
     const format = EXPORT_FORMATS[name];
     const reader = new CaptureReader(
       this.segments,

@@ -22,37 +22,13 @@ import { typeOfExtension } from '../../formats/media/media-type.js';
 import { parseSeedUrl, shownSeed, tryParseSeedUrl } from '../../formats/url/seed-url.js';
 import { DraglineError, UsageError } from '../../model/errors.js';
 import type { Exchange } from '../../model/exchange.js';
-import type { Cause, RobotsRecord, UrlKind } from '../../model/records.js';
+import type { RobotsRecord } from '../../model/records.js';
 import type { Reply, RequestOptions } from '../../plugins/contract.js';
 import { offlineContext } from '../../plugins/loading/load.js';
 import type { Location } from '../../storage/location.js';
 import { LinksClient } from './client.js';
 
-export interface LinkVerdict {
-  url: string;
-  /** As the document has it. */
-  href: string;
-  text: string;
-  /** The element or extractor that found it. */
-  via: string;
-  kind: UrlKind;
-  guess: boolean;
-  followed: boolean;
-  /** Why it is not followed. */
-  reason: string | null;
-  detail: string | null;
-  metadata: Record<string, string>;
-}
-
-export interface DocumentLinks {
-  /** After redirects. */
-  url: string;
-  contentType: string;
-  title: string;
-  /** Why it could not be read, or not all of it. */
-  problem: Cause | null;
-  links: LinkVerdict[];
-}
+export type LinkVerdict = Awaited<ReturnType<typeof readLinks>>['links'][number];
 
 export interface LinksOptions {
   /** For a file: the URL that it stands for, and its Content-Type. */
@@ -94,10 +70,11 @@ async function readLinks(
   pipeline: Pipeline,
   { exchange, body }: { exchange: Exchange; body: Uint8Array },
   client?: LinksClient,
-): Promise<DocumentLinks> {
+) {
   pipeline.urlFilter.scope.add(exchange.url);
   const origin = { id: 0, kind: 'page', depth: 0, score: 1, seed: false, referrer: null, notes: {} } as const;
   const { document, facts, links } = await pipeline.read(exchange, body, origin);
+  // `href` is as the document has it, and `via` is the element or extractor that found it.
   const verdicts = links.map(({ found, target: { url, kind }, skip, outlink }) => {
     const { reason = null, detail = null } = skip ?? client?.barring(url) ?? {};
     const { href, via = 'plugin', guess = false, metadata = {} } = found;
@@ -115,7 +92,7 @@ async function storedRobots(location: Location, origin: string): Promise<RobotsR
   return storage.reader.robots(origin).finally(() => storage.close());
 }
 
-async function fetchLinks(plan: CrawlPlan, url: string, { location, warn }: LinksOptions): Promise<DocumentLinks> {
+async function fetchLinks(plan: CrawlPlan, url: string, { location, warn }: LinksOptions) {
   let client: LinksClient | undefined;
   const request = async (wanted: string, options?: RequestOptions): Promise<Reply> => {
     if (!client) throw new Error('requests cannot be made from a factory; use the start hook');
@@ -154,7 +131,7 @@ function settingsFor(url: string, { settings }: Layer): SettingsInput {
 }
 
 /** The document counts as one more seed, beside those of the settings. */
-export async function linksOf(source: string, given: Given, options: LinksOptions): Promise<DocumentLinks> {
+export async function linksOf(source: string, given: Given, options: LinksOptions) {
   const { base, type, warn } = options;
   const isFetched = isUrl(source);
   if (isFetched && (base ?? type) !== undefined) throw new UsageError('`base` and `type` are for files.');

@@ -7,13 +7,7 @@ import { allOutlinks, saveScores } from '../../storage/queries/link-rank.js';
 import { type RankGraph, rankScores } from './scores.js';
 import { RankUrls, UNKNOWN } from './urls.js';
 
-export interface RankSummary {
-  nodes: number;
-  /** With none, the stored scores stay as they were. */
-  edges: number;
-  /** Links that the `scoring` switches left out. */
-  ignoredEdges: number;
-}
+export type RankSummary = Awaited<ReturnType<typeof rankLinks>>;
 
 function groupsOf(urls: RankUrls, { limitDomain, limitPage }: Settings['scoring']): Uint32Array | null {
   if (limitDomain) return urls.domains;
@@ -21,6 +15,7 @@ function groupsOf(urls: RankUrls, { limitDomain, limitPage }: Settings['scoring'
 }
 
 class GraphBuilder {
+  /** Links that the `scoring` switches left out. */
   ignoredEdges = 0;
   private readonly counts: Uint32Array;
   private readonly groups: Uint32Array | null;
@@ -77,7 +72,7 @@ class GraphBuilder {
   }
 }
 
-export async function rankLinks(database: Database, settings: Settings['scoring']): Promise<RankSummary> {
+export async function rankLinks(database: Database, settings: Settings['scoring']) {
   const urls = await RankUrls.load(database, settings);
   const builder = new GraphBuilder(urls, settings);
   for await (const rows of allOutlinks(database)) {
@@ -85,6 +80,7 @@ export async function rankLinks(database: Database, settings: Settings['scoring'
   }
   const graph = builder.finish();
   const counts = { edges: graph.targets.length, ignoredEdges: builder.ignoredEdges };
+  // With no edges, the stored scores stay as they were.
   if (counts.edges === 0) return { nodes: 0, ...counts };
   const { scores, nodes } = rankScores(graph, settings);
   await saveScores(database, scores, urls.isFetched);

@@ -1,16 +1,10 @@
 import type { UrlRecord } from '../../model/records.js';
 import { followRedirects, withAliases } from '../../storage/queries/redirects.js';
-import { brokenUrls, lastIdOf, type Slice } from '../../storage/queries/reports.js';
-import { findReferrers, type Referrers } from './referrers.js';
+import { brokenUrls, lastIdOf } from '../../storage/queries/reports.js';
+import { findReferrers } from './referrers.js';
 import type { ReportSource, SliceQuery } from './source.js';
 
-export interface BrokenRow extends Referrers {
-  url: string;
-  /** Null when there was no answer. */
-  status: number | null;
-  reason: string;
-  detail: string | null;
-}
+export type BrokenRow = Awaited<ReturnType<typeof brokenLinks>>['rows'][number];
 
 const LOOP = { reason: 'redirect-loop', detail: 'its redirects lead back to it' };
 
@@ -30,7 +24,7 @@ async function loopHeads(source: ReportSource, records: readonly UrlRecord[]): P
   return heads;
 }
 
-export async function brokenLinks(source: ReportSource, query: SliceQuery): Promise<Slice<BrokenRow>> {
+export async function brokenLinks(source: ReportSource, query: SliceQuery) {
   const all = await brokenUrls(source.database, query);
   const redirected = all.filter(({ state }) => state === 'redirected');
   const records = [...all.filter(({ state }) => state !== 'redirected'), ...(await loopHeads(source, redirected))];

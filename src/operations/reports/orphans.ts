@@ -1,14 +1,7 @@
-import type { UrlRecord, UrlState } from '../../model/records.js';
+import type { UrlRecord } from '../../model/records.js';
 import { withAliases } from '../../storage/queries/redirects.js';
-import { lastIdOf, livePageIds, type Slice, sitemapUrls } from '../../storage/queries/reports.js';
+import { lastIdOf, livePageIds, sitemapUrls } from '../../storage/queries/reports.js';
 import type { ReportSource, SliceQuery } from './source.js';
-
-export interface OrphanRow {
-  url: string;
-  state: UrlState;
-  status: number | null;
-  title: string | null;
-}
 
 type Target = Pick<UrlRecord, 'id' | 'fingerprint'>;
 
@@ -30,7 +23,7 @@ async function unlinked<Row extends Target>(source: ReportSource, targets: reado
   return open;
 }
 
-export async function orphans(source: ReportSource, { afterId, limit }: SliceQuery): Promise<Slice<OrphanRow>> {
+export async function orphans(source: ReportSource, { afterId, limit }: SliceQuery) {
   const listed = await sitemapUrls(source.database, { afterId, limit: CANDIDATES });
   if (listed.length === 0) return { rows: [], lastId: null };
   const suspects = (await unlinked(source, listed)).slice(0, limit);

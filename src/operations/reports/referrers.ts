@@ -56,12 +56,9 @@ export async function findReferrers(
 }
 
 /** Reads each page once, and keeps only its links to `targets`. */
-function linkReader(
-  { segments }: ReportSource,
-  targets: ReadonlySet<string>,
-): (page: LivePage) => Promise<Map<string, Outlink>> {
+function linkReader({ segments }: ReportSource, targets: ReadonlySet<string>) {
   const read = new Map<number, Map<string, Outlink>>();
-  return async (page) => {
+  return async (page: LivePage) => {
     const known = read.get(page.id);
     if (known) return known;
     const links = new Map<string, Outlink>();

@@ -2,6 +2,7 @@
 
 import type { RobotsVerdict } from '../../formats/robots/robots.js';
 import type { Capture, Cause, Change, UrlKind, UrlRecord, UrlState, Wait } from '../../model/records.js';
+import type { SinkState } from '../../search/search.js';
 import { notesOf } from '../../storage/policy/next-state.js';
 import { heldPage } from '../../storage/publishing/held.js';
 import { latestCaptures } from '../../storage/queries/captures.js';
@@ -11,14 +12,7 @@ import { hopsTo, type LinkHop } from '../../storage/queries/urls.js';
 import { describeHold, type Held } from './holds.js';
 import type { ReportSource } from './source.js';
 
-export interface Fetch {
-  at: string;
-  status: number;
-  contentType: string | null;
-  bytes: number;
-  /** The content was that of an earlier fetch. */
-  unchanged: boolean;
-}
+export type Fetch = ReturnType<typeof fetchOf>;
 
 export interface StoryFacts {
   /** Normalised. */
@@ -62,7 +56,7 @@ export interface StoryFacts {
   representative: string | null;
   /** Why its document may not be indexed. */
   exclusion: string | null;
-  indexes: { name: string; state: 'taken' | 'pending' | 'refused' | 'absent'; reason: string | null }[];
+  indexes: SinkState[];
   change: { type: Change; at: string } | null;
   wait: Wait | null;
   dueAt: string | null;
@@ -85,7 +79,8 @@ export function unknownFacts(url: string): StoryFacts {
   };
 }
 
-function fetchOf({ fetchedAt, status, contentType, payloadBytes, revisit }: Capture): Fetch {
+/** `unchanged`: the content was that of an earlier fetch. */
+function fetchOf({ fetchedAt, status, contentType, payloadBytes, revisit }: Capture) {
   return { at: isoTime(fetchedAt), status, contentType, bytes: payloadBytes, unchanged: revisit === 1 };
 }
 

@@ -1,10 +1,9 @@
 // One URL as the dashboard shows it: its document, headers, history and links.
 
 import { decodeContent } from '../../formats/media/content-coding.js';
-import type { ParsedDocument } from '../../model/document.js';
+import type { DocumentText } from '../../formats/warc/document-block.js';
 import { DraglineError } from '../../model/errors.js';
 import { headerValue } from '../../model/headers.js';
-import type { Capture, UrlRecord, UrlState } from '../../model/records.js';
 import { type LinkGraph, storedLinks } from '../../storage/graph/link-graph.js';
 import { latestCaptures } from '../../storage/queries/captures.js';
 import { readDocumentText, readExchange } from '../../storage/segments/captures.js';
@@ -12,48 +11,28 @@ import type { Paging } from '../../storage/slices.js';
 import type { Storage } from '../../storage/storage.js';
 import type { KnownUrl } from '../../storage/store/reader.js';
 
-export interface PageView extends Pick<UrlRecord, 'id' | 'url' | 'kind' | 'state' | 'reason' | 'detail' | 'depth'> {
-  status: number | null;
-  /** The capture that `document` was read from. */
-  capture: number | null;
-  document: (Omit<ParsedDocument, 'links'> & { textLength: number }) | null;
-  /** Of the latest response. */
-  headers: [name: string, value: string][];
-  /** Newest first. */
-  history: Pick<
-    Capture,
-    'id' | 'run' | 'fetchedAt' | 'status' | 'contentType' | 'digest' | 'payloadBytes' | 'revisit'
-  >[];
-  /** Why the document or the headers could not be read. */
-  damage: string | null;
-}
-
-export interface PageLink {
-  url: string;
-  text: string;
-  via: string | null;
-  /** Null for a URL that the crawl keeps no record of. */
-  state: UrlState | null;
-  reason: string | null;
-}
-
-export interface LinkList {
-  total: number;
-  rows: PageLink[];
-  next: number | null;
-}
+export type PageView = Awaited<ReturnType<typeof viewPage>>;
+export type LinkList = Awaited<ReturnType<typeof linksOut>>;
+export type PageLink = LinkList['rows'][number];
 
 const MAX_TEXT_LENGTH = 100_000;
 const MAX_HISTORY = 100;
 const MAX_BODY_BYTES = 32 << 20;
 const SECRET_HEADER = /^(set-cookie2?|authorization|(proxy-)?authentication-info)$/i;
 
-export async function viewPage({ reader, segments }: Storage, { record, visit, capture }: KnownUrl): Promise<PageView> {
+export async function viewPage({ reader, segments }: Storage, { record, visit, capture }: KnownUrl) {
   const captures = await latestCaptures(reader.database, record.id, MAX_HISTORY);
   const { id, url, kind, state, reason, detail, depth } = record;
-  const view: PageView = {
-    ...{ id, url, kind, state, reason, detail, depth, status: visit?.status ?? null, capture: capture?.id ?? null },
-    ...{ document: null, headers: [], damage: null },
+  const view = {
+    ...{ id, url, kind, state, reason, detail, depth, status: visit?.status ?? null },
+    /** The capture that `document` was read from. */
+    capture: capture?.id ?? null,
+    document: null as (DocumentText & { textLength: number }) | null,
+    /** Of the latest response. */
+    headers: [] as [name: string, value: string][],
+    /** Why the document or the headers could not be read. */
+    damage: null as string | null,
+    /** Newest first. */
     history: captures.map(({ id, run, fetchedAt, status, contentType, digest, payloadBytes, revisit }) => {
       return { id, run, fetchedAt, status, contentType, digest, payloadBytes, revisit };
     }),
@@ -75,14 +54,15 @@ export async function viewPage({ reader, segments }: Storage, { record, visit, c
 const nextOf = (total: number, { cursor, limit }: Paging): number | null =>
   cursor + limit < total ? cursor + limit : null;
 
-export async function linksOut(source: Storage, { capture }: KnownUrl, paging: Paging): Promise<LinkList> {
+export async function linksOut(source: Storage, { capture }: KnownUrl, paging: Paging) {
   const { reader, segments } = source;
   const links = (capture?.documentBytes && (await storedLinks(segments, capture))) || [];
   const shown = links.slice(paging.cursor, paging.cursor + paging.limit);
   const records = new Map((await reader.lookUp(shown.map(({ url }) => url))).map((record) => [record.url, record]));
   const rows = shown.map(({ url, text, via }) => {
+    // The crawl keeps no record of some URLs.
     const record = records.get(url);
-    return { url, text, via, state: record?.state ?? null, reason: record?.reason ?? null };
+    return { url, text, via: via as string | null, state: record?.state ?? null, reason: record?.reason ?? null };
   });
   return { total: links.length, rows, next: nextOf(links.length, paging) };
 }
@@ -102,14 +82,10 @@ export async function linksIn(source: Storage, graph: LinkGraph, target: KnownUr
   return { total, rows, next: nextOf(total, paging) };
 }
 
-export interface StoredBody {
-  bytes: Uint8Array;
-  mediaType: string | null;
-  charset: string | null;
-}
+export type StoredBody = NonNullable<Awaited<ReturnType<typeof storedBody>>>;
 
 /** Null when there is no such capture of a URL. Side requests, which include log-ins, are not given out. */
-export async function storedBody({ reader, segments }: Storage, captureId: number): Promise<StoredBody | null> {
+export async function storedBody({ reader, segments }: Storage, captureId: number) {
   const [capture] = await reader.captures([captureId]);
   if (!capture || capture.urlId === null) return null;
   const { payload, headers } = await readExchange(segments, capture);

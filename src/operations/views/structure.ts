@@ -3,7 +3,6 @@
 import type { Reads } from '../../storage/database.js';
 import { lastCaptureId } from '../../storage/queries/captures.js';
 import {
-  type ListedUrl,
   listedUrls,
   type StateRow,
   statesBetween,
@@ -12,16 +11,9 @@ import {
 } from '../../storage/queries/url-states.js';
 import type { Paging } from '../../storage/slices.js';
 import { readCounters } from '../../storage/store/tally.js';
-import { type FolderSummary, FolderTree, GROUPS, type Group, groupOf } from './structure-tree.js';
+import { FolderTree, GROUPS, type Group, groupOf } from './structure-tree.js';
 
-export interface StructureView {
-  folder: FolderSummary;
-  /** URLs in the tree, and in the crawl. */
-  covered: number;
-  known: number;
-  /** False while the tree is catching up. */
-  settled: boolean;
-}
+export type StructureView = NonNullable<Awaited<ReturnType<Structure['view']>>>;
 
 /** Five bytes each. Those found later are left out, and `covered` says so. */
 const MAX_URLS = 2_000_000;
@@ -37,6 +29,7 @@ export class Structure {
   private readonly folderIds = new Uint32Array(MAX_URLS);
   /** The place in GROUPS plus one, or 0 for none. */
   private readonly groups = new Uint8Array(MAX_URLS);
+  /** URLs in the tree, and in the crawl. */
   private covered = 0;
   private known = 0;
   private lastCapture: number | undefined;
@@ -56,18 +49,15 @@ export class Structure {
   }
 
   /** Null for an unknown folder. With no path, it is the smallest folder that holds all that is not skipped. */
-  async view(path: string | undefined, budgetMs: number): Promise<StructureView | null> {
+  async view(path: string | undefined, budgetMs: number) {
+    // False while the tree is catching up.
     const settled = await this.update(budgetMs);
     const folder = this.tree.find(path ?? this.homePath()) ?? (settled ? undefined : this.tree.root);
     return folder ? { folder: folder.summarise(WIDTHS), covered: this.covered, known: this.known, settled } : null;
   }
 
   /** The URLs at or below a folder, in order of discovery, from number `cursor` on. */
-  async list(
-    path: string,
-    group: Group | undefined,
-    { cursor, limit }: Paging,
-  ): Promise<{ rows: ListedUrl[]; next: number | null }> {
+  async list(path: string, group: Group | undefined, { cursor, limit }: Paging) {
     const ancestor = this.tree.find(path);
     const wanted = group && GROUPS.indexOf(group) + 1;
     const ids: number[] = [];

@@ -1,6 +1,6 @@
 // Queries in FTS5's syntax. Only folded words get inside the quotes, so no input can break out of them.
 
-import type { Filter, Query, Term } from '../query.js';
+import { type Filter, filtersByName, type Query, type Term } from '../query.js';
 import { EVERY_PAGE, filterPhrases } from './facets.js';
 import { foldToPairs, isUnspaced, wordsOf } from './fold.js';
 
@@ -47,9 +47,7 @@ export function ftsExpression(query: Query, { columns, withPhrase }: ExpressionO
     const wanted = withPhrase && mayBePhrase ? allOf([terms, anyOf([terms, phrase])]) : terms;
     required.push(columns ? `({${columns}}: ${wanted})` : wanted);
   }
-  for (const name of new Set(query.filters.map((filter) => filter.name))) {
-    required.push(anyOf(query.filters.filter((filter) => filter.name === name).map(filterOf)));
-  }
+  for (const filters of filtersByName(query)) required.push(anyOf(filters.map(filterOf)));
   const wanted = allOf(required.length > 0 ? required : [quoted([EVERY_PAGE])]);
   const excluded = [...query.excludedTerms.map(phraseOf), ...query.excludedFilters.map(filterOf)];
   return excluded.length > 0 ? `${wanted} NOT ${anyOf(excluded)}` : wanted;

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { SqlParameter, Statements } from '../../storage/database.js';
 import { encodeArray } from '../../storage/postgres/arrays.js';
 import type { PostgresDatabase } from '../../storage/postgres/database.js';
-import type { Filter, Query } from '../query.js';
+import { type Filter, filtersByName, type Query } from '../query.js';
 import type { Matches, SearchBatch, SearchIndex, SearchPage } from '../search-index.js';
 import { EVERY_PAGE, facetsOf, filterPhrases } from './facets.js';
 import { foldToPairs } from './fold.js';
@@ -53,13 +53,9 @@ function conditionOf(query: Query): { sql: string; parameters: SqlParameter[] } 
   };
   const hasWords = (words: string[]): string => has({ words, prefix: false });
   const passes = (filter: Filter): string => `(${filterPhrases(filter).map(hasWords).join(' AND ')})`;
-  const passesAny = (name: string): string => {
-    const named = query.filters.filter((filter) => filter.name === name);
-    return `(${named.map(passes).join(' OR ')})`;
-  };
   const parts = [
     ...(query.terms.length > 0 ? query.terms.map(phraseOfTerm).map(has) : [hasWords([EVERY_PAGE])]),
-    ...[...new Set(query.filters.map(({ name }) => name))].map(passesAny),
+    ...filtersByName(query).map((filters) => `(${filters.map(passes).join(' OR ')})`),
     ...query.excludedTerms.map((term) => `NOT ${has(phraseOfTerm(term))}`),
     ...query.excludedFilters.map((filter) => `NOT ${passes(filter)}`),
   ];

@@ -12,14 +12,7 @@ export interface IndexerOptions {
   warn(message: string): void;
 }
 
-export interface Indexer {
-  /** Says that a commit may have added to the outbox. */
-  notify(): void;
-  /** Drains the outbox and ends. An index that is out of reach keeps its backlog. Aborting acts like `stop`. */
-  finish(signal?: AbortSignal): Promise<void>;
-  /** Ends within a second, or once the user's plugins have closed, leaving the backlog for later. */
-  stop(): Promise<void>;
-}
+export type Indexer = ReturnType<typeof startIndexer>;
 
 export type IndexerCommand = 'notify' | 'finish' | 'stop';
 export type IndexerReport = { type: 'warning'; message: string } | { type: 'closing' };
@@ -29,10 +22,10 @@ const STOP_TIMEOUT_MS = 700;
 const PLUGIN_TIMEOUT_MS = 5000;
 const NOTIFY_EVERY_MS = 100;
 
-export function startIndexer({ location, settings, warn }: IndexerOptions): Indexer {
+export function startIndexer({ location, settings, warn }: IndexerOptions) {
   checkServerUrls(settings);
   if (!settings.index.embedded && !settings.solr && !settings.opensearch && settings.plugins.length === 0) {
-    return { notify: () => {}, finish: async () => {}, stop: async () => {} };
+    return { notify: () => {}, finish: async (_?: AbortSignal) => {}, stop: async () => {} };
   }
   const thread = spawnThread('index-thread', { location, settings });
   const send = (command: IndexerCommand): void => thread.postMessage(command);
@@ -50,6 +43,7 @@ export function startIndexer({ location, settings, warn }: IndexerOptions): Inde
   });
   thread.on('error', (error) => warn(`Indexing has stopped, and "dragline index" will catch up: ${messageOf(error)}`));
   let notifiedAt = 0;
+  /** Ends within a second, or once the user's plugins have closed, leaving the backlog for later. */
   const stop = async (): Promise<void> => {
     send('stop');
     if (!deadline) endIn(hasPlugins ? PLUGIN_TIMEOUT_MS : STOP_TIMEOUT_MS);
@@ -57,12 +51,14 @@ export function startIndexer({ location, settings, warn }: IndexerOptions): Inde
     clearTimeout(deadline);
   };
   return {
+    /** Says that a commit may have added to the outbox. */
     notify() {
       if (performance.now() - notifiedAt < NOTIFY_EVERY_MS) return;
       notifiedAt = performance.now();
       send('notify');
     },
-    async finish(signal) {
+    /** Drains the outbox and ends. An index that is out of reach keeps its backlog. Aborting acts like `stop`. */
+    async finish(signal?: AbortSignal) {
       if (signal?.aborted) return stop();
       send('finish');
       signal?.addEventListener('abort', stop);

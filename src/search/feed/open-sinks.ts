@@ -1,20 +1,19 @@
 // The sinks that the settings name: search servers, and those of plugins.
+import { join } from 'node:path';
 import type { Settings } from '../../config/schema.js';
 import { UsageError } from '../../model/errors.js';
 import { loadUserPlugins, offlineContext } from '../../plugins/loading/load.js';
+import { AnchorIndex } from '../../storage/graph/anchor-index.js';
+import type { Storage } from '../../storage/storage.js';
 import { fieldMapper } from '../servers/field-mapping.js';
 import { OpenSearchSink } from '../servers/opensearch.js';
 import { REMOTE_SINKS, type RemoteName, type RemoteSettings, Server } from '../servers/server.js';
 import { SolrSink } from '../servers/solr.js';
+import { PageReader } from './page-reader.js';
 import { EMBEDDED } from './search-feed.js';
-import type { SinkTarget } from './sink-feed.js';
+import { SinkFeed, type SinkTarget } from './sink-feed.js';
 
 type Warn = (message: string) => void;
-
-export interface Sinks {
-  targets: SinkTarget[];
-  close(): Promise<void>;
-}
 
 const PLUGIN_BATCH_SIZE = 250;
 
@@ -32,7 +31,11 @@ function remoteTarget(name: RemoteName, remote: RemoteSettings, settings: Settin
   };
 }
 
-export async function openSinks(settings: Settings, warn: Warn): Promise<Sinks> {
+export async function openSinkFeeds(storage: Storage, settings: Settings, warn: Warn) {
+  const { index } = settings;
+  const hasAnchors = index.anchors !== 'none' && index.maxAnchors > 0;
+  const anchors = hasAnchors ? new AnchorIndex(join(storage.cacheFolder, 'anchors.db'), storage, index) : null;
+  const pages = new PageReader(storage, index, anchors);
   const plugins = await loadUserPlugins(settings, offlineContext(settings, warn));
   const ofPlugins: SinkTarget[] = [];
   const taken = new Set<string>([EMBEDDED, ...REMOTE_SINKS]);
@@ -46,8 +49,9 @@ export async function openSinks(settings: Settings, warn: Warn): Promise<Sinks> 
     settings[name] ? remoteTarget(name, settings[name], settings, warn) : [],
   );
   return {
-    targets: [...remote, ...ofPlugins],
+    feeds: [...remote, ...ofPlugins].map((target) => new SinkFeed(storage, target, pages, warn)),
     async close() {
+      anchors?.close();
       await Promise.all(plugins.map((plugin) => plugin.close?.()));
     },
   };

@@ -1,4 +1,5 @@
 // From a page's fields to those that a search server is sent.
+import { hash } from 'node:crypto';
 import type { FieldValue, IndexDocument } from '../../plugins/sink.js';
 import type { RemoteSettings } from './server.js';
 
@@ -79,4 +80,9 @@ export function kindsOf(documents: Iterable<Map<string, MappedField>>): Map<stri
   const kinds = new Map<string, FieldKind>();
   for (const fields of documents) for (const [name, { kind }] of fields) kinds.set(name, kind);
   return kinds;
+}
+
+/** The URL itself, or its hash when it is too long to be the server's key. */
+export function documentKey(url: string, maxBytes: number): string {
+  return Buffer.byteLength(url) <= maxBytes ? url : `sha256:${hash('sha256', url)}`;
 }

@@ -1,7 +1,7 @@
 // Queries in OpenSearch's JSON. None of the kinds used here reads its text as syntax.
 import { fieldTypesOf, type Mappings } from './opensearch.js';
-import type { Condition, Searcher, ServerLayout, ServerMatches, ServerRequest } from './searcher.js';
-import { type Server, ServerError } from './server.js';
+import type { Condition, Searcher } from './searcher.js';
+import { ServerError } from './server.js';
 
 interface Answer {
   hits?: {
@@ -33,20 +33,14 @@ function spell(condition: Condition): object {
   }
 }
 
-export class OpenSearchSearcher implements Searcher {
-  readonly url: string;
-
-  constructor(private readonly server: Server) {
-    this.url = server.url;
-  }
-
-  async layout(): Promise<ServerLayout> {
-    const types = fieldTypesOf(await this.server.call<Mappings>('/_mapping'));
+export const openSearchSearcher: Searcher = {
+  async layout(server) {
+    const types = fieldTypesOf(await server.call<Mappings>('/_mapping'));
     const kinds: Record<string, 'text' | 'exact'> = { text: 'text', match_only_text: 'text', keyword: 'exact' };
     return { typeOf: (field) => kinds[types.get(field) ?? ''] };
-  }
+  },
 
-  async search({ plan, idField, size, cursor }: ServerRequest): Promise<ServerMatches> {
+  async search(server, { plan, idField, size, cursor }) {
     const bool = {
       must: plan.required.map(spell),
       should: plan.preferred.map(spell),
@@ -63,12 +57,12 @@ export class OpenSearchSearcher implements Searcher {
       _source: idField ? [idField] : false,
     };
     const path = '/_search?allow_partial_search_results=false';
-    const { hits } = await this.server.call<Answer>(path, { body, slow: true });
-    if (!hits) throw new ServerError(this.url, 200, 'the reply has no list of documents');
+    const { hits } = await server.call<Answer>(path, { body, slow: true });
+    if (!hits) throw new ServerError(server.url, 200, 'the reply has no list of documents');
     const matches = hits.hits.map(({ _id, _score, _source }) => ({
       url: String((idField && _source?.[idField]) ?? _id),
       score: _score ?? 0,
     }));
     return { total: hits.total.value, matches, cursor: hits.hits.at(-1)?.sort };
-  }
-}
+  },
+};

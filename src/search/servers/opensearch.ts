@@ -2,10 +2,9 @@
 
 import type { Refusal } from '../../model/records.js';
 import type { IndexDocument, SinkBatch } from '../../plugins/sink.js';
-import { documentKey } from './document-key.js';
-import { type FieldKind, type FieldMapper, fitValue, kindsOf, type MappedField } from './field-mapping.js';
+import { documentKey, type FieldKind, type FieldMapper, fitValue, kindsOf, type MappedField } from './field-mapping.js';
 import { type RemoteSink, sendIsolating } from './remote-sink.js';
-import { describeFault, type Fault, type Server, ServerError } from './server.js';
+import { describeFault, type Fault, hasStatus, type Server, ServerError } from './server.js';
 
 interface Mapping {
   type?: string;
@@ -25,8 +24,6 @@ const MAX_ID_BYTES = 512;
 const TYPE_NAMES: Record<FieldKind['type'], string> = { exact: 'keyword', text: 'text', date: 'date', number: 'float' };
 
 const keyOf = (url: string): string => documentKey(url, MAX_ID_BYTES);
-const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
-  error instanceof ServerError && statuses.includes(error.status);
 
 function flatten({ properties = {} }: Mapping, prefix = ''): [name: string, type: string][] {
   return Object.entries(properties).flatMap(([name, field]) =>

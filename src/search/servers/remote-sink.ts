@@ -1,6 +1,6 @@
 import type { Refusal } from '../../model/records.js';
 import type { IndexDocument, Sink } from '../../plugins/sink.js';
-import { ServerError } from './server.js';
+import { hasStatus } from './server.js';
 
 /** A search server, which unlike a plugin's sink can be asked what it holds. */
 export interface RemoteSink extends Sink {
@@ -21,7 +21,7 @@ export async function sendIsolating(
   try {
     return await send(documents);
   } catch (error) {
-    if (!(error instanceof ServerError) || (error.status !== 400 && error.status !== 413)) throw error;
+    if (!hasStatus(error, 400, 413)) throw error;
     if (documents.length === 1) return [{ urlId: first.urlId, reason: error.reason }];
     const half = documents.length >> 1;
     const refusals = await sendIsolating(documents.slice(0, half), send);

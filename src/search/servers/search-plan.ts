@@ -1,6 +1,6 @@
 // A query in terms of a search server's fields. Each server's module only spells it out.
 import { mediaTypesOf, siteOf } from '../embedded/facets.js';
-import type { Filter, Query, Term } from '../query.js';
+import { type Filter, filtersByName, type Query, type Term } from '../query.js';
 import { type Condition, escapeSymbols, type SearchPlan } from './searcher.js';
 
 /** Where the parts of a page are on the server. One that it lacks is undefined. */
@@ -74,13 +74,12 @@ export function planSearch(query: Query, fields: SearchFields, { loose, lacks }:
   const ofTerm = (term: Term): Condition =>
     fields.text.length > 0 ? termCondition(term, fields, loose) : lacks('content');
   const ofFilter = (filter: Filter): Condition => filterCondition(filter, fields, lacks);
-  const { terms, filters } = query;
+  const { terms } = query;
   const mayBePhrase = terms.length > 1 && !terms.some(({ prefix }) => prefix);
-  const names = [...new Set(filters.map(({ name }) => name))];
   return {
     required: terms.map(ofTerm),
     preferred: mayBePhrase ? [ofTerm({ text: terms.map(({ text }) => text).join(' '), prefix: false })] : [],
-    filters: names.map((name) => anyOf(filters.filter((filter) => filter.name === name).map(ofFilter))),
+    filters: filtersByName(query).map((filters) => anyOf(filters.map(ofFilter))),
     excluded: [...query.excludedTerms.map(ofTerm), ...query.excludedFilters.map(ofFilter)],
   };
 }

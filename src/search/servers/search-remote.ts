@@ -1,14 +1,18 @@
 // Searching a crawl in the server that it was sent to.
+
 import type { Settings } from '../../config/schema.js';
+import { withSecrets } from '../../config/secrets.js';
 import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import { DraglineError } from '../../model/errors.js';
 import type { Outbox } from '../../storage/store/outbox.js';
 import type { Query } from '../query.js';
 import type { Matches } from '../search-index.js';
-import type { FieldMapper } from './field-mapping.js';
+import { type FieldMapper, fieldMapper } from './field-mapping.js';
+import { openSearchSearcher } from './opensearch-search.js';
 import { planSearch, type SearchFields } from './search-plan.js';
 import type { Searcher, SearchPlan, ServerLayout } from './searcher.js';
-import { ServerError } from './server.js';
+import { REMOTE_SINKS, type RemoteName, Server, ServerError } from './server.js';
+import { solrSearcher } from './solr-search.js';
 
 const WEIGHTS = { title: 3, 'metatag.description': 1.5, 'metatag.keywords': 1.5, content: 1 };
 const MAX_REQUEST_SIZE = 2000;
@@ -16,8 +20,9 @@ const MAX_REQUEST_SIZE = 2000;
 const MAX_FOREIGN = 10_000;
 const TOO_MANY_WORDS = /too.?many.*clauses|maxClauseCount/i;
 
-export class ServerSearch {
+class ServerSearch {
   constructor(
+    private readonly server: Server,
     private readonly searcher: Searcher,
     private readonly map: FieldMapper,
     private readonly settings: Settings['index'],
@@ -25,10 +30,10 @@ export class ServerSearch {
   ) {}
 
   async find(query: Query, limit: number): Promise<Matches> {
-    const fields = this.fieldsIn(await this.searcher.layout());
+    const fields = this.fieldsIn(await this.searcher.layout(this.server));
     const lacks = (field: string): never => {
       const cause = 'Either "dragline index" has yet to fill it, or the mapping leaves that field out.';
-      throw new DraglineError(`${this.searcher.url} has no "${field}" field to search. ${cause}`);
+      throw new DraglineError(`${this.server.url} has no "${field}" field to search. ${cause}`);
     };
     const run = (loose: boolean): Promise<Matches> =>
       this.collect(planSearch(query, fields, { loose, lacks }), fields.id, limit);
@@ -63,7 +68,8 @@ export class ServerSearch {
     let foreign = 0;
     for (let cursor: unknown; ; ) {
       const size = Math.min(MAX_REQUEST_SIZE, limit - best.length + foreign);
-      const { total, matches, cursor: next } = await this.searcher.search({ plan, idField, size, cursor });
+      const request = { plan, idField, size, cursor };
+      const { total, matches, cursor: next } = await this.searcher.search(this.server, request);
       const rows = await this.outbox.ofFingerprints(matches.map(({ url }) => fingerprintOf(url)));
       const ids = new Map(rows.filter((row) => row.captureId !== null).map(({ url, urlId }) => [url, urlId]));
       for (const { url, score } of matches) {
@@ -76,4 +82,18 @@ export class ServerSearch {
       cursor = next;
     }
   }
+}
+
+/** Undefined when searches go to the built-in index. */
+export function searchedServer(settings: Settings): RemoteName | undefined {
+  return settings.index.embedded ? undefined : REMOTE_SINKS.find((name) => settings[name]);
+}
+
+export function serverSearchOf(outbox: Outbox, settings: Settings): ServerSearch | undefined {
+  const name = searchedServer(settings);
+  // Only this server's secrets are filled in, since a search needs none of the crawl's others.
+  const remote = name && withSecrets({ [name]: settings[name] }, process.env)[name];
+  if (!remote) return undefined;
+  const searcher = name === 'solr' ? solrSearcher : openSearchSearcher;
+  return new ServerSearch(new Server(name, remote), searcher, fieldMapper(remote, []), settings.index, outbox);
 }

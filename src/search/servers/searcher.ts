@@ -1,5 +1,7 @@
 // What can be asked of a search server, whichever kind it is.
 
+import type { Server } from './server.js';
+
 export type Condition =
   /** The server's analyser splits `text`, and the words must follow each other. */
   | { type: 'phrase'; field: string; text: string; weight: number }
@@ -43,9 +45,8 @@ export interface ServerRequest {
 
 /** How one kind of server is asked. Equal scores must always come in the same order. */
 export interface Searcher {
-  readonly url: string;
-  layout(): Promise<ServerLayout>;
-  search(request: ServerRequest): Promise<ServerMatches>;
+  layout(server: Server): Promise<ServerLayout>;
+  search(server: Server, request: ServerRequest): Promise<ServerMatches>;
 }
 
 /** Lucene's queries and regular expressions both take an escaped symbol as it stands. */

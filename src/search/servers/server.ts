@@ -31,6 +31,9 @@ export class ServerError extends DraglineError {
   }
 }
 
+export const hasStatus = (error: unknown, ...statuses: number[]): error is ServerError =>
+  error instanceof ServerError && statuses.includes(error.status);
+
 export class NoAnswerError extends DraglineError {
   override name = 'NoAnswerError';
 }

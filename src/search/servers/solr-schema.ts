@@ -1,7 +1,7 @@
 // A schemaless core types each field by its first value, so that a title of "2024" would make all later titles fail.
 // Fields are therefore declared before they are sent.
 import type { FieldKind } from './field-mapping.js';
-import { type Server, ServerError } from './server.js';
+import { hasStatus, type Server, ServerError } from './server.js';
 
 interface Declaration {
   name: string;
@@ -70,7 +70,7 @@ export class SolrSchema {
     // The request fails as a whole if another writer has just added one of the fields.
     for (let tries = 0; tries < MAX_TRIES && lacking().length > 0; tries++) {
       await this.server.call('/schema?wt=json', { body: this.commands(lacking()), slow: true }).catch((error) => {
-        if (!(error instanceof ServerError) || ![400, 403, 405].includes(error.status)) throw error;
+        if (!hasStatus(error, 400, 403, 405)) throw error;
         reason = error.reason;
       });
       await this.read();

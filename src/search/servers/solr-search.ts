@@ -1,13 +1,6 @@
 // Queries in the syntax of Solr's standard parser. Every symbol of the user's is escaped, so none has a meaning.
-import {
-  type Condition,
-  escapeSymbols,
-  type Searcher,
-  type ServerLayout,
-  type ServerMatches,
-  type ServerRequest,
-} from './searcher.js';
-import { type Server, ServerError } from './server.js';
+import { type Condition, escapeSymbols, type Searcher, type ServerLayout } from './searcher.js';
+import { ServerError } from './server.js';
 import { SolrSchema } from './solr-schema.js';
 
 interface Answer {
@@ -41,24 +34,18 @@ function spell(condition: Condition, refer: (value: string) => string): string {
   }
 }
 
-export class SolrSearcher implements Searcher {
-  readonly url: string;
-
-  constructor(private readonly server: Server) {
-    this.url = server.url;
-  }
-
-  async layout(): Promise<ServerLayout> {
-    const schema = new SolrSchema(this.server, () => undefined);
+export const solrSearcher: Searcher = {
+  async layout(server) {
+    const schema = new SolrSchema(server, () => undefined);
     await schema.read();
     const typeOf: ServerLayout['typeOf'] = (field) => {
       const shape = schema.shapeOf(field);
       return shape && (shape.exact ? 'exact' : 'text');
     };
     return { typeOf, key: schema.uniqueKey };
-  }
+  },
 
-  async search({ plan, idField = 'id', size, cursor = '*' }: ServerRequest): Promise<ServerMatches> {
+  async search(server, { plan, idField = 'id', size, cursor = '*' }) {
     const referred: Record<string, string> = {};
     const refer = (value: string): string => {
       const name = `phrase${Object.keys(referred).length}`;
@@ -86,10 +73,10 @@ export class SolrSearcher implements Searcher {
       rows: size,
       cursorMark: cursor,
     };
-    const answer = await this.server.call<Answer>('/select?wt=json', { body: { params }, slow: true });
-    if (!answer.response) throw new ServerError(this.url, 200, 'the reply has no list of documents');
+    const answer = await server.call<Answer>('/select?wt=json', { body: { params }, slow: true });
+    if (!answer.response) throw new ServerError(server.url, 200, 'the reply has no list of documents');
     const { numFound, docs } = answer.response;
     const matches = docs.map((document) => ({ url: String(document[idField]), score: Number(document.score) }));
     return { total: numFound, matches, cursor: answer.nextCursorMark };
-  }
-}
+  },
+};

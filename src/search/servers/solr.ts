@@ -1,7 +1,6 @@
 import type { Refusal } from '../../model/records.js';
 import type { SinkBatch } from '../../plugins/sink.js';
-import { documentKey } from './document-key.js';
-import { type FieldMapper, fitValue, kindsOf, MAX_TERM_BYTES } from './field-mapping.js';
+import { documentKey, type FieldMapper, fitValue, kindsOf, MAX_TERM_BYTES } from './field-mapping.js';
 import { type RemoteSink, sendIsolating } from './remote-sink.js';
 import type { Server } from './server.js';
 import { SolrSchema } from './solr-schema.js';

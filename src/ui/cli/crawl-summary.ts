@@ -5,7 +5,7 @@ import type { CrawlRun, RunSummary } from '../../crawl/run.js';
 import type { Counters } from '../../model/records.js';
 import { type CrawlStatus, totalsOf } from '../../operations/status.js';
 import { ProgressLine } from './progress-line.js';
-import { counted, formatBytes, formatCount, formatDuration, PROGRAM } from './terminal.js';
+import { counted, formatBytes, formatCount, formatDuration, listCounts, PROGRAM } from './terminal.js';
 
 const RATE_WINDOW_MS = 10_000;
 const PROGRESS_EVERY_MS = 200;
@@ -74,12 +74,6 @@ export function followRun(run: CrawlRun, isResting = () => false): Promise<RunSu
     clearInterval(timer);
     progress.clear();
   });
-}
-
-export function listCounts(counts: Record<string, number>, labels: Record<string, string> = {}): string {
-  return Object.entries(counts)
-    .map(([name, count]) => `${formatCount(count)} ${labels[name] ?? name}`)
-    .join(', ');
 }
 
 export interface Closing {

@@ -1,12 +1,8 @@
 import { describeDamage } from '../../model/damage.js';
+import type { Fault as StoredFault } from '../../operations/verify/verify.js';
 import { EXIT, tell } from './terminal.js';
 
-interface Fault {
-  file: string | null;
-  offset: number | null;
-  url?: string | null;
-  message: string;
-}
+type Fault = Omit<StoredFault, 'url'> & { url?: string | null };
 
 const MAX_LISTED = 1000;
 

@@ -1,4 +1,4 @@
-import { hasJsonLogs, plain, tell } from './terminal.js';
+import { formatBytes, hasJsonLogs, plain, tell } from './terminal.js';
 
 const TERMINAL_EVERY_MS = 100;
 const LOG_EVERY_MS = 10_000;
@@ -16,6 +16,9 @@ export class ProgressLine {
     if (isTTY) process.stderr.write(`\r${plain(text()).slice(0, (columns || 80) - 1)}\x1b[K`);
     else tell(text(), { event: 'progress', ...fields?.() });
   }
+
+  readonly copied = (bytes: number, total: number): void =>
+    this.update(() => `Copied ${formatBytes(bytes)} of ${formatBytes(total)}`);
 
   clear(): void {
     if (process.stderr.isTTY && !hasJsonLogs()) process.stderr.write('\r\x1b[K');

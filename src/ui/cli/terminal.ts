@@ -69,6 +69,12 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
 
+export function listCounts(counts: Record<string, number>, labels: Record<string, string> = {}): string {
+  return Object.entries(counts)
+    .map(([name, count]) => `${formatCount(count)} ${labels[name] ?? name}`)
+    .join(', ');
+}
+
 export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
   return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;

@@ -16,13 +16,7 @@ export interface Paged<Row> {
   next: number | null;
 }
 
-export interface Answer<Data> {
-  /** That of the request before, while `isStale`. */
-  data?: Data | undefined;
-  error?: ApiError | undefined;
-  isStale: boolean;
-  reload(): void;
-}
+export type Answer<Data> = ReturnType<typeof useApi<Data>>;
 
 const RETRY_MS = 3000;
 
@@ -41,7 +35,7 @@ export function post<Data>(path: string, body: object = {}, headers: Record<stri
 }
 
 /** `againMs` says when to ask again. A hidden tab asks for nothing. */
-export function useApi<Data>(path: string, values: Values = {}, againMs?: (data: Data) => number): Answer<Data> {
+export function useApi<Data>(path: string, values: Values = {}, againMs?: (data: Data) => number) {
   const target = path + queryOf(values);
   const [state, setState] = useState<{ target?: string; data?: Data | undefined; error?: ApiError }>({});
   const [reloads, setReloads] = useState(0);
@@ -71,5 +65,6 @@ export function useApi<Data>(path: string, values: Values = {}, againMs?: (data:
       clearTimeout(timer);
     };
   }, [target, reloads]);
+  // While `isStale`, the data is that of the request before.
   return { ...state, isStale: state.target !== target, reload: () => setReloads((count) => count + 1) };
 }

@@ -1,19 +1,15 @@
-import type { ControlState, CrawlOverview } from '../server/overview.js';
+import type { ControlState, CrawlOverview } from '../server/responses.js';
 
 export interface Overview {
   control: ControlState;
   crawl: CrawlOverview | null;
 }
 
-export interface Standing {
-  label: string;
-  tone: string;
-  explanation: string;
-}
+export type Standing = ReturnType<typeof standing>;
 
 export const refreshMs = (isLive: boolean): number => (isLive ? 1000 : 3000);
 
-const standing = (label: string, tone: string, explanation = ''): Standing => ({ label, tone, explanation });
+const standing = (label: string, tone: string, explanation = '') => ({ label, tone, explanation });
 
 /** The state of the crawl in a word, and what to do about it. */
 export function standingOf({ control: { phase, ending, error }, crawl }: Overview): Standing {

@@ -3,10 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 
 export type Values = Record<string, string | number | null | undefined>;
 
-export interface Route {
-  view: string;
-  values: Record<string, string | undefined>;
-}
+export type Route = ReturnType<typeof currentRoute>;
 
 export function queryOf(values: Values): string {
   const given = Object.entries(values).flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]]));
@@ -18,7 +15,7 @@ export const linkTo = (view: string, values: Values = {}): string => `#/${view}$
 /** The same view with some values changed. */
 export const vary = ({ view, values }: Route, changes: Values): string => linkTo(view, { ...values, ...changes });
 
-function currentRoute(): Route {
+function currentRoute() {
   const [, view = '', query = ''] = /^#\/([^?]*)\??(.*)/s.exec(location.hash) ?? [];
   return { view, values: Object.fromEntries(new URLSearchParams(query)) };
 }

@@ -7,18 +7,11 @@ import { readInput } from './input.js';
 import { openApiDocument } from './openapi.js';
 import { Refusal } from './refusal.js';
 
-export interface ServedRequest {
-  method: string;
-  /** Without the query. */
-  path: string;
-  status: number;
-  ms: number;
-}
-
 export interface AppOptions {
   searchOnly?: boolean | undefined;
   warn(message: string): void;
-  served?(request: ServedRequest): void;
+  /** `path` is without the query. */
+  served?(request: { method: string; path: string; status: number; ms: number }): void;
 }
 
 const FILE_TYPES: Record<string, string> = {

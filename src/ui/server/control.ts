@@ -6,9 +6,9 @@ import type { CrawlRun } from '../../crawl/run.js';
 import { parseSeedUrl } from '../../formats/url/seed-url.js';
 import { messageOf, UsageError } from '../../model/errors.js';
 import type { OpenCrawl } from '../../open-crawl.js';
-import type { ControlState } from './overview.js';
 import { Refusal } from './refusal.js';
 import type { StartRequest } from './requests.js';
+import type { ControlState } from './responses.js';
 
 const KEPT_WARNINGS = 20;
 const ELSEWHERE = 'Another process is running this crawl, and only that process can steer it.';

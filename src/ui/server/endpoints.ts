@@ -4,7 +4,6 @@ import type { z } from 'zod';
 import type { Access } from './access.js';
 import type { CrawlControl } from './control.js';
 import { formatMetrics, METRICS_TYPE } from './metrics.js';
-import type { ControlState } from './overview.js';
 import type { QueryThreads } from './query-threads.js';
 import { Refusal } from './refusal.js';
 import * as requests from './requests.js';
@@ -57,7 +56,7 @@ function steering<Input extends z.ZodObject>(
   input: Input,
   act: (control: CrawlControl, input: z.output<Input>) => Promise<void>,
 ): Endpoint {
-  const handle = async (given: z.output<Input>, { control }: Services): Promise<ControlState> => {
+  const handle = async (given: z.output<Input>, { control }: Services) => {
     await act(control, given);
     return control.state();
   };

@@ -1,10 +1,25 @@
-// The entry point of a query thread.
+// The entry point of a query thread, with all that the server reads from a crawl.
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { Channel } from '../../model/threads/channel.js';
 import { receiveData } from '../../model/threads/spawn.js';
 import { OpenCrawl } from '../../open-crawl.js';
-import { queriesOf } from './queries.js';
-import type { QueryThreadData } from './query-threads.js';
 
-const { location, given } = await receiveData<QueryThreadData>();
-new Channel(parentPort as MessagePort, await queriesOf(new OpenCrawl(location, given)));
+const { location, given } = await receiveData<Pick<OpenCrawl, 'location' | 'given'>>();
+const crawl = new OpenCrawl(location, given);
+const views = await crawl.views();
+const queries = {
+  ...views,
+  status: crawl.status.bind(crawl),
+  search: crawl.search.bind(crawl),
+  why: crawl.why.bind(crawl),
+  report: crawl.report.bind(crawl),
+  close: crawl.close.bind(crawl),
+  overview: async () => ({ status: await crawl.status(), ...(await crawl.outline()), ...(await views.charts()) }),
+  async prepare(): Promise<void> {
+    await views.updateGraph();
+    await crawl.report('orphans');
+  },
+};
+new Channel(parentPort as MessagePort, queries);
+
+export type Queries = typeof queries;

@@ -6,10 +6,8 @@ import { ThreadPool } from '../../model/threads/pool.js';
 import { spawnThread } from '../../model/threads/spawn.js';
 import { Thread } from '../../model/threads/thread.js';
 import type { OpenCrawl } from '../../open-crawl.js';
-import type { Queries } from './queries.js';
+import type { Queries } from './query-thread.js';
 import { Refusal } from './refusal.js';
-
-export type QueryThreadData = Pick<OpenCrawl, 'location' | 'given'>;
 
 /** Only `graph` queries may first have to build the link graph, so no other waits for that. */
 export type Lane = 'quick' | 'deep' | 'graph';
@@ -23,7 +21,7 @@ export class QueryThreads {
   private preparedFor: string | undefined;
 
   constructor(private readonly crawl: OpenCrawl) {
-    const data: QueryThreadData = { location: crawl.location, given: crawl.given };
+    const data = { location: crawl.location, given: crawl.given };
     // A report may need more memory than the threads of a crawl are allowed.
     const start = () => new Thread<Queries>(spawnThread('query-thread', data, {}));
     this.pools = { quick: new ThreadPool(start), deep: new ThreadPool(start), graph: new ThreadPool(start) };

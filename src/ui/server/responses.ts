@@ -1,5 +1,8 @@
 // What the API answers, for the OpenAPI document. The compiler holds each handler to its schema.
+
 import { z } from 'zod';
+import type { CrawlOutline, CrawlStatus } from '../../operations/status.js';
+import type { QueueSample, Throughput } from '../../operations/views/activity.js';
 
 const [text, count, flag] = [z.string(), z.number(), z.boolean()];
 const [maybeText, maybeCount] = [text.nullable(), count.nullable()];
@@ -24,11 +27,16 @@ export const status = z.object({
 });
 
 export const control = z.object({
+  /** `elsewhere`: another process holds the crawl. */
   phase: z.enum(['idle', 'running', 'paused', 'stopping', 'elsewhere']),
+  /** How this server's latest run ended, or the fault that ended it. */
   ending: maybeText,
   error: maybeText,
   warnings: z.array(text),
 });
+
+export type ControlState = z.output<typeof control>;
+export type CrawlOverview = CrawlOutline & { status: CrawlStatus; throughput: Throughput; queue: QueueSample[] };
 
 export const overview = z.object({
   control,

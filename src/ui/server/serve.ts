@@ -15,12 +15,7 @@ export interface ServerOptions extends AccessOptions, AppOptions {
   port: number;
 }
 
-export interface CrawlServer {
-  url: string;
-  control: CrawlControl;
-  /** Also stops a run that is under way, and closes the crawl. */
-  close(): Promise<void>;
-}
+export type CrawlServer = Awaited<ReturnType<typeof startServer>>;
 
 const SAMPLE_EVERY_MS = 500;
 
@@ -41,7 +36,7 @@ async function listen(server: Server, { host, port }: ServerOptions): Promise<st
   return `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`;
 }
 
-export async function startServer(crawl: OpenCrawl, options: ServerOptions): Promise<CrawlServer> {
+export async function startServer(crawl: OpenCrawl, options: ServerOptions) {
   resolveSettings(flatten(crawl.given));
   const access = new Access(options);
   const control = new CrawlControl(crawl, options.warn);
@@ -57,6 +52,7 @@ export async function startServer(crawl: OpenCrawl, options: ServerOptions): Pro
   return {
     url,
     control,
+    /** Also stops a run that is under way, and closes the crawl. */
     async close() {
       clearInterval(sampler);
       server.close().closeAllConnections();

@@ -8,9 +8,7 @@ import { counted, formatBytes, print, printJson, tell, tellWarning } from '../te
 async function run(folder: string, options: CrawlOptions): Promise<void> {
   if (folder === '') throw new UsageError('the backup needs the name of a folder.');
   const [path, signal, line] = [resolve(folder), interruptSignal(), new ProgressLine()];
-  const progress = (bytes: number, total: number): void =>
-    line.update(() => `Copied ${formatBytes(bytes)} of ${formatBytes(total)}`);
-  const summary = await withCrawl(options, (crawl) => crawl.backUp(path, { signal, progress }))
+  const summary = await withCrawl(options, (crawl) => crawl.backUp(path, { signal, progress: line.copied }))
     .catch((error: unknown) => (signal.aborted && error === signal.reason ? null : Promise.reject(error)))
     .finally(() => line.clear());
   if (!summary) return tell('Interrupted. No backup was made.');

@@ -8,7 +8,7 @@ async function run(options: CrawlOptions): Promise<void> {
   const summary = await withCrawl(options, (crawl) =>
     crawl.compact({
       dropped: (captures) => line.update(() => `Dropped ${counted(captures, 'capture')}`),
-      copied: (bytes, total) => line.update(() => `Copied ${formatBytes(bytes)} of ${formatBytes(total)}`),
+      copied: line.copied,
     }),
   ).finally(() => line.clear());
   const { droppedCaptures, rewrittenSegments, bytesBefore, bytesAfter } = summary;

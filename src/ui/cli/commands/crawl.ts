@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
 import { countOption, interruptSignal, withCrawlOptions } from '../options.js';
 import type { CrawlCommandOptions } from '../run-crawl.js';
-import { withServeFlags } from '../serve-flags.js';
+import { withServeFlags } from '../serving.js';
 
 async function run(seeds: string[], options: CrawlCommandOptions, command: Command): Promise<void> {
   const signal = interruptSignal();

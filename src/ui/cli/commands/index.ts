@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { IndexOptions, IndexOutcome, ListedPage } from '../../../operations/indexing.js';
+import type { IndexOptions, IndexOutcome } from '../../../operations/indexing.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
@@ -8,7 +8,8 @@ import { counted, EXIT, formatCount, formatTable, PROGRAM, print, printJson, tel
 type Options = CrawlOptions & Omit<IndexOptions, 'signal' | 'warn'> & { opensearch?: string };
 
 function show({ sinks, held }: IndexOutcome, flags: string): void {
-  const list = (pages: ListedPage[]): string => pages.map(({ url, reason }) => `  ${url}  ${reason}`).join('\n');
+  const list = (pages: { url: string; reason: string }[]): string =>
+    pages.map(({ url, reason }) => `  ${url}  ${reason}`).join('\n');
   const rows = sinks.map(({ name, sent, backlog, refused }) => [name, ...[sent, backlog, refused].map(formatCount)]);
   print(formatTable([['index', 'sent', 'waiting', 'refused'], ...rows]));
   for (const { name, refused, refusals } of sinks.filter((sink) => sink.refused > 0)) {

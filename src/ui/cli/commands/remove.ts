@@ -1,18 +1,13 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../model/errors.js';
 import type { OpenCrawl } from '../../../open-crawl.js';
-import type { RemovalSummary } from '../../../operations/remove.js';
+import type { RemovalSummary, RemoveOptions } from '../../../operations/remove.js';
 import type { Removal } from '../../../storage/policy/removal.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, EXIT, PROGRAM, print, printJson, tell } from '../terminal.js';
 
-interface Options extends CrawlOptions {
-  exact?: boolean;
-  dryRun?: boolean;
-  undo?: boolean;
-  list?: boolean;
-}
+type Options = CrawlOptions & Omit<RemoveOptions, 'signal' | 'warn'> & { list?: boolean };
 
 const REACHES = { page: '', folder: ' and all below it', text: '*' };
 const nameOf = ({ url, reach }: Removal): string => url + REACHES[reach];

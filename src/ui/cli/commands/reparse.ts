@@ -8,7 +8,7 @@ import { FaultLog } from '../fault-log.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
 import { ProgressLine } from '../progress-line.js';
-import { counted, formatCount, PROGRAM, plain, print, tell, toJson, writeOut } from '../terminal.js';
+import { counted, listCounts, PROGRAM, plain, print, tell, toJson, writeOut } from '../terminal.js';
 
 interface Options extends CrawlOptions {
   dryRun?: boolean;
@@ -24,23 +24,11 @@ function linesOf({ url, change, reason, fields, linksAdded, linksRemoved }: UrlC
   return plain(`${change.padEnd(8)} ${url}${why && ` (${why})`}\n${links.join('')}`);
 }
 
-function summaryOf({
-  pages,
-  changed,
-  appears,
-  vanishes,
-  linksAdded,
-  linksRemoved,
-  queued,
-  skipped,
-}: ReparseTotals): string {
-  const list = (counts: Record<string, number>): string =>
-    Object.entries(counts)
-      .map(([what, count]) => `${formatCount(count)} ${what}`)
-      .join(', ');
+function summaryOf(totals: ReparseTotals): string {
+  const { pages, changed, appears, vanishes, linksAdded, linksRemoved, queued, skipped } = totals;
   return (
-    `Read ${counted(pages, 'document')}: ${list({ changed, appeared: appears, vanished: vanishes })}. ` +
-    `Links: ${list({ added: linksAdded, removed: linksRemoved })}. URLs: ${list({ queued, skipped })}.`
+    `Read ${counted(pages, 'document')}: ${listCounts({ changed, appeared: appears, vanished: vanishes })}. ` +
+    `Links: ${listCounts({ added: linksAdded, removed: linksRemoved })}. URLs: ${listCounts({ queued, skipped })}.`
   );
 }
 

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { OpenCrawl } from '../../../open-crawl.js';
 import { type CrawlOptions, interruptSignal, withCrawl, withCrawlOptions } from '../options.js';
-import { withServeFlags } from '../serve-flags.js';
-import { type ServeOptions, serveCrawl, untilAborted } from '../serving.js';
+import { type ServeOptions, serveCrawl, untilAborted, withServeFlags } from '../serving.js';
 import { printJson } from '../terminal.js';
 
 async function run(options: CrawlOptions & ServeOptions): Promise<void> {

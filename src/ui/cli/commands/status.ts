@@ -3,7 +3,7 @@ import type { CrawlStatus } from '../../../operations/status.js';
 import type { WorkerStatus } from '../../../storage/cluster/roster.js';
 import { locationFlags } from '../location.js';
 import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
-import { counted, formatBytes, formatCount, formatTable, PROGRAM, print, printJson } from '../terminal.js';
+import { counted, formatBytes, formatCount, formatTable, listCounts, PROGRAM, print, printJson } from '../terminal.js';
 
 function stateOf({ running, complete, queued, states }: CrawlStatus): string {
   if (running) return 'running';
@@ -29,7 +29,7 @@ function describeWorker({ name, pagesPerSecond, partitions, steward }: WorkerSta
 
 async function run(options: CrawlOptions): Promise<void> {
   const status = await withCrawl(options, (crawl) => crawl.status());
-  const { heldLines, listCounts } = await import('../crawl-summary.js');
+  const { heldLines } = await import('../crawl-summary.js');
   if (options.json) return printJson(status);
   const statuses = Object.entries(status.statuses).map(([code, count]) => `${formatCount(count)} × ${code}`);
   const rows = [

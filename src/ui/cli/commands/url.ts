@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UsageError } from '../../../model/errors.js';
 import { formatTable, print, printJson } from '../terminal.js';
 
 interface Options {
@@ -8,12 +9,11 @@ interface Options {
 }
 
 async function run(first: string, second: string | undefined, options: Options): Promise<void> {
-  const [parts, domain, { chooseRepr }, { shownSeed }, { UsageError }] = await Promise.all([
+  const [parts, domain, { chooseRepr }, { shownSeed }] = await Promise.all([
     import('../../../formats/url/parts.js'),
     import('../../../formats/url/domain.js'),
     import('../../../formats/url/representative.js'),
     import('../../../formats/url/seed-url.js'),
-    import('../../../model/errors.js'),
   ]);
   const suffixes = { privateSuffixes: options.privateSuffixes ?? false };
   const describe = (url: string): Record<string, unknown> => {

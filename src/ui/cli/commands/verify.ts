@@ -50,10 +50,8 @@ async function check(crawl: OpenCrawl, options: Options): Promise<void> {
 
 async function repair(crawl: OpenCrawl, options: Options): Promise<void> {
   const [log, line] = [new FaultLog(), new ProgressLine()];
-  const copied = (bytes: number, total: number): void =>
-    line.update(() => `Copied ${formatBytes(bytes)} of ${formatBytes(total)}`);
   const watcher = await watcherOf(crawl, log, line);
-  const totals = await crawl.repair(watcher, copied, options.acceptLoss).finally(() => line.clear());
+  const totals = await crawl.repair(watcher, line.copied, options.acceptLoss).finally(() => line.clear());
   const ok = totals.unknownFiles.length === 0;
   if (!ok) process.exitCode ??= EXIT.fatal;
   if (options.json) return printJson({ ok, ...totals, ...log.fields });

@@ -1,18 +1,13 @@
 // The boxes that views are made of.
 import type { ComponentChildren, VNode } from 'preact';
-import type { Answer } from '../api.js';
-import { type Route, vary } from '../route.js';
+import type { Answer, Paged } from '../api.js';
+import { type Route, type Values, vary } from '../route.js';
 
 type With<Props> = Props & { children?: ComponentChildren };
 
-export function Card({
-  title,
-  aside,
-  kind = '',
-  children,
-}: With<{ title: string; aside?: ComponentChildren; kind?: string }>): VNode {
+export function Card({ title, aside, children }: With<{ title: string; aside?: ComponentChildren }>): VNode {
   return (
-    <section class={`card ${kind}`} aria-label={title}>
+    <section class="card" aria-label={title}>
       <header>
         <h2>{title}</h2>
         {aside}
@@ -75,21 +70,19 @@ export function Choices({ label, kind, choices }: { label: string; kind: 'tabs' 
   );
 }
 
+export const stepLink = (route: Route, label: string, to: Values): VNode => (
+  <a class="button" href={vary(route, to)}>
+    {label}
+  </a>
+);
+
 export function Pager({ route, next }: { route: Route; next: number | null }): VNode | null {
   const isFirst = route.values.cursor === undefined;
   if (isFirst && next === null) return null;
   return (
     <nav class="pager" aria-label="Pages">
-      {!isFirst && (
-        <a class="button" href={vary(route, { cursor: null })}>
-          First page
-        </a>
-      )}
-      {next !== null && (
-        <a class="button" href={vary(route, { cursor: next })}>
-          Next page
-        </a>
-      )}
+      {!isFirst && stepLink(route, 'First page', { cursor: null })}
+      {next !== null && stepLink(route, 'Next page', { cursor: next })}
     </nav>
   );
 }
@@ -102,16 +95,10 @@ export interface Column<Row> {
   heading?: ComponentChildren;
 }
 
+type Layout<Row> = { columns: Column<Row>[]; compact?: boolean };
+
 /** At phone width each row becomes a block, unless the table is `compact`. */
-export function Table<Row>({
-  rows,
-  columns,
-  compact,
-}: {
-  rows: readonly Row[];
-  columns: Column<Row>[];
-  compact?: boolean;
-}): VNode {
+export function Table<Row>({ rows, columns, compact }: Layout<Row> & { rows: readonly Row[] }): VNode {
   return (
     <table class={compact ? undefined : 'stacking'}>
       <thead>
@@ -135,6 +122,26 @@ export function Table<Row>({
         ))}
       </tbody>
     </table>
+  );
+}
+
+interface PagedProps<Row> extends Layout<Row> {
+  answer: Answer<Paged<Row>>;
+  route: Route;
+  /** Shown in place of a table with no rows. */
+  none?: string;
+}
+
+export function PagedTable<Row>({ answer, route, none, ...table }: PagedProps<Row>): VNode {
+  return (
+    <Loaded answer={answer}>
+      {({ rows, next }) => (
+        <>
+          {none && rows.length === 0 ? <Empty title={none} /> : <Table rows={rows} {...table} />}
+          <Pager route={route} next={next} />
+        </>
+      )}
+    </Loaded>
   );
 }
 

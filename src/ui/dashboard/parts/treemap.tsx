@@ -6,13 +6,7 @@ import { formatCount, sum } from '../format.js';
 import { type Box, layOut } from '../treemap-layout.js';
 import { Shares } from './charts.js';
 
-interface Tile {
-  label: string;
-  counts: GroupCounts;
-  total: number;
-  box: Box;
-  folder?: FolderSummary;
-}
+type Tile = ReturnType<typeof tilesOf>[number] & { folder?: FolderSummary };
 
 const CAPTION_PX = 24;
 const LEAST_SQUARE_PX = 7;
@@ -31,7 +25,7 @@ const describe = ({ label, counts }: Tile): string =>
 const inPixels = (box: Box): Record<string, string> =>
   Object.fromEntries(Object.entries(box).map(([name, value]) => [name, `${value}px`]));
 
-function tilesOf({ path, folders, folderCount, counts, own }: FolderSummary, width: number, height: number): Tile[] {
+function tilesOf({ path, folders, folderCount, counts, own }: FolderSummary, width: number, height: number) {
   const rest = { ...counts };
   for (const group of GROUPS) rest[group] -= own[group] + sum(folders.map((folder) => folder.counts[group]));
   const parts = [
@@ -75,7 +69,7 @@ function Filling({ tile: { folder, counts, box }, height }: { tile: Tile; height
   if (!folder?.folders.length || width < 60 || height < 30) return <States {...{ counts, width, height }} />;
   return (
     <span class="inner">
-      {tilesOf(folder, width - 3, height - 3).map((tile) => (
+      {tilesOf(folder, width - 3, height - 3).map((tile: Tile) => (
         <span key={tile.label} class="cell" style={inPixels(tile.box)} title={describe(tile)}>
           <States counts={tile.counts} width={tile.box.width} height={tile.box.height} />
           {tile.folder && tile.box.width > 56 && tile.box.height > 26 && <small>{tile.label}</small>}
@@ -122,7 +116,7 @@ export function Treemap({ folder, linkOf }: { folder: FolderSummary; linkOf(path
   }, [folder.path]);
   return (
     <nav class="treemap" aria-label="Folders by size" ref={frame} tabIndex={-1}>
-      {(width > 0 ? tilesOf(folder, width, height) : []).map((tile) => {
+      {(width > 0 ? tilesOf(folder, width, height) : []).map((tile: Tile) => {
         const hasCaption = tile.box.width > 44 && tile.box.height > CAPTION_PX + 12;
         const href = tile.folder && linkOf(tile.folder.path);
         return (

@@ -1,7 +1,7 @@
 // The head of the overview: what is being crawled, and the buttons that steer it.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ControlState, CrawlOverview } from '../../server/overview.js';
+import type { ControlState, CrawlOverview } from '../../server/responses.js';
 import { post } from '../api.js';
 import { counted, formatCount, formatDuration, formatTime, withoutScheme } from '../format.js';
 import { standingOf } from '../overview-data.js';
@@ -31,15 +31,9 @@ function Heading({ crawl: { seeds, seedCount, settings, status } }: { crawl: Cra
   );
 }
 
-export function Controls({
-  crawl,
-  control,
-  reload,
-}: {
-  crawl: CrawlOverview;
-  control: ControlState;
-  reload(): void;
-}): VNode {
+export type ControlsProps = { crawl: CrawlOverview; control: ControlState; reload(): void };
+
+export function Controls({ crawl, control, reload }: ControlsProps): VNode {
   const [isFormOpen, setFormOpen] = useState(false);
   const { perform, error } = useAction(reload);
   const { phase } = control;

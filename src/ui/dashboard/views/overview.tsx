@@ -3,15 +3,15 @@ import { useEffect } from 'preact/hooks';
 import type { CrawlStatus } from '../../../operations/status.js';
 import type { Throughput } from '../../../operations/views/activity.js';
 import type { HostOrder, HostRow } from '../../../storage/queries/hosts.js';
-import type { ControlState, CrawlOverview } from '../../server/overview.js';
+import type { CrawlOverview } from '../../server/responses.js';
 import { type Paged, useApi } from '../api.js';
 import { counted, formatBytes, formatCount, formatDuration, formatRate, formatTime, sum } from '../format.js';
 import { refreshMs } from '../overview-data.js';
 import { Bars, QueueChart, Shares, ThroughputChart } from '../parts/charts.js';
-import { Card, type Column, Empty, Loaded, Notice, Pager, Table } from '../parts/frames.js';
+import { Card, type Column, Empty, Notice, PagedTable } from '../parts/frames.js';
 import { toneOfStatus } from '../parts/urls.js';
 import { linkTo, type Route, vary } from '../route.js';
-import { Controls } from './controls.js';
+import { Controls, type ControlsProps } from './controls.js';
 
 const RATE_WINDOW_MS = 10_000;
 
@@ -23,13 +23,8 @@ function rateOf({ start, stepMs, steps }: Throughput, isLive: boolean): number {
   return (1000 * sum(counting.flat())) / (counting.length * stepMs);
 }
 
-function Figures({
-  crawl: { status, throughput, settings },
-  isLive,
-}: {
-  crawl: CrawlOverview;
-  isLive: boolean;
-}): VNode {
+function Figures({ crawl, isLive }: { crawl: CrawlOverview; isLive: boolean }): VNode {
+  const { status, throughput, settings } = crawl;
   const { pages, queued, errors, indexed, bytes, states } = status;
   const rate = rateOf(throughput, isLive);
   const left = Math.min(queued, (settings.maxPages ?? Number.POSITIVE_INFINITY) - pages);
@@ -135,14 +130,7 @@ function Hosts({ route, isLive }: { route: Route; isLive: boolean }): VNode {
   ];
   return (
     <Card title="Hosts">
-      <Loaded answer={answer}>
-        {({ rows, next }) => (
-          <>
-            <Table compact rows={rows} columns={columns} />
-            <Pager route={route} next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable compact answer={answer} route={route} columns={columns} />
     </Card>
   );
 }
@@ -169,12 +157,7 @@ function Tallies({ status }: { status: CrawlStatus }): VNode {
   );
 }
 
-export function OverviewView(props: {
-  route: Route;
-  crawl: CrawlOverview;
-  control: ControlState;
-  reload(): void;
-}): VNode {
+export function OverviewView(props: ControlsProps & { route: Route }): VNode {
   const { route, crawl, control } = props;
   const { status, throughput, queue } = crawl;
   const isLive = control.phase !== 'idle';

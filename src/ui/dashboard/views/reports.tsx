@@ -3,7 +3,7 @@ import type { ReportKind, ReportRows } from '../../../operations/reports/kinds.j
 import type { CrawlStatus } from '../../../operations/status.js';
 import { type Paged, useApi } from '../api.js';
 import { counted, formatCount } from '../format.js';
-import { Choices, type Column, Empty, Loaded, Pager, Table } from '../parts/frames.js';
+import { Choices, type Column, PagedTable } from '../parts/frames.js';
 import { StateBadge, StatusBadge, UrlLink } from '../parts/urls.js';
 import { linkTo, type Route } from '../route.js';
 
@@ -135,16 +135,8 @@ const REPORTS: { [Kind in ReportKind]: Report<ReportRows[Kind]> } = {
 function Rows<Kind extends ReportKind>({ kind, route }: { kind: Kind; route: Route }): VNode {
   const { cursor, reason } = route.values;
   const { columns, none } = REPORTS[kind];
-  return (
-    <Loaded answer={useApi<Paged<ReportRows[Kind]>>(`reports/${kind}`, { cursor, reason, limit: 25 })}>
-      {({ rows, next }) => (
-        <>
-          {rows.length > 0 ? <Table rows={rows} columns={columns} /> : <Empty title={none} />}
-          <Pager route={route} next={next} />
-        </>
-      )}
-    </Loaded>
-  );
+  const answer = useApi<Paged<ReportRows[Kind]>>(`reports/${kind}`, { cursor, reason, limit: 25 });
+  return <PagedTable answer={answer} route={route} columns={columns} none={none} />;
 }
 
 export function ReportsView({ route, status }: { route: Route; status: CrawlStatus }): VNode {

@@ -5,9 +5,9 @@ import type { SearchHit, SearchResult } from '../../../search/hits.js';
 import { useApi } from '../api.js';
 import { splitAtHighlights } from '../crawled-text.js';
 import { counted, formatCount, withoutScheme } from '../format.js';
-import { Card, Empty, Facts, Loaded } from '../parts/frames.js';
+import { Card, Empty, Facts, Loaded, stepLink } from '../parts/frames.js';
 import { LiveLink } from '../parts/urls.js';
-import { linkTo, type Route, vary } from '../route.js';
+import { linkTo, type Route } from '../route.js';
 
 const HITS_A_PAGE = 10;
 const TYPING_PAUSE_MS = 150;
@@ -49,11 +49,7 @@ function Results({ route }: { route: Route }): VNode {
   const offset = Number(route.values.offset ?? 0);
   const answer = useApi<SearchResult>('search', { q, site, type, offset, limit: HITS_A_PAGE });
   useEffect(() => void scrollTo(0, 0), [offset]);
-  const step = (label: string, to: number): VNode => (
-    <a class="button" href={vary(route, { offset: to > 0 ? to : null })}>
-      {label}
-    </a>
-  );
+  const step = (label: string, to: number): VNode => stepLink(route, label, { offset: to > 0 ? to : null });
   return (
     <Loaded answer={answer}>
       {({ total, hits }) =>

@@ -1,10 +1,10 @@
 // The forms that start a crawl and add seeds.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ControlState, CrawlOverview } from '../../server/overview.js';
 import type { StartRequest } from '../../server/requests.js';
+import type { ControlState, CrawlOverview } from '../../server/responses.js';
 import { post } from '../api.js';
-import { useAction } from '../parts/action.js';
+import { Form } from '../parts/action.js';
 import { Notice } from '../parts/frames.js';
 
 type Settings = CrawlOverview['settings'];
@@ -81,46 +81,26 @@ function SettingFields({ settings }: { settings: Settings | undefined }): VNode 
 
 /** `settings` are those of the crawl that is there, if any. */
 export function StartForm({ settings, onDone }: { settings?: Settings; onDone(): void }): VNode {
-  const { submit, error, isBusy } = useAction(onDone);
+  const send = (fields: Record<string, string | undefined>) => post('crawl/start', requestOf(fields, !settings));
+  const refresh = settings && (
+    <label class="check">
+      <input type="checkbox" name="refresh" /> Revisit every known page
+    </label>
+  );
   return (
-    <form
-      class="card form"
-      aria-label="Start"
-      onSubmit={submit((fields) => post('crawl/start', requestOf(fields, !settings)))}
-    >
+    <Form label="Start" button="Start crawl" beside={refresh} send={send} onDone={onDone}>
       <SeedsField label={settings ? 'More seeds, if any, one a line' : 'Seeds, one a line'} required={!settings} />
       <SettingFields settings={settings} />
-      {error && <Notice tone="broken">{error}</Notice>}
-      <footer>
-        <button type="submit" class="button primary" disabled={isBusy}>
-          Start crawl
-        </button>
-        {settings && (
-          <label class="check">
-            <input type="checkbox" name="refresh" /> Revisit every known page
-          </label>
-        )}
-      </footer>
-    </form>
+    </Form>
   );
 }
 
 export function SeedsForm({ onDone }: { onDone(): void }): VNode {
-  const { submit, error, isBusy } = useAction(onDone);
+  const send = ({ seeds }: { seeds?: string }) => post('crawl/seeds', { seeds: linesOf(seeds) });
   return (
-    <form
-      class="card form"
-      aria-label="Add seeds"
-      onSubmit={submit(({ seeds }) => post('crawl/seeds', { seeds: linesOf(seeds) }))}
-    >
+    <Form label="Add seeds" button="Add to the crawl" send={send} onDone={onDone}>
       <SeedsField label="Seeds, one a line" required />
-      {error && <Notice tone="broken">{error}</Notice>}
-      <footer>
-        <button type="submit" class="button primary" disabled={isBusy}>
-          Add to the crawl
-        </button>
-      </footer>
-    </form>
+    </Form>
   );
 }
 

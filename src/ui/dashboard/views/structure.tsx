@@ -4,7 +4,7 @@ import { type FolderSummary, GROUPS } from '../../../operations/views/structure-
 import type { ListedUrl } from '../../../storage/queries/url-states.js';
 import { type Paged, useApi } from '../api.js';
 import { counted, formatCount } from '../format.js';
-import { Card, Choices, type Column, Empty, Loaded, Pager, Table } from '../parts/frames.js';
+import { Card, Choices, type Column, Loaded, PagedTable } from '../parts/frames.js';
 import { Treemap, totalOf } from '../parts/treemap.js';
 import { StateBadge, UrlLink } from '../parts/urls.js';
 import { type Route, vary } from '../route.js';
@@ -48,18 +48,7 @@ function Urls({ route, path }: { route: Route; path: string }): VNode {
   const answer = useApi<Paged<ListedUrl>>('structure/urls', { path, group, cursor, limit: 25 }, () => EVERY_MS);
   return (
     <Card title={`${group ?? 'All'} URLs in this part`}>
-      <Loaded answer={answer}>
-        {({ rows, next }) => (
-          <>
-            {rows.length > 0 ? (
-              <Table rows={rows} columns={URL_COLUMNS} />
-            ) : (
-              <Empty title={`Nothing here is ${group ?? 'known'}`} />
-            )}
-            <Pager route={route} next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable answer={answer} route={route} columns={URL_COLUMNS} none={`Nothing here is ${group ?? 'known'}`} />
     </Card>
   );
 }
