@@ -1,19 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LOCK_MS, reportAlive } from '../../storage/cluster/roster.js';
-import type { CrawlLock } from '../../storage/postgres/crawl-lock.js';
-import type { PostgresDatabase } from '../../storage/postgres/database.js';
-import type { JobQueue } from './job-queue.js';
 import type { Leases } from './leases.js';
-
-export interface HeartbeatParts {
-  member: string;
-  database: PostgresDatabase;
-  lock: CrawlLock;
-  jobs: JobQueue;
-  leases: Leases;
-  /** Requests completed so far. */
-  completed(): number;
-}
+import type { Member } from './member.js';
 
 const RENEW_MS = 1000;
 /** A member stops fetching this long before its locks can end. */
@@ -27,7 +15,11 @@ export class Heartbeat {
   readonly leaseExpiry = new Float64Array(new SharedArrayBuffer(8));
   private readonly samples: { at: number; completed: number }[] = [];
 
-  constructor(private readonly parts: HeartbeatParts) {
+  constructor(
+    private readonly member: Member,
+    private readonly leases: Leases,
+    private readonly completedRequests: () => number,
+  ) {
     this.extendFrom(Date.now());
   }
 
@@ -59,21 +51,21 @@ export class Heartbeat {
 
   /** Returns whether a lease has been lost. */
   private async renew(ended: AbortSignal): Promise<boolean> {
-    const { member, database, lock, jobs, leases } = this.parts;
+    const { name, storage, lock, jobs } = this.member;
     const startedAt = Date.now();
-    const held = leases.all();
+    const held = this.leases.all();
     const acquired = held.filter(({ epoch }) => epoch !== null);
     const unlocked = await jobs.renew(held);
-    const leased = await reportAlive(database, member, this.rate());
+    const leased = await reportAlive(storage.database, name, this.rate());
     if (!leased) return true;
     const lost = [...unlocked, ...acquired.filter(({ id }) => !leased.has(id))];
-    if (lost.some((lease) => leases.has(lease))) return true;
+    if (lost.some((lease) => this.leases.has(lease))) return true;
     if (lock.isHeld && !ended.aborted) this.extendFrom(startedAt);
     return false;
   }
 
   private rate(): number {
-    const sample = { at: performance.now(), completed: this.parts.completed() };
+    const sample = { at: performance.now(), completed: this.completedRequests() };
     if (this.samples.push(sample) > RATE_SAMPLES) this.samples.shift();
     const [first = sample] = this.samples;
     return Math.round(((sample.completed - first.completed) * 10_000) / (sample.at - first.at || 1)) / 10;

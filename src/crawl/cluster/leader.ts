@@ -1,22 +1,9 @@
-import type { Indexer } from '../../search/feed/indexer.js';
+import { type Indexer, startIndexer } from '../../search/feed/indexer.js';
 import { LEADER_JOB } from '../../storage/cluster/roster.js';
 import { isTimeUp, type Session } from '../../storage/cluster/session.js';
-import type { ClusterStore } from '../../storage/cluster/store.js';
 import type { Survey } from '../../storage/cluster/survey.js';
-import type { StatePolicy } from '../../storage/store/crawl-store.js';
-import type { CrawlReader } from '../../storage/store/reader.js';
-import { LEAST_REST_MS } from '../setup.js';
-
-export interface LeaderParts {
-  store: ClusterStore;
-  reader: CrawlReader;
-  policy: StatePolicy;
-  startIndexer(): Indexer;
-  /** Rechecks the known URLs if the seeds have changed, and says whether any may have changed. */
-  recheck(): Promise<boolean>;
-  /** Seals what dead members have left. */
-  sweep(): Promise<void>;
-}
+import { LEAST_REST_MS, policyOf } from '../setup.js';
+import type { Member } from './member.js';
 
 const ADVANCE_SLICE = 5000;
 
@@ -28,7 +15,11 @@ export class Leader {
   private indexer: Indexer | undefined;
   private rest: { since: number; seeds: number } | undefined;
 
-  constructor(private readonly parts: LeaderParts) {}
+  /** `sweep` seals what dead members have left. */
+  constructor(
+    private readonly member: Member,
+    private readonly sweep: () => Promise<void>,
+  ) {}
 
   /** Returns whether the session has changed. */
   async step(survey: Survey, signal: AbortSignal): Promise<boolean> {
@@ -36,7 +27,7 @@ export class Leader {
     if (session.phase === 'ended') return false;
     const change = await (session.phase === 'resting' ? this.endRest(session) : this.run(survey, signal));
     if (!change || signal.aborted) return false;
-    await this.parts.store.saveSession({ ...session, ...change });
+    await this.member.store.saveSession({ ...session, ...change });
     return true;
   }
 
@@ -45,23 +36,23 @@ export class Leader {
   }
 
   private async run({ session, isSpent, leased }: Survey, signal: AbortSignal): Promise<Partial<Session> | null> {
-    const { store, startIndexer, sweep } = this.parts;
-    this.indexer ??= startIndexer();
+    const { store, storage, settings, warn } = this.member;
+    this.indexer ??= startIndexer({ location: storage.location, settings, warn });
     this.indexer.notify();
     if (session.phase === 'crawling')
       return isSpent && [...leased].every((id) => id === LEADER_JOB) ? this.endRound(session) : null;
-    await sweep();
+    await this.sweep();
     await store.endRun(Date.now(), session.acceptDeletions);
     await this.indexer.finish(signal);
     return { phase: session.watch && !isTimeUp(session) ? 'resting' : 'ended', acceptDeletions: false };
   }
 
   private async endRound(session: Session): Promise<Partial<Session> | null> {
-    const { store } = this.parts;
+    const { store } = this.member;
     const { startedAt, roundsLeft, top } = session;
     const { moved, counters } = await store.advance(Date.now(), startedAt, ADVANCE_SLICE);
     if (moved > 0 || !(await store.isFinished())) return null;
-    if (session.rounds === null && (await this.parts.recheck())) return null;
+    if (session.rounds === null && (await this.member.recheck())) return null;
     if (!isTimeUp(session) && (await store.review(Date.now())) > 0) return null;
     if (!roundsLeft || !counters['wait:round'] || isTimeUp(session)) return { phase: 'closing' };
     await store.beginRound(top);
@@ -69,15 +60,15 @@ export class Leader {
   }
 
   private async endRest(session: Session): Promise<Partial<Session> | null> {
-    const { store, reader, policy } = this.parts;
+    const { store, storage, settings } = this.member;
     if (isTimeUp(session)) return { phase: 'ended' };
     const now = Date.now();
-    const { seeds = 0 } = await reader.counters();
+    const { seeds = 0 } = await storage.reader.counters();
     this.rest ??= { since: now, seeds };
     const hasNewSeeds = seeds > this.rest.seeds;
-    const isDue = hasNewSeeds || ((await reader.nextDueAt()) ?? Number.POSITIVE_INFINITY) <= now;
+    const isDue = hasNewSeeds || ((await storage.reader.nextDueAt()) ?? Number.POSITIVE_INFINITY) <= now;
     if (!isDue || now - this.rest.since < LEAST_REST_MS) return null;
-    await store.beginRun(policy, now, false, true);
+    await store.beginRun(policyOf(settings, session.rounds), now, false, true);
     return { phase: 'crawling', startedAt: now, roundsLeft: session.rounds };
   }
 }

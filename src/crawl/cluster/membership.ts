@@ -3,23 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../model/errors.js';
 import { FencedError } from '../../storage/cluster/fence.js';
 import { activeMembers, LEADER_JOB, type WorkerStatus } from '../../storage/cluster/roster.js';
-import type { Session } from '../../storage/cluster/session.js';
 import { type Survey, takeSurvey, WakeReader } from '../../storage/cluster/survey.js';
 import { sealSegments } from '../../storage/segments/recovery.js';
-import type { SegmentStore } from '../../storage/segments/segment-store.js';
-import type { Coordinator, Peers } from '../coordinator/coordinator.js';
-import { Heartbeat, type HeartbeatParts } from './heartbeat.js';
-import { Leader, type LeaderParts } from './leader.js';
+import type { Coordinator } from '../coordinator/coordinator.js';
+import { Heartbeat } from './heartbeat.js';
+import { Leader } from './leader.js';
 import { type Lease, Leases } from './leases.js';
-
-export interface MembershipParts extends Omit<HeartbeatParts, 'leases' | 'completed'>, Omit<LeaderParts, 'sweep'> {
-  session: Session;
-  segments: SegmentStore;
-  maxPages: number | undefined;
-  /** Its page threads must send no request after `leaseExpiry[0]`. */
-  startCoordinator(peers: Peers, leaseExpiry: Float64Array): Coordinator;
-  warn(message: string): void;
-}
+import type { Member } from './member.js';
 
 /** Between looks at the cluster: soon after a change, and ever more slowly while nothing happens. */
 const SHORTEST_PAUSE_MS = 20;
@@ -46,16 +36,17 @@ export class Membership {
   private reclaimAt = Date.now() + RECLAIM_MS;
 
   /** The member must have been enlisted. */
-  constructor(private readonly parts: MembershipParts) {
+  constructor(private readonly member: Member) {
     const { leases } = this;
-    this.wakes = new WakeReader(parts.database);
-    this.heartbeat = new Heartbeat({ ...parts, leases, completed: () => this.coordinator.settledTickets });
-    this.leader = new Leader({ ...parts, sweep: () => this.sweep() });
-    this.coordinator = parts.startCoordinator(
-      { territory: leases, startedAt: parts.session.startedAt },
+    const { storage, session, settings } = member;
+    this.wakes = new WakeReader(storage.database);
+    this.heartbeat = new Heartbeat(member, leases, () => this.coordinator.settledTickets);
+    this.leader = new Leader(member, () => this.sweep());
+    this.coordinator = member.startCoordinator(
+      { territory: leases, startedAt: session.startedAt },
       this.heartbeat.leaseExpiry,
     );
-    if (parts.maxPages !== undefined) this.coordinator.frontier.budget.quota = 0;
+    if (settings.maxPages !== undefined) this.coordinator.frontier.budget.quota = 0;
   }
 
   /** Ends at the signal, when the session has moved on to another run or to its end, or when a lease is lost. */
@@ -76,13 +67,13 @@ export class Membership {
   }
 
   private warnLost(reason: string): void {
-    this.parts.warn(`This worker stopped fetching, since ${reason}. It joins the crawl again when it can.`);
+    this.member.warn(`This worker stopped fetching, since ${reason}. It joins the crawl again when it can.`);
   }
 
   private async poll(ended: AbortSignal): Promise<void> {
-    const { database, maxPages, session: first } = this.parts;
+    const { storage, settings, session: first } = this.member;
     for (let pauseMs = SHORTEST_PAUSE_MS; !ended.aborted; ) {
-      const survey = await takeSurvey(database, maxPages);
+      const survey = await takeSurvey(storage.database, settings.maxPages);
       const { id, phase, startedAt } = survey.session;
       if (ended.aborted || phase === 'ended' || id !== first.id || startedAt !== first.startedAt) return;
       const isActive = await this.follow(survey, ended);
@@ -95,7 +86,7 @@ export class Membership {
   private async follow(survey: Survey, ended: AbortSignal): Promise<boolean> {
     const { leases, coordinator } = this;
     const { frontier } = coordinator;
-    const members = await activeMembers(this.parts.database);
+    const members = await activeMembers(this.member.storage.database);
     const hosts = await this.wakes.next(leases.all('open').map(({ id }) => id));
     const wasIdle = frontier.hosts.busy.size === 0;
     const isClosing = leases.review(survey, Math.max(1, members.length), Date.now());
@@ -113,7 +104,7 @@ export class Membership {
 
   /** Acts only once some job has been without a live holder for a while. */
   private async reclaimJobs({ due, leased }: Survey, members: readonly WorkerStatus[]): Promise<void> {
-    const { jobs } = this.parts;
+    const { jobs } = this.member;
     const held = members.reduce((sum, { partitions, steward: isLeader }) => sum + partitions + Number(isLeader), 0);
     const areAllHeld = held >= new Set([LEADER_JOB, ...due.keys(), ...leased]).size;
     const isDue = !areAllHeld && Date.now() >= this.reclaimAt;
@@ -123,7 +114,7 @@ export class Membership {
   }
 
   private async takeJobs({ due, leased }: Survey): Promise<boolean> {
-    const { jobs, store, warn } = this.parts;
+    const { jobs, store, warn } = this.member;
     const taken: Lease[] = [];
     try {
       await jobs.offer([LEADER_JOB, ...due.keys()].filter((id) => !leased.has(id)));
@@ -147,7 +138,7 @@ export class Membership {
 
   /** What is left of the page limit is split among those who can use it. A quota shrinks in memory first, then in the store. */
   private async adjustQuota({ receipt, due }: Survey, members: number): Promise<boolean> {
-    const { maxPages, store } = this.parts;
+    const { maxPages } = this.member.settings;
     if (maxPages === undefined) return false;
     const { budget } = this.coordinator.frontier;
     const hasWork = this.leases.all('open').some(({ id }) => due.has(id));
@@ -156,7 +147,7 @@ export class Membership {
     if (wanted === budget.quota) return false;
     const wasShort = !budget.hasRoom;
     budget.quota = Math.min(budget.quota, wanted);
-    budget.quota = await store.claimQuota(wanted);
+    budget.quota = await this.member.store.claimQuota(wanted);
     return wasShort && budget.hasRoom;
   }
 
@@ -175,20 +166,21 @@ export class Membership {
     // A batch without tickets may still be on its way, such as one with a robots.txt.
     if (!(await Promise.race([this.whenOver, coordinator.commitAll()]))) return false;
     leases.remove(done);
-    await this.parts.store.release(done.map(({ id }) => id));
-    await this.parts.jobs.finish(done);
+    await this.member.store.release(done.map(({ id }) => id));
+    await this.member.jobs.finish(done);
     return true;
   }
 
   private async sweep(): Promise<void> {
-    const { database, store, segments } = this.parts;
+    const { storage, store } = this.member;
     this.sweptAt = Date.now();
-    const orphans = await store.retireOthers((await activeMembers(database)).map(({ name }) => name));
-    if (orphans.length > 0) await sealSegments(store, segments, orphans);
+    const orphans = await store.retireOthers((await activeMembers(storage.database)).map(({ name }) => name));
+    if (orphans.length > 0) await sealSegments(store, storage.segments, orphans);
   }
 
   private async leave(): Promise<void> {
-    const { store, jobs, segments } = this.parts;
+    const { store, jobs, storage } = this.member;
+    const { segments } = storage;
     const written = await store.leave();
     await jobs.finish(this.leases.all());
     // A member that was frozen may have written to a segment after others had sealed or removed it.

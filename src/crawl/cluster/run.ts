@@ -1,17 +1,16 @@
 // One process's part in a crawl on several machines. The first member sets the session up, and the others join it.
+
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Settings, SettingsInput } from '../../config/schema.js';
+import type { SettingsInput } from '../../config/schema.js';
 import { withoutSecrets } from '../../config/secrets.js';
 import { DraglineError, UsageError } from '../../model/errors.js';
 import { shownUrl } from '../../model/server-url.js';
-import { startIndexer } from '../../search/feed/indexer.js';
 import { takeAlone } from '../../storage/cluster/roster.js';
 import { beginSession, isTimeUp, readSession, type Session } from '../../storage/cluster/session.js';
-import type { ClusterRecord, ClusterStorage } from '../../storage/cluster/storage.js';
-import type { ClusterStore } from '../../storage/cluster/store.js';
+import type { ClusterRecord } from '../../storage/cluster/storage.js';
 import { CrawlLock } from '../../storage/postgres/crawl-lock.js';
 import { checkInventory } from '../../storage/segments/inventory.js';
 import { sealSegments } from '../../storage/segments/recovery.js';
@@ -20,12 +19,10 @@ import { readStored } from '../../storage/stored-settings.js';
 import { type CommandUpdate, storeSettings } from '../rules/seed-settings.js';
 import { lastRunGotNothing, policyOf, type RunMode, requireWork } from '../setup.js';
 import { JobQueue } from './job-queue.js';
-import { Membership, type MembershipParts } from './membership.js';
+import type { Member } from './member.js';
+import { Membership } from './membership.js';
 
-export interface ClusterRunParts extends Pick<MembershipParts, 'startCoordinator' | 'recheck' | 'warn'> {
-  storage: ClusterStorage;
-  store: ClusterStore;
-  settings: Settings;
+interface ClusterRunParts extends Omit<Member, 'name' | 'lock' | 'jobs' | 'session'> {
   mode: RunMode;
   joinOnly: boolean;
   signal: AbortSignal;
@@ -159,24 +156,16 @@ export class ClusterRun {
   }
 
   private async takePart(session: Session): Promise<void> {
-    const { storage, store, settings, signal, warn, updateGuard, recheck, startCoordinator } = this.parts;
-    const { database, reader, segments, location } = storage;
+    const { storage, store, settings, signal, updateGuard } = this.parts;
     const { member, lock } = this;
-    const policy = policyOf(settings, session.rounds);
     await updateGuard();
     while (!lock.isHeld) {
       if (signal.aborted) return;
       await sleep(LOCK_RETRY_MS);
     }
-    if ((await readSession(database))?.id !== session.id) return;
-    await store.joinRun(policy);
+    if ((await readSession(storage.database))?.id !== session.id) return;
+    await store.joinRun(policyOf(settings, session.rounds));
     await store.enlist(member, settings.maxPages);
-    const membership = new Membership({
-      ...{ member, lock, session, database, store, reader, segments, policy, warn, recheck, startCoordinator },
-      jobs: this.jobs as JobQueue,
-      maxPages: settings.maxPages,
-      startIndexer: () => startIndexer({ location, settings, warn }),
-    });
-    await membership.run(signal);
+    await new Membership({ ...this.parts, name: member, lock, session, jobs: this.jobs as JobQueue }).run(signal);
   }
 }

@@ -1,7 +1,7 @@
 // Cuts off endless URL spaces, and keeps soft 404s out of the index. docs/traps.md has the rules.
 import type { Settings } from '../../config/schema.js';
 import { originOf } from '../../formats/url/fingerprint.js';
-import { createUrlResolver } from '../../formats/url/resolve.js';
+import { createUrlResolver, type Resolver } from '../../formats/url/resolve.js';
 import { targetOf } from '../../formats/url/shape.js';
 import type { BuiltIn, FoundLink, Page } from '../contract.js';
 import { cut, type Step, TINY_TEXT, TrapMemory } from './chain.js';
@@ -18,12 +18,10 @@ const LONGEST_JUDGED_URL = 2048;
 const LONGEST_JUDGED_TEXT = 50_000;
 const TEXT_SAMPLE = 64;
 
-type Resolve = (href: string) => string | null;
-
 const mayVary = ({ href }: FoundLink): boolean => MAY_VARY.test(href);
 const hasQuery = ({ href }: FoundLink): boolean => href.includes('?');
 
-function localSteps(page: Page, links: readonly FoundLink[], resolve: Resolve): Step[] {
+function localSteps(page: Page, links: readonly FoundLink[], resolve: Resolver): Step[] {
   const root = `${originOf(page.url)}/`;
   const steps: Step[] = [];
   for (const link of links) {
@@ -53,8 +51,8 @@ function judgeRefresh(page: Page, maxRedirects: number): void {
 }
 
 function judgeLinks(page: Page, memory: TrapMemory): void {
-  let resolver: Resolve | undefined;
-  const resolve: Resolve = (href) => {
+  let resolver: Resolver | undefined;
+  const resolve: Resolver = (href) => {
     resolver ??= createUrlResolver(page.baseUrl, page.document.charset ?? undefined);
     return resolver(href);
   };

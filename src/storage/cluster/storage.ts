@@ -64,16 +64,13 @@ export class ClusterStorage {
     await Promise.all([this.released, this.checkSegments()]);
     const lock = new CrawlLock(this.database, 'dragline');
     this.locks.push(lock);
-    const release = (): void => {
-      this.released = lock.release();
-    };
     try {
       if (!(await takeAlone(this.database, lock)))
         throw new DraglineError(
           `The crawl ${describe(this.location)} is already running, and so locked. Stop it first.`,
         );
       await checkInventory(this, acceptsLoss);
-      return { release };
+      return { release: () => (this.released = lock.release()) };
     } catch (error) {
       await lock.release();
       throw error;

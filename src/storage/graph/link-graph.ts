@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Outlink } from '../../model/document.js';
 import type { CapturePosition } from '../../model/records.js';
 import { readDocument, unlessDamaged } from '../segments/captures.js';
@@ -69,7 +70,7 @@ function apply(connection: Connection, rows: readonly SourceRow[]): void {
 /** Reads answer from what the latest `update` saw. A page's links to itself are left out. */
 export class LinkGraph {
   private readonly file: CacheFile;
-  private updating: Promise<void> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(private readonly crawl: Pick<Storage, 'database' | 'segments' | 'cacheFolder'>) {
     this.file = new CacheFile(join(crawl.cacheFolder, 'graph.db'), LAYOUT);
@@ -77,9 +78,7 @@ export class LinkGraph {
 
   /** Takes in the pages that were stored since the last call. */
   update(): Promise<void> {
-    const run = (): Promise<void> => withRebuild(() => this.catchUp());
-    this.updating = this.updating.then(run, run);
-    return this.updating;
+    return this.inTurn(() => withRebuild(() => this.catchUp()));
   }
 
   /** The ids of the pages that link to each target, in the order of fetching. Every target has an entry. */
@@ -99,9 +98,8 @@ export class LinkGraph {
     });
   }
 
-  async close(): Promise<void> {
-    await this.updating.catch(() => undefined);
-    this.file.close();
+  close(): Promise<void> {
+    return this.inTurn(() => this.file.close());
   }
 
   private read<Value>(work: (connection: Connection) => Value): Promise<Value> {

@@ -24,7 +24,7 @@ export class Actions {
   readonly retract: number[] = [];
 
   get size(): number {
-    return [this.publish, this.holds, this.ask, this.retract].reduce((sum, ids) => sum + ids.length, 0);
+    return [this.publish, this.holds, this.ask, this.askAgain, this.retract].reduce((sum, ids) => sum + ids.length, 0);
   }
 }
 

@@ -10,6 +10,7 @@ import { sideCaptures } from '../queries/captures.js';
 import { slices } from '../slices.js';
 import { dropCaptures } from '../store/capture-upkeep.js';
 import type { StatePolicy } from '../store/crawl-store.js';
+import { readMetas, writeMetas } from '../store/meta.js';
 import { dropSeeds } from '../store/seeds.js';
 import { nextId, WorkingSet } from '../store/working-set.js';
 import { appendToOutbox, settleIndex } from './index-membership.js';
@@ -100,7 +101,7 @@ export async function remove(database: Database, rows: readonly Removal[], polic
       'removal',
       rows.map(({ url, reach }, i) => ({ id: first + i, site: siteOf({ url }), url, reach })),
     );
-    await statements.insert('meta', [{ name: UNERASED, value: 'true' }], 'name');
+    await writeMetas(statements, { [UNERASED]: true });
   });
   for await (const records of urlsReached(database, rows)) {
     if (records.length > 0) await database.write((statements) => removeUrls(statements, records, policy));
@@ -115,7 +116,8 @@ export async function undoRemovals(database: Database, rows: readonly Removal[],
   for await (const records of urlsReached(database, rows)) {
     const ids = records.filter(({ url, reason }) => reason === REMOVED.reason && !others.has(url)).map(({ id }) => id);
     await database.write(async (statements) => {
-      await statements.run("UPDATE meta SET value = ? WHERE name = 'rules'", [await outdatedRules(statements)]);
+      const { rules } = await readMetas<{ rules: object }>(statements, ['rules']);
+      if (rules) await writeMetas(statements, { rules: { ...rules, filters: '' } });
       const set = new WorkingSet(statements);
       await set.loadIds(ids);
       for (const entry of set.byId.values())
@@ -124,9 +126,4 @@ export async function undoRemovals(database: Database, rows: readonly Removal[],
     });
   }
   await database.write((statements) => statements.run('DELETE FROM removal WHERE url IN ?', [urls]));
-}
-
-async function outdatedRules(statements: Reads): Promise<string> {
-  const [row] = await statements.all<{ value: string }>("SELECT value FROM meta WHERE name = 'rules'");
-  return JSON.stringify({ ...JSON.parse(row?.value ?? '{}'), filters: '' });
 }

@@ -4,13 +4,13 @@ import type { Reads, Statements } from '../database.js';
 import { representedBy } from '../policy/sighting.js';
 import { type Entry, WorkingSet } from '../store/working-set.js';
 
-const MAX_HOPS = 20;
+type Chains = Map<string, Entry[]>;
 
 /** For each URL, the known ones along the redirects that start there, itself first. One round trip for each hop. */
-export async function loadChains(set: WorkingSet, starts: readonly string[]): Promise<Map<string, Entry[]>> {
+export async function loadChains(set: WorkingSet, starts: readonly string[], most = 20): Promise<Chains> {
   const chains = new Map(starts.map((url): [string, Entry[]] => [url, []]));
   let open = [...chains].map(([url, chain]) => ({ url, chain }));
-  for (let hops = 0; open.length > 0 && hops < MAX_HOPS; hops++) {
+  for (let hops = 0; open.length > 0 && hops < most; hops++) {
     await set.loadUrls(open);
     await set.loadVisits(open.map(({ url }) => set.byUrl.get(url)));
     open = open.flatMap(({ url, chain }) => {
@@ -24,9 +24,9 @@ export async function loadChains(set: WorkingSet, starts: readonly string[]): Pr
   return chains;
 }
 
-export function readChains(database: Reads, starts: readonly string[]): Promise<Map<string, Entry[]>> {
+export function readChains(database: Reads, starts: readonly string[], most?: number): Promise<Chains> {
   // A working set that is never saved only reads.
-  return loadChains(new WorkingSet(database as Statements), starts);
+  return loadChains(new WorkingSet(database as Statements), starts, most);
 }
 
 /** For the redirects that have ended or turned, and those that have taken the place of a published page. */

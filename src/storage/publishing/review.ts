@@ -9,17 +9,16 @@ import { Actions, carryOut } from './publish.js';
 
 const SLICE = 2000;
 
-async function reviewOnce(
-  database: Database,
-  context: RunContext,
-  review: { run: RunRecord; now: number; mayAsk: boolean },
-): Promise<{ published: number; asked: number }> {
+/** Publishes or holds this run's pending answers. Returns how many requests it has queued, to be surer of some. */
+export async function reviewPending(database: Database, context: RunContext, now: number, mayAsk: boolean) {
+  const [run] = await database.all<RunRecord>('SELECT * FROM run WHERE id = ?', [context.run]);
+  const review = { database, run: run as RunRecord, now, mayAsk };
   const totals = { published: 0, asked: 0 };
   let actions = new Actions();
   const flush = async (least: number): Promise<Actions> => {
-    if (actions.size + actions.askAgain.length < least) return actions;
+    if (actions.size < least) return actions;
     const done = actions;
-    await database.write((statements) => carryOut(statements, done, context, review.now));
+    await database.write((statements) => carryOut(statements, done, context, now));
     totals.published += done.publish.length;
     totals.asked += done.ask.length + done.askAgain.length;
     actions = new Actions();
@@ -27,25 +26,14 @@ async function reviewOnce(
   };
   const sql = `SELECT * FROM host WHERE id IN (
     SELECT DISTINCT host_id FROM pending WHERE host_id > ? AND run = ? ORDER BY host_id LIMIT ${SLICE}) ORDER BY id`;
-  for await (const hosts of slices<HostRecord>(database, sql, (last) => [last?.id ?? -1, context.run], SLICE))
-    for (const host of hosts) await new HostReview({ database, ...review }, host).run(() => flush(SLICE));
-  await flush(1);
-  return totals;
-}
-
-/** Publishes or holds this run's pending answers. Returns how many requests it has queued, to be surer of some. */
-export async function reviewPending(
-  database: Database,
-  context: RunContext,
-  now: number,
-  mayAsk: boolean,
-): Promise<number> {
-  const [run] = await database.all<RunRecord>('SELECT * FROM run WHERE id = ?', [context.run]);
-  for (;;) {
-    const { published, asked } = await reviewOnce(database, context, { run: run as RunRecord, now, mayAsk });
+  do {
+    totals.published = 0;
+    for await (const hosts of slices<HostRecord>(database, sql, (last) => [last?.id ?? -1, context.run], SLICE))
+      for (const host of hosts) await new HostReview(review, host).run(() => flush(SLICE));
+    await flush(1);
     // A page that has just been published may be the control for one that waits.
-    if (asked > 0 || published === 0) return asked;
-  }
+  } while (totals.asked === 0 && totals.published > 0);
+  return totals.asked;
 }
 
 export async function publishAll(database: Database, context: RunContext, now: number): Promise<void> {

@@ -1,8 +1,8 @@
 // Follows stored redirects forwards and backwards, one statement for each hop of a whole batch.
 
-import { fingerprintOf } from '../../formats/url/fingerprint.js';
 import type { UrlRecord, UrlState } from '../../model/records.js';
 import type { Reads } from '../database.js';
+import { readChains } from '../publishing/representatives.js';
 
 export interface RedirectHop {
   url: string;
@@ -17,40 +17,27 @@ export interface RedirectChain {
   loop: boolean;
 }
 
-interface Step extends RedirectHop {
-  redirectTo: string | null;
-}
-
 const MAX_HOPS = 100;
 
 /** The redirected URLs, to be read in order of `v.url_id`. */
 export const REDIRECTED = `visit v JOIN url u ON u.id = v.url_id
   WHERE v.redirect_to IS NOT NULL AND u.state = 'redirected'`;
 
-const targetOf = (step: Step | undefined): string | null => (step?.state === 'redirected' ? step.redirectTo : null);
-
-function chainFrom(url: string, steps: ReadonlyMap<string, Step>): RedirectChain {
-  const hops: RedirectHop[] = [];
-  for (let step = steps.get(url); step && hops.length <= MAX_HOPS; step = steps.get(targetOf(step) ?? '')) {
-    const hop = { url: step.url, state: step.state, status: step.status };
-    const loop = hops.some((earlier) => earlier.url === hop.url);
-    hops.push(hop);
-    if (loop) return { hops, loop };
-  }
-  return { hops, loop: false };
-}
-
 /** One chain for each URL, in their order. */
 export async function followRedirects(database: Reads, urls: readonly string[]): Promise<RedirectChain[]> {
-  const sql = `SELECT u.url, u.state, v.status, v.redirect_to
-    FROM url u LEFT JOIN visit v ON v.url_id = u.id WHERE u.fingerprint IN ?`;
-  const steps = new Map<string, Step>();
-  for (let wanted = urls, hops = 0; wanted.length > 0 && hops <= MAX_HOPS; hops++) {
-    const found = await database.all<Step>(sql, [wanted.map(fingerprintOf)]);
-    for (const step of found) steps.set(step.url, step);
-    wanted = found.flatMap((step) => targetOf(step) ?? []).filter((url) => !steps.has(url));
-  }
-  return urls.map((url) => chainFrom(url, steps));
+  const chains = await readChains(database, urls, MAX_HOPS + 1);
+  return urls.map((start) => {
+    const chain = chains.get(start) ?? [];
+    const last = chain.at(-1);
+    const next = last?.record.state === 'redirected' ? last.visit?.redirectTo : null;
+    const passed = chain.filter(({ record }) => record.url === next);
+    const hops = [...chain, ...passed].map(({ record: { url, state }, visit }) => ({
+      url,
+      state,
+      status: visit?.status ?? null,
+    }));
+    return { hops, loop: passed.length > 0 };
+  });
 }
 
 /** For each record: itself, then every URL whose redirects lead to it. */
