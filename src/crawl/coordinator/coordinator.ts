@@ -12,10 +12,10 @@ import type { Host, Slot } from '../frontier/host.js';
 import type { Territory } from '../frontier/host-table.js';
 import type { SeedFollower } from '../rules/seed-follower.js';
 import { threadCount, workersWanted } from '../threads.js';
-import type { CoordinatorCalls, Order, Report, RobotsReply } from '../worker/messages.js';
+import type { CoordinatorCalls, Order, RobotsReply, WorkerMessage } from '../worker/messages.js';
 import { Committer } from './committer.js';
-import { Feeder } from './feeder.js';
 import { OriginChecker, permitFor } from './origin-checker.js';
+import { Refiller } from './refiller.js';
 import type { Router } from './router.js';
 import { SharedState } from './shared-state.js';
 import { Supervisor, type WorkerHandle } from './supervisor.js';
@@ -57,7 +57,7 @@ export class Coordinator {
   private readonly sites: Sites;
   private readonly workers: Supervisor;
   private readonly committer: Committer;
-  private readonly feeder: Feeder;
+  private readonly refiller: Refiller;
   private readonly originChecker: OriginChecker;
   private readonly shared = new SharedState();
   private readonly blames = new Map<number, Cause>();
@@ -93,7 +93,7 @@ export class Coordinator {
     if (parts.segments.isWriteOnce) frontier.maxUnsettled *= threadCount(settings);
     const absorb = (ticketIds: number[], receipt: Receipt): Promise<void> => this.absorb(ticketIds, receipt);
     this.committer = new Committer(store, absorb, fail);
-    this.feeder = new Feeder({
+    this.refiller = new Refiller({
       ...{ store, frontier, startedAt, changed, fail },
       absorb: (receipt) => absorb([], receipt),
       shareSeeds: parts.peers && (() => this.shareSeeds()),
@@ -139,7 +139,7 @@ export class Coordinator {
 
   /** Call when URLs were queued from outside, or `isPaused` changed. */
   lookAgain(): void {
-    this.feeder.lookAgain();
+    this.refiller.lookAgain();
     this.planStep();
   }
 
@@ -156,7 +156,7 @@ export class Coordinator {
     for (const sleeper of this.sleepers) clearTimeout(sleeper);
     await this.workers.stop();
     await this.committer.drain();
-    await this.feeder.drain();
+    await this.refiller.drain();
     if (this.failure) throw this.failure.error;
     await sealSegments(this.parts.store, this.parts.segments, this.workers.segments);
   }
@@ -186,10 +186,10 @@ export class Coordinator {
 
   private step(): void {
     if (!this.outcome) return;
-    const { frontier, workers, feeder } = this;
+    const { frontier, workers, refiller } = this;
     const now = Date.now();
     frontier.dispatchDue(now);
-    feeder.feed(now);
+    refiller.step(now);
     if (frontier.needsEarlyCommit !== this.needsEarlyCommit) {
       this.needsEarlyCommit = !this.needsEarlyCommit;
       workers.broadcast({ type: 'early-commit', isNeeded: this.needsEarlyCommit });
@@ -198,12 +198,12 @@ export class Coordinator {
     if (this.restingSince !== null) this.politeMs += now - this.restingSince;
     this.restingSince = frontier.inFlight === 0 && Number.isFinite(frontier.nextWakeAt) && !this.isPaused ? now : null;
     if (this.isFinished && !this.isConfirming) this.confirmFinish().catch((error) => this.fail(error));
-    this.wakeAt(Math.min(frontier.nextWakeAt, feeder.nextWakeAt, now + LONGEST_SLEEP_MS), now);
+    this.wakeAt(Math.min(frontier.nextWakeAt, refiller.nextWakeAt, now + LONGEST_SLEEP_MS), now);
   }
 
   /** Nothing is queued, in flight or uncommitted, and no retry is due within the run. */
   private get isFinished(): boolean {
-    return !this.parts.peers && this.isStarted && this.frontier.isIdle && this.feeder.isIdle && this.committer.isIdle;
+    return !this.parts.peers && this.isStarted && this.frontier.isIdle && this.refiller.isIdle && this.committer.isIdle;
   }
 
   /** A worker may still hold a batch without tickets, such as the sitemaps that a robots.txt named. */
@@ -242,7 +242,7 @@ export class Coordinator {
     worker.channel.send({ type: 'fetch', ticket, permit, blame: this.blames.get(ticket.id) ?? null });
   }
 
-  private receive(worker: WorkerHandle, reports: Report[]): void {
+  private receive(worker: WorkerHandle, reports: WorkerMessage[]): void {
     const now = Date.now();
     for (const report of reports) {
       if (report.type === 'release') this.frontier.release(report.slot, report, now);
@@ -269,7 +269,7 @@ export class Coordinator {
   async absorb(ticketIds: number[], receipt: Receipt): Promise<void> {
     const { counters } = receipt;
     this.settledTickets += ticketIds.length;
-    this.feeder.retryAt = receipt.nextRetryAt;
+    this.refiller.retryAt = receipt.nextRetryAt;
     // A seed's redirect widens the scope, and workers must know before they get its target.
     if ((counters['seeds:positions'] ?? 0) > this.parts.seeds.end) await this.shareSeeds();
     this.frontier.settle(ticketIds, receipt, Date.now());

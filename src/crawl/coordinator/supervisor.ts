@@ -5,10 +5,10 @@ import { unpackError } from '../../model/threads/channel.js';
 import { ThreadPool } from '../../model/threads/pool.js';
 import { Thread } from '../../model/threads/thread.js';
 import type { Host } from '../frontier/host.js';
-import { type CoordinatorCalls, type Order, PULSE, type Report, type WorkerCalls } from '../worker/messages.js';
+import { type CoordinatorCalls, type Order, PULSE, type WorkerCalls, type WorkerMessage } from '../worker/messages.js';
 
 /** One page worker, and what would have to be undone if it died. */
-export class WorkerHandle extends Thread<WorkerCalls, Order, Report> {
+export class WorkerHandle extends Thread<WorkerCalls, Order, WorkerMessage> {
   readonly slots = new Set<number>();
   /** Tickets whose outcome it has not yet sent. */
   readonly tickets = new Set<number>();
@@ -24,7 +24,7 @@ export class WorkerHandle extends Thread<WorkerCalls, Order, Report> {
   constructor(
     readonly id: number,
     readonly pulse: Float64Array,
-    ...thread: ConstructorParameters<typeof Thread<WorkerCalls, Order, Report>>
+    ...thread: ConstructorParameters<typeof Thread<WorkerCalls, Order, WorkerMessage>>
   ) {
     super(...thread);
   }
@@ -52,7 +52,7 @@ export interface SupervisorParts {
   callsFor(worker: () => WorkerHandle): CoordinatorCalls;
   /** Orders that bring a new worker up to date. */
   firstOrders(): Order[];
-  receive(worker: WorkerHandle, reports: Report[]): void;
+  receive(worker: WorkerHandle, reports: WorkerMessage[]): void;
   /** `blame` is the ticket that it was on, if any. */
   lost(worker: WorkerHandle, blame: { ticketId: number; cause: Cause } | null): void;
   fail(error: unknown): void;
@@ -150,13 +150,13 @@ export class Supervisor {
     const { spawn, callsFor, firstOrders } = this.parts;
     const pulse = new Float64Array(new SharedArrayBuffer(PULSE.length * 8)).fill(-1);
     const calls = callsFor(() => worker);
-    const receive = (reports: Report[]): void => this.receive(worker, reports);
+    const receive = (reports: WorkerMessage[]): void => this.receive(worker, reports);
     const worker: WorkerHandle = new WorkerHandle(this.started++, pulse, spawn(pulse), calls, receive);
     for (const order of firstOrders()) worker.channel.send(order);
     return worker;
   }
 
-  private receive(worker: WorkerHandle, reports: Report[]): void {
+  private receive(worker: WorkerHandle, reports: WorkerMessage[]): void {
     for (const report of reports) {
       if (report.type === 'ready') worker.plugins = report.plugins;
       else if (report.type === 'fatal') this.parts.fail(unpackError(report.error));

@@ -8,7 +8,7 @@ import { CookieJar } from '../../net/http/cookies.js';
 import { retryAfterMs } from '../../net/http/retry-after.js';
 import type { OutgoingRequest, RequestOptions } from '../../plugins/contract.js';
 import { HookError, type Hooks } from '../pipeline/hooks.js';
-import type { CoordinatorCalls, Permit, Report } from './messages.js';
+import type { CoordinatorCalls, Permit, WorkerMessage } from './messages.js';
 
 /** `setsCookie` is told apart because the exchange, which is stored, may not show it. */
 export type Fetched =
@@ -37,7 +37,7 @@ export class Fetcher {
     private readonly client: HttpClient,
     private readonly hooks: Hooks,
     settings: Settings,
-    private readonly report: (report: Report) => void,
+    private readonly report: (report: WorkerMessage) => void,
   ) {
     this.userAgent = Buffer.from(userAgentOf(settings)).toString('latin1');
   }

@@ -64,7 +64,7 @@ export type Order =
   /** The frontier waits for links, so batches should go out at once. */
   | { type: 'early-commit'; isNeeded: boolean };
 
-export type Report =
+export type WorkerMessage =
   | { type: 'ready'; plugins: string[] }
   | ({ type: 'release' } & Release)
   | { type: 'load'; waitingBodies: number; heldBytes: number }

@@ -10,13 +10,13 @@ import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import { Batcher } from './batcher.js';
 import { type Fetched, Fetcher } from './fetcher.js';
-import type { CoordinatorCalls, Order, Report } from './messages.js';
+import type { CoordinatorCalls, Order, WorkerMessage } from './messages.js';
 import { httpCause, ResponseHandler, type Verdict } from './responses.js';
 import { conditionalHeaders } from './revisit.js';
 import { SEAL_BYTES, SealTimer } from './seal-timer.js';
 import { SideRequests } from './side-requests.js';
 
-export type WorkerChannel = Channel<CoordinatorCalls, Report, Order>;
+export type WorkerChannel = Channel<CoordinatorCalls, WorkerMessage, Order>;
 
 export interface WorkerParts {
   channel: WorkerChannel;
@@ -105,7 +105,7 @@ export class PageWorker {
     }
   }
 
-  report(report: Report): void {
+  report(report: WorkerMessage): void {
     this.parts.channel.send(report);
     this.planTurn();
   }

@@ -89,7 +89,7 @@ export interface Closing {
 function headline({ summary: { ending, before, after, seconds }, status }: Closing): string {
   const responses = (after.captures ?? 0) - (before.captures ?? 0);
   const added = status.pages - totalsOf(before).pages;
-  const size = formatBytes(status.bytes - totalsOf(before).bytes);
+  const size = formatBytes(Math.max(0, status.bytes - totalsOf(before).bytes));
   const total = `The crawl holds ${counted(status.pages, 'page')}.`;
   if (responses === 0 && ending === 'finished' && status.complete && !after['wait:next-run'] && !status.heldDeletions)
     return `Nothing is due. ${total} --refresh revisits them now.`;

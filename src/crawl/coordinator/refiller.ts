@@ -1,7 +1,7 @@
 import type { CrawlStore, Receipt } from '../../storage/store/crawl-store.js';
 import type { Frontier } from '../frontier/frontier.js';
 
-export interface FeederParts {
+export interface RefillerParts {
   store: CrawlStore;
   frontier: Frontier;
   /** Revisits that fall due after this wait for the next run, or a short interval would keep this one going. */
@@ -21,7 +21,7 @@ const ADVANCE_EVERY_MS = 30_000;
 const HOST_SLICE = 2000;
 
 /** Keeps the frontier supplied from the store: due URLs into queues, hosts into memory, tickets into windows. */
-export class Feeder {
+export class Refiller {
   /** When the next retry is due, as of the latest commit. */
   retryAt: number | null = null;
   private readonly running = new Map<Task, Promise<void>>();
@@ -29,7 +29,7 @@ export class Feeder {
   /** Where the walk through the store's hosts stands; 0 between walks. */
   private hostCursor = 0;
 
-  constructor(private readonly parts: FeederParts) {}
+  constructor(private readonly parts: RefillerParts) {}
 
   get isIdle(): boolean {
     return this.running.size === 0 && this.retryAt === null && this.advanceAt > 0 && this.hostCursor === 0;
@@ -44,7 +44,7 @@ export class Feeder {
     this.parts.frontier.hosts.hasOverflow = true;
   }
 
-  feed(now: number): void {
+  step(now: number): void {
     const { hosts } = this.parts.frontier;
     if (this.nextWakeAt <= now) this.start('advance', () => this.advance(now));
     if ((hosts.hasOverflow || this.hostCursor > 0) && hosts.room > 0) this.start('hosts', () => this.loadHosts());
