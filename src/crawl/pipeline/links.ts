@@ -1,7 +1,7 @@
 // Turns the links that extractors found into a document's outlinks and into discoveries for the store.
 import type { Settings } from '../../config/schema.js';
 import { hostNameOf, originOf } from '../../formats/url/fingerprint.js';
-import { createUrlResolver } from '../../formats/url/resolve.js';
+import { MOST_LINKS } from '../../formats/url/link-numbers.js';
 import type { Discovery } from '../../model/batch.js';
 import type { Outlink } from '../../model/document.js';
 import type { Cause, Notes } from '../../model/records.js';
@@ -81,9 +81,15 @@ export class LinkSorter {
     const places = new Map<string, number>();
     const variants: Outlink[] = [];
     const most = page.kind === 'sitemap' ? Infinity : maxLinks;
-    const resolve = createUrlResolver(page.baseUrl, page.document.charset ?? undefined);
-    for (const found of page.links) {
-      const link = this.judgeLink(page, origin, found, this.urlFilter.ofLink(found, resolve, origin.seed), nofollow);
+    let targets: Target[] = [];
+    for (let i = 0, first = 0; i < page.links.length; i++) {
+      if (i === first + targets.length) {
+        first = i;
+        // No plugin hears of the links after the one that passes the limit.
+        const count = Math.min(MOST_LINKS, most - links.length + 1);
+        targets = this.urlFilter.targetsOf(page.links.slice(i, i + count), page, origin.seed);
+      }
+      const link = this.judgeLink(page, origin, page.links[i] as FoundLink, targets[i - first] as Target, nofollow);
       const { url } = link.target;
       if (url === page.url) continue;
       const place = places.get(url);

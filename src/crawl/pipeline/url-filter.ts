@@ -2,9 +2,10 @@ import type { Settings } from '../../config/schema.js';
 import { withoutUserInfo } from '../../config/secrets.js';
 import type { Sites } from '../../config/sites.js';
 import { fingerprintOf, originOf } from '../../formats/url/fingerprint.js';
-import type { Resolver } from '../../formats/url/resolve.js';
+import { LinkNumbers, UNNUMBERED } from '../../formats/url/link-numbers.js';
+import { createUrlResolver, type Resolver } from '../../formats/url/resolve.js';
 import type { Cause, UrlKind } from '../../model/records.js';
-import type { FoundLink, RequestOptions } from '../../plugins/contract.js';
+import type { FoundLink, Page, RequestOptions } from '../../plugins/contract.js';
 import { ActionGuard, unlessAction } from '../../storage/policy/action-guard.js';
 import { isAttachment, isOfficeFile, type Referral } from '../../storage/policy/attachments.js';
 import type { Hooks } from './hooks.js';
@@ -30,15 +31,12 @@ export interface Target {
   stray: Target | null | undefined;
 }
 
+type LinkSource = Pick<Page, 'baseUrl' | 'document'>;
+
 /** Deeper than any link. Unlike Infinity, V8 keeps it inside the object. */
 const NOT_REPORTED = 2 ** 30 - 1;
 /** How much of a URL that cannot be fetched, such as a data: URL, is recorded. */
 const RECORDED_LENGTH = 200;
-/** A full cache is emptied, since keeping an order of use would cost something at every link. */
-const MOST_CACHED_URLS = 48_000;
-const MOST_CACHED_CHARACTERS = 4 << 20;
-/** A longer URL seldom comes twice. */
-const LONGEST_CACHED_URL = 512;
 
 const isWebUrl = (url: string): boolean => url.startsWith('https://') || url.startsWith('http://');
 
@@ -71,9 +69,10 @@ export function unfetchable(text: string, reason: string, detail: string | null)
 /** Runs URLs through the normalisers and filters, behind a cache of fixed size. */
 export class UrlFilter {
   readonly actions: ActionGuard;
-  /** By the resolved URL, before normalising. */
-  private readonly known = new Map<string, Target>();
-  private knownCharacters = 0;
+  /** Made at first use, since a thread that only judges seeds would start WebAssembly for nothing. */
+  private numbering: LinkNumbers | undefined;
+  /** By link number. */
+  private known: (Target | undefined)[] = [];
   private scopeVersion = 0;
 
   constructor(
@@ -86,22 +85,26 @@ export class UrlFilter {
 
   /** `absolute` is a WHATWG URL without fragment. */
   cached(absolute: string, kind: UrlKind): Target {
-    if (absolute.length > LONGEST_CACHED_URL) return this.check(absolute, kind, false);
-    if (this.scopeVersion !== this.scope.version) this.forget();
-    const known = this.known.get(absolute);
-    if (known && (known.kind === kind || !known.isWeb)) return known;
-    if (this.known.size >= MOST_CACHED_URLS || this.knownCharacters >= MOST_CACHED_CHARACTERS) this.forget();
-    const target = this.check(detach(absolute), kind, false);
-    this.known.set(target.absolute, target);
-    if (!known) this.knownCharacters += absolute.length;
-    return target;
+    return this.remembered(this.numbers().ofUrl(absolute), absolute, kind);
   }
 
-  /** Where a page's link leads. With `isSeed`, the page's redirect is a seed too. */
-  ofLink({ href, kind, redirect }: FoundLink, resolve: Resolver, isSeed: boolean): Target {
-    const absolute = resolve(href);
-    if (absolute === null) return unfetchable(href.trim(), 'malformed', null);
-    return redirect && isSeed ? this.check(absolute, kind ?? 'page', true) : this.cached(absolute, kind ?? 'page');
+  /** Where each of a page's links leads, for at most MOST_LINKS. With `isSeed`, the page's redirect is a seed too. */
+  targetsOf(links: readonly FoundLink[], page: LinkSource, isSeed: boolean): Target[] {
+    const numbering = this.numbers();
+    const numbers = numbering.ofLinks(page.baseUrl, links);
+    let resolve: Resolver | undefined;
+    return links.map((link, i) => {
+      const number = numbers[i] as number;
+      const known = number === UNNUMBERED ? undefined : this.known[number];
+      const kind = link.kind ?? 'page';
+      if (known?.kind === kind && !link.redirect) return known;
+      resolve ??= createUrlResolver(page.baseUrl, page.document.charset ?? undefined);
+      const absolute = resolve(link.href);
+      if (absolute === null) return unfetchable(link.href.trim(), 'malformed', null);
+      if (link.redirect && isSeed) return this.check(absolute, kind, true);
+      // Not `cached`, which may start the numbering anew under the page's other links.
+      return this.remembered(number === UNNUMBERED ? numbering.ofUrl(absolute) : number, absolute, kind);
+    });
   }
 
   /** The verdict on a target as this page's link or redirect, which may bring a file into scope or leave a URL out. */
@@ -117,8 +120,8 @@ export class UrlFilter {
   /** For when verdicts are outdated, or discoveries that were marked as reported are dropped. */
   forget(): void {
     this.scopeVersion = this.scope.version;
-    this.known.clear();
-    this.knownCharacters = 0;
+    this.numbering?.clear();
+    this.known = [];
   }
 
   check(absolute: string, kind: UrlKind, seed: boolean): Target {
@@ -133,6 +136,21 @@ export class UrlFilter {
     if (!cause) return target;
     target.stray ??= { ...targetOf(url, kind, cause, true), absolute };
     return target.stray;
+  }
+
+  private numbers(): LinkNumbers {
+    this.numbering ??= new LinkNumbers();
+    if (this.scopeVersion !== this.scope.version || this.numbering.isFull) this.forget();
+    return this.numbering;
+  }
+
+  private remembered(number: number, absolute: string, kind: UrlKind): Target {
+    if (number === UNNUMBERED) return this.check(absolute, kind, false);
+    let target = this.known[number];
+    if (target && (target.kind === kind || !target.isWeb)) return target;
+    target = this.check(detach(absolute), kind, false);
+    this.known[number] = target;
+    return target;
   }
 
   private normalise(absolute: string, kind: UrlKind, seed: boolean): Target {

@@ -1,6 +1,7 @@
 // The entry point of the index thread.
 
 import { once } from 'node:events';
+import { constants, getPriority, setPriority } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
 import { receiveData } from '../../model/threads/spawn.js';
@@ -11,6 +12,20 @@ import type { IndexerCommand, IndexerOptions, IndexerReport } from './indexer.js
 import { openFeeds } from './open-feeds.js';
 
 /** How long a batch that is under way may hold up a stop. */
+/** With ten steps, a crawl on a busy machine would take twice as long. */
+const NICE_STEPS = 5;
+
+/** Lets page workers go first, since all else waits for them. Only Linux has a priority for each thread. */
+function lowerPriority(): void {
+  try {
+    if (process.platform === 'linux')
+      setPriority(Math.min(getPriority() + NICE_STEPS, constants.priority.PRIORITY_LOW));
+  } catch {
+    // A sandbox may forbid it, which costs only speed.
+  }
+}
+
+lowerPriority();
 const BATCH_TIMEOUT_MS = 400;
 
 const { location, settings } = await receiveData<Omit<IndexerOptions, 'warn'>>();
