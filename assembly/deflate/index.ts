@@ -1,6 +1,9 @@
 // Deflate (RFC 1951) in one pass: one earlier position is tried for each match, and the codes are given beforehand.
 // src/formats/warc/deflate.ts works the codes out from the counts that are kept here.
 import { HASH_MULTIPLIER } from '../hash';
+import { LEAD_BYTES } from './checksum';
+
+export { checksum } from './checksum';
 
 const HASH_BITS: u32 = 14;
 const LANES: usize = 16;
@@ -30,7 +33,7 @@ let out: usize = 0;
 
 /** The rest of the memory is the caller's. */
 export function firstFreeByte(): usize {
-  return (__heap_base + LANES - 1) & ~(LANES - 1);
+  return (__heap_base + LEAD_BYTES + LANES - 1) & ~(LANES - 1);
 }
 
 function countedWord(words: usize, counts: usize, index: usize): u64 {

@@ -7,6 +7,7 @@ type Table = 'TOKEN_WORDS' | 'TOKEN_COUNTS' | 'DISTANCE_WORDS' | 'DISTANCE_COUNT
 type Kernel = Record<Table, { value: number }> & {
   firstFreeByte(): number;
   deflate(start: number, end: number, output: number, headerWords: number, isLast: boolean): number;
+  checksum(start: number, end: number, earlier: number): number;
 };
 
 export const MAX_DEFLATER_BYTES = 1 << 20;
@@ -56,6 +57,12 @@ export class Deflater {
     if (length >= LARGE_BYTES) return this.deflateLarge(length, isLast);
     this.countedBytes += length;
     return this.writeBlock(length, isLast);
+  }
+
+  /** The input's CRC-32, carried on from `earlier`, in a third of the time that Node 20's takes. It spoils the input. */
+  checksum(length: number, earlier = 0): number {
+    const start = this.input.byteOffset;
+    return this.kernel.checksum(start, start + length, earlier) >>> 0;
   }
 
   /** One that is unlike the pages around it, such as a table of numbers, gets codes of its own. It never shapes theirs. */

@@ -1,4 +1,4 @@
-import { constants, crc32, gunzipSync } from 'node:zlib';
+import { constants, gunzipSync } from 'node:zlib';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import { Deflater, MAX_DEFLATER_BYTES, STREAM_START } from './deflate.js';
 
@@ -42,7 +42,8 @@ export function borrowMember(plain: PlainMember): Uint8Array {
   const bytes = new Uint8Array(input.buffer, input.byteOffset, totalBytes);
   const end = writeBlocks(deflater, bytes, isCompressed, true);
   output.set(GZIP_HEADER);
-  return new Uint8Array(output.buffer, output.byteOffset, writeTrailer(output, end, crc32(bytes), totalBytes));
+  const checksum = deflater.checksum(totalBytes);
+  return new Uint8Array(output.buffer, output.byteOffset, writeTrailer(output, end, checksum, totalBytes));
 }
 
 /** Goes through the deflater piece by piece, so that the plain bytes are never joined. */
@@ -54,7 +55,7 @@ function largeMember(deflater: Deflater, { parts, totalBytes, isCompressed }: Pl
   for (const bytes of refills(input, parts)) {
     bytesLeft -= bytes.length;
     let end = writeBlocks(deflater, bytes, isCompressed, bytesLeft === 0);
-    checksum = crc32(bytes, checksum);
+    checksum = deflater.checksum(bytes.length, checksum);
     if (bytesLeft === 0) end = writeTrailer(output, end, checksum, totalBytes);
     pieces.push(Buffer.from(output.subarray(STREAM_START, end)));
   }

@@ -1,4 +1,4 @@
-import { deflateRawSync, gunzipSync, inflateRawSync } from 'node:zlib';
+import { crc32, deflateRawSync, gunzipSync, inflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Deflater, MAX_DEFLATER_BYTES, STREAM_START } from '../../../src/formats/warc/deflate.js';
@@ -111,4 +111,17 @@ it('shrinks a large table about as well as zlib does, between pages that are not
   const before = sizeOf(markup);
   expect(sizeOf(table)).toBeLessThan(1.1 * deflateRawSync(table, { level: 1 }).length);
   expect(sizeOf(markup)).toBe(before);
+});
+
+it("gives zlib's checksum for every short length and for long ones, carried on from any other", () => {
+  const deflater = new Deflater();
+  const source = noise(MAX_DEFLATER_BYTES, 5);
+  const expectChecksum = (length, earlier) => {
+    const input = source.subarray(source.length - length);
+    deflater.input.set(input);
+    expect(deflater.checksum(length, earlier)).toBe(crc32(input, earlier));
+  };
+  for (let length = 0; length < 1000; length++) expectChecksum(length, 0);
+  expectChecksum(MAX_DEFLATER_BYTES, 0xffffffff);
+  fc.assert(fc.property(fc.nat(MAX_DEFLATER_BYTES), fc.nat(0xffffffff), expectChecksum), propertyRuns(60));
 });
