@@ -16,7 +16,9 @@ describeWith(['postgres'], 'seeds that join a running cluster', () => {
     expect((await cluster.crawl(mine.origin, '--insecure', ...flags).done).stderr).toContain('with other settings');
 
     const second = cluster.crawl(old.origin, ...flags);
-    await until(() => theirs.paths().length === 2);
+    // An interruption drops a request that is under way, so both pages have to be committed.
+    const stored = () => cluster.sql(`SELECT url FROM @url WHERE state = 'fetched' AND url LIKE '${theirs.origin}/%'`);
+    await until(async () => (await stored()).length === 2);
     for (const { child } of [first, second]) child.kill('SIGINT');
     await Promise.all([first.done, second.done]);
     await expectSuccess(cluster.crawl());
