@@ -308,7 +308,8 @@ export function asPublished(prior: UrlHistory, outcome: Outcome | OfflineOutcome
 
 /** Takes back what an outage gave for a URL with no published page. The place that it sent visitors to is dropped. */
 export function afterOutage(prior: UrlHistory, now: number, policy: StatePolicy): UrlHistory {
-  if (prior.record.state !== 'fetched' || !prior.visit) return { ...prior, record: dueNextRun(prior, now, policy) };
+  if (prior.record.state !== 'fetched' || prior.record.kind === 'script' || !prior.visit)
+    return { ...prior, record: dueNextRun(prior, now, policy) };
   const { record, visit } = withoutDocument(prior, policy);
   const blank = visit && { ...visit, change: null, changeRun: null, changedAt: null };
   const taken = { ...record, ...OUT_OF_QUEUE, ...IN_OUTAGE, state: 'skipped' } as const;

@@ -156,6 +156,7 @@ export class HostReview {
       `SELECT u.id, u.url, v.signature FROM url u JOIN visit v ON v.url_id = u.id WHERE ${ON_HOST} AND v.tried_at >= ?
         AND ((${isNew} AND (v.signature IN ? OR v.title IN ? OR v.exclusion IN ?
             OR (u.via = 'redirect' AND v.signature IN ?)))
+          OR (u.kind = 'script' AND u.wait = 'schedule' AND v.changed_at = v.tried_at)
           OR (u.state IN ('gone', 'redirected') AND u.guess = 0 AND u.wait = 'schedule'))`,
       [...this.survey.hostRange, run.startedAt, run.id, [...signatures], [...titles], [...exclusions], [...places]],
     );

@@ -291,3 +291,15 @@ test('a site of one page heals from a maintenance page with the next crawl', asy
   await run();
   expect(await hits('otter')).toEqual(['/']);
 });
+
+test('a script that an outage replaced is read again by the next crawl', async () => {
+  const menu = (...paths) => typed('text/javascript', `var menu = ${JSON.stringify(paths)};`);
+  const front = page('Front', `${anchors(...pathsOf(6))}<script src="/menu.js"></script>`);
+  const routes = { ...articles(6), '/': front, '/menu.js': menu() };
+  const { site, answer, refresh, run, hits } = await crawled({ ...routes });
+  answer(Object.keys(routes), OUTAGES.maintenance);
+  await refresh();
+  Object.assign(site.routes, routes, { '/menu.js': menu('/guide/new.html'), '/guide/new.html': article(50) });
+  await run();
+  expect(await hits('otter')).toContain('/guide/new.html');
+});
