@@ -1,7 +1,7 @@
 // Counts how a host's published pages have fared in this run, for each seed's folder and for the rest.
 
 import { fingerprintRange } from '../../formats/url/fingerprint.js';
-import { withoutQuery } from '../../formats/url/shape.js';
+import { folderOf } from '../../formats/url/shape.js';
 import type { HostRecord, RunRecord, Symptom, UrlRecord, Visit } from '../../model/records.js';
 import type { Reads } from '../database.js';
 import { addFailures, type Case, isOutage, needsMorePages, type SiteCounts } from '../policy/publishing.js';
@@ -46,7 +46,6 @@ class Site {
   }
 }
 
-const folderOf = (url: string): string => withoutQuery(url).replace(/[^/]*$/, '');
 const rankOf = ({ seed, depth }: Page): number => (seed ? -1 : depth);
 
 export class HostSurvey {
