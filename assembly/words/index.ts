@@ -1,10 +1,15 @@
 // Packs a text for hashing, with one space between its words, and notes whether it may show a time.
-import { COLON, isDigit, LANES, SPACE } from '../ascii';
+import { COLON, isDigit, isLetter, LANES, LOWER_CASE, SPACE } from '../ascii';
 
 /** Comes before the two bytes of a unit that does not fit into one. */
 const WIDE: u32 = 0xff;
 /** The digits of a Unix time. */
 const EPOCH_DIGITS: usize = 10;
+const C: u32 = 0x63;
+const E: u32 = 0x65;
+const I: u32 = 0x69;
+const M: u32 = 0x6d;
+const S: u32 = 0x73;
 
 /** Of the text that was packed last. */
 export let mayHaveClock = false;
@@ -23,8 +28,14 @@ function beginsClock(at: usize): bool {
   if (unitAt(at, 1) === COLON) return isDigit(unitAt(at, 2));
   let digits: usize = 1;
   while (digits < EPOCH_DIGITS && isDigit(unitAt(at, digits))) digits++;
-  const initial = unitAt(at, unitAt(at, 1) === SPACE ? 2 : 1);
-  return digits === EPOCH_DIGITS || initial === 0x6d || initial === 0x73;
+  return digits === EPOCH_DIGITS || beginsUnitOfTime(at + (unitAt(at, 1) === SPACE ? 4 : 2));
+}
+
+/** As s, seconds, ms, milliseconds and minutes do. */
+function beginsUnitOfTime(at: usize): bool {
+  const second = unitAt(at, 1) | LOWER_CASE;
+  if (unitAt(at, 0) === S) return !isLetter(second) || (second === E && (unitAt(at, 2) | LOWER_CASE) === C);
+  return unitAt(at, 0) === M && (second === S || second === I);
 }
 
 /**

@@ -43,10 +43,14 @@ const HINTING: u32 =
   (1 << Attribute.Hidden) |
   (1 << Attribute.AriaToggle);
 
-/** A site uses the same few values on every page, so the answers are kept from page to page. */
-const SLOT_BITS: u64 = 13;
+/**
+ * A site uses the same few values on every page, so the answers are kept from page to page. Slots come in pairs, or two
+ * common values with one slot would push each other out all the time.
+ */
+const PAIR_BITS: u64 = 12;
 const SLOT_BYTES: usize = 16;
-const ANSWERS: usize = memory.data(i32(SLOT_BYTES << usize(SLOT_BITS)), 16);
+const PAIR_BYTES: usize = 32;
+const ANSWERS: usize = memory.data(i32(PAIR_BYTES << usize(PAIR_BITS)), 32);
 
 /** A hash of the class and id of the tag that `hintsOfTag` saw last. */
 export let nameHash: u32 = 0;
@@ -55,7 +59,7 @@ export function hintsOfTag(kind: Kind): u32 {
   nameHash = 0;
   if (!tag.hasAny(HINTING)) return 0;
   let hints: u32 = 0;
-  if (tag.has(Attribute.Class)) hints = ask(Source.Class, Attribute.Class, kind);
+  if (tag.has(Attribute.Class)) hints = inline.always(ask(Source.Class, Attribute.Class, kind));
   if (!tag.hasAny(HINTING & ~(1 << Attribute.Class))) return hints;
   // The id of a chapter comes from its title, which may well be "Comments" or "Menus".
   if (tag.has(Attribute.Id) && kind >= Kind.Block && (hints & DIVISION) === 0)
@@ -83,14 +87,16 @@ export function markOfCode(kind: Kind): u32 {
 function ask(source: Source, attribute: Attribute, kind: Kind): u32 {
   const start = tag.valueStart(attribute);
   const end = tag.valueEnd(attribute);
-  const hash = hashOf(start, end, (u64(source) << 8) | kind) | 1;
+  const hash = inline.always(hashOf(start, end, (u64(source) << 8) | kind)) | 1;
   if (source <= Source.Id) nameHash ^= u32(hash >> 32);
-  const slot = ANSWERS + usize(hash >> (64 - SLOT_BITS)) * SLOT_BYTES;
-  if (load<u64>(slot) !== hash) {
-    store<u32>(slot, hintsOfValue(source, kind, start, end - start), 8);
-    store<u64>(slot, hash);
-  }
-  return load<u32>(slot, 8);
+  const pair = ANSWERS + usize(hash >> (64 - PAIR_BITS)) * PAIR_BYTES;
+  if (load<u64>(pair) === hash) return load<u32>(pair, 8);
+  if (load<u64>(pair, SLOT_BYTES) === hash) return load<u32>(pair, SLOT_BYTES + 8);
+  const answer = hintsOfValue(source, kind, start, end - start);
+  v128.store(pair, v128.load(pair), SLOT_BYTES);
+  store<u64>(pair, hash);
+  store<u32>(pair, answer, 8);
+  return answer;
 }
 
 export function hashOf(start: usize, end: usize, seed: u64): u64 {

@@ -30,9 +30,8 @@ function isProse(line: string): boolean {
     else if (code > 0x7f) wide += code > 0x7ff ? 2 : 1;
     else if (code !== 0x2e && code !== 0x27) signs++;
   }
-  if (wide > 0) signs = line.match(SIGN)?.length ?? 0;
   const hasWords = wide > line.length / 2 || (spaces >= 6 && commas < spaces / 2 && joins < spaces / 2);
-  return hasWords && signs < line.length / 10;
+  return hasWords && (wide > 0 ? (line.match(SIGN)?.length ?? 0) : signs) < line.length / 10;
 }
 
 function proseIn(text: string, from: number, to: number, length: number): string {
@@ -55,10 +54,18 @@ function sampleOf(text: string): string {
   return `${proseIn(text, 0, middle, SAMPLE_LENGTH - later.length)} ${later}`;
 }
 
+/** It stops once there are `enough`. */
+function count(words: RegExp, sample: string, enough: number): number {
+  let found = 0;
+  for (words.lastIndex = 0; found < enough && words.test(sample); ) found++;
+  return found;
+}
+
 /** CLD3 takes 0.5 ms, about as long as all other work on a page, and most pages that name no language are in English. */
 function isPlainlyEnglish(sample: string): boolean {
-  const [sure = 0, likely = 0] = [ONLY_ENGLISH, ALSO_ENGLISH].map((words) => sample.match(words)?.length ?? 0);
-  return sure >= Math.max(2, sample.length / 150) && sure + likely >= sample.length / 35;
+  const least = sample.length / 35;
+  const sure = count(ONLY_ENGLISH, sample, Math.max(2, least));
+  return sure >= Math.max(2, sample.length / 150) && sure + count(ALSO_ENGLISH, sample, least - sure) >= least;
 }
 
 /** A BCP 47 code. It is empty for a text that is too short, or whose language is in doubt. */

@@ -16,7 +16,7 @@ const BARE_CONTENT = 60;
 /** Longer pages differ in their words too, and have too many links to look at each. */
 const LONGEST_DOWNLOAD_PAGE = 1000;
 /** A line in which one of the clocks' patterns could match. */
-const TIMED_LINE = /\d(?::\d\d|\d{9})|generated|rendered| ago\b/gi;
+const TIMED_LINE = /\d(?::\d\d|\d{9}| ?(?:s\b|sec|m[si]))/gi;
 
 function withoutClocks(text: string, fetchedAt: number): string {
   let [kept, end] = ['', 0];
