@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { cellText, kindOfFormat } from '../../../src/formats/documents/cell-format.js';
 import { parseDocument } from '../../../src/formats/documents/parse-document.js';
 import { mendLineBreaks } from '../../../src/formats/documents/pdf/line-breaks.js';
+import { mendPageBreaks } from '../../../src/formats/documents/pdf/page-breaks.js';
 import { fileNameOf, isPlaceholderTitle, titleInLink } from '../../../src/formats/documents/title.js';
 import { resolveMediaType } from '../../../src/formats/media/media-type.js';
 import { pdf, relationships, zip } from './files.js';
@@ -118,6 +119,21 @@ test.each([
   [`規則\n${'港の'.repeat(9)}規\n則です`, `規則\n${'港の'.repeat(9)}規則です`, []],
 ])('the line break in %j', (page, mended, spellings) => {
   expect(mendLineBreaks([page])).toEqual({ pages: [mended], spellings });
+});
+
+test.each([
+  [
+    ['computed incre-\n17', 'mentally: so\n18'],
+    ['computed incre-\nmentally: \n17', 'so\n18'],
+  ],
+  [
+    ['Manual 1\nthe taken/not-\nPage 1 of 2', 'Manual 2\ntaken branch\nPage 2 of 2'],
+    ['Manual 1\nthe taken/not-\ntaken \nPage 1 of 2', 'Manual 2\nbranch\nPage 2 of 2'],
+  ],
+  [['with HMAC-\nSHA1 the keys\niv', 'are made'], null],
+  [['an incre-\n3', 'Table 1: speeds\nin cycles'], null],
+])('the page break in %j', (pages, mended) => {
+  expect(mendPageBreaks(pages)).toEqual(mended ?? pages);
 });
 
 test('titles', () => {
