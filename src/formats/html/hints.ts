@@ -64,7 +64,8 @@ const CLASS_RULES: Rule[] = [
   [HINT.tex, oneOf('math arithmatex mathjax math-tex stemblock')],
   [
     HINT.division,
-    oneOf('section (?:ref)?sect(?:ion|\\d) (?:sub)+section chapter refentry appendix level\\d [a-z]+-level-extent'),
+    oneOf(`section (?:ref)?sect(?:ion|\\d) simplesect (?:sub)+section chapter refentry appendix preface partintro
+      glossdiv bibliodiv level\\d [a-z]+-level-extent`),
   ],
   [
     HINT.control,

@@ -35,6 +35,7 @@ describe('the frame goes', () => {
 describe('the content stays', () => {
   check({
     'in a wrapper named after a sidebar': `<header>${prose('DROP', 2)}</header><div class="sidebar-layout">${STORY}</div>`,
+    "a box in DocBook's preface": `<div class="preface">${STORY}<div class="sidebar">${KEEP}</div></div>`,
     'beside a main that has only the title': `<main><h1>KEEP</h1></main><div>${KEEP}</div>`,
     'beside a main that has only an introduction': `<main><h1>KEEP</h1>${KEEP}</main><div>${prose('KEEP', 20)}</div>`,
     'hidden until a script shows it': `<nav>DROP</nav><div hidden id="S:0"><h1>KEEP</h1>${STORY}</div>`,
