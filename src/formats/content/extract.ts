@@ -26,8 +26,9 @@ export class MainContent {
   readonly text: string;
   /** Starts and ends in the scan's text. Those parts, joined with nothing between them, are `text`. */
   readonly ranges: number[] | undefined;
-  readonly outline: OutlineEntry[];
   private readonly edges: Edges;
+  private readonly excerpt: Excerpt;
+  private entries: OutlineEntry[] | undefined;
 
   constructor(
     readonly table: ElementTable,
@@ -37,10 +38,14 @@ export class MainContent {
     isScanText = true,
   ) {
     this.edges = edgesOf(table, kept);
-    const excerpt = excerptOf(table, kept, this.edges, pageText);
-    this.ranges = isScanText ? excerpt.ranges : undefined;
-    this.text = joinRanges(pageText, excerpt.ranges);
-    this.outline = outlineOf(table, kept, excerpt, this.text);
+    this.excerpt = excerptOf(table, kept, this.edges, pageText);
+    this.ranges = isScanText ? this.excerpt.ranges : undefined;
+    this.text = joinRanges(pageText, this.excerpt.ranges);
+  }
+
+  get outline(): OutlineEntry[] {
+    this.entries ??= outlineOf(this.table, this.kept, this.excerpt, this.text);
+    return this.entries;
   }
 
   /** The share of the text that stands in links to other pages, from 0 to 1, in hundredths. */

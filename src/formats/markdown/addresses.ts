@@ -1,3 +1,5 @@
+import { createUrlResolver, type Resolver } from '../url/resolve.js';
+
 const LINKED_SCHEME = /^(?:https?|ftp|mailto|tel|file):/;
 /** A fragment of these characters is the same after parsing. */
 const PLAIN_FRAGMENT = /^[!#-;=?-_a-~]*$/;
@@ -6,29 +8,22 @@ const MAX_CHARACTERS = 32_000_000;
 
 /** Makes the addresses of one page absolute, and spells them for Markdown. */
 export class Addresses {
-  private readonly spelt = new Map<string, string>();
+  private readonly resolver: Resolver;
   private characters = 0;
 
-  constructor(private readonly baseUrl: string) {}
+  constructor(private readonly baseUrl: string) {
+    this.resolver = createUrlResolver(baseUrl);
+  }
 
   /** Empty for what cannot be linked to. */
   resolve(href: string | undefined): string {
     if (href === undefined || this.characters > MAX_CHARACTERS) return '';
-    let address = this.spelt.get(href);
-    if (address === undefined) {
-      const hash = href.indexOf('#') + 1;
-      // Links often differ only in their fragment. With the "#", white space before it is still part of the address.
-      const isSplit = hash > 0 && hash < href.length && PLAIN_FRAGMENT.test(href.slice(hash));
-      address = isSplit ? withFragment(this.resolve(href.slice(0, hash)), href.slice(hash)) : this.parse(href);
-      this.spelt.set(href, address);
-    }
-    return address;
-  }
-
-  private parse(href: string): string {
     this.characters += this.baseUrl.length;
-    const url = URL.parse(href, this.baseUrl)?.href ?? '';
-    return LINKED_SCHEME.test(url) ? escaped(url) : '';
+    const hash = href.indexOf('#');
+    const fragment = hash < 0 ? '' : href.slice(hash);
+    const isPlain = hash < 0 || PLAIN_FRAGMENT.test(fragment);
+    const url = isPlain ? this.resolver(href) : URL.parse(href, this.baseUrl)?.href;
+    return url && LINKED_SCHEME.test(url) ? escaped(url) + (isPlain ? escaped(fragment) : '') : '';
   }
 
   /** Whether the page may spell this address out once more. */
@@ -37,8 +32,6 @@ export class Addresses {
     return this.characters <= MAX_CHARACTERS;
   }
 }
-
-const withFragment = (address: string, fragment: string): string => address && address + escaped(fragment);
 
 function escaped(url: string): string {
   if (!/[\s<>`|\\&()]/.test(url)) return url;

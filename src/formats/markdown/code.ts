@@ -144,10 +144,12 @@ function languageOf(listing: Element): string {
 
 /** The badge on a listing's box, which says no more than its fence does. */
 export function isLanguageLabel(element: Element, traits: Traits): boolean {
-  if (element.characters > 60 || element.listings > 0 || !/^(?:div|span|figcaption)$/.test(element.tag)) return false;
-  const box = [element.parent, element.parent?.parent].find((outer) => outer?.listings === 1);
-  if (!box || box.headings > 0 || box.children.length > 12 || !/^(?:div|figure)$/.test(box.tag)) return false;
-  if (element.parent?.tag === 'p' || (element.parent?.children.length ?? 0) > 12) return false;
+  const { parent } = element;
+  const box = parent?.listings === 1 ? parent : parent?.parent;
+  if (box?.listings !== 1 || element.characters > 60 || element.listings > 0) return false;
+  if (!/^(?:div|span|figcaption)$/.test(element.tag)) return false;
+  if (box.headings > 0 || box.children.length > 12 || !/^(?:div|figure)$/.test(box.tag)) return false;
+  if (parent?.tag === 'p' || (parent?.children.length ?? 0) > 12) return false;
   if (traits.isLanguageLabel) return true;
   const listing = box.find(({ tag }) => LISTING_TAGS.has(tag));
   const label = element.text.trim().toLowerCase();

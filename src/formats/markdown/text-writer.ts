@@ -95,7 +95,7 @@ export abstract class TextWriter {
   }
 
   private mayHoldFormulas(text: string): boolean {
-    if (this.typesetsMaths === false || this.style.isCode || !/[$\\]/.test(text)) return false;
+    if (this.typesetsMaths === false || this.style.isCode || !(text.includes('$') || text.includes('\\'))) return false;
     this.typesetsMaths ??= this.page.typesetsMaths?.() ?? false;
     return this.typesetsMaths;
   }
