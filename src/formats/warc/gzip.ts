@@ -1,6 +1,7 @@
 import { constants, gunzipSync } from 'node:zlib';
 import { DraglineError, messageOf } from '../../model/errors.js';
 import { Deflater, MAX_DEFLATER_BYTES, STREAM_START } from './deflate.js';
+import { Inflater } from './inflate.js';
 
 /** Deflate's own header would take most of what it could save on a request record. */
 const MAX_STORED_BYTES = 768;
@@ -123,7 +124,21 @@ function writeParts(parts: readonly Part[], target: Buffer): void {
   }
 }
 
+let inflater: Inflater | undefined;
+
 export function gunzipMember(member: Uint8Array): Buffer {
+  inflater ??= new Inflater();
+  const borrowed = inflater.gunzip(member);
+  return borrowed ? Buffer.from(borrowed) : gunzipByZlib(member);
+}
+
+/** As `gunzipMember`, but the next call of either may overwrite the result. */
+export function borrowGunzipped(member: Uint8Array): Buffer {
+  inflater ??= new Inflater();
+  return inflater.gunzip(member) ?? gunzipByZlib(member);
+}
+
+function gunzipByZlib(member: Uint8Array): Buffer {
   // The last four bytes give the size, so one buffer is enough. In a damaged member they may say anything.
   const view = new DataView(member.buffer, member.byteOffset, member.length);
   const claimedBytes = member.length < 4 ? 0 : view.getUint32(member.length - 4, true);

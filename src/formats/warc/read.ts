@@ -3,14 +3,17 @@ import type { ParsedDocument } from '../../model/document.js';
 import { DraglineError } from '../../model/errors.js';
 import type { Exchange, Truncation } from '../../model/exchange.js';
 import { DOCUMENT_MEDIA_TYPE, type DocumentText, parseDocumentLinks, parseDocumentText } from './document-block.js';
-import { gunzipMember } from './gzip.js';
+import { borrowGunzipped, gunzipMember } from './gzip.js';
 import { parseRequest, parseResponse } from './http-message.js';
 import { parseRecordHead, type WarcRecord } from './record.js';
 
 const TRUNCATIONS: readonly Truncation[] = ['length', 'time', 'disconnect'];
 
 export function decodeRecord(member: Uint8Array): WarcRecord {
-  const bytes = gunzipMember(member);
+  return recordOf(gunzipMember(member));
+}
+
+function recordOf(bytes: Buffer): WarcRecord {
   const { type, url, fields, headBytes, blockBytes } = parseRecordHead(bytes);
   if (bytes.length < headBytes + blockBytes) throw new DraglineError('the record is shorter than its Content-Length');
   return { type, url, fields, block: bytes.subarray(headBytes, headBytes + blockBytes) };
@@ -44,7 +47,7 @@ function dateOf(record: WarcRecord): number {
 }
 
 export function decodeDocument(member: Uint8Array): ParsedDocument {
-  return documentOf(documentBlock(member));
+  return documentOf(borrowBlock(member));
 }
 
 export function documentOf(block: Buffer): ParsedDocument {
@@ -53,11 +56,19 @@ export function documentOf(block: Buffer): ParsedDocument {
 
 /** Cheaper than `decodeDocument`, since the links are skipped unparsed. */
 export function decodeDocumentText(member: Uint8Array): DocumentText {
-  return parseDocumentText(documentBlock(member));
+  return parseDocumentText(borrowBlock(member));
 }
 
 export function documentBlock(member: Uint8Array): Buffer {
-  const record = decodeRecord(member);
+  return blockOfDocument(decodeRecord(member));
+}
+
+/** For a caller that keeps none of its bytes. */
+function borrowBlock(member: Uint8Array): Buffer {
+  return blockOfDocument(recordOf(borrowGunzipped(member)));
+}
+
+function blockOfDocument(record: WarcRecord): Buffer {
   expectType(record, 'metadata');
   if (record.fields.get('content-type') !== DOCUMENT_MEDIA_TYPE) {
     throw new DraglineError('the metadata record holds no parsed document');
