@@ -4,7 +4,7 @@ import { type Language, languageOf, stemmerCodeOf } from './language/languages.j
 import type { Occurrence } from './language/passages.js';
 import { isPlainWord, phraseOf, type QueryWord } from './language/phrase.js';
 import { rolesOf } from './language/question.js';
-import { Tokenizer } from './language/tokenizer.js';
+import { isWordToken, keyOfToken, Tokenizer } from './language/tokenizer.js';
 import { isUnspaced } from './language/words.js';
 import { clausesOf, type Query } from './query.js';
 
@@ -16,11 +16,10 @@ export interface Mention extends Occurrence {
 
 const OTHER_FORM = 0.8;
 const PART = 0.4;
-const MAX_KEYS = 200_000;
 const MAX_MENTIONS = 20_000;
 
 /** Shared, since most of a site's words come again in the next hit. */
-let tokenizer = new Tokenizer();
+let shared: Tokenizer | undefined;
 
 interface WantedWord extends QueryWord {
   /** Those of its other forms. */
@@ -65,10 +64,12 @@ export class MentionFinder {
 
   /** In order. `positionAt` holds until the next call. */
   find(text: string): { mentions: Mention[]; positionAt(offset: number): number } {
-    if (tokenizer.size > MAX_KEYS) tokenizer = new Tokenizer();
+    if (!shared || shared.isFull) shared = new Tokenizer();
+    const tokenizer = shared;
+    tokenizer.clear();
     tokenizer.read(text);
-    const { starts, ends, wordCount } = tokenizer;
-    const weights = this.weightsByPosition();
+    const { wordCount } = tokenizer;
+    const weights = this.weightsByPosition(tokenizer);
     const mentions: Mention[] = [];
     for (const { clause, words } of this.phrases) {
       const [first, ...others] = words.map((word) => weights.get(word) as Map<number, number>);
@@ -81,11 +82,11 @@ export class MentionFinder {
           own,
         );
         if (weight === 0 || mentions.length >= MAX_MENTIONS) continue;
-        const wordEnd = ends[Math.min(wordCount - 1, position + others.length + overhang)] as number;
+        const wordEnd = tokenizer.endOf(Math.min(wordCount - 1, position + others.length + overhang));
         const end = wordEnd + (/[+#_]+$/.exec(last)?.[0].length ?? 0);
         mentions.push({
           clause,
-          start: starts[position] as number,
+          start: tokenizer.startOf(position),
           end,
           position,
           length: words.length + overhang,
@@ -99,24 +100,23 @@ export class MentionFinder {
     };
   }
 
-  private weightsByPosition(): Map<WantedWord, Map<number, number>> {
-    const { keys, tokens, tokenCount } = tokenizer;
+  private weightsByPosition(tokenizer: Tokenizer): Map<WantedWord, Map<number, number>> {
+    const { keyCount, tokens } = tokenizer;
     const weights = new Map(
       this.phrases.flatMap(({ words }) => words.map((word) => [word, new Map<number, number>()])),
     );
-    const isMiss = new Uint8Array(keys.length);
+    const isMiss = new Uint8Array(keyCount);
     const hits = new Map<number, [Map<number, number>, number][]>();
-    for (let i = 0, position = -1; i < tokenCount; i++) {
+    for (let i = 0, position = -1; i < tokens.length; i++) {
       const token = tokens[i] as number;
-      if (token >= 0) position++;
-      const number = token < 0 ? ~token : token;
+      if (isWordToken(token)) position++;
+      const number = keyOfToken(token);
       if (isMiss[number]) continue;
       let found = hits.get(number);
       if (!found) {
-        const key = keys[number] as string;
         found = [];
-        for (const [word, byPosition] of this.initials.has(key.charCodeAt(0)) ? weights : []) {
-          const weight = weightOf(key, word, this.language);
+        for (const [word, byPosition] of this.initials.has(tokenizer.initialOf(number)) ? weights : []) {
+          const weight = weightOf(tokenizer.keyOf(number), word, this.language);
           if (weight > 0) found.push([byPosition, weight]);
         }
         if (found.length > 0) hits.set(number, found);

@@ -10,10 +10,6 @@ export interface SearchPage {
   title: string;
   /** A BCP 47 tag, or ''. */
   language: string;
-  /** Whatever else describes the page, such as its keywords. */
-  descriptions: string[];
-  content: string;
-  outline: OutlineEntry[];
   /** From 0 to 1: how much of the content is links to other pages. */
   linkShare: number;
   /** Of its URL, and of those that redirect to it. */
@@ -24,13 +20,28 @@ export interface SearchPage {
   linkTexts: string[];
 }
 
+/** The bulk of a page's text. */
+export interface PageBody {
+  /** Whatever else describes the page, such as its keywords. */
+  descriptions: string[];
+  content: string;
+  outline: OutlineEntry[];
+}
+
+/** The pages of one batch, which an index takes in as they are read. */
+export interface Draft {
+  /** The page's links, fingerprints and link texts may be filled in later. */
+  add(page: SearchPage, body: PageBody): void;
+  /** Atomic. It does nothing unless the position is still `from`, and empties the index first when that is 0. */
+  write(batch: SearchBatch): Promise<void>;
+}
+
 /** The changes between two outbox positions. */
 export interface SearchBatch {
   /** Names the crawl and the settings that the index is built from. */
   stamp: string;
   from: number;
   to: number;
-  upserts: SearchPage[];
   deletes: number[];
 }
 
@@ -59,8 +70,7 @@ export interface Finder {
 export interface SearchIndex extends Finder {
   /** 0 when it is empty, or was built under another stamp. */
   position(stamp: string): Promise<number>;
-  /** Atomic. It does nothing unless the position is still `from`, and empties the index first when that is 0. */
-  write(batch: SearchBatch): Promise<void>;
+  draft(): Draft;
   /** The indexed pages that link to each of these URLs, in order of id. */
   sourcesOf(fingerprints: readonly number[]): Promise<Map<number, number[]>>;
   /** The ids of the indexed files among these URLs, by fingerprint. */

@@ -1,7 +1,8 @@
 // The built-in index. Its shards are the same bytes in SQLite and PostgreSQL, so a query gives the same hits on either.
 import { CacheLostError } from '../../storage/sqlite/cache-file.js';
+import type { Tokenizer } from '../language/tokenizer.js';
 import type { Query } from '../query.js';
-import type { Matches, SearchBatch, SearchIndex } from '../search-index.js';
+import type { Draft, Matches, SearchBatch, SearchIndex } from '../search-index.js';
 import { planChange } from './change.js';
 import { FILE, fileKey } from './facets.js';
 import { ShardBuilder } from './shard/build.js';
@@ -14,7 +15,7 @@ const KEYS_FOR_A_LOOK_UP = 20;
 
 export class EmbeddedIndex implements SearchIndex {
   private readonly cache: ShardCache;
-  private readonly builder = new ShardBuilder();
+  private readonly idleTokenizers: Tokenizer[] = [];
   private latest: { version: string; snapshot: Snapshot } | undefined;
 
   constructor(private readonly store: ShardStore) {
@@ -25,14 +26,9 @@ export class EmbeddedIndex implements SearchIndex {
     return this.store.position(stamp);
   }
 
-  async write({ stamp, from, to, upserts, deletes }: SearchBatch): Promise<void> {
-    const added = upserts.length > 0 ? this.builder.build(upserts) : undefined;
-    const outdated = [...deletes, ...upserts.map(({ urlId }) => urlId)];
-    await this.read(async ({ shards }) => {
-      const known = shards.map(({ row }) => row.id).sort((a, b) => a - b);
-      const change = await planChange(from === 0 ? [] : shards, outdated, added, this.cache);
-      await this.store.apply({ stamp, from, to, known, ...change, ...(from === 0 && { removed: known }) });
-    });
+  draft(): Draft {
+    const builder = new ShardBuilder(this.idleTokenizers);
+    return { add: (page, body) => builder.add(page, body), write: (batch) => this.write(batch, builder) };
   }
 
   async find(query: Query, limit: number, signal?: AbortSignal): Promise<Matches> {
@@ -81,6 +77,16 @@ export class EmbeddedIndex implements SearchIndex {
 
   close(): Promise<void> {
     return this.store.close();
+  }
+
+  private async write({ stamp, from, to, deletes }: SearchBatch, builder: ShardBuilder): Promise<void> {
+    const added = builder.finish();
+    const outdated = [...deletes, ...builder.pages.map(({ urlId }) => urlId)];
+    await this.read(async ({ shards }) => {
+      const known = shards.map(({ row }) => row.id).sort((a, b) => a - b);
+      const change = await planChange(from === 0 ? [] : shards, outdated, added, this.cache);
+      await this.store.apply({ stamp, from, to, known, ...change, ...(from === 0 && { removed: known }) });
+    });
   }
 
   /** Readers take no lock. If a merge takes a shard away from under `work`, it starts again. */

@@ -1,10 +1,10 @@
 // What is indexed of a page, and how much each part counts.
 import { unescape as percentDecode } from 'node:querystring';
 import { type Name, namesIn, namesOfEntry, TITLE_WEIGHT } from '../language/names.js';
-import type { SearchPage } from '../search-index.js';
+import type { PageBody, SearchPage } from '../search-index.js';
 import { isFile } from './facets.js';
 
-interface Field {
+export interface Field {
   text: string;
   names: Name[];
 }
@@ -29,19 +29,25 @@ function fileNameOf(url: string): Field {
 }
 
 /** A page that only leads to others should not outrank them. */
-function weightOf({ url, linkShare }: SearchPage): number {
+export function weightOf({ url, linkShare }: SearchPage): number {
   const excess = Math.max(0, linkShare - USUAL_LINK_SHARE) / (1 - USUAL_LINK_SHARE);
   return Math.min(LISTING.test(url) ? LISTING_WEIGHT : 1, 1 - (1 - BARE_LIST_WEIGHT) * Math.min(1, excess));
 }
 
-export function pageText(page: SearchPage): { fields: Field[]; weight: number } {
-  const { content, outline } = page;
-  const fields = [
-    named(page.title, TITLE_WEIGHT),
-    ...(isFile(page.mediaType) ? [fileNameOf(page.url)] : []),
-    ...page.linkTexts.map((text) => named(text, LINK_TEXT_WEIGHT)),
-    ...page.descriptions.map((text) => named(text, DESCRIPTION_WEIGHT)),
-    { text: content, names: outline.flatMap((entry) => namesOfEntry(content, entry)) },
-  ];
-  return { fields: fields.filter(({ text }) => text !== ''), weight: weightOf(page) };
+const hasText = ({ text }: Field): boolean => text !== '';
+
+/** These stand before those of the body. */
+export function headFields({ title, mediaType, url, linkTexts }: SearchPage): Field[] {
+  const fields = [named(title, TITLE_WEIGHT)];
+  if (isFile(mediaType)) fields.push(fileNameOf(url));
+  for (const text of linkTexts) fields.push(named(text, LINK_TEXT_WEIGHT));
+  return fields.filter(hasText);
+}
+
+export function bodyFields({ descriptions, content, outline }: PageBody): Field[] {
+  const names: Name[] = [];
+  for (const entry of outline) for (const name of namesOfEntry(content, entry)) names.push(name);
+  const fields = descriptions.map((text) => named(text, DESCRIPTION_WEIGHT));
+  fields.push({ text: content, names });
+  return fields.filter(hasText);
 }

@@ -1,10 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../../config/schema.js';
-import { type Contents, openContents } from '../../storage/content/reader.js';
+import type { DocumentText } from '../../formats/warc/document-block.js';
+import { openContents } from '../../storage/content/reader.js';
 import { outlinkCounts } from '../../storage/graph/outlinks.js';
 import { withRebuild } from '../../storage/sqlite/cache-file.js';
 import { crawlStamp, Outbox, type OutboxRow, type PageChange } from '../../storage/store/outbox.js';
-import type { SearchBatch, SearchIndex, SearchPage } from '../search-index.js';
+import type { Draft, PageBody, SearchBatch, SearchIndex, SearchPage } from '../search-index.js';
 import {
   type CatchUpOptions,
   type IndexFeed,
@@ -22,6 +23,7 @@ const BATCH_PAGES = 2000;
 const BATCH_BYTES = 6_000_000;
 /** A link is a key of its own, and takes as much memory as this much text. */
 const LINK_BYTES = 40;
+const NO_LINKS = new Float64Array(0);
 
 /** Feeds the built-in search. Any number of these may catch the same index up at once. */
 export class SearchFeed implements IndexFeed {
@@ -78,16 +80,17 @@ export class SearchFeed implements IndexFeed {
       from = 0;
     }
     const waiting = await this.outbox.after(from, BATCH_PAGES);
-    const { rows, pages, gone, unreadable } = await this.readPages(waiting);
-    const to = rows.at(-1)?.position;
-    if (to === undefined) return { changes: 0, isFull: false };
+    if (waiting.length === 0) return { changes: 0, isFull: false };
+    const draft = this.index.draft();
+    const { rows, pages, gone, unreadable } = await this.readPages(waiting, draft);
+    const to = (rows.at(-1) as OutboxRow).position;
     if (unreadable.length > 0 || (await this.outbox.refusalCount(EMBEDDED)) > 0) {
       const sent = rows.map(({ urlId }) => urlId);
       await this.outbox.acknowledge(EMBEDDED, sent, unreadable);
     }
     if (from > 0) await this.renewLinkedFiles(pages, { stamp, from, to: from });
     await addLinkTexts(this.source, this.index, pages, pages);
-    await this.index.write({ stamp, from, to, upserts: pages, deletes: gone.map(({ urlId }) => urlId) });
+    await draft.write({ stamp, from, to, deletes: gone.map(({ urlId }) => urlId) });
     return { changes: rows.length, isFull: rows.length < waiting.length || rows.length === BATCH_PAGES };
   }
 
@@ -98,14 +101,15 @@ export class SearchFeed implements IndexFeed {
   ): Promise<void> {
     const files = await this.outbox.ofUrls(await filesLinkedFrom(this.index, coming));
     for (let done = 0; done < files.length; ) {
-      const { rows, pages } = await this.readPages(files.slice(done, done + BATCH_PAGES));
+      const draft = this.index.draft();
+      const { rows, pages } = await this.readPages(files.slice(done, done + BATCH_PAGES), draft);
       await addLinkTexts(this.source, this.index, pages, coming);
-      await this.index.write({ ...place, upserts: pages, deletes: [] });
+      await draft.write({ ...place, deletes: [] });
       done += rows.length;
     }
   }
 
-  private async readPages(rows: readonly OutboxRow[]): Promise<Slice<SearchPage>> {
+  private async readPages(rows: readonly OutboxRow[], draft: Draft): Promise<Slice<SearchPage>> {
     const contents = await openContents(
       this.source,
       rows.map(({ url }) => url),
@@ -115,36 +119,33 @@ export class SearchFeed implements IndexFeed {
       rows.map(({ urlId }) => urlId),
     );
     const slice = await readSlice(this.source.segments, rows, BATCH_BYTES, async (row) => {
-      const page = await this.read(row, contents);
-      return { page, length: Math.max(page.content.length, LINK_BYTES * (linkCounts.get(row.urlId) ?? 0)) };
+      const document = await contents.read(row);
+      const page = this.pageOf(row, document);
+      draft.add(page, bodyOf(document));
+      return { page, length: Math.max(document.content.length, LINK_BYTES * (linkCounts.get(row.urlId) ?? 0)) };
     });
     if (slice.pages.length > 0) await addLinks(this.source, slice.pages);
     return slice;
   }
 
-  private async read(row: PageChange, contents: Contents): Promise<SearchPage> {
-    const document = await contents.read(row);
-    const { title, language, content, outline } = document;
+  private pageOf(row: PageChange, { contentType, title, language, linkShare }: DocumentText): SearchPage {
     return {
       urlId: row.urlId,
       url: row.url,
-      mediaType: document.contentType,
+      mediaType: contentType,
       subcollections: subcollectionsOf(row.url, this.settings).map(({ name }) => name),
       title,
       language,
-      // A plugin's parser may give headings without saying where they stand.
-      descriptions: [
-        document.description,
-        document.keywords,
-        ...(document.metadata.spellings ?? []),
-        ...(outline.length > 0 ? [] : document.headings),
-      ],
-      content,
-      outline,
-      linkShare: document.linkShare ?? 0,
+      linkShare: linkShare ?? 0,
       fingerprints: [row.fingerprint],
-      links: new Float64Array(0),
+      links: NO_LINKS,
       linkTexts: [],
     };
   }
+}
+
+function bodyOf({ description, keywords, metadata, headings, content, outline }: DocumentText): PageBody {
+  // A plugin's parser may give headings without saying where they stand.
+  const descriptions = [description, keywords].concat(metadata.spellings ?? [], outline.length > 0 ? [] : headings);
+  return { descriptions, content, outline };
 }

@@ -1,193 +1,98 @@
 // Turns text into the numbers of its keys. Each distinct run of letters is analysed once, and then only looked up.
-import { randomInt } from 'node:crypto';
+import { Kernel } from './kernel.js';
 import { keyOfPart, keyOfWord } from './keys.js';
-import { isWordCharacter, partsOf, symbolsAt, wordsOf } from './words.js';
+import { partsOf, symbolsAt, wordsOf } from './words.js';
 
-const [UNKNOWN, SEPARATOR, LETTER] = [0, 1, 2];
-const CLASSES = new Uint8Array(0x10000);
-const [PLUS, HASH, UNDERSCORE] = [0x2b, 0x23, 0x5f];
-/** A page cannot choose words that collide in the table. */
-const [SEED, OTHER_SEED] = [randomInt(2 ** 30), randomInt(2 ** 30)];
-/** A slot of the table: two hashes of a run, the number of its key plus one, and where its parts are listed. */
-const SLOT = 4;
-/** A run has no more tokens than this, with its symbols, if it is in the table. */
-const MAX_TOKENS_OF_RUN = 12;
+/** Why the kernel stops at a run. */
+const [NEW_RUN, MAY_HAVE_SYMBOLS] = [1, 2];
+const MAX_REMEMBERED = 130_000;
+/** A kernel's memory never shrinks, so one that a huge text has stretched is not kept. */
+const MAX_MEMORY_BYTES = 200 << 20;
 
-function classify(code: number): number {
-  // Half a character is left to the analysis, which sees the whole.
-  const isLetter = (code & 0xf800) === 0xd800 || isWordCharacter(String.fromCharCode(code));
-  CLASSES[code] = isLetter ? LETTER : SEPARATOR;
-  return CLASSES[code] as number;
-}
-
-export function withRoom(list: Int32Array, length: number): Int32Array {
-  if (length <= list.length) return list;
-  const larger = new Int32Array(2 * length);
-  larger.set(list);
-  return larger;
-}
+export const keyOfToken = (token: number): number => token >>> 8;
+/** Any other token shares the position of the word before it. */
+export const isWordToken = (token: number): boolean => (token & 1) === 1;
 
 export class Tokenizer {
-  /** By number. They stay as long as the tokenizer does. */
-  readonly keys: string[] = [];
-  /** The keys of the latest text. One that shares the position of the word before it is given as `~number`. */
-  tokens: Int32Array = new Int32Array(1024);
-  tokenCount = 0;
-  /** Where the word at each position starts and ends. */
-  starts: Int32Array = new Int32Array(1024);
-  ends: Int32Array = new Int32Array(1024);
-  wordCount = 0;
-  private readonly numbers = new Map<string, number>();
-  private codes = new Uint16Array(1024);
-  /** Open-addressed. 64 bits of hash stand for a run: a string for each would cost several times as much. */
-  private table = new Int32Array(SLOT << 10);
-  /** Lists of tokens that end in 0, as the empty one at its start does. */
-  private parts: Int32Array = new Int32Array(1 << 10);
-  private partsEnd = 1;
-  private runCount = 0;
-  /** The run at which `readKnown` stopped. It starts at -1 if there is none. */
-  private readonly stop = { start: -1, hash: 0, otherHash: 0, isKnown: false };
+  readonly kernel = new Kernel();
+  private readonly calls = this.kernel.calls;
 
-  /** How much it remembers. */
-  get size(): number {
-    return Math.max(this.keys.length, this.runCount);
+  /** It remembers so much that a new one should take its place. */
+  get isFull(): boolean {
+    const remembered = Math.max(this.keyCount, this.calls.rememberedCount());
+    return remembered > MAX_REMEMBERED || this.kernel.bytes.length > MAX_MEMORY_BYTES;
   }
 
-  numberOf(key: string): number {
-    let number = this.numbers.get(key);
-    if (number === undefined) {
-      // A copy, since a slice would keep its whole page alive.
-      const own = key.length < 13 ? key : Buffer.from(key).toString();
-      number = this.keys.push(own) - 1;
-      this.numbers.set(own, number);
-    }
-    return number;
+  get keyCount(): number {
+    return this.calls.keyCount();
   }
 
-  read(text: string): void {
-    const { length } = text;
-    if (length >= this.codes.length) this.codes = new Uint16Array(2 * length);
-    const { codes } = this;
-    Buffer.from(codes.buffer).write(text, 'utf16le');
-    codes[length] = 0;
-    this.tokenCount = this.wordCount = 0;
-    for (let at = 0; at < length; ) {
-      this.reserve(MAX_TOKENS_OF_RUN);
-      at = this.readKnown(at, length);
-      if (this.stop.start < 0) continue;
-      const { start, hash, otherHash, isKnown } = this.stop;
-      if (!isKnown) this.addNew(text.slice(start, at), hash, otherHash, start);
-      if (codes[at] === PLUS || codes[at] === HASH || codes[at] === UNDERSCORE) this.addSymbols(text, at);
-    }
+  /** Of all texts since `clear`. They hold until the next call. */
+  get tokens(): Uint32Array {
+    return this.kernel.numbersOf(this.kernel.tokens);
   }
 
-  /** The tight loop. It returns at the end of a run that is new or may have symbols, or when the lists are full. */
-  private readKnown(from: number, length: number): number {
-    const { codes, table, parts, tokens, starts, ends, stop } = this;
-    const mask = table.length - SLOT;
-    const room = tokens.length - MAX_TOKENS_OF_RUN;
-    let { tokenCount, wordCount } = this;
-    let at = from;
-    stop.start = -1;
-    for (; at < length && tokenCount <= room; at++) {
-      let code = codes[at] as number;
-      if (CLASSES[code] === SEPARATOR) continue;
-      const start = at;
-      let hash = SEED;
-      let otherHash = OTHER_SEED;
-      while (CLASSES[code] === LETTER || (CLASSES[code] === UNKNOWN && classify(code) === LETTER)) {
-        hash = Math.imul(hash ^ code, 0x9e3779b1) ^ (hash >>> 15);
-        otherHash = Math.imul(otherHash ^ code, 0x85ebca6b) ^ (otherHash >>> 13);
-        code = codes[++at] as number;
-      }
-      if (at === start) continue;
-      let slot = (hash >>> 7) & mask;
-      while (table[slot + 2] !== 0 && (table[slot] !== hash || table[slot + 1] !== otherHash))
-        slot = (slot + SLOT) & mask;
-      const isKnown = table[slot + 2] !== 0;
-      if (isKnown) {
-        starts[wordCount] = start;
-        ends[wordCount++] = at;
-        tokens[tokenCount++] = (table[slot + 2] as number) - 1;
-        for (let i = table[slot + 3] as number; parts[i] !== 0; i++) tokens[tokenCount++] = parts[i] as number;
-        if (code !== PLUS && code !== HASH && (code !== UNDERSCORE || codes[at + 1] !== code)) continue;
-      }
-      stop.start = start;
-      stop.hash = hash;
-      stop.otherHash = otherHash;
-      stop.isKnown = isKnown;
-      break;
-    }
-    this.tokenCount = tokenCount;
-    this.wordCount = wordCount;
-    return at;
+  /** Of the latest text, as are the positions below. */
+  get wordCount(): number {
+    return this.calls.wordCount();
+  }
+
+  startOf(position: number): number {
+    return this.calls.wordStart(position);
+  }
+
+  endOf(position: number): number {
+    return this.calls.wordEnd(position);
   }
 
   /** The position of the first word that starts at or after this place in the text. */
   positionAt(offset: number): number {
-    let [low, high] = [0, this.wordCount];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.starts[middle] as number) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return this.calls.positionAt(offset);
   }
 
-  private reserve(tokens: number): void {
-    const length = this.tokenCount + tokens;
-    if (length <= this.tokens.length) return;
-    this.tokens = withRoom(this.tokens, length);
-    this.starts = withRoom(this.starts, length);
-    this.ends = withRoom(this.ends, length);
+  /** It stays the same as long as the tokenizer does. */
+  numberOf(key: string): number {
+    return this.calls.numberOfKey(this.kernel.putKey(key));
   }
 
-  private addNew(run: string, hash: number, otherHash: number, offset: number): void {
-    const first = this.tokenCount;
-    const words = wordsOf(run, offset);
-    for (const word of words) {
-      const parts = word.end - word.start < 3 ? [] : partsOf(run.slice(word.start - offset, word.end - offset));
-      this.reserve(MAX_TOKENS_OF_RUN);
-      this.starts[this.wordCount] = word.start;
-      this.ends[this.wordCount++] = word.end;
-      this.tokens[this.tokenCount++] = this.numberOf(keyOfWord(word));
-      for (const part of parts) this.tokens[this.tokenCount++] = ~this.numberOf(keyOfPart(part));
+  keyOf(number: number): string {
+    const start = this.calls.keyStart(number);
+    return this.kernel.bytes.toString('utf16le', start, start + this.calls.keyLength(number));
+  }
+
+  /** The key's first UTF-16 unit, which costs far less than the key. */
+  initialOf(number: number): number {
+    return this.kernel.bytes.readUInt16LE(this.calls.keyStart(number));
+  }
+
+  clear(): void {
+    this.calls.clear(this.kernel.tokens);
+  }
+
+  read(text: string): void {
+    const { calls } = this;
+    const room = calls.textRoom(2 * text.length);
+    this.kernel.bytes.write(text, room, 2 * text.length, 'utf16le');
+    calls.beginText(text.length);
+    for (let reasons = calls.readKnown(); reasons !== 0; reasons = calls.readKnown()) {
+      if (reasons & NEW_RUN) this.addNew(text, calls.runStart(), calls.runEnd());
+      if (reasons & MAY_HAVE_SYMBOLS) this.addSymbols(text, calls.runEnd());
     }
-    const isOneWord = words.length === 1 && words[0]?.start === offset && words[0].end === offset + run.length;
-    if (isOneWord) this.remember(hash, otherHash, first);
+  }
+
+  private addNew(text: string, start: number, end: number): void {
+    const { calls } = this;
+    for (const word of wordsOf(text.slice(start, end), start)) {
+      calls.addWord(this.numberOf(keyOfWord(word)), word.start, word.end);
+      if (word.end - word.start < 3) continue;
+      for (const part of partsOf(text.slice(word.start, word.end))) calls.addPart(this.numberOf(keyOfPart(part)));
+    }
+    calls.rememberRun();
   }
 
   private addSymbols(text: string, end: number): void {
     const symbols = symbolsAt(text, end);
-    const word = symbols && wordsOf(text.slice(this.starts[this.wordCount - 1], end))[0];
-    if (word) this.tokens[this.tokenCount++] = ~this.numberOf(word.folded + symbols);
-  }
-
-  private remember(hash: number, otherHash: number, first: number): void {
-    const partCount = this.tokenCount - first - 1;
-    this.place(hash, otherHash, (this.tokens[first] as number) + 1, partCount > 0 ? this.partsEnd : 0);
-    if (partCount > 0) {
-      this.parts = withRoom(this.parts, this.partsEnd + partCount + 1);
-      for (let i = first + 1; i < this.tokenCount; i++) this.parts[this.partsEnd++] = this.tokens[i] as number;
-      this.partsEnd++;
-    }
-    if (++this.runCount * 2 * SLOT <= this.table.length) return;
-    const full = this.table;
-    this.table = new Int32Array(2 * full.length);
-    for (let at = 0; at < full.length; at += SLOT) {
-      if (full[at + 2] !== 0)
-        this.place(full[at] as number, full[at + 1] as number, full[at + 2] as number, full[at + 3] as number);
-    }
-  }
-
-  private place(hash: number, otherHash: number, key: number, partsAt: number): void {
-    const { table } = this;
-    const mask = table.length - SLOT;
-    let slot = (hash >>> 7) & mask;
-    while (table[slot + 2] !== 0) slot = (slot + SLOT) & mask;
-    table[slot] = hash;
-    table[slot + 1] = otherHash;
-    table[slot + 2] = key;
-    table[slot + 3] = partsAt;
+    const word = symbols && wordsOf(text.slice(this.startOf(this.wordCount - 1), end))[0];
+    if (word) this.calls.addPart(this.numberOf(word.folded + symbols));
   }
 }

@@ -4,7 +4,7 @@ import { EmbeddedIndex } from '../../../src/search/embedded/embedded-index.js';
 import { SqliteShardStore } from '../../../src/search/embedded/store/sqlite-store.js';
 import { parseQuery } from '../../../src/search/query.js';
 import { scratch } from '../../support/cli.js';
-import { pageOf } from './pages.js';
+import { pageOf, writePages } from './pages.js';
 
 function newIndex(path = join(scratch(), 'search.db')) {
   const store = new SqliteShardStore(path);
@@ -12,7 +12,7 @@ function newIndex(path = join(scratch(), 'search.db')) {
   onTestFinished(() => index.close());
   const write = async (upserts, deletes = []) => {
     const from = await index.position('test');
-    await index.write({ stamp: 'test', from, to: from + 1, upserts, deletes });
+    await writePages(index, upserts, { from, to: from + 1, deletes });
   };
   const ids = async (text: string, limit = 100) =>
     (await index.find(parseQuery(text), limit)).best.map(({ urlId }) => urlId);

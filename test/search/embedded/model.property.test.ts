@@ -5,7 +5,7 @@ import { parseQuery } from '../../../src/search/query.js';
 import { postgresStorage, sqliteStorage } from '../../storage/postgres/databases.js';
 import { propertyRuns } from '../../support/property.js';
 import { describeWith } from '../../support/services.js';
-import { pageOf } from './pages.js';
+import { pageOf, writePages } from './pages.js';
 
 const words = (minLength: number, maxLength: number) =>
   fc.array(fc.constantFrom('x1', 'x2', 'x3', 'é4', '𐐨5', '𐐩5'), { minLength, maxLength }).map((all) => all.join(' '));
@@ -34,7 +34,7 @@ async function agreesWithScan(storage, runs: number) {
       for (const [id, text] of entries) model.set(id, text);
       const upserts = entries.flatMap(([id, text]) => (text === null ? [] : pageOf(id, text)));
       const deletes = entries.flatMap(([id, text]) => (text === null ? id : []));
-      await indexes[writer].write({ stamp: 'test', from, to: from + 1, upserts, deletes });
+      await writePages(indexes[writer], upserts, { from, to: from + 1, deletes });
 
       const { clauses, excluded, site } = query;
       const wanted = [...model].filter(([id, text]) => {

@@ -13,3 +13,9 @@ export const pageOf = (urlId: number, content: string, title = '') => ({
   links: new Float64Array(0),
   linkTexts: [],
 });
+
+export function writePages(index, pages, batch): Promise<void> {
+  const draft = index.draft();
+  for (const page of pages) draft.add(page, page);
+  return draft.write({ stamp: 'test', ...batch });
+}

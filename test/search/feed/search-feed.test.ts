@@ -7,11 +7,17 @@ import { storedCrawl } from './stored-crawl.js';
 async function batchesOf(pages, final: boolean) {
   const { storage, settings, put } = await storedCrawl(pages);
   const index = await openSearchIndex(storage);
-  const write = index.write.bind(index);
+  const newDraft = index.draft.bind(index);
   const batches = [];
-  index.write = async (batch) => {
-    if (batches.length === 0) await put({ late: { text: 'late' } });
-    await write(batch);
+  index.draft = () => {
+    const { add, write } = newDraft();
+    return {
+      add,
+      async write(batch) {
+        if (batches.length === 0) await put({ late: { text: 'late' } });
+        await write(batch);
+      },
+    };
   };
   const feed = new SearchFeed(storage, index, settings.index);
   onTestFinished(() => feed.close());

@@ -1,5 +1,4 @@
 // Reads where words and phrases stand in the pages of one shard.
-import { withRoom } from '../../language/tokenizer.js';
 import { ByteReader } from '../shard/bytes.js';
 import type { Shard } from '../shard/shard.js';
 import type { Budget } from './budget.js';
@@ -34,7 +33,11 @@ export class Occurrences implements PositionSink {
 
   add(page: number, position: number, weight: number): void {
     const at = 3 * this.count++;
-    if (at + 3 > this.numbers.length) this.numbers = withRoom(this.numbers, at + 3);
+    if (at + 3 > this.numbers.length) {
+      const larger = new Int32Array(2 * (at + 3));
+      larger.set(this.numbers);
+      this.numbers = larger;
+    }
     this.numbers[at] = page;
     this.numbers[at + 1] = position;
     this.numbers[at + 2] = weight;

@@ -34,17 +34,11 @@ export class ByteWriter {
     this.length += end - start;
   }
 
-  /** Moves all that `other` holds to the end. */
-  take(other: ByteWriter): void {
-    this.copy(other.buffer, 0, other.length);
-    other.length = 0;
-  }
-
   bytes(): Buffer {
     return this.buffer.subarray(0, this.length);
   }
 
-  reserve(more: number): void {
+  private reserve(more: number): void {
     if (this.length + more <= this.buffer.length) return;
     const larger = Buffer.allocUnsafe(Math.max(2 * this.length, this.length + more + 5));
     larger.set(this.bytes());

@@ -6,6 +6,8 @@
 //   header      the first key of each block, and what every match needs of a page
 //
 // A posting is the gap to the page before, then twice the number of positions, plus one if a prominence follows.
+// assembly/search writes the lists and the dictionary.
+import type { Kernel } from '../../language/kernel.js';
 import { ByteReader, ByteWriter } from './bytes.js';
 
 /** Weights and prominences from 0 to 1 are stored as whole numbers up to this. */
@@ -117,91 +119,47 @@ export function decodeHeader(bytes: Buffer, pageCount: number): Header {
   return header;
 }
 
-function sharedLength(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a.charCodeAt(length) === b.charCodeAt(length)) length++;
-  return (a.charCodeAt(length - 1) & 0xfc00) === 0xd800 ? length - 1 : length;
+function firstKeyOf(reader: ByteReader): string {
+  reader.skipNumbers(2);
+  const endings = reader.text();
+  reader.skipNumbers(1);
+  return endings.slice(0, reader.number());
 }
 
+/** Adds what a shard says of its pages to the lists and the dictionary in a kernel. */
 export class ShardWriter {
-  /** Those of the key that is being written. */
-  readonly positions = new ByteWriter();
   /** That of the page that is being written. */
   readonly records = new ByteWriter();
   pageCount = 0;
-  private readonly lists = new ByteWriter();
-  private readonly dictionary = new ByteWriter();
   private readonly pages = new ByteWriter();
   private readonly languages: string[] = [];
-  private readonly firstKeys: string[] = [];
-  private readonly blockStarts: number[] = [];
-  private readonly blockNumbers = new ByteWriter();
-  private block = { count: 0, listsAt: 0, endings: '', lastKey: '' };
-  private listAt = 0;
-  private postingCount = 0;
-  private lastPage = 0;
 
-  /** Saves growing the buffer step by step. */
-  expect(bytes: number): void {
-    this.lists.reserve(bytes);
-  }
+  constructor(private readonly kernel: Kernel) {}
 
   endPage({ urlId, length, language, weight }: PageFacts): void {
-    if (!this.languages.includes(language)) this.languages.push(language);
-    this.pages.largeNumber(urlId);
-    for (const number of [length, weight, this.languages.indexOf(language), this.records.length])
-      this.pages.number(number);
+    const { pages, languages } = this;
+    if (!languages.includes(language)) languages.push(language);
+    pages.largeNumber(urlId);
+    pages.number(length);
+    pages.number(weight);
+    pages.number(languages.indexOf(language));
+    pages.number(this.records.length);
     this.pageCount++;
   }
 
-  addPosting(page: number, positionCount: number, prominence: number): void {
-    this.lists.number(page - this.lastPage);
-    this.lists.number(2 * positionCount + (prominence > 0 ? 1 : 0));
-    if (prominence > 0) this.lists.number(prominence);
-    this.lastPage = page;
-    this.postingCount++;
-  }
-
-  /** Keys must come in order. One with no postings is left out. */
-  endKey(key: string): void {
-    if (this.postingCount === 0) return;
-    const { block, blockNumbers, lists } = this;
-    if (block.count++ === 0) this.firstKeys.push(key);
-    const shared = sharedLength(block.lastKey, key);
-    block.endings += key.slice(shared);
-    block.lastKey = key;
-    blockNumbers.number(shared);
-    blockNumbers.number(key.length - shared);
-    blockNumbers.number(this.postingCount);
-    blockNumbers.number(lists.length - this.listAt);
-    blockNumbers.number(this.positions.length);
-    lists.take(this.positions);
-    this.listAt = lists.length;
-    this.postingCount = this.lastPage = 0;
-    if (block.count === BLOCK_KEYS) this.endBlock();
-  }
-
+  /** Leaves the kernel ready for another shard. */
   finish(): ShardBytes {
-    if (this.block.count > 0) this.endBlock();
-    const { lists: out, dictionary } = this;
-    const blocks = [...this.blockStarts, dictionary.length].map((start) => out.length + start);
-    out.take(dictionary);
-    out.take(this.records);
-    const headerAt = out.length;
-    out.text(JSON.stringify(this.firstKeys));
-    out.text(JSON.stringify(this.languages));
-    for (const start of blocks) out.number(start);
-    out.take(this.pages);
-    return { bytes: out.bytes(), headerAt, pageCount: this.pageCount };
-  }
-
-  private endBlock(): void {
-    const { block, dictionary } = this;
-    this.blockStarts.push(dictionary.length);
-    dictionary.number(block.count);
-    dictionary.number(block.listsAt);
-    dictionary.text(block.endings);
-    dictionary.take(this.blockNumbers);
-    this.block = { count: 0, listsAt: this.listAt, endings: '', lastKey: '' };
+    const { kernel, records, pages, pageCount } = this;
+    const { calls } = kernel;
+    const listBytes = calls.endDictionary();
+    const dictionary = kernel.bytesOf(calls.dictionary.value);
+    const starts = [...kernel.numbersOf(calls.blockStarts.value)];
+    const header = new ByteWriter();
+    header.text(JSON.stringify(starts.map((start) => firstKeyOf(new ByteReader(dictionary, start)))));
+    header.text(JSON.stringify(this.languages));
+    for (const start of [...starts, dictionary.length]) header.number(listBytes + start);
+    const parts = [kernel.bytesOf(kernel.lists), dictionary, records.bytes(), header.bytes(), pages.bytes()];
+    for (const region of [calls.lists, calls.dictionary, calls.blockStarts]) calls.clear(region.value);
+    return { bytes: Buffer.concat(parts), headerAt: listBytes + dictionary.length + records.length, pageCount };
   }
 }

@@ -1,4 +1,5 @@
 // Several shards as one, without their deleted pages.
+import { Kernel } from '../../language/kernel.js';
 import { ByteReader } from './bytes.js';
 import { type Block, decodeBlock, decodeHeader, type Header, type ShardBytes, ShardWriter } from './format.js';
 
@@ -27,26 +28,26 @@ class Cursor {
   private readonly dictionary: ByteReader;
   private readonly dictionaryEnd: number;
   private readonly listsEnd: number;
-  private window = Buffer.alloc(0);
-  private windowStart = 0;
-  private postings = new ByteReader(Buffer.alloc(0));
-  private positions = this.postings;
-  /** Each page's number in the new shard. */
-  private readonly places: Int32Array;
+  /** The part of the lists that is in the kernel's memory, and the room that it has there. */
+  private window = { start: 0, end: 0, address: 0, room: 0 };
+  /** The address of each page's number in the new shard. */
+  private readonly places: number;
 
   /** `rest` is what stands between the lists and the header. */
   private constructor(
     private readonly shard: MergeInput,
     header: Header,
     rest: Buffer,
-    private readonly writer: ShardWriter,
+    writer: ShardWriter,
+    private readonly kernel: Kernel,
   ) {
     const listsEnd = header.blocks[0] as number;
     const recordAt = (page: number): number => (header.records[page] as number) - listsEnd;
-    this.places = new Int32Array(shard.pageCount).fill(DELETED);
+    this.places = kernel.calls.allocate(4 * shard.pageCount);
+    const places = new Int32Array(kernel.bytes.buffer, this.places, shard.pageCount).fill(DELETED);
     for (let page = 0; page < shard.pageCount; page++) {
       if (shard.deleted?.[page]) continue;
-      this.places[page] = writer.pageCount;
+      places[page] = writer.pageCount;
       writer.records.copy(rest, recordAt(page), recordAt(page + 1));
       writer.endPage({
         urlId: header.urlIds[page] as number,
@@ -61,53 +62,38 @@ class Cursor {
     this.advance();
   }
 
-  static async open(shard: MergeInput, writer: ShardWriter): Promise<Cursor> {
+  static async open(shard: MergeInput, writer: ShardWriter, kernel: Kernel): Promise<Cursor> {
     const header = decodeHeader(await bytesOf(shard, shard.headerAt, shard.bytes), shard.pageCount);
-    return new Cursor(shard, header, await bytesOf(shard, header.blocks[0] as number, shard.headerAt), writer);
+    return new Cursor(shard, header, await bytesOf(shard, header.blocks[0] as number, shard.headerAt), writer, kernel);
   }
 
   /** Whether the current key's list is in the window. */
   get hasList(): boolean {
-    return (this.block.numbers[3 * this.index + 4] as number) <= this.windowStart + this.postings.bytes.length;
+    return (this.block.numbers[3 * this.index + 4] as number) <= this.window.end;
   }
 
   async moveWindow(): Promise<void> {
     const start = this.block.numbers[3 * this.index + 1] as number;
-    const end = Math.max(this.block.numbers[3 * this.index + 4] as number, start + WINDOW_BYTES);
-    const length = Math.min(end, this.listsEnd) - start;
-    if (length > this.window.length) this.window = Buffer.allocUnsafe(length);
-    const bytes = this.window.subarray(0, length);
-    await this.shard.read(start, bytes);
-    this.windowStart = start;
-    this.postings = new ByteReader(bytes);
-    this.positions = new ByteReader(bytes);
+    const listEnd = this.block.numbers[3 * this.index + 4] as number;
+    const end = Math.min(Math.max(listEnd, start + WINDOW_BYTES), this.listsEnd);
+    let { address, room } = this.window;
+    if (end - start > room) {
+      room = Math.max(2 * room, end - start);
+      address = this.kernel.calls.allocate(room);
+    }
+    await this.shard.read(start, this.kernel.bytes.subarray(address, address + end - start));
+    this.window = { start, end, address, room };
   }
 
   /** Writes the list of the current key, and goes on to the next. */
   copyList(): void {
-    const { postings, positions, writer, places, index, windowStart } = this;
     const { numbers } = this.block;
-    postings.at = (numbers[3 * index + 1] as number) - windowStart;
-    positions.at = (numbers[3 * index + 2] as number) - windowStart;
-    // The positions of the pages between two deleted ones are copied in one piece.
-    let from = positions.at;
-    let passed = 0;
-    for (let left = numbers[3 * index] as number, page = 0; left > 0; left--) {
-      page += postings.number();
-      const head = postings.number();
-      const prominence = head & 1 ? postings.number() : 0;
-      if (places[page] !== DELETED) {
-        writer.addPosting(places[page] as number, head >> 1, prominence);
-        passed += head >> 1;
-        continue;
-      }
-      positions.skipNumbers(passed);
-      writer.positions.copy(positions.bytes, from, positions.at);
-      positions.skipNumbers(head >> 1);
-      from = positions.at;
-      passed = 0;
-    }
-    writer.positions.copy(positions.bytes, from, (numbers[3 * index + 4] as number) - windowStart);
+    const at = 3 * this.index;
+    const offset = this.window.address - this.window.start;
+    const postings = offset + (numbers[at + 1] as number);
+    const positions = offset + (numbers[at + 2] as number);
+    const end = offset + (numbers[at + 4] as number);
+    this.kernel.calls.copyList(postings, numbers[at] as number, positions, end, this.places);
     this.advance();
   }
 
@@ -121,10 +107,10 @@ class Cursor {
 }
 
 export async function mergeShards(shards: readonly MergeInput[]): Promise<ShardBytes> {
-  const writer = new ShardWriter();
-  writer.expect(shards.reduce((sum, { bytes }) => sum + bytes, 0));
+  const kernel = new Kernel();
+  const writer = new ShardWriter(kernel);
   const cursors: Cursor[] = [];
-  for (const shard of shards) cursors.push(await Cursor.open(shard, writer));
+  for (const shard of shards) cursors.push(await Cursor.open(shard, writer, kernel));
   for (;;) {
     let least: string | undefined;
     for (const { key } of cursors) if (key !== undefined && (least === undefined || key < least)) least = key;
@@ -134,7 +120,7 @@ export async function mergeShards(shards: readonly MergeInput[]): Promise<ShardB
       if (!cursor.hasList) await cursor.moveWindow();
       cursor.copyList();
     }
-    writer.endKey(least);
+    kernel.calls.endList(kernel.putKey(least));
   }
 }
 

@@ -1,0 +1,99 @@
+// assembly/search: the loops that read text, and that build and merge shards.
+import { randomInt } from 'node:crypto';
+import { instantiate } from '../../model/wasm.js';
+import { isWordCharacter } from './words.js';
+
+type Region = 'tokens' | 'lists' | 'dictionary' | 'blockStarts';
+
+/** Sizes are in bytes, unless they are named otherwise. */
+interface Calls extends Record<Region, { value: number }> {
+  allocate(bytes: number): number;
+  startOf(region: number): number;
+  lengthOf(region: number): number;
+  clear(region: number): void;
+
+  /** Where to write the key for `numberOfKey` or `endList`. */
+  keyRoom(bytes: number): number;
+  numberOfKey(bytes: number): number;
+  keyCount(): number;
+  keyStart(key: number): number;
+  keyLength(key: number): number;
+
+  /** Where to write the text for `beginText`. */
+  textRoom(bytes: number): number;
+  beginText(units: number): void;
+  /** Adds tokens up to a run that needs its caller, and returns the reasons. At the end of the text there are none. */
+  readKnown(): number;
+  runStart(): number;
+  runEnd(): number;
+  addWord(key: number, start: number, end: number): void;
+  /** It shares the position of the latest word. */
+  addPart(key: number): void;
+  /** If the run has turned out to be one word, `readKnown` knows it from now on. */
+  rememberRun(): void;
+  rememberedCount(): number;
+  addKnownLink(fingerprint: number): boolean;
+  addNewLink(fingerprint: number, key: number): void;
+  wordCount(): number;
+  wordStart(position: number): number;
+  wordEnd(position: number): number;
+  positionAt(offset: number): number;
+  /** Of the words between two positions. */
+  setProminence(start: number, end: number, prominence: number): void;
+
+  /** Each of these two is followed by the same pages. After the second, `lists` has their lists. */
+  beginMeasuring(): void;
+  beginWriting(): void;
+  /** Both take a stretch of `tokens`. Only a field's have positions. */
+  addField(start: number, end: number): void;
+  addKeys(start: number, end: number): void;
+  endPage(): void;
+
+  /** `places` has the new number of each page, or a negative one. */
+  copyList(postings: number, pageCount: number, positions: number, end: number, places: number): void;
+  /** A key with no postings is left out. */
+  endList(keyBytes: number): void;
+  /** Returns the size of all the lists. */
+  endDictionary(): number;
+}
+
+const HOST = {
+  // Half a character is left to the analysis, which sees the whole.
+  isWordUnit: (unit: number): boolean => (unit & 0xf800) === 0xd800 || isWordCharacter(String.fromCharCode(unit)),
+  randomNumber: (): number => randomInt(2 ** 47),
+};
+
+export class Kernel {
+  readonly calls = instantiate<Calls>('search', { host: HOST });
+  readonly tokens = this.calls.tokens.value;
+  readonly lists = this.calls.lists.value;
+  private view = Buffer.alloc(0);
+
+  /** Any call may make the memory grow, which empties this and all that was cut from it. */
+  get bytes(): Buffer {
+    if (this.view.length === 0) this.view = Buffer.from(this.calls.memory.buffer);
+    return this.view;
+  }
+
+  bytesOf(region: number): Buffer {
+    const start = this.calls.startOf(region);
+    return this.bytes.subarray(start, start + this.calls.lengthOf(region));
+  }
+
+  numbersOf(region: number): Uint32Array {
+    return new Uint32Array(this.bytes.buffer, this.calls.startOf(region), this.calls.lengthOf(region) / 4);
+  }
+
+  /** Returns its size. */
+  putKey(key: string): number {
+    let at = this.calls.keyRoom(2 * key.length);
+    const { bytes } = this;
+    // Keys are too short to be worth a call of `write`.
+    for (let i = 0; i < key.length; i++) {
+      const unit = key.charCodeAt(i);
+      bytes[at++] = unit;
+      bytes[at++] = unit >> 8;
+    }
+    return 2 * key.length;
+  }
+}
