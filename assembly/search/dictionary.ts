@@ -5,7 +5,7 @@ import { Region } from './region';
 
 const BLOCK_KEYS: u32 = 64;
 
-export const dictionary = new Region(4 << 20);
+export const dictionary = new Region(1 << 20);
 /** Offsets in `dictionary`. */
 export const blockStarts = new Region(1 << 16);
 

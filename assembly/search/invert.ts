@@ -12,7 +12,7 @@ class List {
   positionCount: u32;
   lastPosition: u32;
   prominence: u32;
-  // Sizes while it is measured, and then addresses.
+  // Sizes while it is measured, and then offsets in `lists`.
   positions: u32;
   postings: u32;
   lastPage: u32;
@@ -24,9 +24,9 @@ const PROMINENCE_BITS: u32 = (1 << KEY_SHIFT) - 1 - WORD;
 /** Takes the numbers that are only measured. */
 const NOWHERE: usize = memory.data(i32(MOST_POSTING_BYTES));
 
-const byKey = new Region(8 << 20);
+const byKey = new Region(4 << 20);
 /** The lists of the current page. */
-const touched = new Region(1 << 20);
+const touched = new Region(1 << 19);
 let isWriting = false;
 let page: u32 = 0;
 let nextPosition: u32 = 0;
@@ -43,9 +43,7 @@ export function beginMeasuring(): void {
 }
 
 export function beginWriting(): void {
-  let bytes: usize = 0;
-  for (let key: u32 = 0; key < keyCount(); key++) bytes += listOf(key).postings + listOf(key).positions;
-  let to = u32(lists.extend(bytes));
+  let to: u32 = 0;
   const order = keysInOrder();
   for (let at = order.start; at < order.end; at += 4) {
     const key = load<u32>(at);
@@ -58,6 +56,7 @@ export function beginWriting(): void {
     list.positions = positions;
     list.lastPage = 0;
   }
+  lists.extend(to);
   isWriting = true;
   page = 0;
 }
@@ -71,8 +70,9 @@ function putGap(at: usize, gap: u32): u32 {
   return 1 + isLong;
 }
 
-function addPositions(start: usize, end: usize, writes: bool): void {
+export function addField(start: usize, end: usize): void {
   const first = byKey.start;
+  const output = lists.start;
   let position = nextPosition - 1;
   let nextTouched = touched.end;
   for (let at = tokens.start + start, last = tokens.start + end; at < last; at += 4) {
@@ -82,7 +82,7 @@ function addPositions(start: usize, end: usize, writes: bool): void {
     store<List>(nextTouched, list);
     nextTouched += 4 * usize(list.positionCount++ === 0);
     if (token & PROMINENCE_BITS) list.prominence = max(list.prominence, (token & PROMINENCE_BITS) >> 1);
-    const to = writes ? usize(list.positions) : NOWHERE;
+    const to = isWriting ? output + list.positions : NOWHERE;
     const gap = position - list.lastPosition;
     list.positions += inline.always(putGap(to, gap));
     list.lastPosition = position;
@@ -90,11 +90,6 @@ function addPositions(start: usize, end: usize, writes: bool): void {
   touched.end = nextTouched;
   // A position between two fields keeps a phrase within one.
   nextPosition = position + 2;
-}
-
-export function addField(start: usize, end: usize): void {
-  if (isWriting) inline.always(addPositions(start, end, true));
-  else inline.always(addPositions(start, end, false));
 }
 
 export function addKeys(start: usize, end: usize): void {
@@ -108,7 +103,7 @@ export function addKeys(start: usize, end: usize): void {
 export function endPage(): void {
   for (let at = touched.start, end = touched.end; at < end; at += 4) {
     const list = load<List>(at);
-    const to = isWriting ? usize(list.postings) : NOWHERE;
+    const to = isWriting ? lists.start + list.postings : NOWHERE;
     const pageGap = page - list.lastPage;
     const positionCount = list.positionCount;
     const prominence = list.prominence;

@@ -2,8 +2,8 @@
 import { keyCount, keyLength, keyStart, sharedBytes } from './keys';
 import { Region } from './region';
 
-const order = new Region(1 << 20);
-const spare = new Region(1 << 20);
+const order = new Region(1 << 19);
+const spare = new Region(1 << 19);
 
 function isBefore(first: u32, second: u32): bool {
   const firstStart = inline.always(keyStart(first));
@@ -14,19 +14,26 @@ function isBefore(first: u32, second: u32): bool {
   return shared === most ? firstBytes === most : load<u16>(firstStart + shared) < load<u16>(secondStart + shared);
 }
 
+/** Where `key` belongs in a stretch that is in order. The steps back from its end double, and then halve. */
+function placeOf(key: u32, start: usize, end: usize): usize {
+  let place = end;
+  let step: usize = 4;
+  for (; step <= place - start && isBefore(key, load<u32>(place - step)); step *= 2) place -= step;
+  for (step /= 2; step >= 4; step /= 2)
+    if (step <= place - start && isBefore(key, load<u32>(place - step))) place -= step;
+  return place;
+}
+
 /** Joins two neighbouring stretches that are in order, from the back. */
 function merge(start: usize, middle: usize, end: usize): void {
   const copy = spare.reserve(end - middle);
-  memory.copy(copy, middle, end - middle);
+  for (let at = middle; at < end; at += 4) store<u32>(copy + at - middle, load<u32>(at));
   let left = middle;
-  for (let right = copy + end - middle, to = end - 4; right > copy; to -= 4) {
-    if (left > start && inline.always(isBefore(load<u32>(right - 4), load<u32>(left - 4)))) {
-      left -= 4;
-      store<u32>(to, load<u32>(left));
-    } else {
-      right -= 4;
-      store<u32>(to, load<u32>(right));
-    }
+  for (let rest = end - middle; rest > 0; rest -= 4) {
+    const key = load<u32>(copy + rest - 4);
+    for (const place = placeOf(key, start, left); left > place; left -= 4)
+      store<u32>(left + rest - 4, load<u32>(left - 4));
+    store<u32>(left + rest - 4, key);
   }
 }
 
@@ -45,4 +52,8 @@ export function keysInOrder(): Region {
   sort(order.start + sortedBytes, order.end);
   merge(order.start, order.start + sortedBytes, order.end);
   return order;
+}
+
+export function forgetOrder(): void {
+  order.length = 0;
 }

@@ -1,15 +1,17 @@
 // Numbers the keys, which are UTF-16, in the order of their first sighting.
-import { allocate, Region } from './region';
+import { allocateTable, Region } from './region';
 import { hashOfText } from './text-hash';
 
-const texts = new Region(8 << 20);
+const NUMBER_MASK: u32 = (1 << 24) - 1;
+
+const texts = new Region(4 << 20);
 /** Where each key starts in `texts`, and where the last ends. */
-const bounds = new Region(1 << 20);
+const bounds = new Region(1 << 19);
 bounds.extend(4);
 
-/** Open-addressed. A slot has a key's number plus one. */
+/** Open-addressed. A slot has a key's number plus one, and above it some of its hash. */
 let slotCount: u32 = 1 << 12;
-let slots = allocate(4 * slotCount);
+let slots = allocateTable(4 * slotCount);
 
 export function keyCount(): u32 {
   return u32(bounds.length / 4 - 1);
@@ -38,28 +40,41 @@ export function sharedBytes(first: usize, second: usize, most: usize): usize {
   return most;
 }
 
-/** The slot that has this text, or else the free one for it. */
-function slotOf(start: usize, bytes: usize): usize {
-  let index = u32(hashOfText(start, bytes));
+/** The number of the key with this text. If there is none, it is `next` from now on. */
+function findOrPlace(start: usize, bytes: usize, next: u32): u32 {
+  const hash = hashOfText(start, bytes);
+  const mark = u32(hash >> 32) & ~NUMBER_MASK;
+  let index = u32(hash);
   while (true) {
     const slot = slots + 4 * (index++ & (slotCount - 1));
     const entry = load<u32>(slot);
-    if (entry === 0) return slot;
-    if (keyLength(entry - 1) === bytes && sharedBytes(keyStart(entry - 1), start, bytes) === bytes) return slot;
+    if (entry === 0) {
+      store<u32>(slot, mark | (next + 1));
+      return next;
+    }
+    const key = (entry & NUMBER_MASK) - 1;
+    const mayBeSame = (entry & ~NUMBER_MASK) === mark && keyLength(key) === bytes;
+    if (mayBeSame && sharedBytes(keyStart(key), start, bytes) === bytes) return key;
   }
 }
 
 export function numberOfKey(bytes: usize): u32 {
-  const slot = slotOf(texts.end, bytes);
-  if (load<u32>(slot) !== 0) return load<u32>(slot) - 1;
+  const count = keyCount();
+  if (count === NUMBER_MASK) unreachable();
+  const number = findOrPlace(texts.end, bytes, count);
+  if (number < count) return number;
   texts.length += bytes;
   store<u32>(bounds.extend(4), texts.length);
-  const count = keyCount();
-  store<u32>(slot, count);
-  if (count > slotCount / 2) {
+  if (count >= slotCount / 2) {
     slotCount *= 2;
-    slots = allocate(4 * slotCount);
-    for (let key: u32 = 0; key < count; key++) store<u32>(slotOf(keyStart(key), keyLength(key)), key + 1);
+    slots = allocateTable(4 * slotCount);
+    for (let key: u32 = 0; key <= count; key++) findOrPlace(keyStart(key), keyLength(key), key);
   }
-  return count - 1;
+  return number;
+}
+
+export function forgetKeys(): void {
+  memory.fill(slots, 0, 4 * slotCount);
+  texts.length = 0;
+  bounds.length = 4;
 }

@@ -4,7 +4,7 @@ import { Region } from './region';
 export const MOST_NUMBER_BYTES: usize = 5;
 export const MOST_POSTING_BYTES: usize = 2 * MOST_NUMBER_BYTES + 1;
 
-export const lists = new Region(8 << 20);
+export const lists = new Region(4 << 20);
 
 /** Returns where it ends, as the next does. */
 export function putNumber(start: usize, value: u32): usize {

@@ -1,5 +1,5 @@
 // The tokens of each run and link that has been analysed. 64 bits of hash stand for one, which saves keeping its text.
-import { allocate, Region } from './region';
+import { allocateTable, Region } from './region';
 
 /** A slot has the hash, the first token, and where the others are in `rests`, with their number in the lowest bits. */
 const SLOT_BYTES: usize = 16;
@@ -7,9 +7,11 @@ const COUNT_BITS: u32 = 4;
 /** Two vectors hold all but the first. */
 export const MOST_TOKENS: usize = 9;
 
-const rests = new Region(1 << 20);
+const KEEPS_LOADS: usize = memory.data(4);
+
+const rests = new Region(1 << 19);
 let slotCount: u32 = 1 << 12;
-let slots = allocate(SLOT_BYTES * slotCount);
+let slots = allocateTable(SLOT_BYTES * slotCount);
 let count: u32 = 0;
 
 export function rememberedCount(): u32 {
@@ -28,6 +30,13 @@ export function slotOf(hash: u64): usize {
     const slot = slots + SLOT_BYTES * (index++ & (slotCount - 1));
     if (load<u64>(slot) === hash || !inline.always(isTaken(slot))) return slot;
   }
+}
+
+/** Brings the slots of some hashes into the cache. With no branch between them, the loads wait together. */
+export function prefetch(hashes: usize, end: usize): void {
+  let sum: u32 = 0;
+  for (let at = hashes; at < end; at += 8) sum += load<u32>(slots + SLOT_BYTES * (load<u32>(at) & (slotCount - 1)));
+  store<u32>(KEEPS_LOADS, sum);
 }
 
 /** Writes a slot's tokens at `to`, which has room for MOST_TOKENS. Returns where they end. */
@@ -51,11 +60,17 @@ export function remember(hash: u64, start: usize, end: usize): void {
   if (++count > slotCount / 2) grow();
 }
 
+export function forgetTokens(): void {
+  memory.fill(slots, 0, SLOT_BYTES * slotCount);
+  rests.length = 0;
+  count = 0;
+}
+
 function grow(): void {
   const start = slots;
   const end = slots + SLOT_BYTES * slotCount;
   slotCount *= 2;
-  slots = allocate(SLOT_BYTES * slotCount);
+  slots = allocateTable(SLOT_BYTES * slotCount);
   for (let slot = start; slot < end; slot += SLOT_BYTES)
     if (isTaken(slot)) v128.store(slotOf(load<u64>(slot)), v128.load(slot));
 }

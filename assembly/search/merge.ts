@@ -5,7 +5,7 @@ import { lists, MOST_POSTING_BYTES, putPosting } from './lists';
 import { Region } from './region';
 
 // The list that is being written. Its postings go straight to `lists`.
-const positions = new Region(1 << 20);
+const positions = new Region(1 << 19);
 let postingBytes: u32 = 0;
 let pageCount: u32 = 0;
 let lastPage: u32 = 0;

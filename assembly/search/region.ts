@@ -6,6 +6,13 @@ export function allocate(bytes: usize): usize {
   return heap.alloc(bytes + SLACK_BYTES);
 }
 
+/** For memory that is read before it is written, which would otherwise cost the system two faults a page. */
+export function allocateTable(bytes: usize): usize {
+  const start = allocate(bytes);
+  memory.fill(start, 0, bytes);
+  return start;
+}
+
 /** Bytes that move to a larger block when they need room. Keep offsets into them, not addresses. */
 export class Region {
   start: usize;

@@ -8,9 +8,9 @@ const UNKNOWN: u8 = 0;
 /** The lowest bit of a class says whether it is part of a word. */
 const KNOWN: u8 = 2;
 
-export const text = new Region(8 << 20);
+export const text = new Region(2 << 20);
 /** Where each run starts and ends, in units. */
-export const runs = new Region(8 << 20);
+export const runs = new Region(2 << 20);
 
 const classes = allocate(1 << 16);
 /** For the low four bits of an ASCII character, a bit for each value of the high ones that makes it part of a word. */

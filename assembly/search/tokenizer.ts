@@ -1,6 +1,6 @@
 // Turns the runs of a text into tokens. It stops at each run that it does not know, which its caller then analyses.
 import { HASH } from '../ascii';
-import { isTaken, MOST_TOKENS, recall, remember, slotOf } from './memo';
+import { isTaken, MOST_TOKENS, prefetch, recall, remember, slotOf } from './memo';
 import { Region } from './region';
 import { findRuns, runs, text } from './runs';
 import { hashOfNumber, hashOfText } from './text-hash';
@@ -14,21 +14,26 @@ const MAY_HAVE_SYMBOLS: u32 = 2;
 const PLUS: u32 = 0x2b;
 const TWO_UNDERSCORES: u32 = 0x5f005f;
 const RUN_BYTES: usize = 8;
-const RUNS_AT_ONCE: usize = 1024;
+const RUNS_AT_ONCE: usize = 256;
 /** Where it starts and ends in the text, and where its tokens start. */
 const WORD_BYTES: usize = 12;
 
+/** Those of the runs from `hashedStart` to `hashedEnd`. A hash is as large as a run. */
+const HASHES: usize = memory.data(i32(RUN_BYTES * RUNS_AT_ONCE), 8);
+
 /** Of all texts since it was cleared. */
-export const tokens = new Region(16 << 20);
+export const tokens = new Region(8 << 20);
 /** Of the latest text. */
-const words = new Region(8 << 20);
-/** An offset in `runs`. */
+const words = new Region(2 << 20);
+/** Offsets in `runs`. */
 let nextRun: usize = 0;
+let hashedStart: usize = 0;
+let hashedEnd: usize = 0;
 let wordsBeforeRun: u32 = 0;
 
 export function beginText(units: usize): void {
   findRuns(units);
-  nextRun = words.length = 0;
+  nextRun = hashedEnd = words.length = 0;
 }
 
 export function wordCount(): u32 {
@@ -65,16 +70,26 @@ function mayHaveSymbols(end: u32): bool {
   return bool(u32((next & 0xffff) === PLUS) | u32((next & 0xffff) === HASH) | u32(next === TWO_UNDERSCORES));
 }
 
+function hashNextRuns(): void {
+  hashedStart = nextRun;
+  hashedEnd = min(runs.length, nextRun + RUN_BYTES * RUNS_AT_ONCE);
+  const first = runs.start + hashedStart;
+  const bytes = hashedEnd - hashedStart;
+  for (let at: usize = 0; at < bytes; at += RUN_BYTES)
+    store<u64>(HASHES + at, inline.always(hashOfRun(load<u32>(first + at), load<u32>(first + at, 4))));
+  prefetch(HASHES, HASHES + bytes);
+}
+
 /** Returns why it stopped, or 0 if it did not. */
-function readRuns(count: usize): u32 {
-  let word = words.reserve(WORD_BYTES * count);
-  let token = tokens.reserve(4 * MOST_TOKENS * count);
+function readHashedRuns(): u32 {
+  const toHash = HASHES - runs.start - hashedStart;
+  let word = words.reserve(WORD_BYTES * RUNS_AT_ONCE);
+  let token = tokens.reserve(4 * MOST_TOKENS * RUNS_AT_ONCE);
   let run = runs.start + nextRun;
   let reason: u32 = 0;
-  for (const last = run + RUN_BYTES * count; run < last; ) {
-    const start = load<u32>(run);
+  for (const last = runs.start + hashedEnd; run < last; ) {
     const end = load<u32>(run, 4);
-    const slot = inline.always(slotOf(inline.always(hashOfRun(start, end))));
+    const slot = inline.always(slotOf(load<u64>(run + toHash)));
     if (!inline.always(isTaken(slot))) {
       reason = NEW_RUN | (inline.always(mayHaveSymbols(end)) ? MAY_HAVE_SYMBOLS : 0);
       run += RUN_BYTES;
@@ -98,8 +113,10 @@ function readRuns(count: usize): u32 {
 
 export function readKnown(): u32 {
   let reason: u32 = 0;
-  while (reason === 0 && nextRun < runs.length)
-    reason = readRuns(min(RUNS_AT_ONCE, (runs.length - nextRun) / RUN_BYTES));
+  while (reason === 0 && nextRun < runs.length) {
+    if (nextRun === hashedEnd) hashNextRuns();
+    reason = readHashedRuns();
+  }
   wordsBeforeRun = wordCount();
   return reason;
 }

@@ -64,7 +64,7 @@ export class MentionFinder {
 
   /** In order. `positionAt` holds until the next call. */
   find(text: string): { mentions: Mention[]; positionAt(offset: number): number } {
-    if (!shared || shared.isFull) shared = new Tokenizer();
+    if (!shared || shared.isStretched) shared = new Tokenizer();
     const tokenizer = shared;
     tokenizer.clear();
     tokenizer.read(text);

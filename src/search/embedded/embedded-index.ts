@@ -8,7 +8,7 @@ import { FILE, fileKey } from './facets.js';
 import { ShardBuilder } from './shard/build.js';
 import { ShardCache, ShardLostError } from './shard/shard.js';
 import { LAST, Snapshot } from './snapshot.js';
-import type { ShardStore } from './store/shard-store.js';
+import type { Chunk, ShardStore } from './store/shard-store.js';
 
 /** One look-up takes as long as going through this many keys. */
 const KEYS_FOR_A_LOOK_UP = 20;
@@ -84,7 +84,9 @@ export class EmbeddedIndex implements SearchIndex {
     const outdated = [...deletes, ...builder.pages.map(({ urlId }) => urlId)];
     await this.read(async ({ shards }) => {
       const known = shards.map(({ row }) => row.id).sort((a, b) => a - b);
-      const change = await planChange(from === 0 ? [] : shards, outdated, added, this.cache);
+      const storeAhead = (chunks: Chunk[]): Promise<void> =>
+        this.store.apply({ stamp, from, to: from, known, removed: [], rows: [], chunks });
+      const change = await planChange(from === 0 ? [] : shards, outdated, added, this.cache, storeAhead);
       await this.store.apply({ stamp, from, to, known, ...change, ...(from === 0 && { removed: known }) });
     });
   }

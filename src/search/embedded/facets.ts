@@ -20,14 +20,26 @@ const MAX_PATH_SEGMENTS = 8;
 
 const facet = (kind: string, value: string): string => `!${kind}${value.toLowerCase()}`;
 
+const LOW_DIGITS = 5;
+const LOW_RANGE = 36 ** LOW_DIGITS;
+
+/** As `toString(36)`, which is several times slower for a number of over 31 bits. */
+function base36(number: number): string {
+  let high = Math.floor(number / LOW_RANGE);
+  // The quotient may have been rounded up.
+  if (high * LOW_RANGE > number) high--;
+  const low = ((number - high * LOW_RANGE) | 0).toString(36);
+  return high === 0 ? low : (high | 0).toString(36) + low.padStart(LOW_DIGITS, '0');
+}
+
 /** Every page has this key. */
 export const EVERY_PAGE = '!';
 /** Every file has this key, and this with its fingerprint after it. */
 export const FILE = '!f';
-export const fileKey = (fingerprint: number): string => FILE + fingerprint.toString(36);
+export const fileKey = (fingerprint: number): string => FILE + base36(fingerprint);
 
 /** The key of the pages that link to a URL. */
-export const linkKey = (fingerprint: number): string => `!l${fingerprint.toString(36)}`;
+export const linkKey = (fingerprint: number): string => `!l${base36(fingerprint)}`;
 
 export const isFile = (mediaType: string): boolean =>
   mediaType !== 'text/html' && mediaType !== 'application/xhtml+xml';
@@ -42,17 +54,19 @@ function segmentsOf(url: string): string[] {
 }
 
 export function facetsOf({ url, mediaType, subcollections, fingerprints }: SearchPage): string[] {
-  const labels = hostNameOf(url).split('.');
-  const segments = segmentsOf(url);
-  return [
-    EVERY_PAGE,
-    facet('t', mediaType),
-    facet('t', SHORT_TYPES.get(mediaType) ?? mediaType.slice(mediaType.indexOf('/') + 1)),
-    ...labels.map((_, i) => facet('s', labels.slice(i).join('.'))),
-    ...segments.map((_, i) => facet('p', segments.slice(0, i + 1).join('/'))),
-    ...subcollections.map((name) => facet('c', name)),
-    ...(isFile(mediaType) ? [FILE, ...fingerprints.map(fileKey)] : []),
-  ];
+  const shortType = SHORT_TYPES.get(mediaType) ?? mediaType.slice(mediaType.indexOf('/') + 1);
+  const facets = [EVERY_PAGE, facet('t', mediaType), facet('t', shortType)];
+  const host = hostNameOf(url);
+  facets.push(facet('s', host));
+  for (let dot = host.indexOf('.'); dot >= 0; dot = host.indexOf('.', dot + 1))
+    facets.push(facet('s', host.slice(dot + 1)));
+  let path = '';
+  for (const segment of segmentsOf(url)) {
+    path = path === '' ? segment : `${path}/${segment}`;
+    facets.push(facet('p', path));
+  }
+  for (const name of subcollections) facets.push(facet('c', name));
+  return isFile(mediaType) ? facets.concat(FILE, fingerprints.map(fileKey)) : facets;
 }
 
 /** What the value of a `site:` filter names. Undefined when it is no host. A bare path has the host ''. */

@@ -28,6 +28,7 @@ export class Snapshot {
 
   static async open(rows: readonly ShardRow[], cache: ShardCache, former?: Snapshot): Promise<Snapshot> {
     const known = new Map(former?.shards.map((shard) => [shard.row.id, shard]));
+    cache.keepOnly(new Set(rows.map(({ id }) => id)));
     const shards = rows.map((row) => {
       const shard = known.get(row.id);
       return shard && !row.deleted ? shard : Shard.open(row, cache, shard);

@@ -31,7 +31,8 @@ interface Calls extends Record<Region, { value: number }> {
   addPart(key: number): void;
   /** If the run has turned out to be one word, `readKnown` knows it from now on. */
   rememberRun(): void;
-  rememberedCount(): number;
+  /** If there are many keys, they go too. */
+  clearTokens(): void;
   addKnownLink(fingerprint: number): boolean;
   addNewLink(fingerprint: number, key: number): void;
   wordCount(): number;

@@ -5,9 +5,8 @@ import { partsOf, symbolsAt, wordsOf } from './words.js';
 
 /** Why the kernel stops at a run. */
 const [NEW_RUN, MAY_HAVE_SYMBOLS] = [1, 2];
-const MAX_REMEMBERED = 130_000;
-/** A kernel's memory never shrinks, so one that a huge text has stretched is not kept. */
-const MAX_MEMORY_BYTES = 200 << 20;
+/** Usual texts leave a kernel with under half of this, much of which is never touched. */
+const MAX_MEMORY_BYTES = 160 << 20;
 
 export const keyOfToken = (token: number): number => token >>> 8;
 /** Any other token shares the position of the word before it. */
@@ -17,10 +16,9 @@ export class Tokenizer {
   readonly kernel = new Kernel();
   private readonly calls = this.kernel.calls;
 
-  /** It remembers so much that a new one should take its place. */
-  get isFull(): boolean {
-    const remembered = Math.max(this.keyCount, this.calls.rememberedCount());
-    return remembered > MAX_REMEMBERED || this.kernel.bytes.length > MAX_MEMORY_BYTES;
+  /** Memory never shrinks, so a tokenizer that a huge text has stretched is not worth keeping. */
+  get isStretched(): boolean {
+    return this.kernel.bytes.length > MAX_MEMORY_BYTES;
   }
 
   get keyCount(): number {
@@ -50,7 +48,7 @@ export class Tokenizer {
     return this.calls.positionAt(offset);
   }
 
-  /** It stays the same as long as the tokenizer does. */
+  /** It holds until `clear`. */
   numberOf(key: string): number {
     return this.calls.numberOfKey(this.kernel.putKey(key));
   }
@@ -66,7 +64,7 @@ export class Tokenizer {
   }
 
   clear(): void {
-    this.calls.clear(this.kernel.tokens);
+    this.calls.clearTokens();
   }
 
   read(text: string): void {

@@ -112,10 +112,22 @@ test('merging shards gives the bytes that building one from their live pages doe
       const deleted = Uint8Array.from(pages, (page) => Number(!isLive(page)));
       return { ...shard, bytes: bytes.length, deleted, read: async (start, target) => bytes.copy(target, 0, start) };
     });
-    const merged = await mergeShards(inputs);
+    const pieces: Buffer[] = [];
+    const merged = await mergeShards(inputs, async (piece) => void pieces.push(Buffer.from(piece)));
     const built = shardOf(all.flat().filter(isLive), idle);
     expect([merged.headerAt, merged.pageCount]).toEqual([built.headerAt, built.pageCount]);
-    expect(merged.bytes.equals(built.bytes)).toBe(true);
+    expect(Buffer.concat(pieces).equals(built.bytes)).toBe(true);
   });
   await fc.assert(agrees, propertyRuns(40));
+});
+
+test('the key of a link has its fingerprint in base 36', () => {
+  const nearWhole = fc
+    .tuple(fc.integer({ min: 1, max: 148_000_000 }), fc.nat(2))
+    .map(([n, by]) => n * 36 ** 5 + by - 1);
+  const fingerprint = fc.oneof(fc.maxSafeNat(), fc.nat(), nearWhole);
+  fc.assert(
+    fc.property(fingerprint, (number) => linkKey(number) === `!l${number.toString(36)}`),
+    propertyRuns(2000),
+  );
 });

@@ -34,15 +34,20 @@ test('pages are split into the same words as queries', () => {
   fc.assert(agrees, propertyRuns(1000));
 });
 
-test('words keep their keys while the tables grow, and a tokenizer that has seen very many is full', () => {
+test('words keep their keys while the tables grow, and after very many have been forgotten', () => {
   const tokenizer = new Tokenizer();
-  const text = Array.from({ length: 140_000 }, (_, i) => `name${i}`).join(' ');
-  const first = JSON.stringify(wordsRead(tokenizer, text));
-  expect([JSON.stringify(plainWords(text)) === first, JSON.stringify(wordsRead(tokenizer, text)) === first]).toEqual([
-    true,
-    true,
-  ]);
-  expect([new Tokenizer().isFull, tokenizer.isFull]).toEqual([false, true]);
+  const names = Array.from({ length: 110_000 }, (_, i) => `name${i}`);
+  for (const text of [names.concat(names.slice(0, 5000)).join(' '), 'name77 name3 other']) {
+    expect(JSON.stringify(wordsRead(tokenizer, text)) === JSON.stringify(plainWords(text))).toBe(true);
+  }
+  expect(tokenizer.keyCount).toBe(5);
+});
+
+test('a huge text leaves a tokenizer stretched', () => {
+  const tokenizer = new Tokenizer();
+  expect(tokenizer.isStretched).toBe(false);
+  tokenizer.read('a '.repeat(8_000_000));
+  expect([tokenizer.wordCount, tokenizer.isStretched]).toEqual([8_000_000, true]);
 });
 
 test.each([

@@ -38,7 +38,7 @@ export class ShardBuilder {
   finish(): ShardBytes | undefined {
     const shard = this.pages.length > 0 ? this.build() : undefined;
     this.tokenizer.clear();
-    if (!this.tokenizer.isFull) this.idle.push(this.tokenizer);
+    if (!this.tokenizer.isStretched) this.idle.push(this.tokenizer);
     return shard;
   }
 
@@ -61,7 +61,8 @@ export class ShardBuilder {
         calls.endPage();
       }
     }
-    return writer.finish();
+    const { parts, ...shape } = writer.finish();
+    return { ...shape, bytes: Buffer.concat(parts) };
   }
 
   private read({ text, names }: Field): ReadField {

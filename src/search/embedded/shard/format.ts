@@ -50,10 +50,13 @@ export interface Block {
   numbers: Int32Array;
 }
 
-export interface ShardBytes {
-  bytes: Buffer;
+export interface ShardShape {
   headerAt: number;
   pageCount: number;
+}
+
+export interface ShardBytes extends ShardShape {
+  bytes: Buffer;
 }
 
 export function encodeRecord({ fingerprints, names }: PageRecord, out: ByteWriter): void {
@@ -147,8 +150,8 @@ export class ShardWriter {
     this.pageCount++;
   }
 
-  /** Leaves the kernel ready for another shard. */
-  finish(): ShardBytes {
+  /** The parts are all that has not been taken from the kernel yet. They hold until it writes another shard. */
+  finish(): ShardShape & { parts: Buffer[] } {
     const { kernel, records, pages, pageCount } = this;
     const { calls } = kernel;
     const listBytes = calls.endDictionary();
@@ -160,6 +163,6 @@ export class ShardWriter {
     for (const start of [...starts, dictionary.length]) header.number(listBytes + start);
     const parts = [kernel.bytesOf(kernel.lists), dictionary, records.bytes(), header.bytes(), pages.bytes()];
     for (const region of [calls.lists, calls.dictionary, calls.blockStarts]) calls.clear(region.value);
-    return { bytes: Buffer.concat(parts), headerAt: listBytes + dictionary.length + records.length, pageCount };
+    return { parts, headerAt: listBytes + dictionary.length + records.length, pageCount };
   }
 }

@@ -1,9 +1,9 @@
 // Several shards as one, without their deleted pages.
 import { Kernel } from '../../language/kernel.js';
 import { ByteReader } from './bytes.js';
-import { type Block, decodeBlock, decodeHeader, type Header, type ShardBytes, ShardWriter } from './format.js';
+import { type Block, decodeBlock, decodeHeader, type Header, type ShardShape, ShardWriter } from './format.js';
 
-export interface MergeInput extends Omit<ShardBytes, 'bytes'> {
+export interface MergeInput extends ShardShape {
   bytes: number;
   deleted: Uint8Array | null;
   /** Fills `target` with the bytes from `start` on. */
@@ -11,8 +11,8 @@ export interface MergeInput extends Omit<ShardBytes, 'bytes'> {
 }
 
 const DELETED = -1;
-/** Lists are read this many bytes at a time, so that only the new shard is in memory whole. */
-const WINDOW_BYTES = 512 << 10;
+/** Lists are read and written this many bytes at a time, so that no shard is in memory whole. */
+const WINDOW_BYTES = 256 << 10;
 
 async function bytesOf(shard: MergeInput, start: number, end: number): Promise<Buffer> {
   const bytes = Buffer.allocUnsafe(end - start);
@@ -106,7 +106,11 @@ class Cursor {
   }
 }
 
-export async function mergeShards(shards: readonly MergeInput[]): Promise<ShardBytes> {
+/** `write` gets the new shard piece by piece, and must not keep a piece. */
+export async function mergeShards(
+  shards: readonly MergeInput[],
+  write: (piece: Buffer) => Promise<void>,
+): Promise<ShardShape> {
   const kernel = new Kernel();
   const writer = new ShardWriter(kernel);
   const cursors: Cursor[] = [];
@@ -114,14 +118,20 @@ export async function mergeShards(shards: readonly MergeInput[]): Promise<ShardB
   for (;;) {
     let least: string | undefined;
     for (const { key } of cursors) if (key !== undefined && (least === undefined || key < least)) least = key;
-    if (least === undefined) return writer.finish();
+    if (least === undefined) break;
     for (const cursor of cursors) {
       if (cursor.key !== least) continue;
       if (!cursor.hasList) await cursor.moveWindow();
       cursor.copyList();
     }
     kernel.calls.endList(kernel.putKey(least));
+    if (kernel.calls.lengthOf(kernel.lists) < WINDOW_BYTES) continue;
+    await write(kernel.bytesOf(kernel.lists));
+    kernel.calls.clear(kernel.lists);
   }
+  const { parts, ...shape } = writer.finish();
+  for (const part of parts) await write(part);
+  return shape;
 }
 
 interface Size {
@@ -136,7 +146,7 @@ const TIERS = [
   { limit: 3e6, count: 18 },
   { limit: 24e6, count: 18 },
 ];
-/** The merged shard is made in memory. */
+/** A merge holds the dictionaries in memory, and holds up the next batch. */
 const MAX_MERGED_BYTES = 48e6;
 const MAX_MERGED_PAGES = 40_000;
 const LEAST_LIVE_SHARE = 2 / 3;

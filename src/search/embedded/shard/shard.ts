@@ -54,6 +54,11 @@ export class ShardCache {
     return this.blockCount - count;
   }
 
+  /** Lets go of the chunks of shards that are gone. */
+  keepOnly(ids: ReadonlySet<number>): void {
+    for (const key of [...this.chunks.keys()]) if (!ids.has(Number.parseInt(key, 10))) this.chunks.delete(key);
+  }
+
   async read(id: number, start: number, end: number): Promise<Buffer> {
     if (end <= start) return Buffer.alloc(0);
     const [first, last] = [Math.floor(start / CHUNK_BYTES), Math.floor((end - 1) / CHUNK_BYTES)];

@@ -42,9 +42,18 @@ export class PostgresShardStore implements ShardStore {
   apply({ stamp, from, to, known, removed, rows, chunks }: ShardChange): Promise<void> {
     return this.database.transaction('search', async (statements) => {
       if ((await positionOf(statements, stamp)) !== from || (await idsIn(statements)).join() !== known.join()) return;
-      await statements.run('DELETE FROM search_shard WHERE id IN ?', [removed]);
-      await statements.run('DELETE FROM search_chunk WHERE shard_id IN ?', [removed]);
       await statements.insert('search_shard', rows, 'id');
+      if (removed.length > 0) {
+        await statements.run('DELETE FROM search_shard WHERE id IN ?', [removed]);
+        await statements.run('DELETE FROM search_chunk WHERE shard_id NOT IN (SELECT id FROM search_shard)');
+      }
+      // Chunks that come ahead of their row come again if the connection was lost during the commit.
+      const [first] = chunks;
+      if (first && rows.length === 0)
+        await statements.run('DELETE FROM search_chunk WHERE shard_id = ? AND number >= ?', [
+          first.shardId,
+          first.number,
+        ]);
       for (let start = 0; start < chunks.length; start += CHUNKS_AT_ONCE)
         await statements.insert('search_chunk', chunks.slice(start, start + CHUNKS_AT_ONCE));
       await statements.run('DELETE FROM search_progress');

@@ -31,6 +31,10 @@ export interface ShardChange {
   removed: number[];
   /** New shards, and those with new deletions. */
   rows: ShardRow[];
+  /**
+   * They may come ahead of their shard's row, in changes that do nothing else. If the row never comes, they go when a
+   * shard is next removed, after which no change that was worked out earlier can be applied.
+   */
   chunks: Chunk[];
 }
 

@@ -11,18 +11,21 @@ const LAYOUT = {
 };
 const SHARDS = 'SELECT id, bytes, header_at AS headerAt, page_count AS pageCount, deleted FROM shard ORDER BY id';
 const CHUNKS = 'SELECT checksum, data FROM chunk WHERE shard_id = ? AND number BETWEEN ? AND ? ORDER BY number';
+/** The inner query reads only the index. */
+const SWEEP = 'DELETE FROM chunk WHERE rowid IN (SELECT rowid FROM chunk WHERE shard_id NOT IN (SELECT id FROM shard))';
+/** A writer reads each chunk once at most. */
+const WRITER_CACHE_KIB = 1024;
 
 const idsIn = (connection: Connection): number[] =>
   connection.prepare<[], number>('SELECT id FROM shard ORDER BY id').pluck().all();
 
 function write(connection: Connection, { removed, rows, chunks }: ShardChange): void {
-  // Removals go first, so that their room is used again.
-  for (const id of removed) {
-    connection.prepare('DELETE FROM shard WHERE id = ?').run(id);
-    connection.prepare('DELETE FROM chunk WHERE shard_id = ?').run(id);
-  }
+  connection.pragma(`cache_size = -${WRITER_CACHE_KIB}`);
+  for (const id of removed) connection.prepare('DELETE FROM shard WHERE id = ?').run(id);
   const putRow = connection.prepare('REPLACE INTO shard VALUES (:id, :bytes, :headerAt, :pageCount, :deleted)');
   for (const row of rows) putRow.run(row);
+  // This goes first, so that the room is used again.
+  if (removed.length > 0) connection.prepare(SWEEP).run();
   const putChunk = connection.prepare('INSERT INTO chunk VALUES (:shardId, :number, :checksum, :data)');
   for (const chunk of chunks) putChunk.run(chunk);
 }
