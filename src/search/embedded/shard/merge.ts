@@ -147,7 +147,7 @@ const TIERS = [
   { limit: 24e6, count: 18 },
 ];
 /** A merge holds the dictionaries in memory, and holds up the next batch. */
-const MAX_MERGED_BYTES = 48e6;
+const MAX_MERGED_BYTES = 128e6;
 const MAX_MERGED_PAGES = 40_000;
 const LEAST_LIVE_SHARE = 2 / 3;
 
