@@ -20,9 +20,9 @@ export const EMBEDDED = 'embedded';
 
 /** Each batch becomes one shard of the index, so larger ones mean less merging. */
 const BATCH_PAGES = 2000;
-const BATCH_BYTES = 6_000_000;
+const BATCH_BYTES = 10_000_000;
 /** A link is a key of its own, and takes as much memory as this much text. */
-const LINK_BYTES = 40;
+const LINK_BYTES = 64;
 const NO_LINKS = new Float64Array(0);
 
 /** Feeds the built-in search. Any number of these may catch the same index up at once. */

@@ -87,14 +87,8 @@ export class Kernel {
 
   /** Returns its size. */
   putKey(key: string): number {
-    let at = this.calls.keyRoom(2 * key.length);
-    const { bytes } = this;
-    // Keys are too short to be worth a call of `write`.
-    for (let i = 0; i < key.length; i++) {
-      const unit = key.charCodeAt(i);
-      bytes[at++] = unit;
-      bytes[at++] = unit >> 8;
-    }
-    return 2 * key.length;
+    const { length } = key;
+    const room = this.calls.keyRoom(2 * length);
+    return this.bytes.write(key, room, 2 * length, 'utf16le');
   }
 }

@@ -36,5 +36,5 @@ test('leaves nothing at the end of a crawl', async () => {
 });
 
 test('goes on at once after a full batch', async () => {
-  expect(await batchesOf({ large: { text: 'word '.repeat(1_300_000) }, ...small }, false)).toEqual([1, 3]);
+  expect(await batchesOf({ large: { text: 'word '.repeat(2_100_000) }, ...small }, false)).toEqual([1, 3]);
 });
