@@ -3,6 +3,7 @@ import { sharedBytes } from './keys';
 import { appendNumber } from './lists';
 import { Region } from './region';
 
+/** As in format.ts. */
 const BLOCK_KEYS: u32 = 64;
 
 export const dictionary = new Region(1 << 20);

@@ -6,7 +6,7 @@ export const MOST_POSTING_BYTES: usize = 2 * MOST_NUMBER_BYTES + 1;
 
 export const lists = new Region(4 << 20);
 
-/** Returns where it ends, as the next does. */
+/** Returns where it ends. */
 export function putNumber(start: usize, value: u32): usize {
   let at = start;
   let rest = value;
@@ -15,6 +15,7 @@ export function putNumber(start: usize, value: u32): usize {
   return at + 1;
 }
 
+/** Returns where it ends. */
 export function putPosting(start: usize, pageGap: u32, positionCount: u32, prominence: u32): usize {
   const head = inline.always(putNumber(start, pageGap));
   const end = inline.always(putNumber(head, 2 * positionCount + u32(prominence > 0)));

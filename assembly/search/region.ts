@@ -1,9 +1,10 @@
 /** So much may be read or written past the end of what was asked for. */
 const SLACK_BYTES: usize = 160;
+const CACHE_LINE_BYTES: usize = 64;
 
 /** It is all zeros, and is never given back. Until it is written to, it takes up addresses but no memory. */
 export function allocate(bytes: usize): usize {
-  return heap.alloc(bytes + SLACK_BYTES);
+  return (heap.alloc(bytes + SLACK_BYTES + CACHE_LINE_BYTES) + CACHE_LINE_BYTES - 1) & ~(CACHE_LINE_BYTES - 1);
 }
 
 /** For memory that is read before it is written, which would otherwise cost the system two faults a page. */

@@ -34,6 +34,10 @@ let wordsBeforeRun: u32 = 0;
 export function beginText(units: usize): void {
   findRuns(units);
   nextRun = hashedEnd = words.length = 0;
+  // Growing step by step would leave as much behind as a huge text needs.
+  const count = runs.length / RUN_BYTES + RUNS_AT_ONCE;
+  words.reserve(WORD_BYTES * count);
+  tokens.reserve(4 * (count + MOST_TOKENS * RUNS_AT_ONCE));
 }
 
 export function wordCount(): u32 {

@@ -27,7 +27,7 @@ interface Calls extends Record<Region, { value: number }> {
   runStart(): number;
   runEnd(): number;
   addWord(key: number, start: number, end: number): void;
-  /** It shares the position of the latest word. */
+  /** A token with no position of its own. */
   addPart(key: number): void;
   /** If the run has turned out to be one word, `readKnown` knows it from now on. */
   rememberRun(): void;
