@@ -2,7 +2,8 @@
 
 import { anchorPaths } from './config/config-file.js';
 import { flatten, type Given, namesSeeds, withoutSiteSettings } from './config/layers.js';
-import { mergeSettings, resolveSettings } from './config/resolve.js';
+import { mergeSettings } from './config/merge.js';
+import { resolveSettings } from './config/resolve.js';
 import type { Settings, SettingsInput } from './config/schema.js';
 import type { CrawlRun, RunListeners, RunOptions, StartOptions } from './crawl/run.js';
 import { type Damage, describeDamage } from './model/damage.js';

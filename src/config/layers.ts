@@ -1,9 +1,11 @@
 // What a command's files and flags do to a crawl's stored settings: they change only what they name.
-import { mergeSettings, resolveSettings } from './resolve.js';
-import { type SettingsInput, SITE_KEYS } from './schema.js';
+import { mergeSettings } from './merge.js';
+import { resolveSettings } from './resolve.js';
+import type { SettingsInput } from './schema.js';
 import { withoutSecrets } from './secrets.js';
 import { followFile, type GroupChange, setValues } from './seeds/groups.js';
 import { pathsOf, type SettingPath, startsWith, valueAt, withoutPaths } from './setting-paths.js';
+import { SITE_KEYS } from './site-keys.js';
 import {
   isSiteKey,
   isStricter,

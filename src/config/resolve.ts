@@ -1,14 +1,13 @@
 import type { z } from 'zod';
 import { UsageError } from '../model/errors.js';
-import { type Settings, type SettingsInput, settingsSchema } from './schema.js';
+import { mergeSettings } from './merge.js';
+import { type Settings, settingsSchema } from './schema.js';
 import { isRecord } from './setting-paths.js';
 import { closestName } from './suggest.js';
 
 type Path = readonly PropertyKey[];
 /** Says where a setting was written, such as `dragline.yaml:7`. */
 export type Locate = (path: Path) => string | undefined;
-
-const FAST = { delay: 0, hostConcurrency: 16 };
 
 /** These say where a crawl is kept, or hold for one run, so they are never stored with it. */
 const NOT_SETTINGS = new Set(['dir', 'store', 'segments', 'queue', 'refresh', 'watch', 'rounds', 'top', 'serve']);
@@ -89,32 +88,4 @@ export function resolveSettings(input: unknown, locate?: Locate): Settings {
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   throw new UsageError(issue ? explain(issue, locate) : result.error.message);
-}
-
-function merge(under: unknown, over: unknown): unknown {
-  if (!isRecord(over)) return over === undefined ? under : over;
-  const merged = isRecord(under) ? { ...under } : {};
-  for (const [key, value] of Object.entries(over)) if (value !== undefined) merged[key] = merge(merged[key], value);
-  return merged;
-}
-
-/** One server's password must not go to another. */
-function withoutMovedCredentials(under: SettingsInput, over: SettingsInput): SettingsInput {
-  const kept = { ...under };
-  for (const name of ['solr', 'opensearch'] as const) {
-    const [old, url] = [under[name], over[name]?.url];
-    if (!old?.url || url === undefined || URL.parse(url)?.origin === URL.parse(old.url)?.origin) continue;
-    const { username: _, password: __, authorization: ___, ...rest } = old;
-    kept[name] = rest;
-  }
-  return kept;
-}
-
-/** Later layers win. Sections merge key by key; lists replace each other. */
-export function mergeSettings(...layers: readonly (SettingsInput | undefined)[]): SettingsInput {
-  const expanded = layers.map((layer) => (layer?.fast === true ? merge(FAST, { ...layer, fast: undefined }) : layer));
-  return expanded.reduce(
-    (under: SettingsInput, over) => merge(withoutMovedCredentials(under, over ?? {}), over) as SettingsInput,
-    {},
-  );
 }

@@ -12,6 +12,7 @@ import {
   scoring,
   scripts,
 } from './sections.js';
+import { POLITE, SITE_KEYS } from './site-keys.js';
 
 const count = z.number().int().min(1);
 const seconds = z.number().min(0).max(2_000_000);
@@ -21,9 +22,6 @@ const MEDIA_EXTENSIONS =
   `wav avi mp3 mp4 m4a m4v mov mpg mpeg mkv webm ogg oga ogv opus flac aac wma wmv flv swf aif aiff
   mid midi 3gp png jpg jpeg gif webp avif bmp ico svg svgz tif tiff heic psd eps css woff woff2 ttf otf eot
   zip gz tgz bz2 xz zst 7z rar tar jar war iso dmg exe msi deb rpm apk whl`.split(/\s+/);
-
-/** The default pace. */
-export const POLITE = { delay: 0.5, hostConcurrency: 1 };
 
 const reach = {
   seedFile: z.string().optional().describe('A text or CSV file of seeds, or a folder of such files.'),
@@ -143,13 +141,6 @@ const output = {
     .prefault({}),
 };
 
-/** These belong to the seeds that they are given with. */
-export const SITE_KEYS = [
-  ...(['scope', 'include', 'delay', 'hostConcurrency', 'addressConcurrency', 'maxCrawlDelay'] as const),
-  ...(['robots', 'nofollow', 'metaRobots', 'robotsHeader', 'allowPrivate', 'insecure'] as const),
-  ...(['ignoreRobotsTags', 'followOnly', 'indexOnly'] as const),
-] as const;
-
 const siteShape = { ...reach, ...manners, ...network };
 const seedSettings = z.strictObject(
   Object.fromEntries([...SITE_KEYS, 'fast' as const].map((key) => [key, siteShape[key].unwrap().optional()])) as {
@@ -186,6 +177,5 @@ export const settingsSchema = z.strictObject({
 export type SettingsInput = z.input<typeof settingsSchema>;
 /** Settings with their defaults filled in. Plain data, so they cross threads. */
 export type Settings = z.output<typeof settingsSchema>;
-export const isRendering = ({ render }: Settings): boolean => render === 'auto' || render === 'always';
 
 export type Credential = Settings['credentials'][number];

@@ -1,6 +1,7 @@
 // The settings that belong to seeds rather than to the crawl.
-import { mergeSettings } from './resolve.js';
-import { type Settings, type SettingsInput, SITE_KEYS } from './schema.js';
+import { mergeSettings } from './merge.js';
+import type { Settings, SettingsInput } from './schema.js';
+import { SITE_KEYS } from './site-keys.js';
 
 export type SiteKey = (typeof SITE_KEYS)[number];
 export type SiteSettings = Pick<Settings, SiteKey>;

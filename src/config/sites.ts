@@ -4,7 +4,9 @@ import { compilePatterns } from '../formats/java-regex/setting-patterns.js';
 import { originOf } from '../formats/url/fingerprint.js';
 import { Scope } from '../formats/url/scope.js';
 import type { Cause, UrlKind } from '../model/records.js';
-import { isRendering, POLITE, type Settings } from './schema.js';
+import { isRendering } from './rendering.js';
+import type { Settings } from './schema.js';
+import { POLITE } from './site-keys.js';
 import { type SiteSettings, siteSettingsOf, strictest } from './site-settings.js';
 
 /** What a thread has yet to hear of the seeds. */

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { tlsOptionsOf } from '../config/certificates.js';
-import { isRendering, type Settings } from '../config/schema.js';
+import { isRendering } from '../config/rendering.js';
+import type { Settings } from '../config/schema.js';
 import { spawnThread } from '../model/threads/spawn.js';
 import { Thread } from '../model/threads/thread.js';
 import type { HttpClientOptions } from '../net/http/client.js';

@@ -1,4 +1,4 @@
-import { isRendering } from '../config/schema.js';
+import { isRendering } from '../config/rendering.js';
 import type { Sites } from '../config/sites.js';
 import { stripSessionIds } from '../formats/url/session-ids.js';
 import type { BuiltIn, PluginContext } from './contract.js';

@@ -6,7 +6,7 @@ import { OutageRetry } from '../model/outage-retry.js';
 import type { WorkerStatus } from './cluster/roster.js';
 import type { Database } from './database.js';
 import { prepareFolder } from './folders.js';
-import type { Location } from './location.js';
+import type { ClusterLocation, Location } from './location.js';
 import { migrations } from './schema.js';
 import { checkInventory } from './segments/inventory.js';
 import { LocalSegments } from './segments/local.js';
@@ -44,7 +44,7 @@ export async function withLock<Value>(storage: Storage, work: () => Promise<Valu
 }
 
 export async function hasCrawl(location: Location): Promise<boolean> {
-  if (location.type === 'cluster') return (await import('./cluster/storage.js')).hasClusterCrawl(location);
+  if (location.type === 'cluster') return (await import('./cluster/open.js')).hasClusterCrawl(location);
   return existsSync(join(location.dir, 'crawl.db'));
 }
 
@@ -56,8 +56,15 @@ export async function openSegments(location: Location, warn?: (message: string) 
   return (await openSegmentPlace(location.segments as string, retry, location.network)).segments;
 }
 
+async function openCluster(location: ClusterLocation, create: boolean): Promise<Storage> {
+  const { id, segments } = location;
+  if (id !== undefined && segments !== undefined)
+    return (await import('./cluster/storage.js')).reopenCluster(location, id, segments);
+  return (await import('./cluster/open.js')).openClusterStorage(location, create);
+}
+
 export async function openStorage(location: Location, { create = false } = {}): Promise<Storage> {
-  if (location.type === 'cluster') return (await import('./cluster/storage.js')).openClusterStorage(location, create);
+  if (location.type === 'cluster') return openCluster(location, create);
   const { dir } = location;
   if (create) prepareFolder(dir);
   else if (!(await hasCrawl(location))) {

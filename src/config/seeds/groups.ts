@@ -1,6 +1,6 @@
 // Which seeds have which settings. Seeds with the same ones form a group, so a list of a million costs one entry.
 import { isDeepStrictEqual } from 'node:util';
-import { SITE_KEYS } from '../schema.js';
+import { SITE_KEYS } from '../site-keys.js';
 import type { SiteInput, SiteKey, SiteSettings } from '../site-settings.js';
 
 export interface SeedGroup {

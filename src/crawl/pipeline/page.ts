@@ -1,5 +1,6 @@
 import { contentRulesOf } from '../../config/content-rules.js';
-import { isRendering, type Settings } from '../../config/schema.js';
+import { isRendering } from '../../config/rendering.js';
+import type { Settings } from '../../config/schema.js';
 import { extractContent, type MainContent, visibleText } from '../../formats/content/extract.js';
 import { type DocumentBody, followRewrite } from '../../formats/content/rewritten.js';
 import { type Document, parseDom } from '../../formats/dom/parse.js';

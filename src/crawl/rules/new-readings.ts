@@ -1,7 +1,8 @@
 // `render`, `assets` and `checkLinks` get more out of a page. When one is turned on, it reaches the stored pages too.
 
 import { setImmediate } from 'node:timers/promises';
-import { isRendering, type Settings } from '../../config/schema.js';
+import { isRendering } from '../../config/rendering.js';
+import type { Settings } from '../../config/schema.js';
 import { isHtmlType, isScriptType } from '../../formats/media/media-type.js';
 import { hasRoute } from '../../formats/url/fragments.js';
 import type { Discovery } from '../../model/batch.js';

@@ -1,4 +1,5 @@
-import { isRendering, type Settings } from '../../config/schema.js';
+import { isRendering } from '../../config/rendering.js';
+import type { Settings } from '../../config/schema.js';
 import { hasRoute, routeOf } from '../../formats/url/fragments.js';
 import { chooseRepr } from '../../formats/url/representative.js';
 import { createUrlResolver } from '../../formats/url/resolve.js';

@@ -10,8 +10,10 @@ import {
   type SeedSource,
   withoutSiteSettings,
 } from '../../config/layers.js';
-import { mergeSettings, resolveSettings } from '../../config/resolve.js';
-import { isRendering, type Settings, type SettingsInput } from '../../config/schema.js';
+import { mergeSettings } from '../../config/merge.js';
+import { isRendering } from '../../config/rendering.js';
+import { resolveSettings } from '../../config/resolve.js';
+import type { Settings, SettingsInput } from '../../config/schema.js';
 import { withoutUserInfo } from '../../config/secrets.js';
 import { Sites } from '../../config/sites.js';
 import { unreadableError } from '../../config/text-file.js';

@@ -1,7 +1,8 @@
 // Why a URL was, or was not, crawled.
 
 import type { Given } from '../../config/layers.js';
-import { isRendering, type Settings } from '../../config/schema.js';
+import { isRendering } from '../../config/rendering.js';
+import type { Settings } from '../../config/schema.js';
 import { offlinePipeline } from '../../crawl/pipeline/create.js';
 import type { Pipeline } from '../../crawl/pipeline/pipeline.js';
 import type { UrlFilter } from '../../crawl/pipeline/url-filter.js';

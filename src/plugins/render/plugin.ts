@@ -1,4 +1,4 @@
-import { isRendering } from '../../config/schema.js';
+import { isRendering } from '../../config/rendering.js';
 import { UsageError } from '../../model/errors.js';
 import type { BuiltIn, Page, PluginContext } from '../contract.js';
 import type { Renderer } from './renderer.js';

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import pg from 'pg';
 import { onTestFinished } from 'vitest';
-import { openClusterStorage } from '../../../src/storage/cluster/storage.js';
+import { openClusterStorage } from '../../../src/storage/cluster/open.js';
 import { openStorage } from '../../../src/storage/storage.js';
 import { scratch } from '../../support/cli.js';
 import { serviceUrl } from '../../support/services.js';
