@@ -21,11 +21,28 @@ const ENTRIES = {
 /** A user's plugin throws the library's own errors. */
 const SHARED = join(dist, 'model/errors.js');
 
-/** Libraries that every crawl needs, and that take longer to find and open than to run. */
-const INLINED = ['zod', 'commander', 'lru-cache', 'p-limit', 'yocto-queue', 'flatqueue', 'leven'];
+/** Libraries that a crawl needs before its first request, and that take longer to find and open than to run. */
+const INLINED = ['zod', 'commander', 'lru-cache', 'p-limit', 'flatqueue', 'leven', 'pg', 'bullmq'];
+/** What those ask for only on some systems, or with options that are never set. */
+const OPTIONAL = ['pg-native', 'pg-cloudflare', 'ioredis', '@valkey/valkey-glide', 'msgpackr-extract'];
 
-const isExternal = (id, importer) =>
-  id.startsWith('.') ? join(dirname(importer), id) === SHARED : !isAbsolute(id) && !INLINED.includes(id.split('/')[0]);
+/** The folder and the name of the library that a file belongs to. */
+const LIBRARY = /^.*node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/;
+
+function isExternal(id, importer) {
+  if (id.startsWith('.')) return join(dirname(importer), id) === SHARED;
+  if (isAbsolute(id)) return false;
+  return LIBRARY.test(importer) ? OPTIONAL.includes(id) : !INLINED.includes(id.split('/')[0]);
+}
+
+/** To learn whether it runs on Cloudflare, pg makes a Response, for which each thread would load all of `fetch`. */
+const onNode = {
+  name: 'on-node',
+  transform: {
+    filter: { id: /[\\/]pg[\\/]lib[\\/]stream\.js$/ },
+    handler: (code) => code.replace('if (isCloudflareRuntime())', 'if (false)'),
+  },
+};
 
 function optionsOf([entry, later]) {
   const input = join(dist, entry);
@@ -34,17 +51,32 @@ function optionsOf([entry, later]) {
     ...later.map((path) => ({ name: basename(path, '.js'), test: (id) => id === join(dist, path) })),
   ];
   const chunkFileNames = `${basename(entry, '.js')}.[name].js`;
-  const output = { dir: dirname(input), chunkFileNames, codeSplitting: { groups } };
-  const checks = { ineffectiveDynamicImport: false };
-  return { input, platform: 'node', external: isExternal, preserveEntrySignatures: false, checks, output };
+  // One character beyond ASCII has V8 hold a whole file at twice the size. Names and lines stay, for stack traces.
+  const minify = { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } };
+  const output = { dir: dirname(input), chunkFileNames, codeSplitting: { groups }, comments: false, minify };
+  return {
+    input,
+    platform: 'node',
+    external: isExternal,
+    // Only from a library's ES modules can unused parts be left out.
+    resolve: { mainFields: ['module', 'main'] },
+    plugins: [onNode],
+    preserveEntrySignatures: false,
+    checks: { ineffectiveDynamicImport: false },
+    output,
+  };
+}
+
+function copyLicenses(modules) {
+  mkdirSync(join(dist, 'licenses'));
+  for (const [folder, name] of new Map(modules.map((id) => LIBRARY.exec(id)).filter(Boolean))) {
+    const files = readdirSync(folder);
+    const license = files.find((file) => /^licen[cs]e/i.test(file)) ?? files.find((file) => /^readme/i.test(file));
+    copyFileSync(join(folder, license), join(dist, 'licenses', `${basename(name)}.txt`));
+  }
 }
 
 export async function bundle() {
-  mkdirSync(join(dist, 'licenses'));
-  for (const name of INLINED) {
-    const folder = join(dist, '../node_modules', name);
-    const license = readdirSync(folder).find((file) => /^license/i.test(file));
-    copyFileSync(join(folder, license), join(dist, 'licenses', `${name}.txt`));
-  }
-  await Promise.all(Object.entries(ENTRIES).map((entry) => build(optionsOf(entry))));
+  const builds = await Promise.all(Object.entries(ENTRIES).map((entry) => build(optionsOf(entry))));
+  copyLicenses(builds.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? [])));
 }

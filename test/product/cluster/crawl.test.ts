@@ -54,6 +54,12 @@ test('the embedded mode loads no driver of the cluster', async () => {
   const hooks = `export function resolve(name, context, next) {
     if (/^(pg|bullmq|ioredis|s3mini|aws4fetch)$/.test(name)) throw new Error('loaded ' + name);
     return next(name, context);
+  }
+  export async function load(url, context, next) {
+    const loaded = await next(url, context);
+    const [, inlined] = /node_modules.(pg|bullmq)\\b/.exec(Buffer.from(loaded.source ?? '')) ?? [];
+    if (inlined) throw new Error('loaded ' + inlined);
+    return loaded;
   }`;
   writeFileSync(join(folder, 'hooks.mjs'), hooks);
   writeFileSync(join(folder, 'watch.mjs'), "(await import('node:module')).register('./hooks.mjs', import.meta.url);");
