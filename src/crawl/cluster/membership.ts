@@ -76,9 +76,9 @@ export class Membership {
       const survey = await takeSurvey(storage.database, settings.maxPages);
       const { id, phase, startedAt } = survey.session;
       if (ended.aborted || phase === 'ended' || id !== first.id || startedAt !== first.startedAt) return;
-      const isActive = await this.follow(survey, ended);
-      pauseMs = isActive ? SHORTEST_PAUSE_MS : Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
-      if (await this.pause(pauseMs, ended)) pauseMs = SHORTEST_PAUSE_MS;
+      const next = await this.follow(survey, ended);
+      pauseMs = next === 'later' ? Math.min(2 * pauseMs, LONGEST_PAUSE_MS) : SHORTEST_PAUSE_MS;
+      if (next !== 'now' && (await this.pause(pauseMs, ended))) pauseMs = SHORTEST_PAUSE_MS;
     }
   }
 
@@ -94,8 +94,8 @@ export class Membership {
     return false;
   }
 
-  /** Returns whether more is likely to happen soon. */
-  private async follow(survey: Survey, ended: AbortSignal): Promise<boolean> {
+  /** Returns when to look again: at once if its own step has made the survey outdated. */
+  private async follow(survey: Survey, ended: AbortSignal): Promise<'now' | 'soon' | 'later'> {
     const { leases, coordinator } = this;
     const { frontier } = coordinator;
     const members = await activeMembers(this.member.storage.database);
@@ -111,7 +111,8 @@ export class Membership {
     const hasClosed = await this.releaseClosing();
     if (Date.now() - this.sweptAt > SWEEP_MS) await this.sweep();
     const hasMovedOn = leases.owns(LEADER_JOB) && (await this.leader.step(survey, ended));
-    return isClosing || hasTaken || hasClaimed || hasClosed || hasMovedOn || (wasIdle && hosts.length > 0);
+    if (hasClosed || hasMovedOn) return 'now';
+    return isClosing || hasTaken || hasClaimed || (wasIdle && hosts.length > 0) ? 'soon' : 'later';
   }
 
   /** Acts only once some job has been without a live holder for a while. */

@@ -1,4 +1,4 @@
-import type { ClientBase, QueryArrayResult } from 'pg';
+import type { Client, QueryArrayResult } from 'pg';
 import { columnOf, fieldOf } from '../../model/column-names.js';
 import { rowMaker, type SqlParameter, type SqlValue, type Statements } from '../database.js';
 import { type ElementType, encodeArray, storableText } from './arrays.js';
@@ -40,6 +40,13 @@ function typeOfAll(parameters: readonly SqlParameter[]): string | null {
 
 const rowsOf = <Row>({ fields, rows }: QueryArrayResult): Row[] => rows.map(rowMaker<Row>(fields));
 
+/** Holds the socket back until the caller has to wait, since each packet wakes the server anew. */
+function shareNextPacket({ connection: { stream } }: Client): void {
+  if (stream.writableCorked > 0) return;
+  stream.cork();
+  process.nextTick(() => stream.uncork());
+}
+
 /**
  * Statements on one pipelined connection. Those that return no rows are sent without waiting, so a transaction
  * costs one round trip for each read; their errors surface at the next read, or in `finish`.
@@ -48,7 +55,7 @@ export class PostgresStatements implements Statements {
   private failure: { error: unknown } | undefined;
 
   constructor(
-    private readonly client: ClientBase,
+    private readonly client: Client,
     private readonly columnTypes: ColumnTypeCache,
   ) {}
 
@@ -140,6 +147,7 @@ export class PostgresStatements implements Statements {
   }
 
   private async send(text: string, values: SqlValue[]): Promise<QueryArrayResult> {
+    shareNextPacket(this.client);
     const result = await this.client.query({ text, values, rowMode: 'array' }).catch((error: unknown) => {
       this.failure ??= { error };
     });

@@ -11,8 +11,6 @@ export interface Entry extends UrlHistory {
   storedVisit: Visit | null | undefined;
 }
 
-const FIXED_FIELDS = new Set(['id', 'hostId', 'url', 'fingerprint']);
-
 export async function nextId(statements: Reads, table: string, column: string, first: number): Promise<number> {
   const [row] = await statements.all<{ last: number | null }>(`SELECT max(${column}) AS last FROM ${table}`);
   return row?.last == null ? first : row.last + 1;
@@ -27,6 +25,12 @@ function markVisitsSought(entries: Iterable<Entry | undefined>): number[] {
     ids.push(entry.record.id);
   }
   return ids;
+}
+
+/** The fields that differ in any of these rows. A fetch changes about a quarter of them. */
+function changedFields(rows: readonly UrlRecord[], stored: readonly UrlRecord[]): (keyof UrlRecord)[] {
+  const fields = Object.keys(stored[0] ?? {}) as (keyof UrlRecord)[];
+  return fields.filter((field) => rows.some((row, i) => row[field] !== stored[i]?.[field]));
 }
 
 /**
@@ -104,10 +108,12 @@ export class WorkingSet {
   async save(tally: Tally = new Tally()): Promise<HostRecord[]> {
     const added: UrlRecord[] = [];
     const changed: UrlRecord[] = [];
+    const replaced: UrlRecord[] = [];
     const visits: Visit[] = [];
     this.byId.forEach(({ record, storedRecord, visit, storedVisit }) => {
       if (record !== storedRecord) {
         (storedRecord ? changed : added).push(record);
+        if (storedRecord) replaced.push(storedRecord);
         tally.recordChanged(storedRecord, record);
       }
       if (visit && visit !== storedVisit) {
@@ -116,9 +122,8 @@ export class WorkingSet {
       }
     });
     await this.statements.insert('url', added);
-    const fields = Object.keys(this.byId.get(changed[0]?.id ?? -1)?.storedRecord ?? {}) as (keyof UrlRecord)[];
-    const changing = fields.filter((field) => !FIXED_FIELDS.has(field));
-    await this.statements.update('url', changed, 'id', changing);
+    const fields = changedFields(changed, replaced);
+    if (fields.length > 0) await this.statements.update('url', changed, 'id', fields);
     await this.statements.insert('visit', visits, 'urlId');
     return tally.save(this.statements);
   }
