@@ -50,7 +50,12 @@ export function httpOptions(settings: Settings): HttpClientOptions {
 
 export function startStoreThread(location: Location): { store: CrawlStore; end(): Promise<void> } {
   const thread = new Thread<CrawlStore>(spawnThread('store-thread', location));
-  const store = thread.channel.remote;
+  const { channel } = thread;
+  const commit: CrawlStore['commit'] = (batches) => {
+    for (const batch of batches) channel.move(batch);
+    return channel.remote.commit(batches);
+  };
+  const store: CrawlStore = Object.create(channel.remote, { commit: { value: commit } });
   return {
     store,
     async end() {

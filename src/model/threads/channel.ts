@@ -9,7 +9,7 @@ export interface PackedError {
 
 /** A Worker or a MessagePort. */
 export interface Port {
-  postMessage(value: unknown): void;
+  postMessage(value: unknown, moved: ArrayBuffer[]): void;
   on(event: string, listener: (value: unknown) => void): unknown;
 }
 
@@ -34,6 +34,7 @@ export class Channel<Remote extends object, Outgoing = never, Incoming = never> 
   /** The other side's methods. A call flushes. */
   readonly remote: Remote;
   private gathered: Envelope<Outgoing>[] = [];
+  private moved: ArrayBuffer[] = [];
   private readonly pending = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   private calls = 0;
   private closure: Error | undefined;
@@ -64,9 +65,15 @@ export class Channel<Remote extends object, Outgoing = never, Incoming = never> 
     this.gathered.push({ message });
   }
 
+  /** The next post takes the buffer away. A copy would leave it here until this thread next collects its garbage. */
+  move({ buffer }: Uint8Array): void {
+    this.moved.push(buffer as ArrayBuffer);
+  }
+
   flush(): void {
-    if (this.gathered.length > 0 && !this.closure) this.port.postMessage(this.gathered);
+    if (this.gathered.length > 0 && !this.closure) this.port.postMessage(this.gathered, this.moved);
     this.gathered = [];
+    this.moved = [];
   }
 
   /** Fails the calls under way, and all later ones. */

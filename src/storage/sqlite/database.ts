@@ -5,9 +5,11 @@ import { SqliteStatements } from './statements.js';
 
 export const SQLITE_TYPES = { integer: 'INTEGER', real: 'REAL', bytes: 'BLOB', text: 'TEXT', forLongKeys: '' };
 
-/** A writer looks URLs up all over the file. A reader mostly scans, and gains nothing from a cache. */
+/** One that writes pages looks URLs up all over the file. The others mostly scan, and gain nothing from a cache. */
 const WRITER_CACHE_KIB = 32 * 1024;
 const READER_CACHE_KIB = 2 * 1024;
+/** A connection that only notes its progress never writes this many rows at once. */
+const WRITER_ROWS = 100;
 const CHECKPOINT_PAGES = 8000;
 
 export class DiskFullError extends DraglineError {
@@ -47,7 +49,7 @@ function migrate(connection: Connection, path: string, steps: readonly string[])
 export class SqliteDatabase implements Database {
   private readonly connection: Connection;
   private readonly statements: SqliteStatements;
-  private hasWritten = false;
+  private hasWriterCache = false;
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -67,7 +69,7 @@ export class SqliteDatabase implements Database {
       throw explainSqliteError(error, path);
     }
     this.connection = connection;
-    this.statements = new SqliteStatements(connection);
+    this.statements = new SqliteStatements(connection, (rows) => this.fitCacheTo(rows));
   }
 
   all<Row>(sql: string, parameters?: readonly SqlParameter[]): Promise<Row[]> {
@@ -80,8 +82,6 @@ export class SqliteDatabase implements Database {
 
   write<Value>(work: (statements: Statements) => Promise<Value>): Promise<Value> {
     return this.inTurn(async () => {
-      if (!this.hasWritten) this.connection.pragma(`cache_size = -${WRITER_CACHE_KIB}`);
-      this.hasWritten = true;
       await this.statements.run('BEGIN IMMEDIATE');
       try {
         const value = await work(this.statements);
@@ -119,6 +119,12 @@ export class SqliteDatabase implements Database {
 
   close(): Promise<void> {
     return this.inTurn(async () => void this.connection.close());
+  }
+
+  private fitCacheTo(writtenRows: number): void {
+    if (this.hasWriterCache || writtenRows < WRITER_ROWS) return;
+    this.hasWriterCache = true;
+    this.connection.pragma(`cache_size = -${WRITER_CACHE_KIB}`);
   }
 
   private inTurn<Value>(work: () => Promise<Value>): Promise<Value> {

@@ -15,7 +15,10 @@ const bind = (parameter: SqlParameter): unknown => (Array.isArray(parameter) ? J
 export class SqliteStatements implements Statements {
   private readonly queries = new Map<string, Query>();
 
-  constructor(private readonly connection: Connection) {}
+  constructor(
+    private readonly connection: Connection,
+    private readonly beforeWriting: (rows: number) => void,
+  ) {}
 
   async all<Row>(sql: string, parameters: readonly SqlParameter[] = []): Promise<Row[]> {
     return this.read(this.prepare(sql), parameters);
@@ -49,6 +52,7 @@ export class SqliteStatements implements Statements {
   }
 
   private runEach<Row>(sql: string, rows: readonly Row[], fields: readonly (keyof Row)[]): void {
+    this.beforeWriting(rows.length);
     const { statement } = this.prepare(sql);
     for (const row of rows) statement.run(...fields.map((field) => row[field]));
   }

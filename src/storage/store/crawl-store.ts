@@ -67,6 +67,7 @@ export interface CrawlStore {
   dueHosts(afterId: number, limit: number): Promise<HostRecord[]>;
   /** The heads of these hosts' queues. With `revisitsOnly`, only URLs that have been requested before. */
   refill(requests: readonly RefillRequest[], revisitsOnly: boolean): Promise<Refill>;
+  /** The batches cannot be read afterwards. */
   commit(batches: readonly PackedBatch[]): Promise<Receipt>;
   /** Queues up to `limit` URLs whose time has come. Scheduled revisits count only if due before `horizon`. */
   advance(now: number, horizon: number, limit: number): Promise<Receipt & { moved: number }>;
