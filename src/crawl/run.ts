@@ -208,7 +208,7 @@ export class CrawlRun {
       if (!this.interruption.signal.aborted) {
         const { counters } = await store.endRun(Date.now(), isFirst && mode.acceptDeletions);
         listeners.committed?.(counters);
-        await settleContent(storage, settings, this.interruption.signal);
+        await settleContent(storage, settings, this.interruption.signal, indexer?.notify);
       }
       await indexer?.finish(this.interruption.signal);
       return coordinator;

@@ -9,7 +9,7 @@ import { lastCaptureId } from '../queries/captures.js';
 import { slices } from '../slices.js';
 import { Outbox } from '../store/outbox.js';
 import { adoptSettings, type Progress, saveProgress } from './progress.js';
-import { type ContentSettings, contentSettingsOf, rulesAt } from './rules.js';
+import { type ContentRules, type ContentSettings, contentSettingsOf, rulesAt } from './rules.js';
 import { digestOfSample, repeatedIn, type SampledHost, type SamplePage, samplesOf } from './sample.js';
 import { type Store, signAgain } from './sign.js';
 
@@ -48,6 +48,7 @@ class Settler {
     private readonly store: Store,
     private readonly settings: ContentSettings,
     private readonly signal: AbortSignal | undefined,
+    private readonly committed?: () => void,
   ) {}
 
   async run(progress: Progress): Promise<void> {
@@ -100,7 +101,7 @@ class Settler {
     const after = (page?: Capture & { fingerprint: number }) => [page ? page.fingerprint + 1 : first, last, host.id];
     for await (const pages of slices(database, HOST_PAGES, after, PAGES_AT_ONCE)) {
       if (this.signal?.aborted) return;
-      this.signed += await signAgain(this.store, pages, ({ url }) => rulesAt(this.settings, url, repeated));
+      await this.sign(pages, ({ url }) => rulesAt(this.settings, url, repeated));
     }
     await save({ sample, signedThrough: lastId });
   }
@@ -109,17 +110,25 @@ class Settler {
     const after = (page?: Capture & { blocks: string | null }) => [page?.id ?? afterId, throughId, outdatedThrough];
     for await (const pages of slices(this.store.database, UNSIGNED_PAGES, after, PAGES_AT_ONCE)) {
       if (this.signal?.aborted) return;
-      this.signed += await signAgain(this.store, pages, ({ url, blocks }) =>
-        rulesAt(this.settings, url, JSON.parse(blocks ?? NO_BLOCKS)),
-      );
+      await this.sign(pages, ({ url, blocks }) => rulesAt(this.settings, url, JSON.parse(blocks ?? NO_BLOCKS)));
     }
+  }
+
+  private async sign<Page extends Capture>(pages: readonly Page[], rulesOf: (page: Page) => ContentRules) {
+    this.signed += await signAgain(this.store, pages, rulesOf);
+    this.committed?.();
   }
 }
 
-/** For the end of a run. */
-export async function settleContent(store: Store, settings: Settings, signal?: AbortSignal): Promise<void> {
+/** For the end of a run. With `committed`, the indexes can take the first pages while the rest are being signed. */
+export async function settleContent(
+  store: Store,
+  settings: Settings,
+  signal?: AbortSignal,
+  committed?: () => void,
+): Promise<void> {
   const adopted = contentSettingsOf(settings);
-  await new Settler(store, adopted, signal).run(await adoptSettings(store.database, adopted));
+  await new Settler(store, adopted, signal, committed).run(await adoptSettings(store.database, adopted));
 }
 
 /** Does nothing unless the crawl's pages were read under other settings, or by an earlier release. */
