@@ -35,15 +35,6 @@ function isExternal(id, importer) {
   return LIBRARY.test(importer) ? OPTIONAL.includes(id) : !INLINED.includes(id.split('/')[0]);
 }
 
-/** To learn whether it runs on Cloudflare, pg makes a Response, for which each thread would load all of `fetch`. */
-const onNode = {
-  name: 'on-node',
-  transform: {
-    filter: { id: /[\\/]pg[\\/]lib[\\/]stream\.js$/ },
-    handler: (code) => code.replace('if (isCloudflareRuntime())', 'if (false)'),
-  },
-};
-
 function optionsOf([entry, later]) {
   const input = join(dist, entry);
   const groups = [
@@ -60,7 +51,6 @@ function optionsOf([entry, later]) {
     external: isExternal,
     // Only from a library's ES modules can unused parts be left out.
     resolve: { mainFields: ['module', 'main'] },
-    plugins: [onNode],
     preserveEntrySignatures: false,
     checks: { ineffectiveDynamicImport: false },
     output,
