@@ -68,6 +68,7 @@ export class Coordinator {
   private timer: NodeJS.Timeout | undefined;
   private timerAt = Number.POSITIVE_INFINITY;
   private restingSince: number | null = null;
+  private queued = 0;
   private isStarted = false;
   private isStepPlanned = false;
   private isConfirming = false;
@@ -190,6 +191,7 @@ export class Coordinator {
     if (!this.outcome) return;
     const { frontier, workers, refiller } = this;
     const now = Date.now();
+    workers.grow(workersWanted(this.parts.settings, this.queued, frontier.hosts.busy.size));
     frontier.dispatchDue(now);
     refiller.step(now);
     if (frontier.needsEarlyCommit !== this.needsEarlyCommit) {
@@ -272,12 +274,12 @@ export class Coordinator {
   async absorb(ticketIds: number[], receipt: Receipt): Promise<void> {
     const { counters } = receipt;
     this.settledTickets += ticketIds.length;
+    this.queued = counters.queued ?? 0;
     this.hasRenderedSeed ||= Boolean(counters['seeds:rendered']);
     this.refiller.retryAt = receipt.nextRetryAt;
     // A seed's redirect widens the scope, and workers must know before they get its target.
     if ((counters['seeds:positions'] ?? 0) > this.parts.seeds.end) await this.shareSeeds();
     this.frontier.settle(ticketIds, receipt, Date.now());
-    this.workers.grow(workersWanted(this.parts.settings, counters.queued ?? 0, this.frontier.hosts.busy.size));
     this.parts.committed(counters);
     this.planStep();
   }

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { crawl, dragline, scratch } from '../../support/cli.js';
@@ -24,6 +24,8 @@ test('100 hosts are crawled side by side, each with its delay, through retries a
     expect(log).toHaveLength(8);
     expect(Math.min(...gaps(log))).toBeGreaterThanOrEqual(300);
   }
+  // A host stays with its worker, and each worker that got one has a segment.
+  expect(readdirSync(join(dir, 'segments'), { recursive: true }).filter((name) => /\.gz$/.test(name))).toHaveLength(3);
   // Every host has begun before any has finished.
   expect(Math.max(...sites.map(({ log }) => log[0].at))).toBeLessThan(Math.min(...sites.map(({ log }) => log[6].at)));
 });
