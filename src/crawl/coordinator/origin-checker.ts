@@ -2,7 +2,7 @@ import { lacksSecret } from '../../config/missing-secrets.js';
 import type { Settings } from '../../config/schema.js';
 import type { SiteSettings } from '../../config/site-settings.js';
 import type { Sites } from '../../config/sites.js';
-import { parseRobots } from '../../formats/robots/robots.js';
+import { parseRobots, type Robots } from '../../formats/robots/robots.js';
 import { hostNameOf, originOf } from '../../formats/url/fingerprint.js';
 import type { Cause } from '../../model/records.js';
 import type { Route } from '../../net/http/request.js';
@@ -121,6 +121,7 @@ export class OriginChecker {
         // The report tells of another site that was only to be checked.
         if (!settings.checkLinks || sites.contains(`${origin.name}/`, true))
           warn(`Cannot reach ${origin.name}: ${fault.cause.detail}. Its URLs wait for the next run.`);
+        if (site.robots) this.loadRobots(origin);
         return origin.defer(fault.cause, Math.max(Date.now() + DEFERRAL_MS, host.pace.pausedUntil));
       }
       await sleep(waitMs);
@@ -146,13 +147,19 @@ export class OriginChecker {
     return null;
   }
 
-  private applyRobots(host: Host, origin: Origin, { maxCrawlDelay }: SiteSettings): void {
-    const { settings, sites, warn } = this.parts;
+  private loadRobots(origin: Origin): Robots {
+    const { settings, sites } = this.parts;
     origin.obeysRobots = (url) => sites.at(url).robots;
     const bytes = Buffer.from(origin.robotsRecord?.body ?? '', 'base64');
     origin.robots ??= parseRobots(bytes, [settings.agentName, ...settings.robotsAgents]);
-    if (origin.robots.looksLikeHtml) warn(`${origin.name}/robots.txt is a web page, so it sets no rules.`);
-    const seconds = origin.robots.crawlDelaySeconds ?? 0;
+    return origin.robots;
+  }
+
+  private applyRobots(host: Host, origin: Origin, { maxCrawlDelay }: SiteSettings): void {
+    const { warn } = this.parts;
+    const robots = this.loadRobots(origin);
+    if (robots.looksLikeHtml) warn(`${origin.name}/robots.txt is a web page, so it sets no rules.`);
+    const seconds = robots.crawlDelaySeconds ?? 0;
     if (seconds > maxCrawlDelay) {
       const detail = `its Crawl-delay of ${seconds} s is over the limit of ${maxCrawlDelay} s (maxCrawlDelay)`;
       warn(`Skipping ${origin.name}: ${detail}.`);

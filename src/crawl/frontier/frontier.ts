@@ -251,7 +251,7 @@ export class Frontier {
     }
     const refusal =
       paused ??
-      origin.refusal(ticket.url) ??
+      origin.refusal(ticket.url, ticket.prior !== null) ??
       (host.cutShapes && shapeRefusal(ticket, host.cutShapes)) ??
       (needsBudget(ticket) ? this.guessesOf(host).refusal(ticket) : null);
     if (refusal === 'wait') return false;

@@ -37,10 +37,17 @@ export class Origin {
     this.validUntil = until;
   }
 
-  /** Why a URL here may not be requested, if so. */
-  refusal(url: string): Extract<Result, { type: 'deferred' | 'barred' }> | null {
+  /**
+   * Why a URL here may not be requested, if so. While the origin is out of reach, its last robots.txt still bars what
+   * it did, but takes away no page that `isStored`.
+   */
+  refusal(url: string, isStored = false): Origin['closure'] {
     const closure = this.closure ?? this.missingSecret?.(url);
-    if (closure) return closure;
+    if (closure && (closure.type === 'barred' || isStored)) return closure;
+    return this.ban(url) ?? closure ?? null;
+  }
+
+  private ban(url: string): Origin['closure'] {
     const verdict = this.robots?.decide(url);
     if (!verdict || verdict.allowed || !this.obeysRobots(url)) return null;
     return { type: 'barred', cause: { reason: 'robots', detail: `robots.txt line ${verdict.line}: ${verdict.rule}` } };

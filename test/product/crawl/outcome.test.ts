@@ -56,6 +56,19 @@ test('the summary, the status and the reports count the same changes, and a site
   expect(await status()).toMatchObject({ complete: true, outcome: { label: 'Complete', concerns: [] } });
 });
 
+test('while a site is down, what its robots.txt barred stays barred and is no broken link', async () => {
+  const site = await serveSite({
+    '/robots.txt': typed('text/plain', 'User-agent: *\nDisallow: /rue'),
+    '/': index(['mint', 'rue']),
+    '/mint': herb('mint'),
+  });
+  const { run } = await crawl(site.origin, '--retries', 0);
+  site.close();
+  expect((await run('crawl', '--refresh')).stderr).toContain('2 URLs of 127.0.0.1 were out of reach');
+  expect((await run('report', 'broken', '--json')).stdout).toBe('');
+  expect(JSON.parse((await run('status', '--json')).stdout)).toMatchObject({ pages: 2, skipped: { robots: 1 } });
+});
+
 test('held changes give 3 until they are accepted, and a limit gives 0', async () => {
   const site = await herbSite();
   const { run, code } = await crawl(site.origin, '--max-pages', 4);
