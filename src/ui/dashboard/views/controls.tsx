@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { ControlState, CrawlOverview } from '../../server/responses.js';
 import { post } from '../api.js';
-import { counted, formatCount, formatDuration, formatTime, withoutScheme } from '../format.js';
+import { counted, formatCount, formatTime, withoutScheme } from '../format.js';
 import { standingOf } from '../overview-data.js';
 import { useAction } from '../parts/action.js';
 import { Notice } from '../parts/frames.js';
@@ -18,7 +18,7 @@ function Heading({ crawl: { seeds, seedCount, settings, status } }: { crawl: Cra
     `${counted(settings.hostConcurrency, 'connection')} a host${settings.delay ? `, ${settings.delay} s apart` : ''}`,
     settings.maxPages && `up to ${counted(settings.maxPages, 'page')}`,
     startedAt && `started ${formatTime(startedAt)}`,
-    startedAt && endedAt && `took ${formatDuration(Date.parse(endedAt) - Date.parse(startedAt))}`,
+    endedAt && `ended ${formatTime(endedAt)}`,
   ];
   return (
     <div>
