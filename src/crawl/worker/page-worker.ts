@@ -45,8 +45,9 @@ const LEAST_HELD_BYTES = 256 << 10;
 /** With this many bodies to parse, news for the coordinator can wait and share a post. */
 const BUSY_BODIES = 3;
 const REPORTS_PER_POST = 12;
-const GROUP_PAGES = 16;
-const GROUP_BYTES = 512 << 10;
+/** A group, with all that is made of it, should fit in the processor's cache. */
+const GROUP_PAGES = 8;
+const GROUP_BYTES = 256 << 10;
 
 const heldBytesOf = ({ fetched }: Arrival): number =>
   Math.max(LEAST_HELD_BYTES, fetched.ok ? fetched.exchange.payload.length : 0);
@@ -164,11 +165,16 @@ export class PageWorker {
     this.tellCoordinator();
     if (this.sealTimer) this.sealIfDue(this.sealTimer);
     else this.flushIfDue();
-    // While an upload hangs, bodies wait here, where the coordinator counts them.
-    if (this.sealTimer && this.isFlushing && this.batcher.bytes > 2 * SEAL_BYTES) return;
-    if (this.arrivals.length === 0) return;
+    // While a write hangs, bodies wait here, where the coordinator counts them.
+    if (this.arrivals.length === 0 || (this.isFlushing && this.isOverfull())) return;
     for (const arrival of this.arrivals.splice(0, this.groupSize())) this.watch(this.settle(arrival));
     this.planTurn();
+  }
+
+  private isOverfull(): boolean {
+    const { bytes, batch } = this.batcher;
+    if (this.sealTimer) return bytes > 2 * SEAL_BYTES;
+    return bytes > 2 * BATCH_BYTES || batch.discoveries.length > 2 * BATCH_LINKS;
   }
 
   /** Pages that are read together may finish in any order, so those of a host with one connection are not. */
