@@ -201,6 +201,7 @@ export class CrawlRun {
         await this.updateGuard();
         if (!this.options.skipsIndexes) indexer = startIndexer({ location, settings, warn: listeners.warn });
         await this.fetchRounds(this.steer(coordinator), store, rules);
+        indexer?.hurry();
       } finally {
         this.coordinator = undefined;
         await coordinator.close();

@@ -6,6 +6,7 @@ import type { CatchUpOptions, IndexFeed } from './index-feed.js';
 
 /** Every feed's batches have a fixed cost. The built-in index sorts and stores a dictionary for each. */
 const GATHER_MS = 400;
+const HURRIED_MS = 50;
 /** Commits by other machines bring no notice. */
 const POLL_MS = 2000;
 const FIRST_BACK_OFF_MS = 1000;
@@ -18,6 +19,7 @@ const pause = (ms: number, signal: AbortSignal): Promise<void> => sleep(ms, unde
 /** Runs one feed beside a crawl. A feed that fails is tried again later and never stops the crawl. */
 export class FeedLoop {
   private readonly finishing = new AbortController();
+  private readonly hurrying = new AbortController();
   private notified = true;
   private failures = 0;
   /** The latest try timed out after the crawl had ended. Another would only make the user wait again. */
@@ -33,14 +35,20 @@ export class FeedLoop {
     this.notified = true;
   }
 
+  /** Fetching has ended, so there is little more to gather. */
+  hurry(): void {
+    this.hurrying.abort();
+  }
+
   /** Has `run` drain the backlog and end. */
   finish(): void {
+    this.hurry();
     this.finishing.abort();
   }
 
   /** After aborting `signal`, call `finish` too. */
   async run(options: Pick<CatchUpOptions, 'signal' | 'onProgress'>): Promise<void> {
-    const finishing = this.finishing.signal;
+    const [finishing, hurrying] = [this.finishing.signal, this.hurrying.signal];
     for (let triedAt = 0; !finishing.aborted; ) {
       if (this.notified || this.failures > 0 || performance.now() - triedAt > POLL_MS) {
         this.notified = false;
@@ -48,7 +56,8 @@ export class FeedLoop {
         triedAt = performance.now();
       }
       const backOffMs = Math.min(FIRST_BACK_OFF_MS * 2 ** (this.failures - 1), LONGEST_BACK_OFF_MS);
-      await pause(this.failures > 0 ? backOffMs : GATHER_MS, finishing);
+      if (this.failures > 0) await pause(backOffMs, finishing);
+      else await (hurrying.aborted ? pause(HURRIED_MS, finishing) : pause(GATHER_MS, hurrying));
     }
     for (const waitMs of LAST_TRIES_MS) {
       if (this.isHanging) return;

@@ -39,7 +39,7 @@ const stopping = new AbortController();
 
 parentPort?.on('message', (command: IndexerCommand) => {
   if (command === 'stop') stopping.abort();
-  for (const loop of loops) command === 'notify' ? loop.notify() : loop.finish();
+  for (const loop of loops) loop[command === 'stop' ? 'finish' : command]();
 });
 
 await Promise.race([

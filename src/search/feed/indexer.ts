@@ -14,7 +14,7 @@ export interface IndexerOptions {
 
 export type Indexer = ReturnType<typeof startIndexer>;
 
-export type IndexerCommand = 'notify' | 'finish' | 'stop';
+export type IndexerCommand = 'notify' | 'hurry' | 'finish' | 'stop';
 export type IndexerReport = { type: 'warning'; message: string } | { type: 'closing' };
 
 const STOP_TIMEOUT_MS = 700;
@@ -25,7 +25,7 @@ const NOTIFY_EVERY_MS = 100;
 export function startIndexer({ location, settings, warn }: IndexerOptions) {
   checkServerUrls(settings);
   if (!settings.index.embedded && !settings.solr && !settings.opensearch && settings.plugins.length === 0) {
-    return { notify: () => {}, finish: async (_?: AbortSignal) => {}, stop: async () => {} };
+    return { notify: () => {}, hurry: () => {}, finish: async (_?: AbortSignal) => {}, stop: async () => {} };
   }
   const thread = spawnThread('index-thread', { location, settings });
   const send = (command: IndexerCommand): void => thread.postMessage(command);
@@ -57,6 +57,7 @@ export function startIndexer({ location, settings, warn }: IndexerOptions) {
       notifiedAt = performance.now();
       send('notify');
     },
+    hurry: () => send('hurry'),
     /** Drains the outbox and ends. An index that is out of reach keeps its backlog. Aborting acts like `stop`. */
     async finish(signal?: AbortSignal) {
       if (signal?.aborted) return stop();
