@@ -7,8 +7,10 @@ const STEP_BYTES: usize = 32;
 /** STEP_BYTES of ones, and as many of zeros. */
 const MASKS: usize = memory.data<i64>([-1, -1, -1, -1, 0, 0, 0, 0]);
 
+/** After one product alone, a change in the highest bit is the same for every seed, and the next word could undo it. */
 function mix(hash: u64, word: u64): u64 {
-  const product = (hash ^ word) * HASH_MULTIPLIER;
+  const first = (hash ^ word) * HASH_MULTIPLIER;
+  const product = (first ^ (first >> 32)) * HASH_MULTIPLIER;
   return product ^ (product >> 32);
 }
 

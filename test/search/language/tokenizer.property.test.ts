@@ -60,3 +60,8 @@ test.each([
 ])('the parts of %s are: %s', (name, parts) => {
   expect(partsOf(name).join(' ')).toBe(parts);
 });
+
+test('a word that differs from a known one in high bits alone keeps a key of its own', () => {
+  const [known, other] = wordsRead(new Tokenizer(), 'database dat聡b聡s聥');
+  expect(other.keys).not.toEqual(known.keys);
+});
