@@ -84,10 +84,20 @@ export class EmbeddedIndex implements SearchIndex {
     const outdated = [...deletes, ...builder.pages.map(({ urlId }) => urlId)];
     await this.read(async ({ shards }) => {
       const known = shards.map(({ row }) => row.id).sort((a, b) => a - b);
-      const storeAhead = (chunks: Chunk[]): Promise<void> =>
-        this.store.apply({ stamp, from, to: from, known, removed: [], rows: [], chunks });
-      const change = await planChange(from === 0 ? [] : shards, outdated, added, this.cache, storeAhead);
-      await this.store.apply({ stamp, from, to, known, ...change, ...(from === 0 && { removed: known }) });
+      const unchanged = { stamp, from, to: from, known, removed: [], rows: [], chunks: [] };
+      let aheadId: number | undefined;
+      const storeAhead = (chunks: Chunk[]): Promise<void> => {
+        aheadId = chunks[0]?.shardId;
+        return this.store.apply({ ...unchanged, chunks });
+      };
+      try {
+        const change = await planChange(from === 0 ? [] : shards, outdated, added, this.cache, storeAhead);
+        await this.store.apply({ stamp, from, to, known, ...change, ...(from === 0 && { removed: known }) });
+      } catch (error) {
+        // Each try would leave more on a disk that may be full. If this fails too, the first fault is the one to tell.
+        if (aheadId) await this.store.apply({ ...unchanged, abandoned: aheadId }).catch(() => undefined);
+        throw error;
+      }
     });
   }
 

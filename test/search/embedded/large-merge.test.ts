@@ -16,9 +16,17 @@ async function survivesInterruption(storage) {
 
   const { store } = index;
   const apply = store.apply.bind(store);
-  const stopped = vi.spyOn(store, 'apply').mockImplementationOnce(apply).mockRejectedValueOnce(new Error('stopped'));
+  const spy = vi.spyOn(store, 'apply');
+  const idAhead = () => spy.mock.calls[0][0].chunks[0].shardId;
+  spy.mockImplementationOnce(apply).mockRejectedValueOnce(new Error('full'));
+  await expect(merge()).rejects.toThrow('full');
+  expect(await store.chunks(idAhead(), 0, 0)).toEqual([]);
+
+  // As after a kill, nothing more is written.
+  spy.mockClear().mockImplementationOnce(apply).mockRejectedValue(new Error('stopped'));
   await expect(merge()).rejects.toThrow('stopped');
-  const [{ shardId }] = stopped.mock.calls[0][0].chunks;
+  const shardId = idAhead();
+  spy.mockRestore();
   expect([await store.chunks(shardId, 0, 0), await index.position('test'), await found()]).toMatchObject([
     [{}],
     1,
@@ -29,7 +37,7 @@ async function survivesInterruption(storage) {
   expect([await store.chunks(shardId, 0, 0), await index.position('test'), await found()]).toEqual([[], 2, [1]]);
 }
 
-test('a merge that stops half-way changes nothing, and the next clears its chunks away', async () => {
+test('a merge that stops half-way changes nothing, and it or the next clears its chunks away', async () => {
   await survivesInterruption(await sqliteStorage());
 });
 

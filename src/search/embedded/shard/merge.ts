@@ -11,7 +11,7 @@ export interface MergeInput extends ShardShape {
 }
 
 const DELETED = -1;
-/** Lists are read and written this many bytes at a time, so that no shard is in memory whole. */
+/** Lists are read and written this many bytes at a time, so that no stored shard is in memory whole. */
 const WINDOW_BYTES = 256 << 10;
 
 async function bytesOf(shard: MergeInput, start: number, end: number): Promise<Buffer> {

@@ -39,7 +39,7 @@ export class PostgresShardStore implements ShardStore {
     return this.database.all(sql, [shardId, first, last]);
   }
 
-  apply({ stamp, from, to, known, removed, rows, chunks }: ShardChange): Promise<void> {
+  apply({ stamp, from, to, known, removed, rows, chunks, abandoned }: ShardChange): Promise<void> {
     return this.database.transaction('search', async (statements) => {
       if ((await positionOf(statements, stamp)) !== from || (await idsIn(statements)).join() !== known.join()) return;
       await statements.insert('search_shard', rows, 'id');
@@ -47,6 +47,7 @@ export class PostgresShardStore implements ShardStore {
         await statements.run('DELETE FROM search_shard WHERE id IN ?', [removed]);
         await statements.run('DELETE FROM search_chunk WHERE shard_id NOT IN (SELECT id FROM search_shard)');
       }
+      if (abandoned) await statements.run('DELETE FROM search_chunk WHERE shard_id = ?', [abandoned]);
       // Chunks that come ahead of their row come again if the connection was lost during the commit.
       const [first] = chunks;
       if (first && rows.length === 0)

@@ -36,6 +36,8 @@ export interface ShardChange {
    * shard is next removed, after which no change that was worked out earlier can be applied.
    */
   chunks: Chunk[];
+  /** A shard whose row will not come, and whose chunks go at once. */
+  abandoned?: number;
 }
 
 /** Where the shards of an index are kept. This is all that differs between SQLite and PostgreSQL. */

@@ -19,13 +19,14 @@ const WRITER_CACHE_KIB = 1024;
 const idsIn = (connection: Connection): number[] =>
   connection.prepare<[], number>('SELECT id FROM shard ORDER BY id').pluck().all();
 
-function write(connection: Connection, { removed, rows, chunks }: ShardChange): void {
+function write(connection: Connection, { removed, rows, chunks, abandoned }: ShardChange): void {
   connection.pragma(`cache_size = -${WRITER_CACHE_KIB}`);
   for (const id of removed) connection.prepare('DELETE FROM shard WHERE id = ?').run(id);
   const putRow = connection.prepare('REPLACE INTO shard VALUES (:id, :bytes, :headerAt, :pageCount, :deleted)');
   for (const row of rows) putRow.run(row);
   // This goes first, so that the room is used again.
   if (removed.length > 0) connection.prepare(SWEEP).run();
+  if (abandoned) connection.prepare('DELETE FROM chunk WHERE shard_id = ?').run(abandoned);
   const putChunk = connection.prepare('INSERT INTO chunk VALUES (:shardId, :number, :checksum, :data)');
   for (const chunk of chunks) putChunk.run(chunk);
 }
