@@ -121,7 +121,7 @@ export class OriginChecker {
         // The report tells of another site that was only to be checked.
         if (!settings.checkLinks || sites.contains(`${origin.name}/`, true))
           warn(`Cannot reach ${origin.name}: ${fault.cause.detail}. Its URLs wait for the next run.`);
-        if (site.robots) this.loadRobots(origin);
+        if (site.robots && origin.robotsRecord) this.loadRobots(origin);
         return origin.defer(fault.cause, Math.max(Date.now() + DEFERRAL_MS, host.pace.pausedUntil));
       }
       await sleep(waitMs);
