@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { cellText, kindOfFormat } from '../../../src/formats/documents/cell-format.js';
 import { parseDocument } from '../../../src/formats/documents/parse-document.js';
 import { mendLineBreaks } from '../../../src/formats/documents/pdf/line-breaks.js';
-import { mendPageBreaks } from '../../../src/formats/documents/pdf/page-breaks.js';
+import { wordsAcrossPages } from '../../../src/formats/documents/pdf/page-breaks.js';
 import { fileNameOf, isPlaceholderTitle, titleInLink } from '../../../src/formats/documents/title.js';
 import { resolveMediaType } from '../../../src/formats/media/media-type.js';
 import { pdf, relationships, zip } from './files.js';
@@ -122,18 +122,13 @@ test.each([
 });
 
 test.each([
-  [
-    ['computed incre-\n17', 'mentally: so\n18'],
-    ['computed incre-\nmentally: \n17', 'so\n18'],
-  ],
-  [
-    ['Manual 1\nthe taken/not-\nPage 1 of 2', 'Manual 2\ntaken branch\nPage 2 of 2'],
-    ['Manual 1\nthe taken/not-\ntaken \nPage 1 of 2', 'Manual 2\nbranch\nPage 2 of 2'],
-  ],
-  [['with HMAC-\nSHA1 the keys\niv', 'are made'], null],
-  [['an incre-\n3', 'Table 1: speeds\nin cycles'], null],
-])('the page break in %j', (pages, mended) => {
-  expect(mendPageBreaks(pages)).toEqual(mended ?? pages);
+  ['computed incre-\n17', 'mentally: so\n18', ['incrementally', 'incre-mentally']],
+  ['Manual 1\ntaken/not-\nPage 1 of 2', 'Manual 2\ntaken branch\nPage 2 of 2', ['nottaken', 'not-taken']],
+  ['the town coun-\nxiv', 'cil.\nvan Gogh', ['council', 'coun-cil']],
+  ['with HMAC-\nSHA1 the keys\niv', 'are made', []],
+  ['an incre-\n3', 'Table 1: speeds\nin cycles', []],
+])('the page break between %j and %j', (one, other, spellings) => {
+  expect(wordsAcrossPages([one, other])).toEqual(spellings);
 });
 
 test('titles', () => {

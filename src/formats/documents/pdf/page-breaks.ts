@@ -1,9 +1,10 @@
 // A word may be broken at the end of a page, with a footer and a header between its halves.
 
 const MOST_MARGIN_LINES = 3;
-const FIRST_HALF = /[\p{L}\p{M}][-\u2010\u00ad] ?$/u;
-const SECOND_HALF = /^\p{Ll}\S* ?/u;
-const PAGE_NUMBER = /^[ivxlc]*$/;
+const FIRST_HALF = /([\p{L}\p{M}]{1,40})[-\u2010\u00ad] ?$/u;
+const SECOND_HALF = /^\p{Ll}[\p{L}\p{M}]{0,40}/u;
+/** A Roman page number, or nothing. */
+const NO_WORDS = /^(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})$/;
 
 const wordsOf = (line: string): string => line.replace(/\P{L}+/gu, '');
 
@@ -14,21 +15,18 @@ function marginTest(pages: readonly string[][]): (line: string) => boolean {
     const edges = [...lines.slice(0, MOST_MARGIN_LINES), ...lines.slice(-MOST_MARGIN_LINES)];
     for (const words of new Set(edges.map(wordsOf))) counts.set(words, (counts.get(words) ?? 0) + 1);
   }
-  return (line) => PAGE_NUMBER.test(wordsOf(line)) || (counts.get(wordsOf(line)) ?? 0) > 1;
+  return (line) => NO_WORDS.test(wordsOf(line)) || (counts.get(wordsOf(line)) ?? 0) > 1;
 }
 
-/** Moves the second half of each such word up, to the line after the first. */
-export function mendPageBreaks(texts: readonly string[]): string[] {
+/** Both readings of each such word, for search to find. The text stays, since a footnote may be what was broken. */
+export function wordsAcrossPages(texts: readonly string[]): string[] {
   const pages = texts.map((text) => text.split('\n'));
   const isMargin = marginTest(pages);
-  for (const [number, next] of pages.entries()) {
-    const lines = pages[number - 1] ?? [];
-    const last = lines.findLastIndex((line) => !isMargin(line));
-    const first = next.findIndex((line) => !isMargin(line));
-    const half = SECOND_HALF.exec(next[first] ?? '')?.[0];
-    if (!half || !FIRST_HALF.test(lines[last] ?? '')) continue;
-    lines[last] += `\n${half}`;
-    next[first] = (next[first] as string).slice(half.length);
-  }
-  return pages.map((lines) => lines.join('\n'));
+  const firstInBody = (lines: string[]): string =>
+    lines.slice(0, MOST_MARGIN_LINES + 1).find((line) => !isMargin(line)) ?? '';
+  return pages.flatMap((lines, number) => {
+    const head = FIRST_HALF.exec(firstInBody(lines.toReversed()))?.[1];
+    const tail = SECOND_HALF.exec(firstInBody(pages[number + 1] ?? []))?.[0];
+    return head && tail ? [head + tail, `${head}-${tail}`] : [];
+  });
 }

@@ -5,7 +5,7 @@ import { builtFile } from '../../../model/product.js';
 import type { ContentBuilder } from '../content.js';
 import { type Pdf, placeBookmarks, readBookmarks } from './bookmarks.js';
 import { mendLineBreaks } from './line-breaks.js';
-import { mendPageBreaks } from './page-breaks.js';
+import { wordsAcrossPages } from './page-breaks.js';
 
 interface TextItem {
   str: string;
@@ -104,8 +104,8 @@ async function readPages(pdf: Pdf, content: ContentBuilder): Promise<void> {
 
 async function writePages(pdf: Pdf, texts: readonly string[], content: ContentBuilder): Promise<void> {
   const bookmarks = await readBookmarks(pdf);
-  const { pages, spellings } = mendLineBreaks(mendPageBreaks(texts));
-  for (const spelling of spellings) content.property('spellings', spelling);
+  const { pages, spellings } = mendLineBreaks(texts);
+  for (const spelling of [...spellings, ...wordsAcrossPages(texts)]) content.property('spellings', spelling);
   for (const [index, page] of pages.entries()) {
     const lines = page.split('\n').filter((line) => line.trim() !== '');
     const headings = placeBookmarks(bookmarks.get(index) ?? [], lines);
