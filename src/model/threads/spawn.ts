@@ -15,7 +15,7 @@ const ENTRIES = {
 };
 type Entry = keyof typeof ENTRIES;
 
-/** Node's default of 48 MB for each thread would be a third of a crawl's memory, and is hardly faster. */
+/** For the store and the index, Node's default of 48 MB is hardly faster. */
 const YOUNG_GENERATION_MB = 12;
 /** A page's objects live while its group is read, and would be copied twice in the smaller one. */
 const PAGE_YOUNG_GENERATION_MB = 48;
