@@ -2,7 +2,7 @@
 // of its polynomial (Russell, "Chorba", 2024), and so is that in powers of x^8. So a byte can be taken out and added to
 // four later ones, and the checksum stays the same. That leaves only the last bytes for a table.
 
-const LANES: usize = 16;
+export const LANES: usize = 16;
 const POLYNOMIAL: u32 = 0xedb88320;
 const FARTHEST: usize = 300;
 

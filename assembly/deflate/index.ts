@@ -1,12 +1,11 @@
 // Deflate (RFC 1951) in one pass: one earlier position is tried for each match, and the codes are given beforehand.
 // src/formats/warc/deflate.ts works the codes out from the counts that are kept here.
 import { HASH_MULTIPLIER } from '../hash';
-import { LEAD_BYTES } from './checksum';
+import { LANES, LEAD_BYTES } from './checksum';
 
 export { checksum } from './checksum';
 
 const HASH_BITS: u32 = 14;
-const LANES: usize = 16;
 const WINDOW_BYTES: usize = 32_768;
 const MIN_MATCH: usize = 4;
 const MAX_MATCH: usize = 258;

@@ -1,6 +1,6 @@
 // Inflate (RFC 1951) of a whole stream whose size is known. It gives up at any fault and at codes that are not complete,
 // and leaves it to zlib to say what is wrong.
-import { checksum, LEAD_BYTES } from '../deflate/checksum';
+import { checksum, LANES, LEAD_BYTES } from '../deflate/checksum';
 import {
   buildCode,
   DISTANCE_CODE,
@@ -12,7 +12,6 @@ import {
   TOKEN_CODE,
 } from './codes';
 
-const LANES: usize = 16;
 const MAX_MATCH: usize = 258;
 const STORED: u32 = 0;
 const FIXED: u32 = 1;

@@ -109,10 +109,10 @@ export class Supervisor {
    */
   pick(host?: Host): WorkerHandle {
     this.grow(1);
-    const usual = host?.pace.connections === 1 && this.pool.threads.find((worker) => worker.id === host.worker);
-    if (usual) return usual;
-    // A host with one connection stays with its worker, so it is worth waiting for one that is still loading.
     const stays = host?.pace.connections === 1;
+    const usual = stays && this.pool.threads.find((worker) => worker.id === host.worker);
+    if (usual) return usual;
+    // For a host that stays, it is worth waiting for a worker that is still loading.
     const ready = this.pool.threads.filter((worker) => (worker.plugins || stays) && hasRoom(worker));
     const best = this.pool.leastBusy(ready.length > 0 ? ready : this.pool.threads);
     if (host) host.worker = best.id;
