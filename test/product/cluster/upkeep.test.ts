@@ -66,6 +66,8 @@ describeWith(['postgres'], 'a page that is removed from a crawl in PostgreSQL', 
     const isStored = async (word: string) =>
       (await query(`SELECT data FROM dragline_${name}.search_chunk`)).some(({ data }) => data.includes(word));
     await run('crawl', site.origin, '--fast', '--threads', '1');
+    // All pages in one shard: timing may leave /pay in a shard so small that the removal itself rewrites it.
+    await run('index', '--rebuild');
     await run('remove', '/pay');
     expect(await isStored('жалованье')).toBe(true);
     expect((await run('compact')).code).toBe(0);
