@@ -1,18 +1,23 @@
 // Finds the runs of word characters in a UTF-16 text.
 import { LANES, repeated } from '../ascii';
-import { isWordUnit } from './host';
+import { foldUnspaced, isWordUnit } from './host';
 import { allocate, Region } from './region';
 
+export const RUN_BYTES: usize = 8;
 const BLOCK_UNITS: usize = 64;
 const UNKNOWN: u8 = 0;
 /** The lowest bit of a class says whether it is part of a word. */
 const KNOWN: u8 = 2;
+const UNSPACED: u8 = 4;
 
 export const text = new Region(2 << 20);
 /** Where each run starts and ends, in units. */
 export const runs = new Region(2 << 20);
 
 const classes = allocate(1 << 16);
+const letters = allocate(2 << 16);
+/** The bits of all the classes in the latest text. */
+let classesSeen: u8 = 0;
 /** For the low four bits of an ASCII character, a bit for each value of the high ones that makes it part of a word. */
 const ASCII_ROWS: usize = memory.data(16, 16);
 const ROW_BITS: usize = memory.data<u8>([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], 16);
@@ -26,8 +31,24 @@ export function textRoom(bytes: usize): usize {
   return text.reserve(bytes);
 }
 
+export function hasUnspaced(): bool {
+  return (classesSeen & UNSPACED) !== 0;
+}
+
+/** As `foldUnspaced`, for a unit of the text. */
+export function foldedLetter(unit: u32): u32 {
+  return load<u16>(letters + 2 * unit);
+}
+
+function classify(unit: u32): void {
+  const letter = foldUnspaced(unit);
+  store<u16>(letters + 2 * unit, letter);
+  store<u8>(classes + unit, KNOWN | u8(isWordUnit(unit)) | (letter === 0 ? 0 : UNSPACED));
+}
+
 function wideBit(unit: u32): u32 {
-  if (load<u8>(classes + unit) === UNKNOWN) store<u8>(classes + unit, KNOWN | u8(isWordUnit(unit)));
+  if (load<u8>(classes + unit) === UNKNOWN) classify(unit);
+  classesSeen |= load<u8>(classes + unit);
   return load<u8>(classes + unit) & 1;
 }
 
@@ -48,6 +69,7 @@ export function findRuns(units: usize): void {
   // The zeros end the last run.
   memory.fill(text.start + 2 * units, 0, 2 * BLOCK_UNITS);
   runs.length = 0;
+  classesSeen = 0;
   let carry: u64 = 0;
   for (let first: usize = 0; first <= units; first += BLOCK_UNITS) {
     const block = text.start + 2 * first;

@@ -1,9 +1,11 @@
 // Turns the runs of a text into tokens. It stops at each run that it does not know, which its caller then analyses.
 import { HASH } from '../ascii';
+import { keyRoom, numberOfKey } from './keys';
 import { isTaken, MOST_TOKENS, prefetch, recall, remember, slotOf } from './memo';
 import { Region } from './region';
-import { findRuns, runs, text } from './runs';
+import { findRuns, hasUnspaced, RUN_BYTES, runs, text } from './runs';
 import { hashOfNumber, hashOfText } from './text-hash';
+import { isUnspaced, letterAt, splitRuns } from './unspaced';
 
 /** A token is a key's number, then seven bits of prominence, then a bit that is set unless it is part of a word. */
 export const KEY_SHIFT: u32 = 8;
@@ -13,7 +15,6 @@ const NEW_RUN: u32 = 1;
 const MAY_HAVE_SYMBOLS: u32 = 2;
 const PLUS: u32 = 0x2b;
 const TWO_UNDERSCORES: u32 = 0x5f005f;
-const RUN_BYTES: usize = 8;
 const RUNS_AT_ONCE: usize = 256;
 /** Where it starts and ends in the text, and where its tokens start. */
 const WORD_BYTES: usize = 12;
@@ -33,6 +34,7 @@ let wordsBeforeRun: u32 = 0;
 
 export function beginText(units: usize): void {
   findRuns(units);
+  if (hasUnspaced()) splitRuns();
   nextRun = hashedEnd = words.length = 0;
   // Growing step by step would leave as much behind as a huge text needs.
   const count = runs.length / RUN_BYTES + RUNS_AT_ONCE;
@@ -115,11 +117,23 @@ function readHashedRuns(): u32 {
   return reason;
 }
 
+/** The words that src/search/language/words.ts makes of such a run. */
+function addPairs(start: u32, end: u32): void {
+  for (let at = start; at < end; at++) {
+    const isLast = at + 1 === end;
+    store<u32>(keyRoom(4), letterAt(at) | (isLast ? 0 : letterAt(at + 1) << 16));
+    addWord(numberOfKey(isLast ? 2 : 4), at, at + 1);
+  }
+}
+
 export function readKnown(): u32 {
   let reason: u32 = 0;
   while (reason === 0 && nextRun < runs.length) {
     if (nextRun === hashedEnd) hashNextRuns();
     reason = readHashedRuns();
+    if ((reason & NEW_RUN) === 0 || !isUnspaced(runStart(), runEnd())) continue;
+    addPairs(runStart(), runEnd());
+    reason = 0;
   }
   wordsBeforeRun = wordCount();
   return reason;

@@ -1,7 +1,7 @@
 // assembly/search: the loops that read text, and that build and merge shards.
 import { randomInt } from 'node:crypto';
 import { instantiate } from '../../model/wasm.js';
-import { isWordCharacter } from './words.js';
+import { foldUnspaced, isWordCharacter } from './words.js';
 
 type Region = 'tokens' | 'lists' | 'dictionary' | 'blockStarts';
 
@@ -61,6 +61,7 @@ interface Calls extends Record<Region, { value: number }> {
 const HOST = {
   // Half a character is left to the analysis, which sees the whole.
   isWordUnit: (unit: number): boolean => (unit & 0xf800) === 0xd800 || isWordCharacter(String.fromCharCode(unit)),
+  foldUnspaced: (unit: number): number => foldUnspaced(String.fromCharCode(unit))?.charCodeAt(0) ?? 0,
   randomNumber: (): number => randomInt(2 ** 47),
 };
 

@@ -22,8 +22,10 @@ const SPECIAL_LETTERS = /[ßæœøłđıς]/g;
 /** Scripts that put no space between words, and Korean, which joins particles to them. */
 const SCRIPTS = '[\\p{sc=Han}\\p{sc=Hira}\\p{sc=Kana}ーｰ\\p{sc=Hang}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmr}\\p{sc=Mymr}]';
 const UNSPACED = new RegExp(SCRIPTS, 'u');
+const MARK = '(?:\\p{M}|[\\uff9e\\uff9f\\u1160-\\u11ff])';
+const PLAIN_LETTER = new RegExp(`(?!${MARK})(?=${WORD_CHARACTER})${SCRIPTS}`, 'u');
 /** One unspaced letter with its marks, or all that stands between two of them. */
-const PIECE = new RegExp(`(${SCRIPTS}(?:\\p{M}|[\\uff9e\\uff9f\\u1160-\\u11ff]){0,8})|(?:(?!${SCRIPTS}).)+`, 'gsu');
+const PIECE = new RegExp(`(${SCRIPTS}${MARK}{0,8})|(?:(?!${SCRIPTS}).)+`, 'gsu');
 const ASCII_WORD = /^[a-zA-Z0-9]+$/;
 const NON_ASCII = /[^\0-\x7f]/;
 const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{N}+/gu;
@@ -50,6 +52,12 @@ export function fold(word: string): string {
     .replace(ACCENTS, '')
     .replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter] ?? letter)
     .normalize('NFC');
+}
+
+/** Undefined unless it is an unspaced letter that joins no other and folds to one UTF-16 unit. */
+export function foldUnspaced(character: string): string | undefined {
+  const folded = PLAIN_LETTER.test(character) ? fold(character) : '';
+  return folded.length === 1 ? folded : undefined;
 }
 
 const foldedLetters = new Map<string, string[]>();

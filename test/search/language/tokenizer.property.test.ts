@@ -34,6 +34,22 @@ test('pages are split into the same words as queries', () => {
   fc.assert(agrees, propertyRuns(1000));
 });
 
+test('unspaced text beside other words is split as in queries', () => {
+  const tokenizer = new Tokenizer();
+  const letters = fc.constantFrom(
+    ...'東京がカｶﾞﾟーｰ々ゟ㈱⼈\uf900\ufa6c한\u1112\u1161\u11abㅏก\u0e33\u3099\ufe00aZ7é+、',
+  );
+  const agrees = fc.property(fc.string({ unit: letters, maxLength: 12, size: 'max' }), (text) => {
+    expect(wordsRead(tokenizer, text)).toEqual(plainWords(text));
+  });
+  fc.assert(agrees, propertyRuns(2000));
+});
+
+test('every character is read as in queries, between two unspaced letters', () => {
+  const text = Array.from({ length: 0x10000 }, (_, unit) => `東${String.fromCharCode(unit)}京`).join(' ');
+  expect(JSON.stringify(wordsRead(new Tokenizer(), text)) === JSON.stringify(plainWords(text))).toBe(true);
+});
+
 test('words keep their keys while the tables grow, and after very many have been forgotten', () => {
   const tokenizer = new Tokenizer();
   const names = Array.from({ length: 110_000 }, (_, i) => `name${i}`);
