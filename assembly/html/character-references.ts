@@ -1,23 +1,18 @@
-import {
-  AMPERSAND,
-  DOUBLE_QUOTE,
-  EQUALS,
-  GREATER_THAN,
-  HASH,
-  isDigit,
-  isLetter,
-  LESS_THAN,
-  LOWER_CASE,
-  SEMICOLON,
-  SPACE,
-} from '../ascii';
-import { decodeRareReference } from './host';
+import { EQUALS, HASH, isDigit, isLetter, LOWER_CASE, SEMICOLON, SPACE } from '../ascii';
+import { HASH_MULTIPLIER } from '../hash';
+import { decodeByLibrary } from './host';
 
 export const NO_BREAK_SPACE: u32 = 0xa0;
-const COPYRIGHT_SIGN: u32 = 0xa9;
 const RARE: u32 = 0;
 const MOST_DIGITS: usize = 7;
 const LETTER_X: u8 = 0x78;
+
+/** A site uses the same few names on every page. A slot has a name, its character in UTF-8, and the length of that. */
+const SLOT_BITS: u64 = 10;
+const SLOT_BYTES: usize = 16;
+const KNOWN_NAMES: usize = memory.data(i32(SLOT_BYTES << usize(SLOT_BITS)), 16);
+const LONGEST_NAME: usize = 8;
+const LONGEST_CHARACTER: usize = 4;
 
 /** No reference grows by more than a fifth when it is decoded. */
 export function mostDecodedBytes(bytes: usize): usize {
@@ -43,22 +38,28 @@ export function decodeReference(start: usize, end: usize, inAttribute: bool, out
     memory.copy(output, start, length);
     return length;
   }
-  let code = RARE;
-  if (last === SEMICOLON) code = isNumeric ? numberedCode(start + 2, end - 1) : namedCode(start + 1, end - 1);
-  return code === RARE ? decodeRareReference(start, length, inAttribute, output) : writeUtf8(code, output);
+  if (last !== SEMICOLON) return decodeByLibrary(start, length, inAttribute, output);
+  const code = isNumeric ? numberedCode(start + 2, end - 1) : RARE;
+  return code === RARE ? decodeName(start, length, inAttribute, output) : writeUtf8(code, output);
 }
 
-/** Most names on real pages are one of six. */
-function namedCode(start: usize, end: usize): u32 {
-  if (end - start > 4) return RARE;
-  let name: u32 = 0;
-  for (let at = start; at < end; at++) name = (name << 8) | load<u8>(at);
-  if (name === 0x6c74) return LESS_THAN; // lt
-  if (name === 0x6774) return GREATER_THAN; // gt
-  if (name === 0x6e627370) return NO_BREAK_SPACE; // nbsp
-  if (name === 0x616d70) return AMPERSAND; // amp
-  if (name === 0x636f7079) return COPYRIGHT_SIGN; // copy
-  return name === 0x71756f74 ? DOUBLE_QUOTE : RARE; // quot
+function decodeName(start: usize, length: usize, inAttribute: bool, output: usize): usize {
+  const nameBytes = length - 2;
+  if (nameBytes === 0 || nameBytes > LONGEST_NAME) return decodeByLibrary(start, length, inAttribute, output);
+  const name = load<u64>(start + 1) << (8 * u64(LONGEST_NAME - nameBytes));
+  const slot = KNOWN_NAMES + SLOT_BYTES * usize(((name ^ (name >> 32)) * HASH_MULTIPLIER) >> (64 - SLOT_BITS));
+  if (load<u64>(slot) === name) {
+    store<u32>(output, load<u32>(slot, 8));
+    return load<u32>(slot, 12);
+  }
+  const written = decodeByLibrary(start, length, inAttribute, output);
+  // What keeps its semicolon is no whole name, and may mean something else in an attribute.
+  if (written <= LONGEST_CHARACTER && load<u8>(output + written - 1) !== SEMICOLON) {
+    store<u64>(slot, name);
+    store<u32>(slot, load<u32>(output), 8);
+    store<u32>(slot, written, 12);
+  }
+  return written;
 }
 
 /** Control codes, surrogates and what lies beyond Unicode have rules of their own, and count as rare. */

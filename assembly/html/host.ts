@@ -1,7 +1,7 @@
 // What src/formats/html/kernel.ts provides.
 
 /** Writes what the reference stands for at `output`, in UTF-8, and returns the number of bytes. */
-export declare function decodeRareReference(start: usize, length: usize, inAttribute: bool, output: usize): usize;
+export declare function decodeByLibrary(start: usize, length: usize, inAttribute: bool, output: usize): usize;
 
 export declare function hintsOfValue(source: u32, kind: u32, start: usize, length: usize): u32;
 

@@ -28,7 +28,7 @@ type Results = [number, number, number, number, number, number, number, number, 
 export class Kernel {
   private readonly exports = instantiate<Exports>('html', {
     host: {
-      decodeRareReference: this.decodeRareReference.bind(this),
+      decodeByLibrary: this.decodeByLibrary.bind(this),
       hintsOfValue: (source: number, kind: number, start: number, length: number) =>
         hintsOf(source, kind, this.view(start, length).toString('latin1')),
       rewordMath: this.rewordMath.bind(this),
@@ -79,7 +79,7 @@ export class Kernel {
     return text === script ? length : this.view(start, length + 3).write(text);
   }
 
-  private decodeRareReference(start: number, length: number, inAttribute: number, output: number): number {
+  private decodeByLibrary(start: number, length: number, inAttribute: number, output: number): number {
     const text = decodeReferences(this.view(start, length).toString('latin1'), inAttribute !== 0);
     return this.view(output, Buffer.byteLength(text)).write(text);
   }

@@ -48,6 +48,15 @@ describe('the kernel', () => {
     expect(scan('&#169;&#x20AC;&copy=').text).toBe(decodeHTML('&#169;&#x20AC;&copy='));
   });
 
+  it('decodes a name the same each time, in text and in an attribute', () => {
+    const names = 'auml Auml thetasym thetasy zscr nGt semi lt lta ltab not notin notit # #146 a'.split(' ');
+    const written = names.map((name) => `&${name};`).join('|');
+    for (let time = 0; time < 2; time++) {
+      expect(scan(`${written}&;`).text).toBe(decodeHTML(`${written}&;`));
+      expect(hrefs(`<a href="${written}">`)).toEqual([decodeHTMLAttribute(written)]);
+    }
+  });
+
   it('has room for output that is larger than the page', () => {
     const count = 50_000;
     expect(scan(`${'&nGt;'.repeat(count)}<a href=a>`).text).toBe(decodeHTML('&nGt;').repeat(count));
