@@ -47,7 +47,7 @@ const HINTING: u32 =
  * A site uses the same few values on every page, so the answers are kept from page to page. Slots come in pairs, or two
  * common values with one slot would push each other out all the time.
  */
-const PAIR_BITS: u64 = 12;
+const PAIR_BITS: u64 = 14;
 const SLOT_BYTES: usize = 16;
 const PAIR_BYTES: usize = 32;
 const ANSWERS: usize = memory.data(i32(PAIR_BYTES << usize(PAIR_BITS)), 32);

@@ -53,95 +53,103 @@ export const HINT = {
   advert: 1 << 31,
 } as const;
 
-type Rule = [hint: number, pattern: RegExp];
+/** `names` are patterns, with white space between them. */
+type Rule = [hint: number, names: string];
 
-const oneOf = (names: string): RegExp => new RegExp(`(?:^| )(?:${names.trim().replace(/\s+/g, '|')})(?: |$)`);
+const anyOf = (names: string): string => `(?:${names.trim().replace(/\s+/g, '|')})`;
+const oneOf = (names: string): RegExp => new RegExp(`(?:^| )${anyOf(names)}(?: |$)`);
+
+/** Each new site brings hundreds of names. Few say anything, so one test rules out the others. */
+function matcherOf(rules: readonly Rule[]): (name: string) => number {
+  const whole = (names: string): RegExp => new RegExp(`^${anyOf(names)}$`);
+  const patterns = rules.map(([hint, names]) => ({ hint, pattern: whole(names) }));
+  const known = whole(rules.map(([, names]) => names).join(' '));
+  return (name) =>
+    known.test(name)
+      ? patterns.reduce((hints, { hint, pattern }) => (pattern.test(name) ? hints | hint : hints), 0)
+      : 0;
+}
 
 /** For whole class names, in lower case. */
-const CLASS_RULES: Rule[] = [
-  [HINT.unread, oneOf('katex-html mathjax_preview line-numbers-rows ttc')],
-  [HINT.noteMark, oneOf('footnote-ref(?:erence)? footnoteref noteref fnref')],
-  [HINT.tex, oneOf('math arithmatex mathjax math-tex stemblock')],
+const hintsOfClassName = matcherOf([
+  [HINT.unread, 'katex-html mathjax_preview line-numbers-rows ttc'],
+  [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref'],
+  [HINT.tex, 'math arithmatex mathjax math-tex stemblock'],
   [
     HINT.division,
-    oneOf(`section (?:ref)?sect(?:ion|\\d) simplesect (?:sub)+section chapter refentry appendix preface partintro
-      glossdiv bibliodiv level\\d [a-z]+-level-extent`),
+    `section (?:ref)?sect(?:ion|\\d) simplesect (?:sub)+section chapter refentry appendix preface partintro
+      glossdiv bibliodiv level\\d [a-z]+-level-extent`,
   ],
   [
     HINT.control,
-    oneOf(`sr-only visually-?hidden screen-reader-(?:text|only) element-invisible mw-editsection mw-jump-link
-      mw-cite-backlink (?:data-)?footnote-back(?:ref)? headerlink hash-link viewcode-link skip-?(?:link|nav|to)\\S* copy-?(?:button|btn)\\S*`),
+    `sr-only visually-?hidden screen-reader-(?:text|only) element-invisible mw-editsection mw-jump-link
+      mw-cite-backlink (?:data-)?footnote-back(?:ref)? headerlink hash-link viewcode-link skip-?(?:link|nav|to)\\S* copy-?(?:button|btn)\\S*`,
   ],
   [
     HINT.unwanted,
-    oneOf('no-?print d-print-none hidden-print robots-nocontent navigation-not-searchable printfooter catlinks'),
+    'no-?print d-print-none hidden-print robots-nocontent navigation-not-searchable printfooter catlinks',
   ],
-  [HINT.hidden, oneOf('hidden hide d-none is-hidden')],
+  [HINT.hidden, 'hidden hide d-none is-hidden'],
   [
     HINT.manual,
-    oneOf(`markdown-body mw-parser-output wiki-content rst-content md-content theme-doc-markdown vp-doc td-content
-      sl-markdown-content (?:ref)?sect\\d refentry sectionbody docblock`),
+    `markdown-body mw-parser-output wiki-content rst-content md-content theme-doc-markdown vp-doc td-content
+      sl-markdown-content (?:ref)?sect\\d refentry sectionbody docblock`,
   ],
-  [HINT.term, oneOf('api-signature')],
-  [
-    HINT.language,
-    oneOf('lang language (?:code-?(?:block)?[_-]*)lang(?:uage)?\\S* lang(?:uage)?-(?:label|name|tag|badge)'),
-  ],
-  [HINT.tab, oneOf('tabs?[_-]+(?:item|button|label|link|title) tab')],
-];
+  [HINT.term, 'api-signature'],
+  [HINT.language, 'lang language (?:code-?(?:block)?[_-]*)lang(?:uage)?\\S* lang(?:uage)?-(?:label|name|tag|badge)'],
+  [HINT.tab, 'tabs?[_-]+(?:item|button|label|link|title) tab'],
+]);
 
 /** For the words of a class or id, so that `PostShare`, `post-share` and `post__share` are alike. */
-const WORD_RULES: Rule[] = [
-  [HINT.body, oneOf(`(?:article|entry|post|story|blog|news)_?(?:body|content|text|copy)`)],
+const hintsOfTerm = matcherOf([
+  [HINT.body, '(?:article|entry|post|story|blog|news)_?(?:body|content|text|copy)'],
   [
     HINT.menu,
-    oneOf(`(?:top|side|sub|main|site)?(?:nav|menu)(?:bar|igation|header|footer|box|links|path|row)?s? bread_?crumbs? pagination
-      pager paging toolbar tablinks prev next previous languages? toplang`),
+    `(?:top|side|sub|main|site)?(?:nav|menu)(?:bar|igation|header|footer|box|links|path|row)?s? bread_?crumbs? pagination
+      pager paging toolbar tablinks prev next previous languages? toplang`,
   ],
-  [HINT.side, oneOf('\\w*sidebar\\w* side_bar \\w*footer foot colophon copyright rail widget_area aside')],
-  [HINT.header, oneOf('header masthead banner topbar top_bar titlearea')],
+  [HINT.side, '\\w*sidebar\\w* side_bar \\w*footer foot colophon copyright rail widget_area aside'],
+  [HINT.header, 'header masthead banner topbar top_bar titlearea'],
   [
     HINT.promotion | HINT.advert,
-    oneOf('ads? advert\\w* adsense adsbygoogle dfp outbrain taboola werbung anzeige publici\\w+'),
+    'ads? advert\\w* adsense adsbygoogle dfp outbrain taboola werbung anzeige publici\\w+',
   ],
   [
     HINT.promotion,
-    oneOf(`sponsor\\w* promo\\w* share(?!d\\b|point|holder)\\w* sharing social\\w* addthis related\\w* recommend\\w*
+    `sponsor\\w* promo\\w* share(?!d\\b|point|holder)\\w* sharing social\\w* addthis related\\w* recommend\\w*
       newsletter\\w* subscri\\w+ signup sign_up popular trending most_read read_more more_stories recirc\\w*
       popup modal cta paywall donat\\w+ feedback rating likes? follow ticker readmore read_(?:also|next) also_read more_from
-      comparti\\w+ partage\\w* relacionad\\w+ correlat[ie]`),
+      comparti\\w+ partage\\w* relacionad\\w+ correlat[ie]`,
   ],
-  [HINT.comments, oneOf('comments? commentlist kommentare? comm?enta(?:ire|rio)s? commenti disqus respond replies')],
+  [HINT.comments, 'comments? commentlist kommentare? comm?enta(?:ire|rio)s? commenti disqus respond replies'],
   [
     HINT.byline,
-    oneOf(
-      'byline authors? bio meta metadata dateline date timestamp time published updated tags? categor(?:y|ies) topics posted postinfo',
-    ),
+    'byline authors? bio meta metadata dateline date timestamp time published updated tags? categor(?:y|ies) topics posted postinfo',
   ],
-  [HINT.caption, oneOf('\\w*caption credits? gallery slideshow carousel')],
+  [HINT.caption, '\\w*caption credits? gallery slideshow carousel'],
   [
     HINT.consent,
-    oneOf('cookies? consent gdpr onetrust cookiebot cookie(?:banner|notice|bar|consent|law)\\w* cmp_?box cc_window'),
+    'cookies? consent gdpr onetrust cookiebot cookie(?:banner|notice|bar|consent|law)\\w* cmp_?box cc_window',
   ],
-  [HINT.contents, oneOf('toc table_?of_?contents on_this_page')],
+  [HINT.contents, 'toc table_?of_?contents on_this_page'],
   [
     HINT.panel,
-    oneOf('tab_?(?:panel|pane|content|item)s? tabbed_block accordion\\w* collaps\\w+ answer faq spoiler expand\\w*'),
+    'tab_?(?:panel|pane|content|item)s? tabbed_block accordion\\w* collaps\\w+ answer faq spoiler expand\\w*',
   ],
-  [HINT.note, oneOf('admonition sidebarblock callout note footnotes? warning tip alert')],
-];
+  [HINT.note, 'admonition sidebarblock callout note footnotes? warning tip alert'],
+]);
 
-const ROLE_RULES: Rule[] = [
-  [HINT.main, oneOf('main')],
-  [HINT.landmark, oneOf('navigation banner contentinfo search menu menubar toolbar dialog alertdialog tooltip')],
-  [HINT.complementary, oneOf('complementary')],
-  [HINT.contents, oneOf('doc-toc')],
-  [HINT.tab, oneOf('tab')],
-  [HINT.panel, oneOf('tabpanel')],
-  [HINT.noteMark, oneOf('doc-noteref')],
-  [HINT.note, oneOf('note doc-footnote doc-endnotes')],
-  [HINT.term, oneOf('term')],
-];
+const hintsOfRole = matcherOf([
+  [HINT.main, 'main'],
+  [HINT.landmark, 'navigation banner contentinfo search menu menubar toolbar dialog alertdialog tooltip'],
+  [HINT.complementary, 'complementary'],
+  [HINT.contents, 'doc-toc'],
+  [HINT.tab, 'tab'],
+  [HINT.panel, 'tabpanel'],
+  [HINT.noteMark, 'doc-noteref'],
+  [HINT.note, 'note doc-footnote doc-endnotes'],
+  [HINT.term, 'term'],
+]);
 
 const LINE_NUMBER = oneOf(
   'linenos? linenodiv ln lnt line-?num(?:ber)?s? hljs-ln-numbers blob-num react-syntax-highlighter-line-number',
@@ -163,36 +171,35 @@ const NOT_DISPLAYED = /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)
 const UNSELECTABLE = /user-select\s*:\s*none/i;
 /** The letters of a hash may spell "ad" or "nav". A size such as 300x250 is no hash. */
 const HASH = /(?<![a-z\d])(?![a-z]*\d+x\d)(?:[a-z]{0,3}\d+[a-z][a-z\d]*|[a-f]{2,}\d{3,}[a-f\d]*)(?![a-z\d])/gi;
+const WORD = /[A-Z]+[a-z]*|[a-z]+/g;
 /** No name that says anything is further in. */
 const LONGEST_VALUE = 1000;
 
-function matching(rules: readonly Rule[], value: string): number {
+function hintsOfEach(names: string, hintsOfOne: (name: string) => number): number {
   let hints = 0;
-  for (const [hint, pattern] of rules) if (pattern.test(value)) hints |= hint;
+  for (const name of names.split(' ')) hints |= hintsOfOne(name);
   return hints;
 }
 
-function hintsOfWords(names: string): number {
-  let hints = 0;
-  for (const name of names.split(' ')) {
-    if (NO_PURPOSE.test(name) || BOX_END.test(name)) continue;
-    const words =
-      name
-        .replace(HASH, '')
-        .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
-        .toLowerCase()
-        .match(/[a-z]+/g) ?? [];
-    const pairs = words.slice(1).map((_, at) => words.slice(at, at + 2).join('_'));
-    hints |= matching(WORD_RULES, [...words, ...pairs, words.join('_')].join(' '));
-  }
-  return hints;
+function hintsOfName(name: string): number {
+  const words =
+    name
+      .replace(HASH, '')
+      .match(WORD)
+      ?.map((word) => word.toLowerCase()) ?? [];
+  let hints = words.length > 2 ? hintsOfTerm(words.join('_')) : 0;
+  for (const [at, word] of words.entries())
+    hints |= hintsOfTerm(word) | (at > 0 ? hintsOfTerm(`${words[at - 1]}_${word}`) : 0);
+  return hints === 0 || NO_PURPOSE.test(name) || BOX_END.test(name) ? 0 : hints;
 }
+
+const hintsOfWords = (names: string): number => hintsOfEach(names, hintsOfName);
 
 function hintsOfClass(value: string, kind: number): number {
   const names = value.toLowerCase();
   if (kind === KIND.code) return 0;
   if (kind === KIND.preformatted) return / ?\blinenos?\b/.test(names) ? HINT.lineNumber : 0;
-  let hints = matching(CLASS_RULES, names);
+  let hints = hintsOfEach(names, hintsOfClassName);
   if (SHOWN_WHEN_WIDE.test(names)) hints &= ~HINT.hidden;
   if (LINE_NUMBER.test(names) || (kind === KIND.cell && /\bgutter\b/.test(names))) hints |= HINT.lineNumber;
   // MathJax 2 leaves the source beside what it has drawn.
@@ -215,7 +222,7 @@ export function signOf(classes: string): '+' | '-' | '' {
 const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   hintsOfClass,
   hintsOfWords,
-  (role) => matching(ROLE_RULES, role.toLowerCase()),
+  (role) => hintsOfEach(role.toLowerCase(), hintsOfRole),
   (style) => (NOT_DISPLAYED.test(style) ? HINT.hidden : 0) | (UNSELECTABLE.test(style) ? HINT.lineNumber : 0),
   (ariaHidden) => (ariaHidden === 'true' ? HINT.ariaHidden : 0),
   (itemprop) => (itemprop === 'articleBody' ? HINT.body : /^(?:author|date\w+)$/.test(itemprop) ? HINT.byline : 0),
