@@ -12,6 +12,7 @@ import type { IndexerCommand, IndexerOptions, IndexerReport } from './indexer.js
 import { openFeeds } from './open-feeds.js';
 
 /** How long a batch that is under way may hold up a stop. */
+const BATCH_TIMEOUT_MS = 400;
 /** With ten steps, a crawl on a busy machine would take twice as long. */
 const NICE_STEPS = 5;
 
@@ -26,7 +27,6 @@ function lowerPriority(): void {
 }
 
 lowerPriority();
-const BATCH_TIMEOUT_MS = 400;
 
 const { location, settings } = await receiveData<Omit<IndexerOptions, 'warn'>>();
 const report = (message: IndexerReport): void => parentPort?.postMessage(message);

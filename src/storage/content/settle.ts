@@ -19,6 +19,12 @@ interface Host extends SampledHost {
   blocks: string | null;
 }
 
+/** The captures that are not settled yet. */
+interface Fresh {
+  afterId: number;
+  lastId: number;
+}
+
 const NO_BLOCKS = '[]';
 const SPAN = 20_000;
 const HOSTS_AT_ONCE = 50;
@@ -32,14 +38,19 @@ const SHRUNKEN_HOSTS = hostsSql(
   'SELECT url_id FROM outbox WHERE position > ? AND position <= ? AND capture_id IS NULL',
 );
 
-const HOST_PAGES = `SELECT c.*, u.fingerprint FROM url u JOIN visit v ON v.url_id = u.id JOIN capture c ON c.id = v.capture_id
-  WHERE u.fingerprint BETWEEN ? AND ? AND u.host_id = ? AND u.kind = 'page' ORDER BY u.fingerprint`;
-
 /** A worker signs a page alone. A version that was no change has kept the signature of the one before. */
+const IS_SIGNED_ALONE = 'v.changed_at >= c.fetched_at';
+
+const hostPagesSql = (condition: string): string => `SELECT c.*, u.fingerprint
+  FROM url u JOIN visit v ON v.url_id = u.id JOIN capture c ON c.id = v.capture_id
+  WHERE u.fingerprint BETWEEN ? AND ? AND u.host_id = ? AND c.id > ? AND ${condition} ORDER BY u.fingerprint`;
+const HOST_PAGES = hostPagesSql("u.kind = 'page'");
+const UNSIGNED_HOST_PAGES = hostPagesSql(IS_SIGNED_ALONE);
+
 const UNSIGNED_PAGES = `SELECT c.*, r.blocks FROM capture c JOIN visit v ON v.url_id = c.url_id AND v.capture_id = c.id
     JOIN url u ON u.id = c.url_id LEFT JOIN repetition r ON r.host_id = u.host_id
   WHERE c.id > ? AND c.id <= ? AND c.id > coalesce(r.signed_through, 0)
-    AND (c.id <= ? OR (r.blocks <> '${NO_BLOCKS}' AND v.changed_at >= c.fetched_at)) ORDER BY c.id`;
+    AND (c.id <= ? OR (r.blocks <> '${NO_BLOCKS}' AND ${IS_SIGNED_ALONE})) ORDER BY c.id`;
 
 class Settler {
   private signed = 0;
@@ -57,8 +68,9 @@ class Settler {
     let { captureId, position } = progress;
     while (captureId < lastId || position < head) {
       const [idEnd, positionEnd] = [Math.min(captureId + SPAN, lastId), Math.min(position + SPAN, head)];
-      await this.settleHosts(await database.all(SHRUNKEN_HOSTS, [position, positionEnd]), lastId);
-      const hasBlocks = await this.settleHosts(await database.all(ANSWERING_HOSTS, [captureId, idEnd]), lastId);
+      const fresh = { afterId: captureId, lastId };
+      await this.settleHosts(await database.all(SHRUNKEN_HOSTS, [position, positionEnd]), fresh);
+      const hasBlocks = await this.settleHosts(await database.all(ANSWERING_HOSTS, [captureId, idEnd]), fresh);
       if (hasBlocks || captureId < progress.outdatedThrough) await this.signNew(captureId, idEnd, progress);
       if (this.signal?.aborted) return;
       [captureId, position] = [idEnd, positionEnd];
@@ -68,7 +80,7 @@ class Settler {
   }
 
   /** Returns whether any of them has repeated blocks. */
-  private async settleHosts(all: readonly Host[], lastId: number): Promise<boolean> {
+  private async settleHosts(all: readonly Host[], fresh: Fresh): Promise<boolean> {
     const { database } = this.store;
     let hasBlocks = false;
     for (let start = 0; start < all.length && !this.signal?.aborted; start += HOSTS_AT_ONCE) {
@@ -82,7 +94,7 @@ class Settler {
         const blocks =
           sample === host.sample ? stored : JSON.stringify(await repeatedIn(this.store.segments, pages, this.settings));
         hasBlocks ||= blocks !== NO_BLOCKS;
-        if (blocks !== stored || host.sample === '') await this.replaceBlocks(host, { sample, blocks }, lastId);
+        if (blocks !== stored || host.sample === '') await this.replaceBlocks(host, { sample, blocks }, fresh);
         else if (sample !== host.sample) plain.push({ hostId: host.id, sample, blocks, signedThrough: 0 });
       }
       if (plain.length > 0) await database.write((statements) => statements.insert('repetition', plain, 'hostId'));
@@ -91,19 +103,32 @@ class Settler {
   }
 
   /** The sample stays empty until all the host's pages follow the new blocks. */
-  private async replaceBlocks(host: Host, { sample, blocks }: { sample: string; blocks: string }, lastId: number) {
+  private async replaceBlocks(host: Host, { sample, blocks }: { sample: string; blocks: string }, fresh: Fresh) {
     const { database } = this.store;
     const save = (row: { sample: string; signedThrough: number }): Promise<void> =>
       database.write((statements) => statements.insert('repetition', [{ hostId: host.id, blocks, ...row }], 'hostId'));
+    // The indexes took fresh pages under the old blocks, and take one again only if its signature changes.
+    const old = host.blocks ?? NO_BLOCKS;
+    if (old !== NO_BLOCKS) await this.signHost(host, old, UNSIGNED_HOST_PAGES, fresh.afterId);
+    if (this.signal?.aborted) return;
     await save({ sample: '', signedThrough: 0 });
+    await this.signHost(host, blocks, HOST_PAGES, 0);
+    if (!this.signal?.aborted) await save({ sample, signedThrough: fresh.lastId });
+  }
+
+  private async signHost({ id, name }: Host, blocks: string, sql: string, afterId: number): Promise<void> {
     const repeated: RepeatedBlocks = JSON.parse(blocks);
-    const [first, last] = fingerprintRange(host.name);
-    const after = (page?: Capture & { fingerprint: number }) => [page ? page.fingerprint + 1 : first, last, host.id];
-    for await (const pages of slices(database, HOST_PAGES, after, PAGES_AT_ONCE)) {
+    const [first, last] = fingerprintRange(name);
+    const after = (page?: Capture & { fingerprint: number }) => [
+      page ? page.fingerprint + 1 : first,
+      last,
+      id,
+      afterId,
+    ];
+    for await (const pages of slices(this.store.database, sql, after, PAGES_AT_ONCE)) {
       if (this.signal?.aborted) return;
       await this.sign(pages, ({ url }) => rulesAt(this.settings, url, repeated));
     }
-    await save({ sample, signedThrough: lastId });
   }
 
   private async signNew(afterId: number, throughId: number, { outdatedThrough }: Progress): Promise<void> {

@@ -48,6 +48,18 @@ test('a frame that only repetition shows is not indexed, folds no less, and is n
   expect([await held(), (await hits('otter')).length]).toEqual([8, 10]);
 });
 
+test('a page that was indexed without a frame gets it back when its host no longer repeats it', async () => {
+  const { site: server, refresh, hits } = await crawled(site());
+  const paths = [...PATHS, '/new'];
+  for (const [n, path] of PATHS.entries())
+    server.routes[path] = page(`Page ${n}`, `<nav>${anchors(...paths)}</nav><div>${bodyOf(n)}</div>`);
+  server.routes['/new'] = site({ paths, extra: { '/new': anchors('/slow') } })['/new'];
+  // The new page reaches the index while the host still has its blocks.
+  server.routes['/slow'] = { body: page('Slow', bodyOf(20)), delayMs: 2000 };
+  await refresh();
+  expect(await hits('regatta')).toEqual(['/new']);
+});
+
 test('new selectors take effect on the stored pages, with no request and no change', async () => {
   const extra = Object.fromEntries(
     PATHS.map((path, n) => [path, `<p class="aside-note">heron ${words(50 + n, 5)}</p>`]),
