@@ -38,6 +38,10 @@ export function isDigit(byte: u32): bool {
   return byte - 0x30 < 10;
 }
 
+export function isWordByte(byte: u32): bool {
+  return isLetter(byte) || isDigit(byte) || byte >= 0x80;
+}
+
 /** Whether the bytes at `at` spell `word`, which is in lower case. Letters match in either case. */
 export function spells(at: usize, word: string): bool {
   for (let i = 0; i < word.length; i++) {

@@ -6,6 +6,7 @@ import {
   AMPERSAND,
   find,
   isSpace,
+  isWordByte,
   LANES,
   LESS_THAN,
   LINE_FEED,
@@ -181,6 +182,15 @@ function appendRun(from: usize, to: usize, decodes: bool): usize {
 /** Appends text in which `<` is a character like any other. */
 export function appendAll(from: usize, to: usize, decodes: bool): void {
   for (let at = appendRun(from, to, decodes); at < to; at = appendRun(at + 1, to, decodes)) store<u8>(end++, LESS_THAN);
+}
+
+export function isAtLineStart(): bool {
+  return load<u8>(end - 1) === LINE_FEED;
+}
+
+/** Whether the text ends in a letter or a digit, or in any character beyond ASCII. */
+export function endsInLetter(): bool {
+  return isWordByte(load<u8>(end - 1));
 }
 
 function endsInWord(): bool {

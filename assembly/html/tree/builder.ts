@@ -1,6 +1,6 @@
 // Follows the nesting of elements, with the end tags that HTML implies, and writes a row for each that matters to the
 // choice of content. Every step takes constant time, however many tags are left open.
-import { DOLLAR, isDigit, SLASH, spells } from '../../ascii';
+import { DOLLAR, isDigit, isLetter, isWordByte, LESS_THAN, SLASH, spells } from '../../ascii';
 import { Output } from '../arena';
 import { Attribute } from '../attributes';
 import { Role } from '../elements';
@@ -13,6 +13,8 @@ import {
   hashOf,
   hintsOfTag,
   IS_LINE,
+  isBadge,
+  isLineAnchor,
   LINE_NUMBER,
   markOfCode,
   nameHash,
@@ -36,6 +38,7 @@ class OpenElement {
   row: u32 = 0;
   /** Its end tag came while a block inside it was open. */
   hasEnded: bool = false;
+  isBadge: bool = false;
 }
 
 const OPEN_ELEMENT_BYTES: usize = 20;
@@ -104,6 +107,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if (kind === Kind.Root || depth === MOST_OPEN) return;
   const isLeaf = isEmpty || kind === Kind.Void;
   let hints = isLeaf && !wantsEveryElement ? 0 : inline.always(hintsOfTag(kind));
+  if (text.isPreformatted() && kind === Kind.Anchor && text.isAtLineStart() && isLineAnchor()) hints |= LINE_NUMBER;
   const hasRoom = table.rowCount < MOST_ROWS && table.markCount < MOST_MARKS;
   const hasRow = hasRoom && (wantsEveryElement || (!isLeaf && (hints !== 0 || needsRow(kind))));
   const hasId = tag.has(Attribute.Id) && tag.valueEnd(Attribute.Id) > tag.valueStart(Attribute.Id);
@@ -111,7 +115,8 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if (kind === Kind.Preformatted) hints |= PREFORMATTED;
   if (depth > DEEPEST_WORDING) hints &= ~(LINE_NUMBER | TEX);
   // Style sets labels apart, as those of tabs.
-  if (kind === Kind.Label) text.appendSpace();
+  const isSetApart = !isLeaf && !text.isPreformatted() && inline.always(isBadge(kind));
+  if (kind === Kind.Label || (isSetApart && text.endsInLetter())) text.appendSpace();
   const isInListing = (text.isPreformatted() || (hasRow && (hints & PREFORMATTED) !== 0)) && kind !== Kind.Preformatted;
   const mark = isInListing && !isLeaf ? markOfCode(kind) : 0;
   if ((mark & IS_LINE) !== 0) text.startLine();
@@ -121,7 +126,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
     if (kind === Kind.Anchor) startAnchor(after, isEmpty);
     else if (tag.role() >= Role.Frame && tag.role() <= Role.Audio) markMedia();
   }
-  if (!isLeaf) push(kind, hasRow ? currentRow : 0);
+  if (!isLeaf) push(kind, hasRow ? currentRow : 0, isSetApart);
   else if (hasRow) closeRow(currentRow, after);
   if (u8(mark) !== 0 && signDepth === 0) signLines(u8(mark));
 }
@@ -152,6 +157,10 @@ function separateReplacement(name: usize, after: usize): void {
   if (isDigit(next) || next === DOLLAR || (spells(after, '<') && load<u8>(after + 1) !== SLASH)) text.appendSpace();
 }
 
+function startsWordOrElement(at: usize): bool {
+  return isWordByte(load<u8>(at)) || (load<u8>(at) === LESS_THAN && isLetter(load<u8>(at + 1)));
+}
+
 /** Ends the `svg` or `math` that was opened last. What is inside those has no rows. */
 export function endForeign(end: usize): void {
   const level = max(depthOf(Kind.Foreign), depthOf(Kind.Math));
@@ -180,7 +189,7 @@ function slotOf(kind: Kind): u32 {
   return kind === Kind.Description ? Kind.Term : kind;
 }
 
-function push(kind: Kind, row: u32): void {
+function push(kind: Kind, row: u32, isSetApart: bool): void {
   stack.length = usize(depth + 1) * OPEN_ELEMENT_BYTES;
   const opened = changetype<OpenElement>(inline.always(stack.reserve(OPEN_ELEMENT_BYTES)));
   const slot = inline.always(slotOf(kind));
@@ -189,6 +198,7 @@ function push(kind: Kind, row: u32): void {
   opened.block = kind >= Kind.Button ? depth + 1 : openAt(depth).block;
   opened.row = row;
   opened.hasEnded = false;
+  opened.isBadge = isSetApart;
   store<u32>(DEPTHS + 4 * slot, ++depth);
 }
 
@@ -213,6 +223,7 @@ function closeFrom(level: u32, start: usize, after: usize): void {
     const closed = openAt(depth);
     store<u32>(DEPTHS + 4 * closed.slot, closed.outer);
     if (closed.row !== 0) closeRow(closed.row, depth > level ? start : after);
+    if (closed.isBadge && startsWordOrElement(after)) text.appendSpace();
     if (depth === signDepth) signLines(0);
     depth--;
   }

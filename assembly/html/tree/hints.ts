@@ -1,5 +1,5 @@
 // What the attributes of an element say of its purpose. src/formats/html/hints.ts has the words, and all the bits.
-import { spells } from '../../ascii';
+import { HASH, isDigit, LOWER_CASE, spells } from '../../ascii';
 import { HASH_MULTIPLIER } from '../../hash';
 import { Attribute } from '../attributes';
 import { hintsOfValue } from '../host';
@@ -19,6 +19,7 @@ const DIVISION: u32 = 1 << 8;
 
 const PLUS: u32 = 0x2b;
 const MINUS: u32 = 0x2d;
+const LETTER_L: u8 = 0x6c;
 export const IS_LINE: u32 = 1 << 8;
 
 /** In the order of HINT_SOURCES in src/formats/html/hints.ts. */
@@ -31,6 +32,8 @@ enum Source {
   Itemprop,
   /** Of a class in a listing. The answer is that of `markOfCode`, not hints. */
   Code,
+  /** Of an inline element's class. The answer is 1 or 0. */
+  Badge,
 }
 
 const HINTING: u32 =
@@ -82,6 +85,17 @@ export function markOfCode(kind: Kind): u32 {
     if (spells(tag.nameStart, 'del')) return MINUS;
   }
   return tag.has(Attribute.Class) ? ask(Source.Code, Attribute.Class, kind) : 0;
+}
+
+export function isBadge(kind: Kind): bool {
+  return kind <= Kind.Anchor && tag.has(Attribute.Class) && ask(Source.Badge, Attribute.Class, kind) !== 0;
+}
+
+/** For an anchor that starts a line of code: whether it leads nowhere, or to a place such as `#7` or `#L7`. */
+export function isLineAnchor(): bool {
+  if (!tag.has(Attribute.Href)) return true;
+  const href = tag.valueStart(Attribute.Href);
+  return load<u8>(href) === HASH && isDigit(load<u8>(href + 1 + usize((load<u8>(href, 1) | LOWER_CASE) === LETTER_L)));
 }
 
 function ask(source: Source, attribute: Attribute, kind: Kind): u32 {

@@ -1,5 +1,5 @@
 // Mends the text of an element that has just ended, where its characters alone would mislead.
-import { BACKSLASH, DOLLAR, isDigit, SPACE, spells } from '../../ascii';
+import { BACKSLASH, DOLLAR, find, isDigit, SPACE, spells } from '../../ascii';
 import { rewordMath, rewordScript } from '../host';
 import { pageStart } from '../page';
 import * as text from '../text';
@@ -9,6 +9,7 @@ import * as links from './links';
 import * as table from './table';
 
 const LONGEST_SCRIPT: usize = 64;
+const LONGEST_EQUATION_NUMBER: usize = 12;
 const OPENING_PARENTHESIS: u8 = 0x28;
 const OPENING_BRACKET: u8 = 0x5b;
 
@@ -59,7 +60,9 @@ function isFigures(start: usize): bool {
 
 /** MathJax looks for `\(x\)` and `\[x\]`, which become `$x$` and `$$x$$`. */
 function useDollars(index: u32, from: usize): void {
-  const start = from + usize(load<u8>(from) <= SPACE);
+  let start = from + usize(load<u8>(from) <= SPACE);
+  // Sphinx writes the equation's number first.
+  if (load<u8>(start) === OPENING_PARENTHESIS) start = find(BACKSLASH, start, start + LONGEST_EQUATION_NUMBER);
   const end = text.end - usize(load<u8>(text.end - 1) <= SPACE);
   if (end < start + 4 || load<u8>(start) !== BACKSLASH || load<u8>(end - 2) !== BACKSLASH) return;
   const opening = load<u8>(start + 1);

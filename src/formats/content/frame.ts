@@ -22,6 +22,8 @@ const CONSENT_SUBJECT = /cookie|privacy|datenschutz|confidentialit|privacidad|�
 const CONSENT_REQUEST =
   /a[ck][cz]?ept|accett|aceit|agree|consent|akkoord|stimm|site|seite|siti?o\b|we use|\bok\b|got it|(?!\p{sc=Latin})\p{L}/iu;
 const COPYRIGHT = /^(?:©|Copyright\b)/;
+const SENTENCE_END = /[.!。]\s?$/;
+const COMMAND = /^\s?(?:copy|edit|share|print)\b/i;
 const ABOUT_SCRIPTS = /script|\bJS\b|browser/i;
 /** A table with more rows holds data. */
 const MOST_LAYOUT_ROWS = 4;
@@ -108,7 +110,15 @@ function isDeclared(page: Page, row: number, kind: number, isInContent: boolean)
   if (kind === KIND.aside && !isInContent && isOffer(page, row)) return false;
   // The header of a home page may introduce it.
   if (!isInContent) return !(kind === KIND.header && page.prose[row] && (page.holds[row] as number) & HOLDS.title);
-  return kind !== KIND.header && table.links(row) > 0 && linkShare(table, row) > 0.4;
+  if (kind === KIND.header || (kind !== KIND.footer && isSentence(page, row))) return false;
+  return table.links(row) > 0 && linkShare(table, row) > 0.4;
+}
+
+/** "See the guide to upgrading." is mostly a link, and still no menu. */
+function isSentence({ table, text }: Page, row: number): boolean {
+  const end = table.textEnd(row);
+  const hasOwnWords = table.size(row) - table.linkSize(row) > 4;
+  return table.links(row) === 1 && hasOwnWords && SENTENCE_END.test(text.slice(Math.max(0, end - 2), end));
 }
 
 /** A list of links to places on this page, with or without a short heading. */
@@ -120,7 +130,8 @@ function isOwnContents({ table, text, holds }: Page, row: number, kind: number):
     // A script fills it in under its label.
     if (table.links(row) === 0)
       return size < LONGEST_LABEL && table.next(row) > row + 1 && table.kind(row + 1) === KIND.button;
-    return 2 * local > size || (linkShare(table, row) > 0.5 && endsInOwnLink(table, row));
+    const isAllOwn = local > 0 && table.linkSize(row) === 0 && size - local < LONGEST_LABEL;
+    return 2 * local > size || isAllOwn || (linkShare(table, row) > 0.5 && endsInOwnLink(table, row));
   }
   // It goes on from a sentence.
   if (/[:：]/.test(text.charAt(table.textStart(row) - 2))) return false;
@@ -140,8 +151,11 @@ function endsInOwnLink(table: ElementTable, row: number): boolean {
 }
 
 /** The button of an accordion is the heading of what it shows. */
-function isQuestion({ table, text, holds }: Page, row: number): boolean {
+function isQuestion(page: Page, row: number): boolean {
+  const { table, text, holds } = page;
   const parent = table.kind(table.parent(row));
+  const followsWords = table.textStart(row) > table.textStart(table.parent(row)) + 4;
+  if (isHeading(parent) && followsWords && COMMAND.test(textOf(page, row))) return false;
   if (isHeading(parent) || parent === KIND.term || (holds[row] as number) & HOLDS.heading) return true;
   if (/[?？]/.test(text.charAt(table.textEnd(row) - 1))) return true;
   const next = table.next(row);
@@ -222,6 +236,7 @@ function isNamed(page: Page, row: number, isInContent: boolean): boolean {
   if (hints & HINT.unwanted) return true;
   const links = linkShare(table, row);
   if (kind < KIND.button || hints & HINT.note || isInDataTable(table, row)) return false;
+  if (isInContent && table.hints(table.parent(row)) & HINT.note && !(hints & HINT.promotion)) return false;
   if (hints & HINT.menu && !(hints & HINT.side) && isOwnMenu(page, row)) return false;
   if (hints & HINT.side && (!isInContent || COPYRIGHT.test(textOf(page, row).slice(0, 12)))) return true;
   if (hints & HINT.header && !isInContent && table.links(row) > 1 && prose[row] === 0) return true;
@@ -231,6 +246,7 @@ function isNamed(page: Page, row: number, isInContent: boolean): boolean {
   if (hints & HINT.menu) return links > 0.5 || (table.links(row) > 1 && prose[row] === 0 && links > 0.15);
   // In a manual, what is "related" is the author's choice.
   const suspect = (holds[0] as number) & (HOLDS.manual | HOLDS.code) ? HINT.side : HINT.side | HINT.promotion;
+  if ((hints & suspect) === HINT.side && isSentence(page, row)) return false;
   return (hints & suspect) !== 0 && links > 0.5 && table.size(row) > 0;
 }
 

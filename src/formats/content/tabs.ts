@@ -7,13 +7,14 @@ const MOST_ROWS_BETWEEN = 8;
 
 /** Whether a row that looks like a menu leads nowhere but to the panels after it. */
 export function isTabList(table: ElementTable, row: number): boolean {
-  if (table.linkSize(row) > 0) return false;
   const next = table.next(row);
   const end = table.next(table.parent(row));
-  for (let inner = row + 1; inner < Math.min(next, row + 4); inner++) if (table.hints(inner) & HINT.tab) return true;
-  return (
-    table.localLinkSize(row) > 0 && next + 1 < end && (table.hints(next) & table.hints(next + 1) & HINT.panel) !== 0
-  );
+  const hasPanels = next + 1 < end && (table.hints(next) & table.hints(next + 1) & HINT.panel) !== 0;
+  const isLocal = table.linkSize(row) === 0;
+  // Tabs that a script handles may have any address, such as `#` or none.
+  for (let inner = row + 1; inner < Math.min(next, row + 4); inner++)
+    if (table.hints(inner) & HINT.tab) return isLocal || hasPanels;
+  return isLocal && hasPanels && table.localLinkSize(row) > 0;
 }
 
 function isTab(table: ElementTable, row: number): boolean {

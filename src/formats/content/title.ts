@@ -1,9 +1,16 @@
-import { isHeading, KIND } from '../html/element-table.js';
+import { type ElementTable, isHeading, KIND } from '../html/element-table.js';
 import type { HtmlScan } from '../html/scan.js';
 
 const COMPARED_LETTERS = 24;
 const MOST_HEADINGS = 10;
+const MOST_WRAPPERS = 6;
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+
+function standsIn(table: ElementTable, row: number, kind: number): boolean {
+  for (let outer = row, level = 0; outer > 0 && level <= MOST_WRAPPERS; outer = table.parent(outer), level++)
+    if (table.kind(outer) === kind) return true;
+  return false;
+}
 
 /** The row of the heading that names the page, or 0. The site's name, which ends a title or links home, is none. */
 export function titleRowOf({ elements: table, text, title, metas }: HtmlScan): number {
@@ -16,7 +23,9 @@ export function titleRowOf({ elements: table, text, title, metas }: HtmlScan): n
     const isLinked = table.linkSize(row) > 0;
     const isLong = own.length >= COMPARED_LETTERS;
     const head = own.slice(0, COMPARED_LETTERS);
-    if (head !== '' && names.some((name) => (isLong ? name.includes(head) : !isLinked && name.startsWith(head))))
+    // A post's title may link to the post.
+    const mayLeadHome = isLinked && !standsIn(table, row, KIND.article);
+    if (head !== '' && names.some((name) => (isLong ? name.includes(head) : !mayLeadHome && name.startsWith(head))))
       return row;
     if (!isLinked && !names[0]?.endsWith(own)) others.push(row);
   }
@@ -25,7 +34,8 @@ export function titleRowOf({ elements: table, text, title, metas }: HtmlScan): n
     if (!isHeading(table.kind(row)) || table.size(row) === 0 || table.size(row) > 200) continue;
     seen++;
     const own = letters(text.slice(table.textStart(row), table.textEnd(row)));
-    if (own.length > 3 && table.linkSize(row) === 0 && names[0]?.startsWith(own)) return row;
+    if (own.length > 3 && table.linkSize(row) === 0 && names[0]?.startsWith(own) && !standsIn(table, row, KIND.footer))
+      return row;
   }
   return 0;
 }

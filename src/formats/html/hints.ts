@@ -136,7 +136,7 @@ const hintsOfTerm = matcherOf([
     HINT.panel,
     'tab_?(?:panel|pane|content|item)s? tabbed_block accordion\\w* collaps\\w+ answer faq spoiler expand\\w*',
   ],
-  [HINT.note, 'admonition sidebarblock callout note footnotes? warning tip alert'],
+  [HINT.note, 'admonition sidebarblock callout note footnotes? warning tip alert danger caution'],
 ]);
 
 const hintsOfRole = matcherOf([
@@ -160,6 +160,10 @@ const REMOVED = oneOf('del deleted remove removed deletion [\\w-]*(?:diff|line|c
 const LINE_OF_CODE = oneOf('(?:code-|token-|ec-|cm-)?line');
 /** Stands beside the character of a line's sign: assembly/html/tree/hints.ts. */
 const IS_LINE = 1 << 8;
+/** Highlighters call the parts of markup "tag". */
+const BADGE = oneOf('\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip');
+/** TypeDoc sets a signature's lines with `br` and no-break spaces. */
+const CODE_BLOCK = oneOf('tsd-signature');
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
 /** Names that tell of a state, of a post's subjects or of Drupal's fields, and utilities of CSS frameworks. */
 const NO_PURPOSE =
@@ -205,7 +209,7 @@ function hintsOfClass(value: string, kind: number): number {
   // MathJax 2 leaves the source beside what it has drawn.
   if (kind !== KIND.custom && RENDERED_MATH.test(names) && /MathJax/.test(value)) hints |= HINT.unread;
   // Doxygen and GitHub write a listing as one of these for each line.
-  if (kind === KIND.block ? names === 'line' : kind === KIND.cell && /\bblob-code\b/.test(names))
+  if (kind === KIND.block ? names === 'line' || isCodeBlock(names) : kind === KIND.cell && /\bblob-code\b/.test(names))
     hints |= HINT.preformatted;
   if (isHeading(kind)) return hints;
   // Highlighters call the parts of code "comment", "tag" and "meta".
@@ -213,11 +217,19 @@ function hintsOfClass(value: string, kind: number): number {
   return ignored ? hints : hints | hintsOfWords(value);
 }
 
+const tidy = (classes: string): string => classes.toLowerCase().replace(/\s+/g, ' ');
+
 /** How a diff writes the lines of a listing that have these classes. */
 export function signOf(classes: string): '+' | '-' | '' {
-  const names = classes.toLowerCase().replace(/\s+/g, ' ');
+  const names = tidy(classes);
   return ADDED.test(names) ? '+' : REMOVED.test(names) ? '-' : '';
 }
+
+/** Whether style sets an inline element with these classes apart from the words beside it. */
+export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));
+
+/** Whether a `div` with these classes is a listing. */
+export const isCodeBlock = (classes: string): boolean => CODE_BLOCK.test(tidy(classes));
 
 const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   hintsOfClass,
@@ -227,6 +239,7 @@ const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   (ariaHidden) => (ariaHidden === 'true' ? HINT.ariaHidden : 0),
   (itemprop) => (itemprop === 'articleBody' ? HINT.body : /^(?:author|date\w+)$/.test(itemprop) ? HINT.byline : 0),
   (names) => (signOf(names).charCodeAt(0) || 0) | (LINE_OF_CODE.test(names.toLowerCase()) ? IS_LINE : 0),
+  (names) => Number(isBadge(names)),
 ];
 
 export function hintsOf(source: number, kind: number, value: string): number {

@@ -32,7 +32,9 @@ export function admonitionOf(kind: string, blocks: Block[]): Block {
     .replace(/^[^\p{L}]*/u, '')
     .toLowerCase();
   const name = { markdown: `**${kind}**` };
-  if (!title.startsWith(kind.toLowerCase()) || /\p{L}/u.test(title.charAt(kind.length)))
+  // "Note that it is slow." only begins with the word.
+  const isSentence = /^ \p{L}/u.test(title.slice(kind.length)) && /[.!?:]$/.test(first.markdown);
+  if (!title.startsWith(kind.toLowerCase()) || /\p{L}/u.test(title.charAt(kind.length)) || isSentence)
     return quotationOf([name, ...blocks]);
   return quotationOf(first.markdown.length <= kind.length + 1 ? [name, ...blocks.slice(1)] : blocks);
 }

@@ -1,5 +1,5 @@
 // What class names tell. HTML has no elements for these things, and generators agree only loosely on their names.
-import { signOf } from '../html/hints.js';
+import { isBadge, isCodeBlock, signOf } from '../html/hints.js';
 
 const KINDS =
   'note|tip|hint|info|information|important|warning|warn|caution|danger|attention|error|success|seealso|example|question|abstract|bug|failure|deprecated|todo';
@@ -42,6 +42,8 @@ const LANGUAGE = /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|sourceCode\s
 
 export type Traits = Record<keyof typeof TESTS, boolean> & {
   isAdmonition: boolean;
+  isBadge: boolean;
+  isCodeBlock: boolean;
   /** Such as `warning`, in lower case. */
   kind: string | undefined;
   language: string | undefined;
@@ -70,6 +72,8 @@ function judge(className: string): Traits {
   return Object.fromEntries([
     ...Object.entries(TESTS).map(([trait, test]) => [trait, test.test(className)]),
     ['isAdmonition', ADMONITION.test(className)],
+    ['isBadge', isBadge(className)],
+    ['isCodeBlock', isCodeBlock(className)],
     ['kind', KIND.exec(className)?.[1]?.toLowerCase()],
     ['language', LANGUAGE.exec(className)?.[1]],
     ['sign', signOf(className)],

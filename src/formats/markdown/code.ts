@@ -14,7 +14,7 @@ type Sign = ' ' | '+' | '-';
 const OWN_SIGNS = { '+': /^(?:\+|[>!](?: |$))/, '-': /^(?:-|[<!](?: |$))/ };
 
 export function isListing(element: Element, traits: Traits): boolean {
-  if (LISTING_TAGS.has(element.tag)) return true;
+  if (LISTING_TAGS.has(element.tag) || (element.tag === 'div' && traits.isCodeBlock)) return true;
   if (element.tag === 'table') return element.listings === 0 && hasLineNumbers(element);
   return traits.isFragment && element.elements.some((child) => traitsOf(child).isLine);
 }
@@ -65,11 +65,11 @@ class ListingReader {
   }
 
   private readChildren(parent: Element, version: Version): void {
-    const isMadeOfLines = parent === this.listing && parent.tag === 'div';
+    const isMadeOfLines = parent === this.listing && parent.tag === 'div' && traitsOf(parent).isFragment;
     let lineStart = -1;
     for (const node of parent.children) {
       if (!isElement(node)) {
-        const isBetweenTags = this.listing.tag === 'table' && /^t(?:able|body|r)$/.test(parent.tag);
+        const isBetweenTags = /^t(?:able|body|r)$/.test(parent.tag);
         if (!isMadeOfLines && !isBetweenTags) this.add(node, version);
         continue;
       }

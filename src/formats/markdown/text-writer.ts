@@ -22,6 +22,9 @@ const STYLE_FLAGS = new Map([
   ...flagOf('isCode', 'code kbd samp tt'),
 ]);
 
+const ENDS_WORD = /[\p{L}\p{N}]$/u;
+const STARTS_WORD = /^[\p{L}\p{N}]/u;
+
 /** Writes text and the elements that stand in a line. */
 export abstract class TextWriter {
   protected flow = new Flow('blocks');
@@ -92,6 +95,12 @@ export abstract class TextWriter {
       const flag = STYLE_FLAGS.get(tag);
       this.writeStyled(element, flag ? flagged(this.style, flag) : this.style);
     }
+  }
+
+  protected writeBadge(badge: Element, traits: Traits, next: Node | undefined): void {
+    if (ENDS_WORD.test(this.flow.line.end)) this.flow.line.addSpace();
+    this.writeInline(badge, traits, next);
+    if (isElement(next) || STARTS_WORD.test(next ?? '')) this.flow.line.addSpace();
   }
 
   private mayHoldFormulas(text: string): boolean {

@@ -26,6 +26,11 @@ describe('the frame goes', () => {
     'a notice about scripts': `<noscript>${prose('DROP')}</noscript><p>KEEP</p>`,
     'its own contents': `<main><h1>KEEP</h1><ul>${'<li><a href="#a">DROP</a>'.repeat(3)}</ul>${KEEP}</main>`,
     'contents that name the page': `<main><div class="toc"><a href="p.html#a">DROP</a> <a href="p.html#b">DROP</a></div><h2 id="b">KEEP</h2></main>`,
+    'contents with short entries': `<main><div id="toc"><div>DROP of contents</div><a href="#a">A</a> <a href="#b">B</a></div>${KEEP}</main>`,
+    'a command in a heading': `<main><h1>KEEP this type <button>Copy DROP path</button></h1>${KEEP}</main>`,
+    "the site's name in its footer": `<title>DROP</title><main><h2>KEEP</h2>${KEEP}</main><footer><div><h2>DROP</h2></div></footer>`,
+    'tabs that lead to other pages': `<main><ul class="nav">${'<li><a role="tab" href="/a">DROP</a>'.repeat(3)}</ul>${KEEP}</main>`,
+    'an aside of links': `<main>${KEEP}<aside><p>More</p><a href="/a">DROP the tide tables.</a><a href="/b">DROP.</a></aside></main>`,
     'labels on code': `<main><div><button>DROP</button><span class="lang">DROP</span><pre>KEEP</pre></div></main>`,
     'what is hidden': `<main>${KEEP}<div style="display: none">DROP</div><p>KEEP <i class="sr-only">DROP</i></main>`,
     'a menu that is never closed, but not what follows': `<nav>${menu('DROP')}<h1>KEEP</h1>${STORY}`,
@@ -35,6 +40,10 @@ describe('the frame goes', () => {
 describe('the content stays', () => {
   check({
     'in a wrapper named after a sidebar': `<header>${prose('DROP', 2)}</header><div class="sidebar-layout">${STORY}</div>`,
+    'a sentence in an aside': `<main>${KEEP}<aside class="sidebar"><p>Read <a href="/a">KEEP and the tide tables</a>.</p></aside></main>`,
+    'the links in a warning': `<main>${KEEP}<aside class="x-aside--caution"><div class="x-aside__content">${menu('KEEP')}</div></aside></main>`,
+    'a title that links to its own post': `<title>Keep</title><header><h1><a href="/">DROP</a></h1></header><article><header><h1><a href="/p">KEEP</a></h1></header><div class="entry-content">${STORY}</div></article>`,
+    'tabs with no address': `<main><ul class="nav">${'<li class="nav-item"><a role="tab" href="">KEEP</a>'.repeat(2)}</ul><div class="tab-content">${`<div role="tabpanel">${KEEP}</div>`.repeat(2)}</div></main>`,
     "a box in DocBook's preface": `<div class="preface">${STORY}<div class="sidebar">${KEEP}</div></div>`,
     'beside a main that has only the title': `<main><h1>KEEP</h1></main><div>${KEEP}</div>`,
     'beside a main that has only an introduction': `<main><h1>KEEP</h1>${KEEP}</main><div>${prose('KEEP', 20)}</div>`,

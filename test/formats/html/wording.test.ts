@@ -25,6 +25,12 @@ it.each([
   ],
   ['<span class="MathJax_Preview">x2</span><script type="math/tex">x^2</script>', '$x^2$'],
   ['a <span class="math">\\(x^2\\)</span> b<div class="arithmatex">\\[y\\]</div>', 'a $x^2$ b\n$$y$$'],
+  ['<div class="math"><span class="eqno">(1)</span>\\[y\\]</div>', '(1)$$y$$'],
+  ['<pre><a href=#9 id=9>9</a>a\n<a href="#L10">10</a>  b\n<a class=note>1</a>c <a href=#4>4</a></pre>', 'a\n  b\nc 4'],
+  ['<pre><a href="#section-1">1</a>. Scope\n<a href="#2">two</a>\n<a href="/3">3</a></pre>', '1. Scope\ntwo\n3'],
+  ['<h3><code class="api-tag">Optional</code><span>port</span><b class="VPBadge">new</b></h3>', 'Optional port new'],
+  ['(<span class="badge">7</span>), <code>a<span class="hljs-tag">b</span>c</code>', '(7), abc'],
+  ['<div class="tsd-signature">type A = {<br>&nbsp;&nbsp;b: 1<br>}</div>', 'type A = {\n  b: 1\n}'],
 ])('reads %s', (html, text) => {
   expect(scanHtml(Buffer.from(html)).text).toBe(text);
 });

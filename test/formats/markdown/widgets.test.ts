@@ -11,6 +11,7 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ['powers', '10<sup>4</sup> l, 2<sup>n+1</sup>, 10<sup>3</sup>m', '10^4 l, 2^(n+1), 10^(3)m'],
     ['indices', 'H<sub>2</sub>O, x<sub>max</sub>', 'H₂O, x_max'],
     ['ordinals', 'the 2<sup>nd</sup> of Acme<sup>®</sup>', 'the 2nd of Acme®'],
+    ['badges', 'Port<span class=badge>new</span><i>now</i> (<span class=badge>7</span>)', 'Port new *now* (7)'],
     ['a footnote', 'Skagen<sup><a href=#n>3</a></sup> daily', `Skagen [\\[3\\]](${URL}#n) daily`],
     ['a footnote, link outside', 'Skagen<a href=#n><sup>[3]</sup></a>', `Skagen [\\[3\\]](${URL}#n)`],
     ['the way back from one', 'Source. <a class=footnote-backref href=#r>↩</a>', 'Source.'],
@@ -87,6 +88,7 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ],
     ['an aside', '<aside class="starlight-aside starlight-aside--tip"><p>Mind it</aside>', '> **Tip**\n>\n> Mind it'],
     ["GitHub's mark", '<blockquote><p>[!WARNING]\nMind it</blockquote>', '> [!WARNING]\n> Mind it'],
+    ['a sentence that begins as its kind', '<div class=note>Note the tide.</div>', '> **Note**\n>\n> Note the tide.'],
     ['no page of notes', '<div class=note><h2>A</h2>a<h2>B</h2>b</div>', '## A\n\na\n\n## B\n\nb'],
   ],
   'task lists': [
@@ -177,6 +179,12 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       '<pre><span class=line>a</span>\n<span class="line diff remove">b</span>\n<span class="line diff add">c</span></pre>',
       code(' a\n-b\n+c'),
     ],
+    [
+      'a table of line numbers inside a listing',
+      '<pre><table><tr>\n  <td class=line-numbers><pre>1\n2</pre></td>\n  <td><pre>a:\n  b</pre></td></table></pre>',
+      code('a:\n  b'),
+    ],
+    ['a signature', '<div class=tsd-signature><b>A</b> {<br>&nbsp;&nbsp;b<br>}</div>', code('A {\n  b\n}')],
     ['changed tags', '<pre><del>&lt;b></del>\n<ins>&lt;i></ins></pre>', code('-<b>\n+<i>')],
     ['an added entry', '<pre>- a\n<ins>- b</ins></pre>', code(' - a\n+- b')],
     ['changed words', '<pre>x = <del>1</del><ins>2</ins></pre>', code('-x = 1\n+x = 2')],
