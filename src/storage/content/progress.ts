@@ -1,5 +1,6 @@
 // How far the signatures and the hosts' repeated blocks have followed the pages and the settings.
 import type { Database, Reads } from '../database.js';
+import { sendAgain } from '../publishing/index-membership.js';
 import { lastCaptureId } from '../queries/captures.js';
 import { readMetas, writeMetas } from '../store/meta.js';
 import { CONTENT_SETTINGS, type ContentSettings, readAlike } from './rules.js';
@@ -33,6 +34,8 @@ export async function adoptSettings(database: Database, settings: ContentSetting
     if (progress && followed && readAlike(followed, settings)) return progress;
     const anew = { captureId: 0, position: 0, outdatedThrough: await lastCaptureId(statements) };
     await statements.run('DELETE FROM repetition');
+    // What is not settled yet may have gone to the indexes with another content than its signature stands for.
+    if (progress) await sendAgain(statements, 'SELECT url_id FROM outbox WHERE position > ?', [progress.position]);
     await writeMetas(statements, { [PROGRESS]: anew });
     return anew;
   });

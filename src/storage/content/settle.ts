@@ -4,7 +4,9 @@ import type { Settings } from '../../config/schema.js';
 import type { RepeatedBlocks } from '../../formats/content/places.js';
 import { fingerprintRange } from '../../formats/url/fingerprint.js';
 import type { Capture } from '../../model/records.js';
+import type { Statements } from '../database.js';
 import { reviewCanonicals } from '../publishing/canonicals.js';
+import { sendAgain } from '../publishing/index-membership.js';
 import { lastCaptureId } from '../queries/captures.js';
 import { slices } from '../slices.js';
 import { Outbox } from '../store/outbox.js';
@@ -17,12 +19,6 @@ interface Host extends SampledHost {
   /** Those of its row in `repetition`, if it has one. */
   sample: string | null;
   blocks: string | null;
-}
-
-/** The captures that are not settled yet. */
-interface Fresh {
-  afterId: number;
-  lastId: number;
 }
 
 const NO_BLOCKS = '[]';
@@ -38,19 +34,22 @@ const SHRUNKEN_HOSTS = hostsSql(
   'SELECT url_id FROM outbox WHERE position > ? AND position <= ? AND capture_id IS NULL',
 );
 
+const HOST_PAGES = `SELECT c.*, u.fingerprint FROM url u JOIN visit v ON v.url_id = u.id JOIN capture c ON c.id = v.capture_id
+  WHERE u.fingerprint BETWEEN ? AND ? AND u.host_id = ? AND u.kind = 'page' ORDER BY u.fingerprint`;
+
 /** A worker signs a page alone. A version that was no change has kept the signature of the one before. */
 const IS_SIGNED_ALONE = 'v.changed_at >= c.fetched_at';
-
-const hostPagesSql = (condition: string): string => `SELECT c.*, u.fingerprint
-  FROM url u JOIN visit v ON v.url_id = u.id JOIN capture c ON c.id = v.capture_id
-  WHERE u.fingerprint BETWEEN ? AND ? AND u.host_id = ? AND c.id > ? AND ${condition} ORDER BY u.fingerprint`;
-const HOST_PAGES = hostPagesSql("u.kind = 'page'");
-const UNSIGNED_HOST_PAGES = hostPagesSql(IS_SIGNED_ALONE);
 
 const UNSIGNED_PAGES = `SELECT c.*, r.blocks FROM capture c JOIN visit v ON v.url_id = c.url_id AND v.capture_id = c.id
     JOIN url u ON u.id = c.url_id LEFT JOIN repetition r ON r.host_id = u.host_id
   WHERE c.id > ? AND c.id <= ? AND c.id > coalesce(r.signed_through, 0)
     AND (c.id <= ? OR (r.blocks <> '${NO_BLOCKS}' AND ${IS_SIGNED_ALONE})) ORDER BY c.id`;
+
+/** The signatures of these pages do not stand for what the indexes got, and so cannot show that it is outdated. */
+const SENT_UNSIGNED = `SELECT o.url_id FROM url u JOIN outbox o ON o.url_id = u.id
+    JOIN visit v ON v.url_id = u.id JOIN capture c ON c.id = v.capture_id
+  WHERE u.fingerprint BETWEEN ? AND ? AND u.host_id = ? AND o.position > ?
+    AND (? <> '${NO_BLOCKS}' OR NOT ${IS_SIGNED_ALONE})`;
 
 class Settler {
   private signed = 0;
@@ -58,29 +57,33 @@ class Settler {
   constructor(
     private readonly store: Store,
     private readonly settings: ContentSettings,
+    private readonly progress: Progress,
     private readonly signal: AbortSignal | undefined,
     private readonly committed?: () => void,
   ) {}
 
-  async run(progress: Progress): Promise<void> {
+  async run(): Promise<void> {
+    const { progress } = this;
     const { database } = this.store;
     const [lastId, head] = [await lastCaptureId(database), await new Outbox(database).head()];
     let { captureId, position } = progress;
     while (captureId < lastId || position < head) {
       const [idEnd, positionEnd] = [Math.min(captureId + SPAN, lastId), Math.min(position + SPAN, head)];
-      const fresh = { afterId: captureId, lastId };
-      await this.settleHosts(await database.all(SHRUNKEN_HOSTS, [position, positionEnd]), fresh);
-      const hasBlocks = await this.settleHosts(await database.all(ANSWERING_HOSTS, [captureId, idEnd]), fresh);
-      if (hasBlocks || captureId < progress.outdatedThrough) await this.signNew(captureId, idEnd, progress);
+      await this.settleHosts(await database.all(SHRUNKEN_HOSTS, [position, positionEnd]), lastId);
+      const hasBlocks = await this.settleHosts(await database.all(ANSWERING_HOSTS, [captureId, idEnd]), lastId);
+      if (hasBlocks || captureId < progress.outdatedThrough) await this.signNew(captureId, idEnd);
       if (this.signal?.aborted) return;
       [captureId, position] = [idEnd, positionEnd];
       await saveProgress(database, { ...progress, captureId, position });
     }
     if (this.signed > 0) await reviewCanonicals(database);
+    // What has been sent again here is settled too.
+    const newHead = await new Outbox(database).head();
+    if (newHead > head) await saveProgress(database, { ...progress, captureId, position: newHead });
   }
 
   /** Returns whether any of them has repeated blocks. */
-  private async settleHosts(all: readonly Host[], fresh: Fresh): Promise<boolean> {
+  private async settleHosts(all: readonly Host[], lastId: number): Promise<boolean> {
     const { database } = this.store;
     let hasBlocks = false;
     for (let start = 0; start < all.length && !this.signal?.aborted; start += HOSTS_AT_ONCE) {
@@ -94,7 +97,7 @@ class Settler {
         const blocks =
           sample === host.sample ? stored : JSON.stringify(await repeatedIn(this.store.segments, pages, this.settings));
         hasBlocks ||= blocks !== NO_BLOCKS;
-        if (blocks !== stored || host.sample === '') await this.replaceBlocks(host, { sample, blocks }, fresh);
+        if (blocks !== stored || host.sample === '') await this.replaceBlocks(host, { sample, blocks }, lastId);
         else if (sample !== host.sample) plain.push({ hostId: host.id, sample, blocks, signedThrough: 0 });
       }
       if (plain.length > 0) await database.write((statements) => statements.insert('repetition', plain, 'hostId'));
@@ -103,35 +106,27 @@ class Settler {
   }
 
   /** The sample stays empty until all the host's pages follow the new blocks. */
-  private async replaceBlocks(host: Host, { sample, blocks }: { sample: string; blocks: string }, fresh: Fresh) {
+  private async replaceBlocks(host: Host, { sample, blocks }: { sample: string; blocks: string }, lastId: number) {
     const { database } = this.store;
-    const save = (row: { sample: string; signedThrough: number }): Promise<void> =>
-      database.write((statements) => statements.insert('repetition', [{ hostId: host.id, blocks, ...row }], 'hostId'));
-    // The indexes took fresh pages under the old blocks, and take one again only if its signature changes.
-    const old = host.blocks ?? NO_BLOCKS;
-    if (old !== NO_BLOCKS) await this.signHost(host, old, UNSIGNED_HOST_PAGES, fresh.afterId);
-    if (this.signal?.aborted) return;
-    await save({ sample: '', signedThrough: 0 });
-    await this.signHost(host, blocks, HOST_PAGES, 0);
-    if (!this.signal?.aborted) await save({ sample, signedThrough: fresh.lastId });
-  }
-
-  private async signHost({ id, name }: Host, blocks: string, sql: string, afterId: number): Promise<void> {
+    const save = (statements: Statements, row: { sample: string; signedThrough: number }): Promise<void> =>
+      statements.insert('repetition', [{ hostId: host.id, blocks, ...row }], 'hostId');
+    const [first, last] = fingerprintRange(host.name);
+    await database.write(async (statements) => {
+      await save(statements, { sample: '', signedThrough: 0 });
+      const parameters = [first, last, host.id, this.progress.position, host.blocks ?? NO_BLOCKS];
+      await sendAgain(statements, SENT_UNSIGNED, parameters);
+    });
     const repeated: RepeatedBlocks = JSON.parse(blocks);
-    const [first, last] = fingerprintRange(name);
-    const after = (page?: Capture & { fingerprint: number }) => [
-      page ? page.fingerprint + 1 : first,
-      last,
-      id,
-      afterId,
-    ];
-    for await (const pages of slices(this.store.database, sql, after, PAGES_AT_ONCE)) {
+    const after = (page?: Capture & { fingerprint: number }) => [page ? page.fingerprint + 1 : first, last, host.id];
+    for await (const pages of slices(database, HOST_PAGES, after, PAGES_AT_ONCE)) {
       if (this.signal?.aborted) return;
       await this.sign(pages, ({ url }) => rulesAt(this.settings, url, repeated));
     }
+    await database.write((statements) => save(statements, { sample, signedThrough: lastId }));
   }
 
-  private async signNew(afterId: number, throughId: number, { outdatedThrough }: Progress): Promise<void> {
+  private async signNew(afterId: number, throughId: number): Promise<void> {
+    const { outdatedThrough } = this.progress;
     const after = (page?: Capture & { blocks: string | null }) => [page?.id ?? afterId, throughId, outdatedThrough];
     for await (const pages of slices(this.store.database, UNSIGNED_PAGES, after, PAGES_AT_ONCE)) {
       if (this.signal?.aborted) return;
@@ -153,12 +148,12 @@ export async function settleContent(
   committed?: () => void,
 ): Promise<void> {
   const adopted = contentSettingsOf(settings);
-  await new Settler(store, adopted, signal, committed).run(await adoptSettings(store.database, adopted));
+  await new Settler(store, adopted, await adoptSettings(store.database, adopted), signal, committed).run();
 }
 
 /** Does nothing unless the crawl's pages were read under other settings, or by an earlier release. */
 export async function followContentSettings(store: Store, settings: Settings, signal?: AbortSignal): Promise<void> {
   const adopted = contentSettingsOf(settings);
   const progress = await adoptSettings(store.database, adopted);
-  if (progress.captureId < progress.outdatedThrough) await new Settler(store, adopted, signal).run(progress);
+  if (progress.captureId < progress.outdatedThrough) await new Settler(store, adopted, progress, signal).run();
 }

@@ -29,9 +29,11 @@ export interface SinkRecord {
   error: string | null;
 }
 
-const ROWS = `SELECT o.position, o.url_id, o.capture_id, u.url, u.fingerprint, u.representative, u.score,
+/** A version that is no change takes its page's place with no new row, so the capture is the visit's. */
+const ROWS = `SELECT o.position, o.url_id, c.id AS capture_id, u.url, u.fingerprint, u.representative, u.score,
     c.fetched_at, c.digest, c.segment_id, c.start, c.request_bytes, c.response_bytes, c.document_bytes, c.rendering_bytes
-  FROM outbox o JOIN url u ON u.id = o.url_id LEFT JOIN capture c ON c.id = o.capture_id`;
+  FROM outbox o JOIN url u ON u.id = o.url_id
+    LEFT JOIN visit v ON v.url_id = o.url_id AND o.capture_id IS NOT NULL LEFT JOIN capture c ON c.id = v.capture_id`;
 
 /** PostgreSQL takes no NUL in text, and a server's message may quote a whole document. */
 const storable = (message: string): string => message.replaceAll('\0', '').slice(0, 1000);

@@ -60,6 +60,50 @@ test('a page that was indexed without a frame gets it back when its host no long
   expect(await hits('regatta')).toEqual(['/new']);
 });
 
+const NOTICE = `<div><p>The regatta is on Sunday. ${words(-1)}</p></div>`;
+const framed = (frame: string, bodies: Record<string, string> = {}) =>
+  Object.fromEntries(
+    PATHS.map((path, n) => [
+      path,
+      page('Otters', `<nav>${anchors(...PATHS)}</nav>${frame}<div>${bodies[path] ?? bodyOf(n)}</div>`),
+    ]),
+  );
+
+test('an index that is built anew reads the version that was no change', async () => {
+  const { site: server, crawl, refresh, hits } = await crawled(framed(NOTICE));
+  Object.assign(server.routes, framed(`<section>${NOTICE}</section>`));
+  await refresh();
+  await crawl.index({ rebuild: true });
+  expect([await changesIn(crawl), await hits('regatta'), await hits('otter')]).toEqual([[], [], PATHS]);
+});
+
+test("a copy that takes its original's place in the index does not bring a new banner along", async () => {
+  const { site: server, refresh, hits } = await crawled(framed('', { '/p7': bodyOf(7) }));
+  expect(await hits('otter')).not.toContain('/p7');
+  Object.assign(server.routes, framed(NOTICE, { '/p7': bodyOf(7), '/p6': bodyOf(7, '<p>Edited.</p>') }));
+  await refresh();
+  expect([await hits('regatta'), await hits('otter')]).toEqual([[], PATHS]);
+});
+
+test('settings that change after an interrupted run reach the pages that it had indexed', async () => {
+  const { site: server, dir, crawl, hits } = await crawled(site());
+  const paths = [...PATHS, '/new'];
+  Object.assign(server.routes, site({ paths, extra: { '/new': anchors('/slow') } }));
+  server.routes['/slow'] = { write: () => {} };
+  const stopping = new AbortController();
+  const running = (async () => {
+    for await (const _ of crawl.run({ refresh: true, signal: stopping.signal }));
+  })();
+  await expect.poll(() => hits('otter'), { timeout: 60_000 }).toContain('/new');
+  stopping.abort();
+  await running;
+  server.routes['/slow'] = undefined;
+  const later = await openCrawl({ dir, content: { main: false } });
+  onTestFinished(() => later.close());
+  for await (const _ of later.run());
+  expect(await hits('regatta')).toEqual(paths.sort());
+});
+
 test('new selectors take effect on the stored pages, with no request and no change', async () => {
   const extra = Object.fromEntries(
     PATHS.map((path, n) => [path, `<p class="aside-note">heron ${words(50 + n, 5)}</p>`]),
