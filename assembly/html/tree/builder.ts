@@ -118,7 +118,8 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   const isSetApart = !isLeaf && !text.isPreformatted() && inline.always(isBadge(kind));
   if (kind === Kind.Label || (isSetApart && text.endsInLetter())) text.appendSpace();
   const isInListing = (text.isPreformatted() || (hasRow && (hints & PREFORMATTED) !== 0)) && kind !== Kind.Preformatted;
-  const mark = isInListing && !isLeaf ? markOfCode(kind) : 0;
+  // In a table of code, a line's row says whether it was added or removed.
+  const mark = (isInListing || kind === Kind.TableRow) && !isLeaf ? markOfCode(kind) : 0;
   if ((mark & IS_LINE) !== 0) text.startLine();
   if (hasRow) openRow(kind, hints, nameHash, start);
   if (hasRoom) {

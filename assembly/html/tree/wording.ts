@@ -1,5 +1,5 @@
 // Mends the text of an element that has just ended, where its characters alone would mislead.
-import { BACKSLASH, DOLLAR, find, isDigit, SPACE, spells } from '../../ascii';
+import { BACKSLASH, COLON, DOLLAR, find, isDigit, SPACE, spells } from '../../ascii';
 import { rewordMath, rewordScript } from '../host';
 import { pageStart } from '../page';
 import * as text from '../text';
@@ -53,8 +53,11 @@ function replaceText(index: u32, length: usize): void {
   text.extend(length);
 }
 
+/** A colon may follow them. */
 function isFigures(start: usize): bool {
-  for (let at = start; at < text.end; at++) if (load<u8>(at) > SPACE && !isDigit(load<u8>(at))) return false;
+  let end = text.end - usize(load<u8>(text.end - 1) <= SPACE);
+  if (end > start + 1 && load<u8>(end - 1) === COLON) end--;
+  for (let at = start; at < end; at++) if (load<u8>(at) > SPACE && !isDigit(load<u8>(at))) return false;
   return true;
 }
 

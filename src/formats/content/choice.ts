@@ -4,7 +4,7 @@ import { HINT } from '../html/hints.js';
 import type { HtmlScan } from '../html/scan.js';
 import { copyOf, uint8s } from '../html/slab.js';
 import { articleKind, narrowToArticle } from './article.js';
-import { FRAME, frameOf, mayBeFrame, type Page } from './frame.js';
+import { FRAME, frameOf, isInDataTable, mayBeFrame, type Page } from './frame.js';
 import { contains, HOLDS, linkedSize, linkShare, measure, SHORTEST_ARTICLE } from './measures.js';
 import { type Kept, setWhole } from './spans.js';
 import { titleRowOf } from './title.js';
@@ -178,7 +178,7 @@ function dropMenusAtEdges({ table, prose, holds }: Page, kept: Kept): void {
     // A long list is what its page is for.
     if (table.links(row) < 2 || linkShare(table, row) <= 0.7 || (isAfter && table.size(row) > (prose[0] as number)))
       continue;
-    setWhole(table, kept, row, 0);
+    if (!isInDataTable(table, row)) setWhole(table, kept, row, 0);
     row = table.next(row) - 1;
   }
 }

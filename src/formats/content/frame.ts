@@ -24,6 +24,8 @@ const CONSENT_REQUEST =
 const COPYRIGHT = /^(?:©|Copyright\b)/;
 const SENTENCE_END = /[.!。]\s?$/;
 const COMMAND = /^\s?(?:copy|edit|share|print)\b/i;
+/** As Texinfo begins the bar above each of its nodes. */
+const NEIGHBOUR = /^\s?(?:Next|Previous|Up):/;
 const ABOUT_SCRIPTS = /script|\bJS\b|browser/i;
 /** A table with more rows holds data. */
 const MOST_LAYOUT_ROWS = 4;
@@ -240,6 +242,7 @@ function isNamed(page: Page, row: number, isInContent: boolean): boolean {
   if (hints & HINT.menu && !(hints & HINT.side) && isOwnMenu(page, row)) return false;
   if (hints & HINT.side && (!isInContent || COPYRIGHT.test(textOf(page, row).slice(0, 12)))) return true;
   if (hints & HINT.header && !isInContent && table.links(row) > 1 && prose[row] === 0) return true;
+  if (hints & HINT.header && table.links(row) > 0 && NEIGHBOUR.test(textOf(page, row))) return true;
   if (hints & HINT.menu && (isTabList(table, row) || isTabList(table, table.parent(row)))) return false;
   // A bar with links to the next and the previous page may spell out their titles.
   if (hints & HINT.menu && !isInContent && table.links(row) > 0 && table.size(row) < LONGEST_NOTICE) return true;
@@ -250,7 +253,7 @@ function isNamed(page: Page, row: number, isInContent: boolean): boolean {
   return (hints & suspect) !== 0 && links > 0.5 && table.size(row) > 0;
 }
 
-function isInDataTable(table: ElementTable, row: number): boolean {
+export function isInDataTable(table: ElementTable, row: number): boolean {
   if (table.kind(row) !== KIND.tableRow && table.kind(row) !== KIND.cell) return false;
   const rows = table.parent(table.kind(row) === KIND.cell ? table.parent(row) : row);
   let count = 0;

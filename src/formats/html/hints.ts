@@ -89,7 +89,7 @@ const hintsOfClassName = matcherOf([
     HINT.unwanted,
     'no-?print d-print-none hidden-print robots-nocontent navigation-not-searchable printfooter catlinks',
   ],
-  [HINT.hidden, 'hidden hide d-none is-hidden'],
+  [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden'],
   [
     HINT.manual,
     `markdown-body mw-parser-output wiki-content rst-content md-content theme-doc-markdown vp-doc td-content
@@ -152,16 +152,21 @@ const hintsOfRole = matcherOf([
 ]);
 
 const LINE_NUMBER = oneOf(
-  'linenos? linenodiv ln lnt line-?num(?:ber)?s? hljs-ln-numbers blob-num react-syntax-highlighter-line-number',
+  'linenos? linenr linenodiv ln lnt lines?-?num(?:ber)?s? hljs-ln-numbers blob-num react-syntax-highlighter-line-number',
 );
 /** For the classes of a listing's parts. */
-const ADDED = oneOf('ins inserted add added addition [\\w-]*(?:diff|line|code|hljs)-+(?:add|ins)[\\w-]*');
-const REMOVED = oneOf('del deleted remove removed deletion [\\w-]*(?:diff|line|code|hljs)-+(?:remov|del)[\\w-]*');
+const ADDED = oneOf(
+  'ins inserted add added addition add-code [\\w-]*(?:diff|line|code|hljs|indicator)-+(?:add|ins)[\\w-]*',
+);
+const REMOVED = oneOf(
+  'del deleted remove removed deletion del-code [\\w-]*(?:diff|line|code|hljs|indicator)-+(?:remov|del)[\\w-]*',
+);
 const LINE_OF_CODE = oneOf('(?:code-|token-|ec-|cm-)?line');
+const TOKEN = oneOf('token');
 /** Stands beside the character of a line's sign: assembly/html/tree/hints.ts. */
 const IS_LINE = 1 << 8;
 /** Highlighters call the parts of markup "tag". */
-const BADGE = oneOf('\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip');
+const BADGE = oneOf('\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip signature-attributes');
 /** TypeDoc sets a signature's lines with `br` and no-break spaces. */
 const CODE_BLOCK = oneOf('tsd-signature');
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
@@ -170,7 +175,7 @@ const NO_PURPOSE =
   /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|node-+promoted|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
 /** The ends of a box in the content, not of the page. */
 const BOX_END = /^(?:card|panel|table|blockquote|item|product|message|box|tile|invoice|order)[_-]*(?:footer|header)/i;
-const SHOWN_WHEN_WIDE = /(?:^| )(?:\w+:(?:block|flex|grid|inline\S*|table\S*)|d-\w\w-(?!none)\S+)(?: |$)/;
+const SHOWN_WHEN_WIDE = /(?:^| )(?:\w+:(?:tw-)?(?:block|flex|grid|inline\S*|table\S*)|d-\w\w-(?!none)\S+)(?: |$)/;
 const NOT_DISPLAYED = /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 const UNSELECTABLE = /user-select\s*:\s*none/i;
 /** The letters of a hash may spell "ad" or "nav". A size such as 300x250 is no hash. */
@@ -201,8 +206,9 @@ const hintsOfWords = (names: string): number => hintsOfEach(names, hintsOfName);
 
 function hintsOfClass(value: string, kind: number): number {
   const names = value.toLowerCase();
-  if (kind === KIND.code) return 0;
-  if (kind === KIND.preformatted) return / ?\blinenos?\b/.test(names) ? HINT.lineNumber : 0;
+  // Gitea writes a listing as one of these for each line.
+  if (kind === KIND.code) return /\bcode-inner\b/.test(names) ? HINT.preformatted : 0;
+  if (kind === KIND.preformatted) return /\blinenos?\b|^lines$/.test(names) ? HINT.lineNumber : 0;
   let hints = hintsOfEach(names, hintsOfClassName);
   if (SHOWN_WHEN_WIDE.test(names)) hints &= ~HINT.hidden;
   if (LINE_NUMBER.test(names) || (kind === KIND.cell && /\bgutter\b/.test(names))) hints |= HINT.lineNumber;
@@ -225,6 +231,9 @@ export function signOf(classes: string): '+' | '-' | '' {
   return ADDED.test(names) ? '+' : REMOVED.test(names) ? '-' : '';
 }
 
+/** Prism's `token line` is only what follows the sign in a diff. */
+export const isLineOfCode = (classes: string): boolean => LINE_OF_CODE.test(tidy(classes)) && !TOKEN.test(classes);
+
 /** Whether style sets an inline element with these classes apart from the words beside it. */
 export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));
 
@@ -238,7 +247,7 @@ const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   (style) => (NOT_DISPLAYED.test(style) ? HINT.hidden : 0) | (UNSELECTABLE.test(style) ? HINT.lineNumber : 0),
   (ariaHidden) => (ariaHidden === 'true' ? HINT.ariaHidden : 0),
   (itemprop) => (itemprop === 'articleBody' ? HINT.body : /^(?:author|date\w+)$/.test(itemprop) ? HINT.byline : 0),
-  (names) => (signOf(names).charCodeAt(0) || 0) | (LINE_OF_CODE.test(names.toLowerCase()) ? IS_LINE : 0),
+  (names) => (signOf(names).charCodeAt(0) || 0) | (isLineOfCode(names) ? IS_LINE : 0),
   (names) => Number(isBadge(names)),
 ];
 

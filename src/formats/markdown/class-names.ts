@@ -1,5 +1,5 @@
 // What class names tell. HTML has no elements for these things, and generators agree only loosely on their names.
-import { isBadge, isCodeBlock, signOf } from '../html/hints.js';
+import { isBadge, isCodeBlock, isLineOfCode, signOf } from '../html/hints.js';
 
 const KINDS =
   'note|tip|hint|info|information|important|warning|warn|caution|danger|attention|error|success|seealso|example|question|abstract|bug|failure|deprecated|todo';
@@ -11,9 +11,8 @@ const named = (names: string): RegExp => new RegExp(`(?:^|\\s)(?:${names})(?=\\s
 
 const TESTS = {
   /** Only where the element holds nothing but figures. */
-  isLineNumber: /line-?n(?:um|o)|gutter|(?:^|[\s-])(?:lnt?|gl|blob-num|nums)(?=[\s-]|$)/i,
-  isLine: named('(?:code-|token-|ec-|cm-)?line'),
-  isCodeCell: named('(?:blob|hljs-ln|crayon|rouge)-code|code|line-?content'),
+  isLineNumber: /lines?-?n(?:um|o)|gutter|(?:^|[\s-])(?:lnt?|gl|blob-num|nums)(?=[\s-]|$)/i,
+  isCodeCell: named('(?:blob|lines|hljs-ln|crayon|rouge)-code|code|line-?content'),
   isLanguageLabel: named('(?:code-?(?:block-?)?)?lang(?:uage)?(?:-?(?:name|label|badge|tag))?|sr-only'),
   isFormula: named('math|arithmatex|latex|tex|katex|math-(?:inline|display|block)|formula(?:Inl|Dsp)'),
   isDisplayed: /display|formulaDsp|math-block/i,
@@ -38,12 +37,13 @@ const ADMONITION = named(
   `(?:[a-z]+-)*(?:${BOXES})(?:-+(?:${KINDS}))?|note|tip|hint|warning|warn|caution|danger|important|attention`,
 );
 const KIND = new RegExp(`(?:^|[\\s_-])(${KINDS})(?=\\s|$)`, 'i');
-const LANGUAGE = /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|sourceCode\s+|brush:\s?)([\w+#-]+)/;
+const LANGUAGE = /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|sourceCode\s+|src\s+src-|brush:\s?)([\w+#-]+)/;
 
 export type Traits = Record<keyof typeof TESTS, boolean> & {
   isAdmonition: boolean;
   isBadge: boolean;
   isCodeBlock: boolean;
+  isLine: boolean;
   /** Such as `warning`, in lower case. */
   kind: string | undefined;
   language: string | undefined;
@@ -74,6 +74,7 @@ function judge(className: string): Traits {
     ['isAdmonition', ADMONITION.test(className)],
     ['isBadge', isBadge(className)],
     ['isCodeBlock', isCodeBlock(className)],
+    ['isLine', isLineOfCode(className)],
     ['kind', KIND.exec(className)?.[1]?.toLowerCase()],
     ['language', LANGUAGE.exec(className)?.[1]],
     ['sign', signOf(className)],

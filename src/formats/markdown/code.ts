@@ -40,6 +40,12 @@ export function isNumberColumn(cell: Element): boolean {
   return numbers.every((number, at) => /^\d+$/.test(number) && Number(number) === Number(numbers[0]) + at);
 }
 
+/** White space that lays out the markup of a table, and is no part of the code in it. */
+function isBetweenTags(text: string, parent: Element): boolean {
+  if (parent.tag !== 'td') return /^t(?:able|body|r)$/.test(parent.tag);
+  return text.trim() === '' && parent.children.length <= 3 && parent.elements[0]?.tag === 'code';
+}
+
 /** Collects each line as it was and as it is, since some listings mark what was added and removed by style alone. */
 class ListingReader {
   private readonly lines: [old: string, now: string][] = [];
@@ -69,8 +75,7 @@ class ListingReader {
     let lineStart = -1;
     for (const node of parent.children) {
       if (!isElement(node)) {
-        const isBetweenTags = /^t(?:able|body|r)$/.test(parent.tag);
-        if (!isMadeOfLines && !isBetweenTags) this.add(node, version);
+        if (!isMadeOfLines && !isBetweenTags(node, parent)) this.add(node, version);
         continue;
       }
       const traits = traitsOf(node);

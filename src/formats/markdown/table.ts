@@ -26,6 +26,12 @@ export function gridOfTable(table: Element): Grid | null {
   return grid && !hasHeader ? [[], ...grid] : grid;
 }
 
+/** A table with a head holds data, even where a cell has a minor heading or a table of its own. */
+export function isHeadedTable(element: Element): boolean {
+  if (element.tag !== 'table' || element.headings + element.tables === 0 || element.listings > 0) return false;
+  return element.elements.some(({ tag }) => tag === 'thead') && !element.find(({ tag }) => /^h[1-4]$/.test(tag));
+}
+
 const isRow = ({ tag }: Element): boolean => tag === 'tr';
 
 /** A few rows that set listings side by side, whose indentation no cell of Markdown could hold. */

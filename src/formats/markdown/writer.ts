@@ -5,7 +5,15 @@ import { codeOf, fenced, isLanguageLabel, isListing, isNumberColumn } from './co
 import { type Block, Flow, headingOf, listOf, quotationOf, RULE } from './flow.js';
 import { PLAIN } from './inline.js';
 import { formulaOf } from './maths.js';
-import { arrangesListings, type Grid, gridOfCells, gridOfTable, markdownOfGrid, outsideCells } from './table.js';
+import {
+  arrangesListings,
+  type Grid,
+  gridOfCells,
+  gridOfTable,
+  isHeadedTable,
+  markdownOfGrid,
+  outsideCells,
+} from './table.js';
 import { Tabs } from './tabs.js';
 import { type PageFacts, TextWriter } from './text-writer.js';
 import { isUnread } from './unread.js';
@@ -82,6 +90,7 @@ class Writer extends TextWriter {
     if (kind && (!this.box || element.characters + 200 < this.box.characters)) this.writeAdmonition(element, kind);
     else if (headingLevel(tag) > 0) this.writeHeading(element);
     else if (tag === 'hr') this.flow.add({ markdown: RULE });
+    else if (mayIndent && isHeadedTable(element)) return this.writeGrid(element, gridOfTable(element));
     // Lists and tables with headings in them arrange the page, and are written as if they were not there.
     else if (element.headings > 0 || !mayIndent) return false;
     else if (tag === 'blockquote') this.flow.add(quotationOf(this.nested('blocks', element.children).finish()));
@@ -141,7 +150,7 @@ class Writer extends TextWriter {
       flow.isTicked ??= tickOf(nodes[0], list);
       return flow.finish();
     });
-    const start = Number.parseInt(list.attribute('start') ?? '', 10);
+    const start = Number.parseInt(list.elements[0]?.attribute('value') ?? list.attribute('start') ?? '', 10);
     const firstNumber = list.tag === 'ol' ? (start >= 0 && start < 1e8 ? start : 1) : null;
     const filled = items.filter((blocks) => blocks.length > 0);
     this.flow.add(listOf(filled, firstNumber));

@@ -31,6 +31,16 @@ it.each([
   ['<h3><code class="api-tag">Optional</code><span>port</span><b class="VPBadge">new</b></h3>', 'Optional port new'],
   ['(<span class="badge">7</span>), <code>a<span class="hljs-tag">b</span>c</code>', '(7), abc'],
   ['<div class="tsd-signature">type A = {<br>&nbsp;&nbsp;b: 1<br>}</div>', 'type A = {\n  b: 1\n}'],
+  ['<pre><span class="linenr">9: </span>a\n<span class="linenr">10: </span>  b\n<a>1:2</a></pre>', 'a\n  b\n1:2'],
+  ['<table><tr><td><pre class="lines">\n\n7\n8</pre><td><pre class="lines">a\n b</pre></table>', 'a\n b'],
+  [
+    '<pre><span class="token inserted-sign prefix">+</span><span class="token inserted-sign line"> a\n</span></pre>',
+    '+ a',
+  ],
+  [
+    `<table>${['del', 'add'].map((kind) => `<tr class=${kind}-code><td class=lines-num></td><td class=lines-code>\n\t<code class=code-inner>  ${kind}\n</code>\n</td></tr>`).join('\n')}</table>`,
+    '-  del\n+  add',
+  ],
 ])('reads %s', (html, text) => {
   expect(scanHtml(Buffer.from(html)).text).toBe(text);
 });

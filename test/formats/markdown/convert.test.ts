@@ -11,6 +11,12 @@ describe('toMarkdown', () => {
     ['headings', '<h1>One<br>line<a href="#x">¶</a></h1><h3>C #</h3><h2> </h2>', '# One line\n\n### C \\#'],
     ['emphasis', '<b> a <i>b</i></b> <del>c</del> x<em>(y)</em>z', '**a** ***b*** ~~c~~ x(y)z'],
     ['line breaks', 'a<br>b<br><br>c', 'a  \nb\n\nc'],
+    ['the number of a first item', '<ol><li value=5>a<li>b</ol>', '5. a\n6. b'],
+    [
+      'a table in a table with a head',
+      '<table><thead><tr><th>A<th>B<tbody><tr><td>a<td><h6>b</h6><table><tr><td>c<td>d</table></table>',
+      '| A | B |\n| --- | --- |\n| a | b<br>c d |',
+    ],
     ['rules', '<hr>a<hr>b<hr>', 'a\n\n***\n\nb'],
     ['linked code like a reference', '<a href=/><code>]:</code></a>', '[\\]:](http://example.com/)'],
     [

@@ -185,6 +185,21 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       code('a:\n  b'),
     ],
     ['a signature', '<div class=tsd-signature><b>A</b> {<br>&nbsp;&nbsp;b<br>}</div>', code('A {\n  b\n}')],
+    [
+      'a sign apart from its line',
+      '<pre><span class="token inserted-sign prefix">+</span><span class="token inserted-sign line"> a\n</span></pre>',
+      code('+ a'),
+    ],
+    [
+      'a sign with a style of its own',
+      '<pre class="src src-diff"><b class=diff-indicator-removed>-</b><b class=diff-removed> a</b>\n+ b</pre>',
+      code('- a\n+ b', 'diff'),
+    ],
+    [
+      'rows that were changed',
+      `<table>${['del', 'add'].map((kind) => `<tr class=${kind}-code><td class=lines-num></td><td class=lines-code>\n\t<code class=code-inner>  ${kind}\n</code>\n</td></tr>`).join('\n')}</table>`,
+      code('-  del\n+  add'),
+    ],
     ['changed tags', '<pre><del>&lt;b></del>\n<ins>&lt;i></ins></pre>', code('-<b>\n+<i>')],
     ['an added entry', '<pre>- a\n<ins>- b</ins></pre>', code(' - a\n+- b')],
     ['changed words', '<pre>x = <del>1</del><ins>2</ins></pre>', code('-x = 1\n+x = 2')],
