@@ -1,11 +1,14 @@
 // How far the signatures and the hosts' repeated blocks have followed the pages and the settings.
-import type { Database, Reads } from '../database.js';
-import { sendAgain } from '../publishing/index-membership.js';
+import type { Database, Reads, Statements } from '../database.js';
+import { appendToOutbox, type OutboxEntry } from '../publishing/index-membership.js';
 import { lastCaptureId } from '../queries/captures.js';
+import { slices } from '../slices.js';
 import { readMetas, writeMetas } from '../store/meta.js';
+import { nextId } from '../store/working-set.js';
 import { CONTENT_SETTINGS, type ContentSettings, readAlike } from './rules.js';
 
 const PROGRESS = 'content-progress';
+const UPSERTS = 'SELECT * FROM outbox WHERE position > ? AND position < ? AND capture_id IS NOT NULL ORDER BY position';
 
 export interface Progress {
   /** The captures and the outbox have been gone through up to here. */
@@ -25,6 +28,13 @@ export function saveProgress(database: Database, progress: Progress): Promise<vo
   return database.write((statements) => writeMetas(statements, { [PROGRESS]: progress }));
 }
 
+/** Those pages may have gone to the indexes with another content than their signatures stand for. */
+async function sendUnsettledAgain(statements: Statements, { position }: Progress): Promise<void> {
+  const end = await nextId(statements, 'outbox', 'position', 1);
+  const after = (last?: OutboxEntry & { position: number }) => [last?.position ?? position, end];
+  for await (const entries of slices(statements, UPSERTS, after)) await appendToOutbox(statements, entries);
+}
+
 /** Stores the settings that readers go by. Where they read pages otherwise, all that followed the old ones is void. */
 export async function adoptSettings(database: Database, settings: ContentSettings): Promise<Progress> {
   const { followed, progress } = await readProgress(database);
@@ -34,8 +44,7 @@ export async function adoptSettings(database: Database, settings: ContentSetting
     if (progress && followed && readAlike(followed, settings)) return progress;
     const anew = { captureId: 0, position: 0, outdatedThrough: await lastCaptureId(statements) };
     await statements.run('DELETE FROM repetition');
-    // What is not settled yet may have gone to the indexes with another content than its signature stands for.
-    if (progress) await sendAgain(statements, 'SELECT url_id FROM outbox WHERE position > ?', [progress.position]);
+    if (progress) await sendUnsettledAgain(statements, progress);
     await writeMetas(statements, { [PROGRESS]: anew });
     return anew;
   });

@@ -6,7 +6,7 @@ import { fingerprintRange } from '../../formats/url/fingerprint.js';
 import type { Capture } from '../../model/records.js';
 import type { Statements } from '../database.js';
 import { reviewCanonicals } from '../publishing/canonicals.js';
-import { sendAgain } from '../publishing/index-membership.js';
+import { appendToOutbox, type OutboxEntry } from '../publishing/index-membership.js';
 import { lastCaptureId } from '../queries/captures.js';
 import { slices } from '../slices.js';
 import { Outbox } from '../store/outbox.js';
@@ -20,6 +20,8 @@ interface Host extends SampledHost {
   sample: string | null;
   blocks: string | null;
 }
+
+type InOrder<Row> = Row & { fingerprint: number };
 
 const NO_BLOCKS = '[]';
 const SPAN = 20_000;
@@ -46,10 +48,10 @@ const UNSIGNED_PAGES = `SELECT c.*, r.blocks FROM capture c JOIN visit v ON v.ur
     AND (c.id <= ? OR (r.blocks <> '${NO_BLOCKS}' AND ${IS_SIGNED_ALONE})) ORDER BY c.id`;
 
 /** The signatures of these pages do not stand for what the indexes got, and so cannot show that it is outdated. */
-const SENT_UNSIGNED = `SELECT o.url_id FROM url u JOIN outbox o ON o.url_id = u.id
+const SENT_UNSIGNED = `SELECT o.url_id, o.capture_id, u.fingerprint FROM url u JOIN outbox o ON o.url_id = u.id
     JOIN visit v ON v.url_id = u.id JOIN capture c ON c.id = v.capture_id
-  WHERE u.fingerprint BETWEEN ? AND ? AND u.host_id = ? AND o.position > ?
-    AND (? <> '${NO_BLOCKS}' OR NOT ${IS_SIGNED_ALONE})`;
+  WHERE u.fingerprint BETWEEN ? AND ? AND u.host_id = ? AND o.position > ? AND o.capture_id IS NOT NULL
+    AND (? <> '${NO_BLOCKS}' OR NOT ${IS_SIGNED_ALONE}) ORDER BY u.fingerprint`;
 
 class Settler {
   private signed = 0;
@@ -111,14 +113,15 @@ class Settler {
     const save = (statements: Statements, row: { sample: string; signedThrough: number }): Promise<void> =>
       statements.insert('repetition', [{ hostId: host.id, blocks, ...row }], 'hostId');
     const [first, last] = fingerprintRange(host.name);
+    const after = (page?: { fingerprint: number }) => [page ? page.fingerprint + 1 : first, last, host.id];
     await database.write(async (statements) => {
       await save(statements, { sample: '', signedThrough: 0 });
-      const parameters = [first, last, host.id, this.progress.position, host.blocks ?? NO_BLOCKS];
-      await sendAgain(statements, SENT_UNSIGNED, parameters);
+      const since = [this.progress.position, host.blocks ?? NO_BLOCKS];
+      const sent = slices<InOrder<OutboxEntry>>(statements, SENT_UNSIGNED, (page) => [...after(page), ...since]);
+      for await (const pages of sent) await appendToOutbox(statements, pages);
     });
     const repeated: RepeatedBlocks = JSON.parse(blocks);
-    const after = (page?: Capture & { fingerprint: number }) => [page ? page.fingerprint + 1 : first, last, host.id];
-    for await (const pages of slices(database, HOST_PAGES, after, PAGES_AT_ONCE)) {
+    for await (const pages of slices<InOrder<Capture>>(database, HOST_PAGES, after, PAGES_AT_ONCE)) {
       if (this.signal?.aborted) return;
       await this.sign(pages, ({ url }) => rulesAt(this.settings, url, repeated));
     }

@@ -1,8 +1,7 @@
 // Decides which pages belong in the indexes, and tells the outbox. Canonical links and duplicates fold into one page.
 
 import type { Visit } from '../../model/records.js';
-import type { SqlParameter, Statements } from '../database.js';
-import { slices } from '../slices.js';
+import type { Statements } from '../database.js';
 import { type Entry, nextId, type WorkingSet } from '../store/working-set.js';
 
 export interface OutboxEntry {
@@ -25,19 +24,6 @@ export async function appendToOutbox(statements: Statements, entries: readonly O
     return { position, urlId, captureId, firstPosition: firsts.get(urlId) ?? position };
   });
   await statements.insert('outbox', rows, 'urlId');
-}
-
-/** Has the indexes take again the pages that they hold among those whose `url_id` the query selects. */
-export async function sendAgain(statements: Statements, urlIds: string, parameters: readonly SqlParameter[]) {
-  const sql = `SELECT url_id, capture_id FROM outbox
-    WHERE url_id IN (${urlIds}) AND url_id > ? AND capture_id IS NOT NULL ORDER BY url_id`;
-  for await (const entries of slices<OutboxEntry>(
-    statements,
-    sql,
-    (last) => [...parameters, last?.urlId ?? -1],
-    20_000,
-  ))
-    await appendToOutbox(statements, entries);
 }
 
 const isIndexable = (visit: Visit | null | undefined): visit is Visit => visit != null && visit.exclusion === null;
