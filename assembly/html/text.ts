@@ -116,7 +116,7 @@ export function append(from: usize, to: usize): usize {
 
 function appendLines(from: usize, to: usize): usize {
   for (let at = from; at < to; at++) {
-    if (load<u8>(end - 1) === LINE_FEED) at = readIndentation(at, to);
+    if (isAtLineStart()) at = readIndentation(at, to);
     const lineEnd = find(LINE_FEED, at, to);
     if (at < lineEnd) appendIndented(at, lineEnd);
     if (lineEnd < to) breakBlock();
@@ -142,7 +142,7 @@ function readIndentation(from: usize, to: usize): usize {
 
 function appendIndented(from: usize, to: usize): void {
   const before = end;
-  const startsLine = load<u8>(end - 1) === LINE_FEED;
+  const startsLine = isAtLineStart();
   const indentation = startsLine ? indentationLength : 0;
   memory.copy(end, INDENTATION, indentation);
   end += indentation;

@@ -13,11 +13,11 @@ import {
   hashOf,
   hintsOfTag,
   IS_LINE,
-  isBadge,
   isLineAnchor,
   LINE_NUMBER,
   markOfCode,
   nameHash,
+  namesBadge,
   PREFORMATTED,
   TEX,
   UNREAD,
@@ -114,9 +114,9 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if (hasId) hints |= HAS_ID;
   if (kind === Kind.Preformatted) hints |= PREFORMATTED;
   if (depth > DEEPEST_WORDING) hints &= ~(LINE_NUMBER | TEX);
-  // Style sets labels apart, as those of tabs.
-  const isSetApart = !isLeaf && !text.isPreformatted() && inline.always(isBadge(kind));
-  if (kind === Kind.Label || (isSetApart && text.endsInLetter())) text.appendSpace();
+  const isBadge = !isLeaf && !text.isPreformatted() && inline.always(namesBadge(kind));
+  // Style sets badges and labels apart, such as those of tabs.
+  if (kind === Kind.Label || (isBadge && text.endsInLetter())) text.appendSpace();
   const isInListing = (text.isPreformatted() || (hasRow && (hints & PREFORMATTED) !== 0)) && kind !== Kind.Preformatted;
   // In a table of code, a line's row says whether it was added or removed.
   const mark = (isInListing || kind === Kind.TableRow) && !isLeaf ? markOfCode(kind) : 0;
@@ -127,7 +127,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
     if (kind === Kind.Anchor) startAnchor(after, isEmpty);
     else if (tag.role() >= Role.Frame && tag.role() <= Role.Audio) markMedia();
   }
-  if (!isLeaf) push(kind, hasRow ? currentRow : 0, isSetApart);
+  if (!isLeaf) push(kind, hasRow ? currentRow : 0, isBadge);
   else if (hasRow) closeRow(currentRow, after);
   if (u8(mark) !== 0 && signDepth === 0) signLines(u8(mark));
 }
@@ -190,7 +190,7 @@ function slotOf(kind: Kind): u32 {
   return kind === Kind.Description ? Kind.Term : kind;
 }
 
-function push(kind: Kind, row: u32, isSetApart: bool): void {
+function push(kind: Kind, row: u32, isBadge: bool): void {
   stack.length = usize(depth + 1) * OPEN_ELEMENT_BYTES;
   const opened = changetype<OpenElement>(inline.always(stack.reserve(OPEN_ELEMENT_BYTES)));
   const slot = inline.always(slotOf(kind));
@@ -199,7 +199,7 @@ function push(kind: Kind, row: u32, isSetApart: bool): void {
   opened.block = kind >= Kind.Button ? depth + 1 : openAt(depth).block;
   opened.row = row;
   opened.hasEnded = false;
-  opened.isBadge = isSetApart;
+  opened.isBadge = isBadge;
   store<u32>(DEPTHS + 4 * slot, ++depth);
 }
 

@@ -87,7 +87,7 @@ export function markOfCode(kind: Kind): u32 {
   return tag.has(Attribute.Class) ? ask(Source.Code, Attribute.Class, kind) : 0;
 }
 
-export function isBadge(kind: Kind): bool {
+export function namesBadge(kind: Kind): bool {
   return kind <= Kind.Anchor && tag.has(Attribute.Class) && ask(Source.Badge, Attribute.Class, kind) !== 0;
 }
 

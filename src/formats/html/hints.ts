@@ -101,7 +101,7 @@ const hintsOfClassName = matcherOf([
 ]);
 
 /** For the words of a class or id, so that `PostShare`, `post-share` and `post__share` are alike. */
-const hintsOfTerm = matcherOf([
+const hintsOfWord = matcherOf([
   [HINT.body, '(?:article|entry|post|story|blog|news)_?(?:body|content|text|copy)'],
   [
     HINT.menu,
@@ -196,9 +196,9 @@ function hintsOfName(name: string): number {
       .replace(HASH, '')
       .match(WORD)
       ?.map((word) => word.toLowerCase()) ?? [];
-  let hints = words.length > 2 ? hintsOfTerm(words.join('_')) : 0;
+  let hints = words.length > 2 ? hintsOfWord(words.join('_')) : 0;
   for (const [at, word] of words.entries())
-    hints |= hintsOfTerm(word) | (at > 0 ? hintsOfTerm(`${words[at - 1]}_${word}`) : 0);
+    hints |= hintsOfWord(word) | (at > 0 ? hintsOfWord(`${words[at - 1]}_${word}`) : 0);
   return hints === 0 || NO_PURPOSE.test(name) || BOX_END.test(name) ? 0 : hints;
 }
 
