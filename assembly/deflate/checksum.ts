@@ -29,16 +29,16 @@ function byTable(start: usize, end: usize, earlier: u32): u32 {
   for (; at + 8 <= end; at += 8) {
     const word = load<u64>(at) ^ state;
     state =
-      inline.always(entry(7, word, 0)) ^
-      inline.always(entry(6, word, 1)) ^
-      inline.always(entry(5, word, 2)) ^
-      inline.always(entry(4, word, 3)) ^
-      inline.always(entry(3, word, 4)) ^
-      inline.always(entry(2, word, 5)) ^
-      inline.always(entry(1, word, 6)) ^
-      inline.always(entry(0, word, 7));
+      entry(7, word, 0) ^
+      entry(6, word, 1) ^
+      entry(5, word, 2) ^
+      entry(4, word, 3) ^
+      entry(3, word, 4) ^
+      entry(2, word, 5) ^
+      entry(1, word, 6) ^
+      entry(0, word, 7);
   }
-  for (; at < end; at++) state = (state >> 8) ^ inline.always(entry(0, state ^ load<u8>(at), 0));
+  for (; at < end; at++) state = (state >> 8) ^ entry(0, state ^ load<u8>(at), 0);
   return state;
 }
 

@@ -41,20 +41,20 @@ function countedWord(words: usize, counts: usize, index: usize): u64 {
 }
 
 function tokenWord(token: usize): u64 {
-  return inline.always(countedWord(TOKEN_WORDS, TOKEN_COUNTS, token));
+  return countedWord(TOKEN_WORDS, TOKEN_COUNTS, token);
 }
 
 /** The distance's word with its extra bits (section 3.2.5). */
 function distanceWord(distance: usize): u64 {
   const excess = u32(distance) - 1;
   const extraBits = 30 - clz(excess | 2);
-  const word = inline.always(countedWord(DISTANCE_WORDS, DISTANCE_COUNTS, 2 * extraBits + (excess >> extraBits)));
+  const word = countedWord(DISTANCE_WORDS, DISTANCE_COUNTS, 2 * extraBits + (excess >> extraBits));
   return word + extraBits + (u64(excess & ((1 << extraBits) - 1)) << (5 + (word & 31)));
 }
 
-/** Hashing five bytes finds longer matches than four would. */
+/** Hashing six bytes finds fewer and longer matches than four would. */
 function slotOf(at: usize): usize {
-  return POSITIONS + 2 * usize(((load<u64>(at) << 24) * HASH_MULTIPLIER) >> (64 - HASH_BITS));
+  return POSITIONS + 2 * usize(((load<u64>(at) << 16) * HASH_MULTIPLIER) >> (64 - HASH_BITS));
 }
 
 function remember(at: usize): void {
@@ -66,9 +66,13 @@ function sameLanes(at: usize, from: usize): i32 {
   return i8x16.bitmask(i8x16.eq(v128.load(at), v128.load(from)));
 }
 
-/** Most matches end within two vectors, so the loop seldom turns. It may read that far past `most`. */
+/** Most matches end within two words, which answer sooner than a vector. It may read two vectors past `most`. */
 function matchLength(at: usize, from: usize, most: usize): usize {
-  let length = MIN_MATCH;
+  const near = load<u64>(at, MIN_MATCH) ^ load<u64>(from, MIN_MATCH);
+  const far = load<u64>(at, MIN_MATCH + 8) ^ load<u64>(from, MIN_MATCH + 8);
+  const sameBits = select<u64>(ctz(near), 64 + ctz(far), near !== 0);
+  let length = MIN_MATCH + usize(sameBits >> 3);
+  if ((near | far) !== 0) return min(length, most);
   do {
     const first = inline.always(sameLanes(at + length, from + length));
     const second = inline.always(sameLanes(at + length + LANES, from + length + LANES));
@@ -100,17 +104,17 @@ function putTokens(start: usize, end: usize): usize {
     const slot = inline.always(slotOf(at));
     const distance = ((at - 1 - usize(load<u16>(slot))) & (WINDOW_BYTES - 1)) + 1;
     store<u16>(slot, u16(at));
-    inline.always(remember(at + 1));
+    remember(at + 1);
     // The input comes after POSITIONS, so a whole window before it can be read.
     if (load<u32>(at - distance) === load<u32>(at) && at - distance >= start) {
       const length = inline.always(matchLength(at, at - distance, min(MAX_MATCH, end - at)));
-      inline.always(remember(at + 2));
+      remember(at + 2);
       at += length;
-      inline.always(remember(at - 2));
-      inline.always(remember(at - 1));
-      inline.always(put(inline.always(tokenWord(MATCH_TOKENS + length)), inline.always(distanceWord(distance))));
+      remember(at - 2);
+      remember(at - 1);
+      inline.always(put(tokenWord(MATCH_TOKENS + length), inline.always(distanceWord(distance))));
     } else {
-      inline.always(put(inline.always(tokenWord(load<u8>(at))), inline.always(tokenWord(load<u8>(at, 1)))));
+      inline.always(put(tokenWord(load<u8>(at)), tokenWord(load<u8>(at, 1))));
       at += 2;
     }
   }
