@@ -46,7 +46,7 @@ export function finish(): void {
 }
 
 export function startTag(isForeign: bool): void {
-  if (tag.is(IS_BLOCK) && !isForeign) inline.always(text.breakBlock());
+  if (tag.is(IS_BLOCK) && !isForeign) text.breakBlock();
   if (wantsAssets && tag.has(Attribute.Style)) addUnlessEmpty(Finding.StyleAttribute, value(Attribute.Style));
   if (tag.has(Attribute.Handler)) {
     // Scripts are reported in document order, and the href may be one.
@@ -61,7 +61,7 @@ export function endTag(endsBlock: bool): void {
   const role = tag.role();
   if (role === Role.Anchor || role === Role.Cell) closeAnchor();
   else if (role === Role.MajorHeading || role === Role.MinorHeading) closeHeading();
-  if (endsBlock) inline.always(text.breakBlock());
+  if (endsBlock) text.breakBlock();
 }
 
 /** The content of the raw text element whose start tag was read last. */

@@ -34,7 +34,7 @@ function readToken(at: usize): usize {
     return showsText() ? inline.always(text.append(at, pageEnd)) : find(LESS_THAN, at, pageEnd);
   const isEndTag = load<u8>(at + 1) === SLASH;
   const name = at + 1 + usize(isEndTag);
-  if (!inline.always(isLetter(load<u8>(name)))) return readOtherMarkup(at);
+  if (!isLetter(load<u8>(name))) return readOtherMarkup(at);
   const after = inline.always(tag.read(name));
   if (after > pageEnd) return after;
   if (!isEndTag) return inline.always(startTag(at, after));

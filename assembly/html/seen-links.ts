@@ -67,7 +67,7 @@ function appendAttribute(attribute: Attribute): void {
 
 function appendPart(start: usize, end: usize): void {
   const length = end - start;
-  const output = inline.always(keys.reserve(length + 2 * WORD_BYTES));
+  const output = keys.reserve(length + 2 * WORD_BYTES);
   store<u64>(output, length);
   for (let i: usize = 0; i < length; i += WORD_BYTES) store<u64>(output + WORD_BYTES + i, load<u64>(start + i));
   store<u64>(output + WORD_BYTES + length, 0);

@@ -49,7 +49,7 @@ export function addValue(start: usize, end: usize): Pooled {
       v128.or(inline.always(lanesOf(chunk, 0)), inline.always(lanesOf(chunk, CARRIAGE_RETURN))),
     );
     const length = min(inline.always(firstLane(specials)), end - at);
-    v128.store(inline.always(bytes.reserve(LANES)), chunk);
+    v128.store(bytes.reserve(LANES), chunk);
     bytes.length += length;
     at += length;
     if (length < LANES && at < end) at = addSpecial(at, end);

@@ -1,29 +1,15 @@
 // Reads one tag at a time by the HTML tokenizer's rules. Values are kept as places in the page.
 
-import {
-  DOUBLE_QUOTE,
-  EQUALS,
-  find,
-  firstLane,
-  GREATER_THAN,
-  isSpace,
-  LANES,
-  lanesIn,
-  lanesOf,
-  SINGLE_QUOTE,
-  SLASH,
-} from '../ascii';
+import { DOUBLE_QUOTE, EQUALS, find, GREATER_THAN, isSpace, SINGLE_QUOTE, SLASH } from '../ascii';
 import { Output } from './arena';
 import { ATTRIBUTE_MASK, ATTRIBUTES, Attribute } from './attributes';
 import { ELEMENTS, ROLE_MASK } from './elements';
-import { lookUpName } from './name-table';
+import { readName, valueOfName } from './name-table';
 import { pageEnd } from './page';
 
 /** A span is a start and an end. */
 export const SPAN_BYTES: usize = 8;
 const SPANS: usize = memory.data(32 * i32(SPAN_BYTES), 8);
-/** White space, `>` and `/`. */
-const NAME_ENDS = memory.data<u8>([0x20, 0, 0, 0, 0, 0, 0, 0, 0, 0x09, 0x0a, 0, 0x0c, 0x0d, 0x3e, 0x2f], 16);
 const LOWER_CASE_PAIR: u16 = 0x2020;
 const ON: u16 = 0x6e6f;
 
@@ -62,57 +48,42 @@ export function valueEnd(attribute: Attribute): usize {
 
 /** Reads from the first letter of the name. Returns the place after `>`, which is past the page if that ends first. */
 export function read(start: usize): usize {
-  let at = inline.always(endOfName(start, false));
-  element = inline.always(lookUpName(ELEMENTS, start, at - start));
+  let at = inline.always(readName(ELEMENTS, start, false));
+  element = valueOfName;
   nameStart = start;
   nameEnd = at;
   present = 0;
   isSelfClosing = false;
   for (let byte = load<u8>(at); byte !== GREATER_THAN; byte = load<u8>(at)) {
     if (byte === SLASH) isSelfClosing = load<u8>(++at) === GREATER_THAN;
-    else if (inline.always(isSpace(byte))) at++;
+    else if (isSpace(byte)) at++;
     else at = inline.always(readAttribute(at));
   }
   return at + 1;
 }
 
-function endOfName(from: usize, endsAtEquals: bool): usize {
-  let at = from;
-  let length: usize;
-  do {
-    const bytes = v128.load(at);
-    const ends = inline.always(lanesIn(bytes, NAME_ENDS));
-    length = inline.always(firstLane(endsAtEquals ? v128.or(ends, inline.always(lanesOf(bytes, EQUALS))) : ends));
-    at += length;
-  } while (length === LANES);
-  return at;
-}
-
 function afterSpaces(from: usize): usize {
   let at = from;
-  while (inline.always(isSpace(load<u8>(at)))) at++;
+  while (isSpace(load<u8>(at))) at++;
   return at;
 }
 
 function readAttribute(name: usize): usize {
-  // Even "=" may be the first character of a name.
-  const afterName = inline.always(endOfName(name + 1, true));
+  const afterName = inline.always(readName(ATTRIBUTES, name, true));
   const isHandler = (load<u16>(name) | LOWER_CASE_PAIR) === ON;
-  const attribute: Attribute = isHandler
-    ? Attribute.Handler
-    : i32(inline.always(lookUpName(ATTRIBUTES, name, afterName - name)) & ATTRIBUTE_MASK);
-  let start = inline.always(afterSpaces(afterName));
+  const attribute: Attribute = isHandler ? Attribute.Handler : i32(valueOfName & ATTRIBUTE_MASK);
+  let start = afterSpaces(afterName);
   let end = start;
   let quotes: usize = 0;
   if (load<u8>(start) === EQUALS) {
-    start = inline.always(afterSpaces(start + 1));
+    start = afterSpaces(start + 1);
     const quote = load<u8>(start);
     if (quote === DOUBLE_QUOTE || quote === SINGLE_QUOTE) {
       quotes = 1;
       end = inline.always(find(quote, ++start, pageEnd));
     } else {
       end = start;
-      while (load<u8>(end) !== GREATER_THAN && !inline.always(isSpace(load<u8>(end)))) end++;
+      while (load<u8>(end) !== GREATER_THAN && !isSpace(load<u8>(end))) end++;
     }
   }
   if (attribute !== Attribute.Unknown) inline.always(keep(attribute, start, end));

@@ -224,7 +224,7 @@ function appendOrdinary(at: usize, to: usize): usize {
 function appendSpecial(at: usize, to: usize): usize {
   const byte = load<u8>(at);
   const second: u32 = byte === LATIN_LEAD && at + 1 < to ? load<u8>(at + 1) : 0;
-  if (second === NO_BREAK_SPACE || inline.always(isSpace(byte))) inline.always(appendSpace());
+  if (second === NO_BREAK_SPACE || isSpace(byte)) appendSpace();
   if (second === NO_BREAK_SPACE || second === SOFT_HYPHEN) return at + 2;
   if (byte > SPACE) store<u8>(end++, byte);
   return at + 1;

@@ -82,7 +82,7 @@ function readCodes(): bool {
   const end = LENGTHS + tokens + distances;
   let at = LENGTHS;
   while (at < end && nextBit < endBit) {
-    const entry = inline.always(entryOf(LENGTH_CODE, inline.always(bitsAt(nextBit))));
+    const entry = inline.always(entryOf(LENGTH_CODE, bitsAt(nextBit)));
     const symbol = entry >> 16;
     nextBit += entry & 0xff;
     if (symbol < 16) {
@@ -135,7 +135,7 @@ function readTokens(): bool {
   let bit = nextBit;
   let to = out;
   while (bit < endBit && to <= outEnd) {
-    let bits = inline.always(bitsAt(bit));
+    let bits = bitsAt(bit);
     const token = inline.always(entryOf(TOKEN_CODE, bits));
     if (token & LITERAL) {
       const next = inline.always(entryOf(TOKEN_CODE, bits >> token));
@@ -152,12 +152,12 @@ function readTokens(): bool {
       out = to;
       return true;
     }
-    const length = inline.always(valueOfEntry(token, bits));
-    const lengthBits = inline.always(bitsOfEntry(token));
+    const length = valueOfEntry(token, bits);
+    const lengthBits = bitsOfEntry(token);
     bits >>= lengthBits;
     const far = inline.always(entryOf(DISTANCE_CODE, bits));
-    const distance = inline.always(valueOfEntry(far, bits));
-    bit += lengthBits + inline.always(bitsOfEntry(far));
+    const distance = valueOfEntry(far, bits);
+    bit += lengthBits + bitsOfEntry(far);
     if (length > MAX_MATCH || distance > min<usize>(to - outStart, 1 << 15)) return false;
     inline.always(copyMatch(to, distance, length));
     to += length;

@@ -6,10 +6,10 @@ const order = new Region(1 << 19);
 const spare = new Region(1 << 19);
 
 function isBefore(first: u32, second: u32): bool {
-  const firstStart = inline.always(keyStart(first));
-  const secondStart = inline.always(keyStart(second));
-  const firstBytes = inline.always(keyLength(first));
-  const most = min(firstBytes, inline.always(keyLength(second)));
+  const firstStart = keyStart(first);
+  const secondStart = keyStart(second);
+  const firstBytes = keyLength(first);
+  const most = min(firstBytes, keyLength(second));
   const shared = inline.always(sharedBytes(firstStart, secondStart, most));
   return shared === most ? firstBytes === most : load<u16>(firstStart + shared) < load<u16>(secondStart + shared);
 }

@@ -28,7 +28,7 @@ export function slotOf(hash: u64): usize {
   let index = u32(hash);
   while (true) {
     const slot = slots + SLOT_BYTES * (index++ & (slotCount - 1));
-    if (load<u64>(slot) === hash || !inline.always(isTaken(slot))) return slot;
+    if (load<u64>(slot) === hash || !isTaken(slot)) return slot;
   }
 }
 

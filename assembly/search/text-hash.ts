@@ -21,10 +21,10 @@ export function hashOfText(start: usize, bytes: usize): u64 {
   do {
     const at = start + done;
     const mask = MASKS + STEP_BYTES - min(bytes - done, STEP_BYTES);
-    hash = inline.always(mix(hash, load<u64>(at) & load<u64>(mask)));
-    hash = inline.always(mix(hash, load<u64>(at, 8) & load<u64>(mask, 8)));
-    hash = inline.always(mix(hash, load<u64>(at, 16) & load<u64>(mask, 16)));
-    hash = inline.always(mix(hash, load<u64>(at, 24) & load<u64>(mask, 24)));
+    hash = mix(hash, load<u64>(at) & load<u64>(mask));
+    hash = mix(hash, load<u64>(at, 8) & load<u64>(mask, 8));
+    hash = mix(hash, load<u64>(at, 16) & load<u64>(mask, 16));
+    hash = mix(hash, load<u64>(at, 24) & load<u64>(mask, 24));
     done += STEP_BYTES;
   } while (done < bytes);
   return hash;

@@ -96,8 +96,8 @@ function readHashedRuns(): u32 {
   for (const last = runs.start + hashedEnd; run < last; ) {
     const end = load<u32>(run, 4);
     const slot = inline.always(slotOf(load<u64>(run + toHash)));
-    if (!inline.always(isTaken(slot))) {
-      reason = NEW_RUN | (inline.always(mayHaveSymbols(end)) ? MAY_HAVE_SYMBOLS : 0);
+    if (!isTaken(slot)) {
+      reason = NEW_RUN | (mayHaveSymbols(end) ? MAY_HAVE_SYMBOLS : 0);
       run += RUN_BYTES;
       break;
     }
@@ -106,7 +106,7 @@ function readHashedRuns(): u32 {
     word += WORD_BYTES;
     run += RUN_BYTES;
     token = inline.always(recall(slot, token));
-    if (inline.always(mayHaveSymbols(end))) {
+    if (mayHaveSymbols(end)) {
       reason = MAY_HAVE_SYMBOLS;
       break;
     }

@@ -192,7 +192,7 @@ function slotOf(kind: Kind): u32 {
 
 function push(kind: Kind, row: u32, isBadge: bool): void {
   stack.length = usize(depth + 1) * OPEN_ELEMENT_BYTES;
-  const opened = changetype<OpenElement>(inline.always(stack.reserve(OPEN_ELEMENT_BYTES)));
+  const opened = changetype<OpenElement>(stack.reserve(OPEN_ELEMENT_BYTES));
   const slot = inline.always(slotOf(kind));
   opened.slot = slot;
   opened.outer = depthOf(slot);
@@ -250,7 +250,7 @@ function closeRow(index: u32, end: usize): void {
   const row = rowAt(index);
   row.markupEnd = u32(end - pageStart);
   if ((row.hints & PREFORMATTED) !== 0) text.leavePreformatted();
-  if (inline.always(needsWording(row))) reword(index);
+  if (needsWording(row)) reword(index);
   row.next = table.rowCount;
   row.textEnd = text.length();
   row.size = row.textEnd - row.textStart;

@@ -72,13 +72,13 @@ export function keepMarks(count: u32): void {
 
 /** Its fields are for the caller to fill. */
 export function addRow(): Row {
-  const row = changetype<Row>(inline.always(rows.reserve(ROW_BYTES)));
+  const row = changetype<Row>(rows.reserve(ROW_BYTES));
   keepRows(rowCount + 1);
   return row;
 }
 
 export function addMark(type: MarkType, start: usize, end: usize): void {
-  const mark = changetype<Mark>(inline.always(marks.reserve(MARK_BYTES)));
+  const mark = changetype<Mark>(marks.reserve(MARK_BYTES));
   mark.type = type;
   mark.start = u32(start - pageStart);
   mark.end = u32(end - pageStart);
