@@ -10,10 +10,13 @@ const mix = (hash: number, value: number): number => {
   return mixed ^ (mixed >>> 15);
 };
 
-/** FNV-1a. */
-export function hashOfText(text: string): number {
+/** FNV-1a, without the white space at either end. To read a slice of the text takes twice as long. */
+export function hashOfText(text: string, from = 0, to = text.length): number {
+  let [start, end] = [from, to];
+  while (start < end && text.charCodeAt(start) <= 0x20) start++;
+  while (start < end && text.charCodeAt(end - 1) <= 0x20) end--;
   let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return hash;
 }
 
@@ -51,9 +54,9 @@ const LONGEST_PLAIN_BLOCK = 4000;
 /**
  * For each block, a hash of its path and its name, which stays when its words change. Only its parent's name counts,
  * since those further out often carry the page's number. A block with no name and no links, after the page's title,
- * could be any paragraph, so it is known by its text.
+ * could be any paragraph, so it is known by its text, if that has at most `longest` bytes.
  */
-export function placesOf(table: ElementTable, text: string): Int32Array {
+export function placesOf(table: ElementTable, text: string, longest = LONGEST_PLAIN_BLOCK): Int32Array {
   const around = blocksAround(table);
   const [paths, positions, places] = [0, 1, 2].map(() => new Int32Array(table.length)) as [
     Int32Array,
@@ -79,12 +82,12 @@ export function placesOf(table: ElementTable, text: string): Int32Array {
     const hasLinks = table.links(row) > 1;
     const isKnown =
       name !== 0 || isBeforeTitle || (hasLinks && 4 * table.linkSize(row) > table.size(row)) || isMenu(table, row);
-    if (isKnown || table.size(row) === 0 || table.size(row) > LONGEST_PLAIN_BLOCK)
+    if (isKnown || table.size(row) === 0 || table.size(row) > longest)
       places[row] = mix(
         positions[row] as number,
         4 * Number(holdsTitle) + 2 * Number(isBeforeTitle) + Number(hasLinks),
       );
-    else places[row] = mix(path, hashOfText(text.slice(table.textStart(row), table.textEnd(row)).trim()));
+    else places[row] = mix(path, hashOfText(text, table.textStart(row), table.textEnd(row)));
   }
   return places;
 }
@@ -100,7 +103,7 @@ const TEXT_BITS = 0xfffff;
  */
 export function frameKey(table: ElementTable, text: string, row: number, place: number): number {
   if (table.links(row) > 2 || isMenu(table, row)) return place;
-  const words = text.slice(table.textStart(row), table.textEnd(row)).trim();
+  const words = text.slice(table.textStart(row), table.textEnd(row));
   return COPYRIGHT.test(words) ? place : place ^ (mix(place, hashOfText(words)) & TEXT_BITS);
 }
 
@@ -109,7 +112,7 @@ export function repeatedRows(table: ElementTable, text: string, repeated: Repeat
   if (repeated.length === 0) return [];
   const sizes = new Map(repeated);
   const likely = new Set(repeated.map(([key]) => key & ~TEXT_BITS));
-  const places = placesOf(table, text);
+  const places = placesOf(table, text, Math.min(LONGEST_PLAIN_BLOCK, Math.max(...sizes.values())));
   const rows: number[] = [];
   for (let row = 1; row < table.length; row++) {
     if (!isBlock(table, row) || !likely.has((places[row] as number) & ~TEXT_BITS)) continue;
