@@ -11,5 +11,8 @@ export declare function rewordMath(markup: usize, length: usize, output: usize):
 /** Rewrites the text of a superscript, subscript or note mark in place, up to three bytes longer. Returns its length. */
 export declare function rewordScript(start: usize, length: usize, isSubscript: bool, isNote: bool): usize;
 
+/** Whether the text so far and the text at `markup`, in neighbouring elements, need a space between them. */
+export declare function areTwoWords(textEnd: usize, markup: usize, areDifferentLinks: bool): bool;
+
 /** Throws. */
 export declare function outOfMemory(): void;

@@ -4,6 +4,7 @@ import { DOLLAR, isDigit, isLetter, isWordByte, LESS_THAN, SLASH, spells } from 
 import { Output } from '../arena';
 import { Attribute } from '../attributes';
 import { Role } from '../elements';
+import { areTwoWords } from '../host';
 import { NAME_SLOTS } from '../name-table';
 import { pageEnd, pageStart } from '../page';
 import * as tag from '../tag';
@@ -39,6 +40,7 @@ class OpenElement {
   /** Its end tag came while a block inside it was open. */
   hasEnded: bool = false;
   isBadge: bool = false;
+  isInCode: bool = false;
 }
 
 const OPEN_ELEMENT_BYTES: usize = 20;
@@ -63,6 +65,8 @@ let linkInside: usize = 0;
 let linkRows: u32 = 0;
 /** The depth of the element that marks lines of code as added or removed, or 0. */
 let signDepth: u32 = 0;
+/** Where the latest end tag of an inline element ends, with the start tags of others that directly follow it. */
+let neighbourAt: usize = 0;
 
 export function begin(everyElement: bool): void {
   wantsEveryElement = everyElement;
@@ -74,6 +78,7 @@ export function begin(everyElement: bool): void {
   depth = 0;
   currentRow = 0;
   signDepth = 0;
+  neighbourAt = 0;
   openRow(Kind.Root, 0, 0, pageStart);
 }
 
@@ -130,6 +135,13 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if (!isLeaf) push(kind, hasRow ? currentRow : 0, isBadge);
   else if (hasRow) closeRow(currentRow, after);
   if (u8(mark) !== 0 && signDepth === 0) signLines(u8(mark));
+  if (kind <= Kind.Anchor && text.endsInLetter() && start === neighbourAt) separateNeighbour(after);
+}
+
+function separateNeighbour(after: usize): void {
+  neighbourAt = after;
+  if (text.isPreformatted() || openAt(depth).isInCode || !isWordByte(load<u8>(after))) return;
+  if (areTwoWords(text.end, after, links.followsOther())) text.appendSpace();
 }
 
 function signLines(sign: u8): void {
@@ -140,6 +152,7 @@ function signLines(sign: u8): void {
 export function endTag(start: usize, after: usize): void {
   const kind = kindOf(tag.element);
   const level = depthOf(inline.always(slotOf(kind)));
+  neighbourAt = select<usize>(after, 0, kind === Kind.Inline || kind === Kind.Anchor);
   if (kind === Kind.Anchor) endAnchor(level, start, after);
   else if (level === 0) return;
   else if (kind < Kind.Button || kind === Kind.Form) {
@@ -200,6 +213,7 @@ function push(kind: Kind, row: u32, isBadge: bool): void {
   opened.row = row;
   opened.hasEnded = false;
   opened.isBadge = isBadge;
+  opened.isInCode = kind === Kind.Code || openAt(depth).isInCode;
   store<u32>(DEPTHS + 4 * slot, ++depth);
 }
 

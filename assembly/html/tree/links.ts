@@ -1,9 +1,10 @@
 // Counts how much of the text stands in links, and marks where they lead.
 import { find, HASH, isDigit, isLetter, LOWER_CASE, QUESTION_MARK, SLASH, spells } from '../../ascii';
 import { Attribute } from '../attributes';
+import { pageStart } from '../page';
 import * as tag from '../tag';
 import * as text from '../text';
-import { addMark, MarkType, markCount } from './table';
+import { addMark, MarkType, markAt, markCount } from './table';
 
 const DOT: u8 = 0x2e;
 const LONGEST_EXTENSION: usize = 5;
@@ -15,12 +16,16 @@ export let openMark = NONE;
 export let hasFragment = false;
 export let isLocal = false;
 let start: u32 = 0;
+/** The mark of the link before the open one, and where its text ended. */
+let closedMark = NONE;
+let closedAt = NONE;
 let closedSize: u32 = 0;
 let closedLocalSize: u32 = 0;
 
 export function begin(): void {
   count = 0;
   openMark = NONE;
+  closedAt = NONE;
   rewind(0, 0);
 }
 
@@ -64,7 +69,21 @@ export function open(): void {
 export function close(): void {
   if (!isOpen()) return;
   rewind(size(), localSize());
+  closedMark = openMark;
+  closedAt = text.length();
   openMark = NONE;
+}
+
+/** Whether the open link starts where the text of a link to another place ends. */
+export function followsOther(): bool {
+  if (!isOpen() || closedAt !== text.length()) return false;
+  const closed = markAt(closedMark);
+  const opened = markAt(openMark);
+  const length = opened.end - opened.start;
+  return (
+    closed.end - closed.start !== length ||
+    memory.compare(pageStart + closed.start, pageStart + opened.start, length) !== 0
+  );
 }
 
 /** Whether the path ends in an extension that is not one of a page. */

@@ -89,6 +89,7 @@ const hintsOfClassName = matcherOf([
     HINT.unwanted,
     'no-?print d-print-none hidden-print robots-nocontent navigation-not-searchable printfooter catlinks',
   ],
+  [HINT.landmark, 'modal'],
   [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden'],
   [
     HINT.manual,

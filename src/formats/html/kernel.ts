@@ -2,7 +2,7 @@ import { DraglineError } from '../../model/errors.js';
 import { instantiate } from '../../model/wasm.js';
 import { hintsOf } from './hints.js';
 import { decodeReferences } from './references.js';
-import { mathText, noteText, subscriptText, superscriptText } from './wording.js';
+import { areTwoWords, mathText, noteText, subscriptText, superscriptText } from './wording.js';
 
 /** assembly/html. */
 interface Exports {
@@ -33,6 +33,8 @@ export class Kernel {
         hintsOf(source, kind, this.view(start, length).toString('latin1')),
       rewordMath: this.rewordMath.bind(this),
       rewordScript: this.rewordScript.bind(this),
+      areTwoWords: (textEnd: number, markup: number, areDifferentLinks: number) =>
+        areTwoWords(this.view(textEnd - 3, 3).toString(), this.view(markup, 6).toString(), areDifferentLinks !== 0),
       outOfMemory(): never {
         throw new DraglineError('The page is too large to scan in the memory available.');
       },

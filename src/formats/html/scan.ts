@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { typesetsMaths, withDollars } from '../math/delimiters.js';
 import { type HtmlScan, readFindings } from './findings.js';
 import { Kernel } from './kernel.js';
 
@@ -22,6 +23,9 @@ const MOST_KEPT_BYTES = 32 << 20;
 
 let idleKernel: Kernel | undefined;
 
+const mayHaveFormulas = (text: Buffer): boolean =>
+  text.includes(0x5c) && (text.includes('\\(') || text.includes('\\['));
+
 /**
  * Reads a page's links, text and metadata in one pass over its bytes, with no DOM. Tokens are those of the HTML
  * standard with scripting off. It is our own because the fastest library's tokenizer alone takes several times as long.
@@ -38,6 +42,8 @@ export function scanHtml(utf8: Uint8Array, options: ScanOptions = {}): HtmlScan 
     page = Buffer.from(page.toString());
     output = kernel.scan(page, assets, xhtml, distinctLinks, everyElement);
   }
+  if (mayHaveFormulas(output.text) && typesetsMaths(page))
+    output = kernel.scan(withDollars(page), assets, xhtml, distinctLinks, everyElement);
   const scan = readFindings(output, page, xhtml);
   if (kernel.memoryBytes <= MOST_KEPT_BYTES) idleKernel = kernel;
   return scan;

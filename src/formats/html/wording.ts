@@ -1,10 +1,12 @@
-// How raised and lowered text and formulas are written in plain text.
+// How raised and lowered text, formulas and neighbouring elements are written in plain text.
 import { texOfMathml } from '../math/tex.js';
 
 const ORDINAL_ENDING = /^(?:st|nd|rd|th|[eoa]s?|ers?|[èe]?res?|i?[èe]mes?|nde?|ste|de)\.?$/i;
 const ABBREVIATION_ENDING = /^(?:TM|SM|MD|MC|mes?|lles?|gr|ie|ts?e)$/;
 const STARTS_TERM = /^[\p{L}\p{N}+\-−–]/u;
 const ONE_TERM = /^[+\-−–]?[\p{L}\p{N}.,]*[+\-−]?$/u;
+const BETWEEN_WORDS = /^[\p{L}\p{N}]\0[\p{L}\p{N}]/u;
+const BEFORE_CAPITAL = /^(?:\p{Ll}\0\p{Lu}\p{L}|\p{N}\0\p{Lu}\p{Ll})/u;
 const EDGES = /^(\s*)(.*?)(\s*)$/s;
 
 function inside(text: string, reword: (core: string) => string): string {
@@ -30,6 +32,14 @@ export function subscriptText(text: string, before: string): string {
 /** The mark of a footnote, in brackets unless it has signs of its own. */
 export function noteText(text: string): string {
   return inside(text, (core) => (/^[\p{L}\p{N}]/u.test(core) ? `[${core}]` : core));
+}
+
+/**
+ * Whether two elements with nothing between them hold two words, which only style sets apart. Editors also cut one word
+ * into several elements, but hardly before a capital or into links to different places.
+ */
+export function areTwoWords(before: string, after: string, areDifferentLinks: boolean): boolean {
+  return (areDifferentLinks ? BETWEEN_WORDS : BEFORE_CAPITAL).test(`${before.slice(-1)}\0${after.slice(0, 2)}`);
 }
 
 /** Empty for a formula that says nothing. */

@@ -37,7 +37,8 @@ const ADMONITION = named(
   `(?:[a-z]+-)*(?:${BOXES})(?:-+(?:${KINDS}))?|note|tip|hint|warning|warn|caution|danger|important|attention`,
 );
 const KIND = new RegExp(`(?:^|[\\s_-])(${KINDS})(?=\\s|$)`, 'i');
-const LANGUAGE = /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|sourceCode\s+|src\s+src-|brush:\s?)([\w+#-]+)/;
+const LANGUAGE =
+  /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|sourceCode\s+|src\s+src-|brush:\s?|^highlight (?=\w+$))([\w+#-]+)/;
 
 export type Traits = Record<keyof typeof TESTS, boolean> & {
   isAdmonition: boolean;

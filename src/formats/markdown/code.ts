@@ -72,6 +72,7 @@ class ListingReader {
 
   private readChildren(parent: Element, version: Version): void {
     const isMadeOfLines = parent === this.listing && parent.tag === 'div' && traitsOf(parent).isFragment;
+    const title = parent === this.listing && titleOf(parent);
     let lineStart = -1;
     for (const node of parent.children) {
       if (!isElement(node)) {
@@ -79,7 +80,7 @@ class ListingReader {
         continue;
       }
       const traits = traitsOf(node);
-      if (isMadeOfLines && !traits.isLine) continue;
+      if ((isMadeOfLines && !traits.isLine) || node === title) continue;
       if (traits.isLine || node.tag === 'tr') {
         // Lines that are blocks by style alone have nothing between them.
         if (lineStart === this.lines.length) this.endLine();
@@ -112,6 +113,12 @@ class ListingReader {
     this.lines.push([this.old, this.now]);
     this.old = this.now = '';
   }
+}
+
+/** Some highlighters put a listing's title inside its `pre`, before the code. */
+export function titleOf({ children: [first, second] }: Element): Element | undefined {
+  const isTitle = isElement(first) && first.isBlock && /caption|title|filename/i.test(first.className);
+  return isTitle && isElement(second) && second.tag === 'code' ? first : undefined;
 }
 
 /** The text of a listing, with its white space. */

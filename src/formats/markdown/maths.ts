@@ -1,4 +1,5 @@
 // Finds the TeX in MathML, in what KaTeX and MathJax have typeset, and in what they have yet to typeset.
+import { IN_BRACKETS, IN_PARENTHESES } from '../math/delimiters.js';
 import { oneLine, texOfMath } from '../math/tex.js';
 import type { Element } from '../tree/element.js';
 import { type Traits, traitsOf } from './class-names.js';
@@ -9,8 +10,16 @@ export interface Formula {
 }
 
 /** The delimiters that both libraries look for in text. Single dollars follow Pandoc's rule, which spares prices. */
-const IN_TEXT =
-  /\$\$(.{1,4000}?)\$\$|\\\[((?:\\\\|(?!\\\[|\\\\).){1,4000}?)\\\]|(\\begin\{([a-z]+\*?)\}.{1,4000}?\\end\{\4\})|\\\(((?:(?!\\\().){1,1000}?)\\\)|\$(?=\S)([^$]{1,300})(?<=\S)\$(?!\d)/gs;
+const IN_TEXT = new RegExp(
+  [
+    String.raw`\$\$(.{1,4000}?)\$\$`,
+    IN_BRACKETS,
+    String.raw`(\\begin\{([a-z]+\*?)\}.{1,4000}?\\end\{\4\})`,
+    IN_PARENTHESES,
+    String.raw`\$(?=\S)([^$]{1,300})(?<=\S)\$(?!\d)`,
+  ].join('|'),
+  'gs',
+);
 const DELIMITED = /^(?:\$\$(.*)\$\$|\\\[(.*)\\\]|\\\((.*)\\\)|\$(.*)\$)$/s;
 const MAX_TEXT_LENGTH = 20_000;
 

@@ -5,6 +5,7 @@ import { Flow } from './flow.js';
 import { addressOfImage } from './images.js';
 import { flagged, linked, PLAIN, type Style, withoutInvisible } from './inline.js';
 import { type Formula, inertTex, withFormulas } from './maths.js';
+import { standApart } from './neighbours.js';
 import { loweredDigits, noteMarkOf, signsAround } from './superscripts.js';
 
 export interface PageFacts {
@@ -45,8 +46,12 @@ export abstract class TextWriter {
   protected writeNodes(nodes: readonly Node[]): void {
     for (let at = 0; at < nodes.length; at++) {
       const node = nodes[at] as Node;
-      if (isElement(node)) this.writeElement(node, at + 1 < nodes.length ? nodes[at + 1] : undefined);
-      else if (this.mayHoldFormulas(node)) {
+      if (isElement(node)) {
+        const next = at + 1 < nodes.length ? nodes[at + 1] : undefined;
+        this.writeElement(node, next);
+        if (isElement(next) && !this.style.isCode && standApart(this.flow.line.end, node, next))
+          this.flow.line.addSpace();
+      } else if (this.mayHoldFormulas(node)) {
         for (const piece of withFormulas(node)) {
           if (typeof piece === 'string') this.writeText(piece);
           else this.writeFormula(piece);

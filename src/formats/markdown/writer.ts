@@ -1,7 +1,7 @@
 import { type Element, headingLevel, isElement, type Node } from '../tree/element.js';
 import { admonitionKind, admonitionOf } from './admonitions.js';
 import { type Traits, traitsOf } from './class-names.js';
-import { codeOf, fenced, isLanguageLabel, isListing, isNumberColumn } from './code.js';
+import { codeOf, fenced, isLanguageLabel, isListing, isNumberColumn, titleOf } from './code.js';
 import { type Block, Flow, headingOf, listOf, quotationOf, RULE } from './flow.js';
 import { PLAIN } from './inline.js';
 import { formulaOf } from './maths.js';
@@ -131,6 +131,8 @@ class Writer extends TextWriter {
   }
 
   private writeCode(listing: Element): void {
+    const title = titleOf(listing);
+    if (title) this.writeElement(title, undefined);
     const code = codeOf(listing);
     if (code === '') return;
     this.anchor = undefined;

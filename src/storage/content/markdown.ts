@@ -3,6 +3,7 @@ import { blocksOfHtml, blocksOfText } from '../../formats/markdown/convert.js';
 import type { Block } from '../../formats/markdown/flow.js';
 import { type Section, toSections } from '../../formats/markdown/sections.js';
 import { MarkdownSource } from '../../formats/markdown/source.js';
+import { typesetsMaths } from '../../formats/math/delimiters.js';
 import { isHtmlType, isMarkdownType } from '../../formats/media/media-type.js';
 import type { DocumentText } from '../../formats/warc/document-block.js';
 import { decodeRecord } from '../../formats/warc/read.js';
@@ -20,8 +21,6 @@ export interface SectionRow extends Section {
 
 type Page = CapturePosition & { url: string };
 
-const TYPESETTER = /mathjax|katex/i;
-
 /** `source` is the UTF-8 of an HTML page or a Markdown file, and null for other documents. */
 export function blocksOfDocument(
   url: string,
@@ -36,7 +35,7 @@ export function blocksOfDocument(
   return blocksOfHtml(chosen.markup(), {
     baseUrl: (scan.baseHref && URL.parse(scan.baseHref, url)?.href) || url,
     xhtml: contentType !== 'text/html',
-    typesetsMaths: () => TYPESETTER.test(bytes.toString('latin1')),
+    typesetsMaths: () => typesetsMaths(bytes),
   });
 }
 

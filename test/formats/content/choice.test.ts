@@ -33,6 +33,7 @@ describe('the frame goes', () => {
     'an aside of links': `<main>${KEEP}<aside><p>More</p><a href="/a">DROP the tide tables.</a><a href="/b">DROP.</a></aside></main>`,
     'the bar above a node': `<div class="chapter"><div class="header">Next: <a href="b">DROP</a></div><h2>KEEP</h2>${KEEP}</div>`,
     'what a prefixed class hides': `<main>${KEEP}<div class="tw-hidden">DROP</div><div class="tw-hidden md:tw-block">KEEP</div></main>`,
+    'a closed dialog': `<main>${KEEP}<div class="ui small modal"><h2>DROP</h2>${prose('DROP')}</div></main>`,
     'labels on code': `<main><div><button>DROP</button><span class="lang">DROP</span><pre>KEEP</pre></div></main>`,
     'what is hidden': `<main>${KEEP}<div style="display: none">DROP</div><p>KEEP <i class="sr-only">DROP</i></main>`,
     'a menu that is never closed, but not what follows': `<nav>${menu('DROP')}<h1>KEEP</h1>${STORY}`,

@@ -55,7 +55,7 @@ it('lists the links and files of the content alone', () => {
 
 it('gives the share of the content that links to other pages', () => {
   expect(
-    extract('<nav><a href="/">Home</a></nav><main><a href="/a">12</a><a href="#b">34</a>5678</main>').linkShare(),
+    extract('<nav><a href="/">Home</a></nav><main><a href="/a">12</a>3<a href="#b">45</a>678</main>').linkShare(),
   ).toBe(0.25);
 });
 

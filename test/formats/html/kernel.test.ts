@@ -9,7 +9,7 @@ describe('distinctLinks', () => {
   it('leaves out a link that repeats an earlier one but for its fragment', () => {
     const html = '<a href="a#1">A</a><a href=b>B</a><a href="a#2">C</a><a href="&#97;">D</a><a href=ab>E</a>';
     expect(hrefs(html)).toEqual(['a#1', 'b', 'ab']);
-    expect(scan(html, { distinctLinks: true }).text).toBe('ABCDE');
+    expect(scan(html, { distinctLinks: true }).text).toBe('A B C D E');
     expect(scan(html).links).toHaveLength(5);
     expect(hrefs('<a href="#1">A</a><a href="#2">B</a>')).toEqual(['#1']);
   });

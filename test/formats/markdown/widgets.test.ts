@@ -12,6 +12,13 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ['indices', 'H<sub>2</sub>O, x<sub>max</sub>', 'H₂O, x_max'],
     ['ordinals', 'the 2<sup>nd</sup> of Acme<sup>®</sup>', 'the 2nd of Acme®'],
     ['badges', 'Port<span class=badge>new</span><i>now</i> (<span class=badge>7</span>)', 'Port new *now* (7)'],
+    ['neighbours', '<b>Ann Author</b><span><i>The Book</i></span>', '**Ann Author** *The Book*'],
+    ['neighbouring links', '<a href=#a>refs</a><a href=#b>log</a>', `[refs](${URL}#a) [log](${URL}#b)`],
+    [
+      'parts of a word',
+      '<span>20</span><span>19</span> <code><span>get</span><span>Name</span></code>',
+      '2019 `getName`',
+    ],
     ['a footnote', 'Skagen<sup><a href=#n>3</a></sup> daily', `Skagen [\\[3\\]](${URL}#n) daily`],
     ['a footnote, link outside', 'Skagen<a href=#n><sup>[3]</sup></a>', `Skagen [\\[3\\]](${URL}#n)`],
     ['the way back from one', 'Source. <a class=footnote-backref href=#r>↩</a>', 'Source.'],
@@ -184,6 +191,8 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       '<pre><table><tr>\n  <td class=line-numbers><pre>1\n2</pre></td>\n  <td><pre>a:\n  b</pre></td></table></pre>',
       code('a:\n  b'),
     ],
+    ['a language with no prefix', '<figure class="highlight python"><pre>a</pre></figure>', code('a', 'python')],
+    ['a title inside', '<pre><div class=caption>app.js</div><code>b();</code></pre>', `app.js\n\n${code('b();')}`],
     ['a signature', '<div class=tsd-signature><b>A</b> {<br>&nbsp;&nbsp;b<br>}</div>', code('A {\n  b\n}')],
     [
       'a sign apart from its line',

@@ -1,0 +1,25 @@
+// Inline elements with nothing between them, which only style sets apart.
+import { areTwoWords } from '../html/wording.js';
+import { type Element, isElement, type Node } from '../tree/element.js';
+
+/** These may be any part of a word. */
+const JOINING_TAGS = new Set('sup sub rt rp code kbd samp tt var'.split(' '));
+
+/** The text at one end of an element, and the target of the link that it is in. */
+function edgeOf(element: Element, end: 0 | -1): { text: string; href: string | undefined } {
+  let href: string | undefined;
+  let node: Node | undefined = element;
+  for (; isElement(node) && !node.isBlock; node = node.children.at(end)) {
+    if (JOINING_TAGS.has(node.tag)) break;
+    if (node.tag === 'a') href = node.attribute('href');
+  }
+  return { text: typeof node === 'string' ? node : '', href };
+}
+
+/** `written` is the last character of `first`, as it was written. */
+export function standApart(written: string, first: Element, second: Element): boolean {
+  if (written <= ' ') return false;
+  const [before, after] = [edgeOf(first, -1), edgeOf(second, 0)];
+  const areDifferentLinks = before.href !== undefined && after.href !== undefined && before.href !== after.href;
+  return before.text !== '' && areTwoWords(written, after.text, areDifferentLinks);
+}
