@@ -1,6 +1,6 @@
 // Gathers visible text. A run of white space becomes one space, or one line feed at the edge of a block. No-break
 // spaces count as white space, and soft hyphens and control codes are dropped, so that words can be searched for.
-// Preformatted text keeps its lines and their indentation.
+// Preformatted text keeps its lines and the spaces in them.
 
 import {
   AMPERSAND,
@@ -26,7 +26,7 @@ const WHITE_SPACE = memory.data<u8>([0x20, 0, 0, 0, 0, 0, 0, 0, 0, 0x09, 0x0a, 0
 
 const TAB: u8 = 0x09;
 const DEEPEST_INDENTATION: usize = 256;
-/** It is written only when something follows on its line. */
+/** Spaces at a line's start, or beyond the first of a run. They are written only when something follows on the line. */
 const INDENTATION: usize = memory.data(i32(DEEPEST_INDENTATION));
 
 let indentationLength: usize = 0;
@@ -115,12 +115,26 @@ export function append(from: usize, to: usize): usize {
 }
 
 function appendLines(from: usize, to: usize): usize {
-  for (let at = from; at < to; at++) {
-    if (isAtLineStart()) at = readIndentation(at, to);
-    const lineEnd = find(LINE_FEED, at, to);
-    if (at < lineEnd) appendIndented(at, lineEnd);
-    if (lineEnd < to) breakBlock();
-    at = lineEnd;
+  for (let at = from; at < to; ) {
+    if (!endsInWord() || load<u8>(at) === TAB) at = readIndentation(at, to);
+    const stop = endOfWords(at, to);
+    if (at < stop) appendIndented(at, stop);
+    at = stop;
+    if (at === to || load<u8>(at) !== LINE_FEED) continue;
+    breakBlock();
+    at++;
+  }
+  return to;
+}
+
+/** The next line feed or tab, or space after a space. */
+function endOfWords(from: usize, to: usize): usize {
+  for (let at = from; at < to; at += LANES) {
+    const bytes = v128.load(at);
+    const controls = v128.or(inline.always(lanesOf(bytes, LINE_FEED)), inline.always(lanesOf(bytes, TAB)));
+    const pairs = v128.and(inline.always(lanesOf(bytes, SPACE)), inline.always(lanesOf(v128.load(at, 1), SPACE)));
+    const stops = i8x16.bitmask(controls) | (i8x16.bitmask(pairs) << 1);
+    if (stops !== 0) return min(at + usize(ctz(stops)), to);
   }
   return to;
 }
@@ -143,7 +157,7 @@ function readIndentation(from: usize, to: usize): usize {
 function appendIndented(from: usize, to: usize): void {
   const before = end;
   const startsLine = isAtLineStart();
-  const indentation = startsLine ? indentationLength : 0;
+  const indentation = indentationLength;
   memory.copy(end, INDENTATION, indentation);
   end += indentation;
   appendRun(from, to, true);

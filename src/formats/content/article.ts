@@ -24,27 +24,35 @@ const MOST_ATTACHMENTS = 50;
  */
 export function articleKind(scan: HtmlScan, page: Page, root: number, kept: Kept): ArticleKind | undefined {
   const { table, holds, prose } = page;
-  if ((prose[root] as number) < SHORTEST_ARTICLE) return undefined;
+  const isShort = (prose[root] as number) < SHORTEST_ARTICLE;
+  if (isShort && bodiesIn(page, root, kept) !== 1) return undefined;
   const type = declaredType(scan);
-  if (type === 'news') return 'commercial';
+  if (type === 'news') return isShort ? 'plain' : 'commercial';
   if (type === 'other' || (holds[root] as number) & HOLDS.manual) return undefined;
   if (type === undefined) {
     const bodies = bodiesIn(page, root, kept);
     const isLong = !((holds[root] as number) & HOLDS.code) && (prose[root] as number) > 4 * SHORTEST_ARTICLE;
-    if (bodies > 1 || (bodies === 0 && !(isLong && advertises(table)))) return undefined;
+    // A firm's home page has many social buttons and dialogs too.
+    if (bodies > 1 || (bodies === 0 && !(isLong && advertises(table, Infinity)))) return undefined;
   }
   if (hasOtherMicrodata(scan)) return undefined;
-  return advertises(table) ? 'commercial' : 'plain';
+  return !isShort && advertises(table) ? 'commercial' : 'plain';
 }
 
-function bodiesIn({ table, holds, prose }: Page, root: number, kept: Kept): number {
-  let bodies = 0;
+/** One with no prose counts only if it is the only one, and directly follows the title. */
+function bodiesIn({ table, holds, prose, title }: Page, root: number, kept: Kept): number {
+  let [bodies, brief, first] = [0, 0, 0];
   for (let row = root; (holds[root] as number) & HOLDS.body && row < table.next(root); row++) {
-    if (!(table.hints(row) & HINT.body) || !kept[row] || !prose[row]) continue;
-    bodies++;
+    if (!(table.hints(row) & HINT.body) || !kept[row] || table.size(row) === 0) continue;
+    if (prose[row]) bodies++;
+    else brief++;
+    first ||= row;
     row = table.next(row) - 1;
   }
-  return bodies;
+  return (
+    bodies ||
+    Number(brief === 1 && title() > 0 && table.textEnd(title()) + 1 >= table.textStart(first) && first > title())
+  );
 }
 
 /** A page that would be left with next to nothing is a list of teasers or a thread, and stays as it is. */

@@ -59,11 +59,15 @@ function forgetProse({ table, prose }: Page, row: number): void {
 function framesOf(page: Page): Uint8Array {
   const { table } = page;
   const frames = uint8s(table.length);
-  let contentEnd = 0;
+  const position = { isInContent: false, isAfterProse: false };
+  let [contentEnd, frameEnd] = [0, 0];
   for (let row = 1; row < table.length; row++) {
     const kind = table.kind(row);
-    if (mayBeFrame(table, row, kind)) frames[row] = frameOf(page, row, row < contentEnd);
-    if (row < contentEnd) continue;
+    position.isInContent = row < contentEnd;
+    if (mayBeFrame(table, row, kind)) frames[row] = frameOf(page, row, position);
+    if (position.isInContent) continue;
+    if (frames[row]) frameEnd = Math.max(frameEnd, table.next(row));
+    else if (row >= frameEnd && page.prose[row] && table.next(row) === row + 1) position.isAfterProse = true;
     const isContent =
       kind === KIND.main ||
       kind === KIND.article ||
@@ -199,5 +203,9 @@ function keepTitle(page: Page, withLead: boolean, kept: Kept): void {
     table.kind(row) === KIND.paragraph && !(table.hints(row) & ~HINT.hasId) && linkShare(table, row) < 0.3;
   while (withLead && end < table.next(table.parent(title)) && isLead(end)) end = table.next(end);
   kept.fill(1, title, end);
+  // A subtitle may have no block of its own.
+  const parent = table.parent(title);
+  if (withLead && parent === title - 1 && table.links(parent) === 0 && table.size(parent) < SHORTEST_ARTICLE)
+    kept[parent] = 1;
   for (let row = title + 1; row < end; row++) if (table.hints(row) & HINT.control) setWhole(table, kept, row, 0);
 }

@@ -7,18 +7,19 @@ import { type Kept, setWhole } from './spans.js';
 
 const EXTRAS = HINT.promotion | HINT.comments | HINT.byline | HINT.side | HINT.menu;
 const LONGEST_BYLINE = 150;
+const LABELS = /^\D{0,20}$/;
 const LONGEST_TEASER = 500;
 /** A blog or a help centre has a few, such as buttons for sharing and a list of related pages. */
 const MOST_PLAIN_PROMOTIONS = 9;
 
 /** Whether the page advertises. On one that does not, a picture or a link between the paragraphs is the author's. */
-export function advertises(table: ElementTable): boolean {
+export function advertises(table: ElementTable, mostPlain = MOST_PLAIN_PROMOTIONS): boolean {
   let [promotions, end, hasAdvert] = [0, 0, false];
   for (let row = 1; row < table.length; row++) {
     if (!(table.hints(row) & HINT.promotion)) continue;
     hasAdvert ||= (table.hints(row) & HINT.advert) !== 0;
     if (row >= end) [promotions, end] = [promotions + 1, table.next(row)];
-    if (promotions > (hasAdvert ? 1 : MOST_PLAIN_PROMOTIONS)) return true;
+    if (promotions > (hasAdvert ? 1 : mostPlain)) return true;
   }
   return false;
 }
@@ -34,13 +35,17 @@ export function dropExtras(page: Page, root: number, isCommercial: boolean, kept
     if (!kept[row]) continue;
     const own = prose[row] as number;
     const isComments =
-      table.hints(row) & HINT.comments && before > SHORTEST_ARTICLE && !((holds[row] as number) & HOLDS.title);
+      table.hints(row) & HINT.comments &&
+      (before > SHORTEST_ARTICLE || (bodyEnd > 0 && row >= bodyEnd)) &&
+      !((holds[row] as number) & HOLDS.title);
     // On a plain site, a "date" or "bio" in the text, or a long one, is as likely an event's or a colleague's.
     const names = isCommercial || (row >= bodyEnd && table.size(row) < LONGEST_BYLINE) ? EXTRAS : EXTRAS & ~HINT.byline;
     // There, what the author put into the text is part of it, be it an aside, a form or a list of sponsors.
     const isAuthors = !isCommercial && row < bodyEnd && own > 0 && !(table.hints(row) & HINT.comments);
     if (table.hints(row) & HINT.body) bodyEnd = Math.max(bodyEnd, table.next(row));
-    const isOther = isExtra(page, row, names) || (isCommercial && row >= bodyEnd && isTeaser(page, row));
+    const isOther =
+      isExtra(page, row, names) ||
+      (row >= bodyEnd && (isLabelledByline(page, row) || (isCommercial && isTeaser(page, row))));
     if (isOther && !isAuthors && (isComments || 2 * own < total || own === 0)) {
       setWhole(table, kept, row, 0);
       total -= own;
@@ -58,6 +63,24 @@ function isExtra({ table, holds, prose }: Page, row: number, names: number): boo
   // A name or a date in a sentence.
   if (kind < KIND.noscript && (prose[table.parent(row)] || table.kind(table.parent(row)) === KIND.cell)) return false;
   return (hints & names) !== 0 || kind === KIND.aside || kind === KIND.footer || kind === KIND.form;
+}
+
+/** "Posted" and "in" say nothing without the date and the category. */
+function isLabelledByline({ table, text, holds }: Page, row: number): boolean {
+  if (
+    table.kind(row) !== KIND.block ||
+    table.size(row) >= LONGEST_BYLINE ||
+    holds[row] ||
+    holdsMark(table, row, MARK.media)
+  )
+    return false;
+  let [labels, from] = ['', table.textStart(row)];
+  for (let child = row + 1; child < table.next(row); child = table.next(child)) {
+    if (!(table.hints(child) & HINT.byline)) continue;
+    labels += text.slice(from, table.textStart(child));
+    from = table.textEnd(child);
+  }
+  return from > table.textStart(row) && LABELS.test(labels + text.slice(from, table.textEnd(row)));
 }
 
 /** The pictures stay. So do the captions of a story that is told in pictures. */

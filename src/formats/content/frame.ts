@@ -1,8 +1,8 @@
 // Tells from one element's markup whether it belongs to the frame around a page's content.
 import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
-import { isIcon } from '../html/wording.js';
-import { contains, HOLDS, holdsMark, linkShare, type Measures, PRICE } from './measures.js';
+import { isIcon, namesOperation } from '../html/wording.js';
+import { contains, HOLDS, holdsMark, linkShare, type Measures, PRICE, siblingBefore } from './measures.js';
 import { isTabList } from './tabs.js';
 
 export interface Page extends Measures {
@@ -53,8 +53,15 @@ export const mayBeFrame = (table: ElementTable, row: number, kind: number): bool
   (table.hints(row) & (TELLING | HINT.consent | HINT.contents)) !== 0 ||
   table.localLinkSize(row) > 0;
 
-/** `isInContent` is for what stands in `main`, an article or a section, where a header holds a title and an aside a note. */
-export function frameOf(page: Page, row: number, isInContent: boolean): number {
+/** Where a row stands. */
+export interface Position {
+  /** In `main`, an article or a section, where a header holds a title and an aside a note. */
+  isInContent: boolean;
+  /** After prose that is no frame, where a header is not the page's. */
+  isAfterProse: boolean;
+}
+
+export function frameOf(page: Page, row: number, position: Position): number {
   const { table } = page;
   const kind = table.kind(row);
   const hints = table.hints(row);
@@ -65,12 +72,12 @@ export function frameOf(page: Page, row: number, isInContent: boolean): number {
     const isShort = table.size(row) < (kind === KIND.noscript ? LONGEST_NOTICE : 3 * LONGEST_NOTICE);
     return isShort && table.links(row) < 6 ? FRAME.notice : FRAME.named;
   }
-  if (isDeclared(page, row, kind, isInContent)) return FRAME.declared;
+  if (isDeclared(page, row, kind, position.isInContent)) return FRAME.declared;
   if (isOwnContents(page, row, kind)) return FRAME.named;
   if (kind === KIND.form) return isOnlyControls(page, row) ? FRAME.named : FRAME.no;
   if ((hints & TELLING) === 0) return FRAME.no;
   if (hints & CONTROLS && isControl(page, row)) return FRAME.named;
-  return hints & NAMES && isNamed(page, row, isInContent) ? FRAME.named : FRAME.no;
+  return hints & NAMES && isNamed(page, row, position) ? FRAME.named : FRAME.no;
 }
 
 /** The box beside a product that has its price. Other products would be links. */
@@ -96,7 +103,8 @@ function isDeclared(page: Page, row: number, kind: number, isInContent: boolean)
   const hints = table.hints(row);
   if (kind === KIND.nav || hints & HINT.landmark) return !isTabList(table, row);
   if (kind === KIND.dialog || kind === KIND.select || kind === KIND.player) return true;
-  if (kind === KIND.button) return !isQuestion(page, row) && !isInSentence(page, row) && !isZoom(table, row);
+  if (kind === KIND.button)
+    return !isQuestion(page, row) && !isEntry(page, row) && !isInSentence(page, row) && !isZoom(table, row);
   if (kind !== KIND.header && kind !== KIND.footer && kind !== KIND.aside && !(hints & HINT.complementary))
     return false;
   const parent = table.parent(row);
@@ -110,10 +118,15 @@ function isDeclared(page: Page, row: number, kind: number, isInContent: boolean)
   )
     return false;
   if (kind === KIND.aside && !isInContent && isOffer(page, row)) return false;
-  // The header of a home page may introduce it.
-  if (!isInContent) return !(kind === KIND.header && page.prose[row] && (page.holds[row] as number) & HOLDS.title);
+  if (!isInContent) return !(kind === KIND.header && introduces(page, row));
   if (kind === KIND.header || (kind !== KIND.footer && isSentence(page, row))) return false;
   return table.links(row) > 0 && linkShare(table, row) > 0.4;
+}
+
+/** The header of a home page may have its title and prose, or its headline under the menu. */
+function introduces({ table, prose, holds }: Page, row: number): boolean {
+  if (prose[row] && (holds[row] as number) & HOLDS.title) return true;
+  return table.kind(siblingBefore(table, row)) === KIND.nav && table.links(row) < 2 && linkShare(table, row) < 0.3;
 }
 
 /** "See the guide to upgrading." is mostly a link, and still no menu. */
@@ -164,6 +177,18 @@ function isQuestion(page: Page, row: number): boolean {
   if (next === table.length || table.hints(row) & HINT.control) return false;
   const opens = (table.hints(row) & (HINT.toggle | HINT.panel)) | (table.hints(next) & (HINT.panel | HINT.hidden));
   return opens !== 0 && !isLinkMenu(table, next);
+}
+
+/** A button that has a paragraph, heads a table's row or names an operation opens more about what it says. */
+function isEntry(page: Page, row: number): boolean {
+  const { table } = page;
+  if (table.hints(row) & HINT.control || COMMAND.test(textOf(page, row))) return false;
+  for (let inner = row + 1; inner < Math.min(table.next(row), row + 6); inner++)
+    if (table.kind(inner) === KIND.paragraph && table.size(row) > table.size(inner) + 2) return true;
+  const cell = table.parent(row);
+  const headsRow =
+    table.kind(cell) === KIND.cell && table.parent(cell) === cell - 1 && table.next(cell) < table.next(cell - 1);
+  return (headsRow && table.size(cell) <= table.size(row) + 2) || namesOperation(textOf(page, row));
 }
 
 /** A list of downloads is no menu. */
@@ -230,7 +255,7 @@ function canBeShown({ table, holds }: Page, row: number): boolean {
   return false;
 }
 
-function isNamed(page: Page, row: number, isInContent: boolean): boolean {
+function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Position): boolean {
   const { table, holds, prose } = page;
   const hints = table.hints(row);
   const kind = table.kind(row);
@@ -241,7 +266,8 @@ function isNamed(page: Page, row: number, isInContent: boolean): boolean {
   if (isInContent && table.hints(table.parent(row)) & HINT.note && !(hints & HINT.promotion)) return false;
   if (hints & HINT.menu && !(hints & HINT.side) && isOwnMenu(page, row)) return false;
   if (hints & HINT.side && (!isInContent || COPYRIGHT.test(textOf(page, row).slice(0, 12)))) return true;
-  if (hints & HINT.header && !isInContent && table.links(row) > 1 && prose[row] === 0) return true;
+  const isAtTop = !isInContent && !isAfterProse && !holdsMark(table, row, MARK.permalink);
+  if (hints & HINT.header && isAtTop && table.links(row) > 1 && prose[row] === 0) return true;
   if (hints & HINT.header && table.links(row) > 0 && NEIGHBOUR.test(textOf(page, row))) return true;
   if (hints & HINT.menu && (isTabList(table, row) || isTabList(table, table.parent(row)))) return false;
   // A bar with links to the next and the previous page may spell out their titles.
@@ -258,7 +284,8 @@ export function isInDataTable(table: ElementTable, row: number): boolean {
   const rows = table.parent(table.kind(row) === KIND.cell ? table.parent(row) : row);
   let count = 0;
   for (let each = rows + 1; each < table.next(rows) && count <= MOST_LAYOUT_ROWS; each = table.next(each)) count++;
-  return count > MOST_LAYOUT_ROWS && table.size(row) < LONGEST_NOTICE && table.links(row) < 4;
+  const isHead = table.kind(rows) === KIND.tableSection && table.next(rows) < table.next(table.parent(rows));
+  return (count > MOST_LAYOUT_ROWS || isHead) && table.size(row) < LONGEST_NOTICE && table.links(row) < 4;
 }
 
 /** That of a restaurant, or the table in which a manual describes its chapters. */

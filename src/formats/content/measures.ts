@@ -55,7 +55,9 @@ export function measure(table: ElementTable): Measures {
     prose[parent] = (prose[parent] as number) + (prose[row] as number);
     inBlocks[parent] = (inBlocks[parent] as number) + size;
     linksInBlocks[parent] = (linksInBlocks[parent] as number) + links;
-    holds[parent] = (holds[parent] as number) | (holds[row] as number);
+    // The heading of a notice is not the page's.
+    if (kind !== KIND.noscript || table.size(row) >= SHORTEST_ARTICLE)
+      holds[parent] = (holds[parent] as number) | (holds[row] as number);
   }
   return { prose, holds };
 }
@@ -122,3 +124,10 @@ export function ownProse(table: ElementTable, prose: Int32Array, row: number): n
 
 export const contains = (table: ElementTable, outer: number, row: number): boolean =>
   row >= outer && row < table.next(outer);
+
+/** Its parent, if it is the first child. */
+export function siblingBefore(table: ElementTable, row: number): number {
+  let before = row - 1;
+  while (before > 0 && table.parent(before) > table.parent(row)) before = table.parent(before);
+  return before;
+}

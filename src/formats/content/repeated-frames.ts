@@ -3,7 +3,7 @@
 import { type ElementTable, isHeading, KIND } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import type { HtmlScan } from '../html/scan.js';
-import { contains, HOLDS, measure, PRICE } from './measures.js';
+import { contains, HOLDS, measure, PRICE, siblingBefore } from './measures.js';
 import { blocksIn, COPYRIGHT, isMenu } from './places.js';
 
 /** For each row, with all that is inside it, in bytes. */
@@ -124,8 +124,7 @@ class FrameFinder {
 
   private followsHeading(row: number): boolean {
     const { table } = this;
-    let before = row - 1;
-    while (before > 0 && table.parent(before) > table.parent(row)) before = table.parent(before);
+    const before = siblingBefore(table, row);
     return isHeading(table.kind(before)) && table.kind(before) !== KIND.heading1 && table.next(before) === row;
   }
 }

@@ -24,10 +24,10 @@ export function titleRowOf({ elements: table, text, title, metas }: HtmlScan): n
     const isLong = own.length >= COMPARED_LETTERS;
     const head = own.slice(0, COMPARED_LETTERS);
     // A post's title may link to the post.
-    const mayLeadHome = isLinked && !standsIn(table, row, KIND.article);
+    const mayLeadHome = isLinked && table.links(row) < 2 && !standsIn(table, row, KIND.article);
     if (head !== '' && names.some((name) => (isLong ? name.includes(head) : !mayLeadHome && name.startsWith(head))))
       return row;
-    if (!isLinked && !names[0]?.endsWith(own)) others.push(row);
+    if (!isLinked && !names[0]?.endsWith(own) && !standsIn(table, row, KIND.noscript)) others.push(row);
   }
   if (others.length === 1) return others[0] as number;
   for (let row = 1, seen = 0; row < table.length && seen < MOST_HEADINGS; row++) {

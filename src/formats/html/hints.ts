@@ -72,8 +72,10 @@ function matcherOf(rules: readonly Rule[]): (name: string) => number {
 
 /** For whole class names, in lower case. */
 const hintsOfClassName = matcherOf([
-  [HINT.unread, 'katex-html mathjax_preview line-numbers-rows ttc'],
-  [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref'],
+  [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data ltx_tag_(?:item|note)'],
+  // What shows only under the pointer.
+  [HINT.unread, 'ttc annottext tooltip-?text twoslash-popup-container'],
+  [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref ltx_note_mark'],
   [HINT.tex, 'math arithmatex mathjax math-tex stemblock'],
   [
     HINT.division,
@@ -83,12 +85,15 @@ const hintsOfClassName = matcherOf([
   [
     HINT.control,
     `sr-only visually-?hidden screen-reader-(?:text|only) element-invisible mw-editsection mw-jump-link
-      mw-cite-backlink (?:data-)?footnote-back(?:ref)? headerlink hash-link viewcode-link skip-?(?:link|nav|to)\\S* copy-?(?:button|btn)\\S*`,
+      mw-cite-backlink (?:data-)?footnote-back(?:ref)? headerlink hash-link viewcode-link skip-?(?:link|nav|to)\\S* copy-?(?:button|btn)\\S*
+      invalid-feedback`,
   ],
   [
     HINT.unwanted,
     'no-?print d-print-none hidden-print robots-nocontent navigation-not-searchable printfooter catlinks',
   ],
+  // A form for comments is for writing, also under a page whose comments stay.
+  [HINT.unwanted, 'comment-(?:respond|form)'],
   [HINT.landmark, 'modal'],
   [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden'],
   [
@@ -153,7 +158,7 @@ const hintsOfRole = matcherOf([
 ]);
 
 const LINE_NUMBER = oneOf(
-  'linenos? linenr linenodiv ln lnt lines?-?num(?:ber)?s? hljs-ln-numbers blob-num react-syntax-highlighter-line-number',
+  'linenos? linenr linenodiv ln lnt lines?-?num(?:ber)?s? hljs-ln-numbers blob-num ltx_tag_listingline react-syntax-highlighter-line-number',
 );
 /** For the classes of a listing's parts. */
 const ADDED = oneOf(
@@ -162,14 +167,17 @@ const ADDED = oneOf(
 const REMOVED = oneOf(
   'del deleted remove removed deletion del-code [\\w-]*(?:diff|line|code|hljs|indicator)-+(?:remov|del)[\\w-]*',
 );
-const LINE_OF_CODE = oneOf('(?:code-|token-|ec-|cm-)?line');
+const LINE_OF_CODE = oneOf('(?:code-|token-|ec-|cm-|ltx_listing)?line');
 const TOKEN = oneOf('token');
 /** Stands beside the character of a line's sign: assembly/html/tree/hints.ts. */
 const IS_LINE = 1 << 8;
-/** Highlighters call the parts of markup "tag". */
-const BADGE = oneOf('\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip signature-attributes');
-/** TypeDoc sets a signature's lines with `br` and no-break spaces. */
-const CODE_BLOCK = oneOf('tsd-signature');
+/** Highlighters call the parts of markup "tag". A note in the margin stands amid a line as a badge does. */
+const BADGE = oneOf(`\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip signature-attributes http-verb
+  (?:side|margin)note fn-text ltx_note_mark`);
+/** TypeDoc and Scribble set lines with `br` or a table, and no-break spaces. */
+const CODE_BLOCK = oneOf('tsd-signature scodeflow');
+/** Doxygen and LaTeXML write a listing as one of these for each line. */
+const BLOCK_LINE = /^(?:ltx_listing)?line$/;
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
 /** Names that tell of a state, of a post's subjects or of Drupal's fields, and utilities of CSS frameworks. */
 const NO_PURPOSE =
@@ -215,8 +223,9 @@ function hintsOfClass(value: string, kind: number): number {
   if (LINE_NUMBER.test(names) || (kind === KIND.cell && /\bgutter\b/.test(names))) hints |= HINT.lineNumber;
   // MathJax 2 leaves the source beside what it has drawn.
   if (kind !== KIND.custom && RENDERED_MATH.test(names) && /MathJax/.test(value)) hints |= HINT.unread;
-  // Doxygen and GitHub write a listing as one of these for each line.
-  if (kind === KIND.block ? names === 'line' || isCodeBlock(names) : kind === KIND.cell && /\bblob-code\b/.test(names))
+  const isBox = kind === KIND.block || kind === KIND.quote;
+  // GitHub writes a listing as one cell for each line.
+  if (isBox ? BLOCK_LINE.test(names) || isCodeBlock(names) : kind === KIND.cell && /\bblob-code\b/.test(names))
     hints |= HINT.preformatted;
   if (isHeading(kind)) return hints;
   // Highlighters call the parts of code "comment", "tag" and "meta".
@@ -238,7 +247,7 @@ export const isLineOfCode = (classes: string): boolean => LINE_OF_CODE.test(tidy
 /** Whether style sets an inline element with these classes apart from the words beside it. */
 export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));
 
-/** Whether a `div` with these classes is a listing. */
+/** Whether a `div` or `blockquote` with these classes is a listing. */
 export const isCodeBlock = (classes: string): boolean => CODE_BLOCK.test(tidy(classes));
 
 const HINT_SOURCES: ((value: string, kind: number) => number)[] = [

@@ -24,8 +24,9 @@ export function superscriptText(text: string, before: string): string {
   });
 }
 
-/** `H2O` is how people search for it, but `101_2` is not 1012. */
+/** `H2O` is how people search for it, but `101_2` is not 1012, nor `a_(n−1)` an−1. */
 export function subscriptText(text: string, before: string): string {
+  if (/^\S+[+\-−=]\S+$/.test(text)) return `_(${text})`;
   return /\d/.test(before) && /^\d/.test(text) ? `_${text}` : text;
 }
 
@@ -56,3 +57,6 @@ export function mathText(markup: string): string {
  * else is there to be seen, as a price is that screen readers get in other words.
  */
 export const isIcon = (text: string): boolean => /^(?:[a-z_]+|[^\p{L}\p{N}]*|[\d\s]+)$/u.test(text.trim());
+
+/** Whether a button names an operation of a web API, as `GET /pets` does. */
+export const namesOperation = (text: string): boolean => /^\s?(?:get|put|post|patch|delete|head) ?\//i.test(text);

@@ -30,15 +30,15 @@ const TESTS = {
   /** Sphinx sets signatures in a code font by style alone. */
   isSignature: named('sig'),
   isHeaderCell: named('table-header'),
-  /** Doxygen writes its listings as a `div` of lines. */
-  isFragment: named('fragment'),
+  /** Doxygen and LaTeXML write a listing as a `div` of lines. */
+  isFragment: named('fragment|ltx_listing'),
 };
 const ADMONITION = named(
   `(?:[a-z]+-)*(?:${BOXES})(?:-+(?:${KINDS}))?|note|tip|hint|warning|warn|caution|danger|important|attention`,
 );
 const KIND = new RegExp(`(?:^|[\\s_-])(${KINDS})(?=\\s|$)`, 'i');
 const LANGUAGE =
-  /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|sourceCode\s+|src\s+src-|brush:\s?|^highlight (?=\w+$))([\w+#-]+)/;
+  /(?:^|\s)(?:language-|lang-|ltx_lst_language_|highlight-(?:source-)?|sourceCode\s+|src\s+src-|brush:\s?|^highlight (?=\w+$))([\w+#-]+)/;
 
 export type Traits = Record<keyof typeof TESTS, boolean> & {
   isAdmonition: boolean;

@@ -14,7 +14,7 @@ type Sign = ' ' | '+' | '-';
 const OWN_SIGNS = { '+': /^(?:\+|[>!](?: |$))/, '-': /^(?:-|[<!](?: |$))/ };
 
 export function isListing(element: Element, traits: Traits): boolean {
-  if (LISTING_TAGS.has(element.tag) || (element.tag === 'div' && traits.isCodeBlock)) return true;
+  if (LISTING_TAGS.has(element.tag) || (traits.isCodeBlock && /^(?:div|blockquote)$/.test(element.tag))) return true;
   if (element.tag === 'table') return element.listings === 0 && hasLineNumbers(element);
   return traits.isFragment && element.elements.some((child) => traitsOf(child).isLine);
 }
@@ -40,8 +40,9 @@ export function isNumberColumn(cell: Element): boolean {
   return numbers.every((number, at) => /^\d+$/.test(number) && Number(number) === Number(numbers[0]) + at);
 }
 
-/** White space that lays out the markup of a table, and is no part of the code in it. */
+/** White space that lays out the markup of a table or of lines, and is no part of the code in it. */
 function isBetweenTags(text: string, parent: Element): boolean {
+  if (parent.tag === 'div') return text === '\n' && parent.children.length > 1 && traitsOf(parent).isLine;
   if (parent.tag !== 'td') return /^t(?:able|body|r)$/.test(parent.tag);
   return text.trim() === '' && parent.children.length <= 3 && parent.elements[0]?.tag === 'code';
 }

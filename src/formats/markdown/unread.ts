@@ -1,5 +1,5 @@
 // Code, controls and decoration: what a reader of the page does not read.
-import { isIcon } from '../html/wording.js';
+import { isIcon, namesOperation } from '../html/wording.js';
 import type { Element } from '../tree/element.js';
 import type { Traits } from './class-names.js';
 
@@ -41,11 +41,19 @@ function holdsOnlyFigures(element: Element): boolean {
 function isReadButton(button: Element, traits: Traits): boolean {
   if (button.headings > 0 || /^(?:h\d|dt|th|summary)$/.test(button.parent?.tag ?? '')) return true;
   if (isInSentence(button) || isZoom(button) || button.parent?.hasClass('tab')) return true;
+  if (isEntry(button)) return true;
   if (button.attribute('aria-haspopup') !== undefined) return false;
   const opens = button.attribute('aria-expanded') ?? button.attribute('aria-controls');
   const toggles = button.attribute('data-toggle') ?? button.attribute('data-bs-toggle');
   if (opens !== undefined || toggles === 'collapse' || button.attribute('role') === 'tab') return true;
   return traits.isDisclosure || /[?？؟]\s*$/.test(button.text);
+}
+
+function isEntry(button: Element): boolean {
+  const cell = button.parent;
+  const cells = cell?.tag === 'td' && cell.parent && cell.parent.children.length < 40 ? cell.parent.elements : [];
+  if (cells.length > 1 && cells[0] === cell) return true;
+  return button.find(({ tag }) => tag === 'p') !== undefined || namesOperation(button.text);
 }
 
 /** A picture that a click enlarges, where an icon would be a drawing. */

@@ -33,6 +33,10 @@ describe('the frame goes', () => {
     'an aside of links': `<main>${KEEP}<aside><p>More</p><a href="/a">DROP the tide tables.</a><a href="/b">DROP.</a></aside></main>`,
     'the bar above a node': `<div class="chapter"><div class="header">Next: <a href="b">DROP</a></div><h2>KEEP</h2>${KEEP}</div>`,
     'what a prefixed class hides': `<main>${KEEP}<div class="tw-hidden">DROP</div><div class="tw-hidden md:tw-block">KEEP</div></main>`,
+    'a hidden notice with a heading': `<title>Keep.it</title><nav>${menu('DROP').repeat(3)}</nav><div hidden><noscript><h1>DROP</h1></noscript>${prose('DROP')}</div><div class="page-header"><h1><a href="/a">KEEP</a>.<a href="">it</a></h1></div><p>KEEP</p>`,
+    'a form for comments': `<main>${KEEP}<div class="comment-respond"><h3>DROP</h3><form>${prose('DROP')}</form></div></main>`,
+    "a form's hidden errors": `<main>${KEEP}<form><input><div class="invalid-feedback">DROP is required.</div></form></main>`,
+    'all after a post of one line': `<main><h1>KEEP</h1><div class="entry-content">KEEP</div><div><p>DROP</p><div class="post-date">DROP 2024</div></div><div class="comments"><h2>DROP</h2>${prose('DROP', 2)}</div></main>`,
     'a closed dialog': `<main>${KEEP}<div class="ui small modal"><h2>DROP</h2>${prose('DROP')}</div></main>`,
     'labels on code': `<main><div><button>DROP</button><span class="lang">DROP</span><pre>KEEP</pre></div></main>`,
     'what is hidden': `<main>${KEEP}<div style="display: none">DROP</div><p>KEEP <i class="sr-only">DROP</i></main>`,
@@ -43,6 +47,14 @@ describe('the frame goes', () => {
 describe('the content stays', () => {
   check({
     'in a wrapper named after a sidebar': `<header>${prose('DROP', 2)}</header><div class="sidebar-layout">${STORY}</div>`,
+    'the header of a method': `<div class="functionHeader">def KEEP(): <a href="/s">(source)</a> <a href="#k">¶</a></div>${KEEP}`,
+    'a header after the text has begun': `${KEEP}<div class="diff header">KEEP <a href="a">a/w.rb</a> <a href="b">b/w.rb</a></div>${KEEP}`,
+    'a headline under the menu': `<nav>${menu('DROP')}</nav><header class="masthead"><div>KEEP our studio</div></header>${KEEP}`,
+    'a subtitle with no block': `<header><div><h1>KEEP</h1><span>KEEP</span></div></header><main>${KEEP}</main>`,
+    'a column named as a menu is':
+      '<table><thead><tr><th>a<th class="col-nav"><a href="?s">KEEP</a><tbody><tr><td>1<td>2</table>',
+    'buttons that are entries': `<main>${KEEP}<button><b>200</b><p>KEEP</p></button><button>put /KEEP</button><table><tr><td><button>KEEP</button><td>object<td><button>DROP</button></table></main>`,
+    'captions beside social buttons': `${STORY}<div><img src="a.jpg"><div class="caption">KEEP</div></div>${'<a class="btn-social" href="#"></a>'.repeat(12)}`,
     'a sentence in an aside': `<main>${KEEP}<aside class="sidebar"><p>Read <a href="/a">KEEP and the tide tables</a>.</p></aside></main>`,
     'the links in a warning': `<main>${KEEP}<aside class="x-aside--caution"><div class="x-aside__content">${menu('KEEP')}</div></aside></main>`,
     'a title that links to its own post': `<title>Keep</title><header><h1><a href="/">DROP</a></h1></header><article><header><h1><a href="/p">KEEP</a></h1></header><div class="entry-content">${STORY}</div></article>`,

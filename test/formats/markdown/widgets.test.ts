@@ -34,6 +34,7 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
   ],
   'what only looks like a control': [
     ['a price', '<ins aria-hidden=true>20 EUR</ins><i aria-hidden=true>shopping_cart</i>', '20 EUR'],
+    ['a button with a paragraph', '<button><b>200</b><p>Saved</p></button>', '**200**\n\nSaved'],
     ['a button in a sentence', '<p>Press <button>Save</button> now</p>', 'Press Save now'],
     ['a picture to enlarge', '<button><img src=/a.jpg alt=Map></button>', '![Map](http://example.com/a.jpg)'],
   ],
@@ -193,6 +194,16 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ],
     ['a language with no prefix', '<figure class="highlight python"><pre>a</pre></figure>', code('a', 'python')],
     ['a title inside', '<pre><div class=caption>app.js</div><code>b();</code></pre>', `app.js\n\n${code('b();')}`],
+    [
+      'lines that are blocks',
+      `<div class="ltx_listing ltx_lst_language_Python">${['if a:', '&nbsp;&nbsp;b'].map((line, i) => `<div class=ltx_listingline>\n<span class=ltx_tag_listingline>${i + 1}</span><span>${line}</span>\n</div>`).join('\n')}</div>`,
+      code('if a:\n  b', 'python'),
+    ],
+    [
+      'lines that are rows',
+      '<blockquote class=SCodeFlow><table><tr><td>(f<tr><td>&nbsp; x)</table></blockquote>',
+      code('(f\n  x)'),
+    ],
     ['a signature', '<div class=tsd-signature><b>A</b> {<br>&nbsp;&nbsp;b<br>}</div>', code('A {\n  b\n}')],
     [
       'a sign apart from its line',
