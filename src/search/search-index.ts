@@ -12,6 +12,8 @@ export interface SearchPage {
   language: string;
   /** From 0 to 1: how much of the content is links to other pages. */
   linkShare: number;
+  /** Whether a heading after its first is a link to another page. */
+  hasTeasers: boolean;
   /** Of its URL, and of those that redirect to it. */
   fingerprints: number[];
   /** The fingerprints of the URLs that it links to. */

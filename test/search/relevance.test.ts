@@ -154,6 +154,19 @@ test('the page that defines a name beats short ones that mention it, and lists d
   expect((await paths('compost'))[0]).toBe('/article');
 });
 
+test('a tag that is named as the query does not beat the post that it lists', async () => {
+  const tag = outlined('hoses', '# Tag: hoses', '## Winter storage', 'Store the hoses coiled.');
+  tag.outline[1].linked = true;
+  const { paths } = await storedCrawl({
+    '/tag/hoses/': tag,
+    '/winter': outlined('Winter storage', '# Winter storage', 'Store the hoses coiled. Mice like rubber.'),
+    '/docs/tags/loop': outlined('The loop tag', '# The loop tag', 'It repeats a block.'),
+    '/docs/intro': outlined('Introduction', '# Introduction', 'A template may have a loop.'),
+  });
+  expect(await paths('hoses')).toEqual(['/winter', '/tag/hoses/']);
+  expect((await paths('loop'))[0]).toBe('/docs/tags/loop');
+});
+
 test('a hit opens the section that fits, and its snippet comes from there', async () => {
   const { search, dir } = await storedCrawl({
     '/': outlined(

@@ -16,6 +16,7 @@ const DESCRIPTION_WEIGHT = 0.4;
 const LISTING =
   /\/(tags?|categor(y|ies)|authors?|archives?|labels?)(\/[^/?]*\/?)?(\?|$)|\/page\/\d+\/?(\?|$)|[?&](paged=|tag=|cat=|redirect=no)|[/=]Category(:|%3A)/i;
 const LISTING_WEIGHT = 0.6;
+const TEASER_LIST_WEIGHT = 0.3;
 /** Articles have up to this share of their text in links. */
 const USUAL_LINK_SHARE = 0.4;
 const BARE_LIST_WEIGHT = 0.6;
@@ -28,10 +29,20 @@ function fileNameOf(url: string): Field {
   return { text, names: namesIn(text.replace(/\.\w+$/, ''), 0, FILE_NAME_WEIGHT) };
 }
 
+/** A manual's page about tags has such a URL too, but no teasers. */
+const isTeaserList = ({ url, hasTeasers }: SearchPage): boolean => hasTeasers && LISTING.test(url);
+
 /** A page that only leads to others should not outrank them. */
-export function weightOf({ url, linkShare }: SearchPage): number {
+export function weightOf(page: SearchPage): number {
+  if (isTeaserList(page)) return TEASER_LIST_WEIGHT;
+  const { url, linkShare } = page;
   const excess = Math.max(0, linkShare - USUAL_LINK_SHARE) / (1 - USUAL_LINK_SHARE);
   return Math.min(LISTING.test(url) ? LISTING_WEIGHT : 1, 1 - (1 - BARE_LIST_WEIGHT) * Math.min(1, excess));
+}
+
+/** A tag's name and the titles on its page are those of the articles that it lists, so they count as plain text. */
+export function namesOf(page: SearchPage, { names }: Field): Name[] {
+  return isTeaserList(page) ? [] : names;
 }
 
 const hasText = ({ text }: Field): boolean => text !== '';

@@ -128,7 +128,7 @@ export class SearchFeed implements IndexFeed {
     return slice;
   }
 
-  private pageOf(row: PageChange, { contentType, title, language, linkShare }: DocumentText): SearchPage {
+  private pageOf(row: PageChange, { contentType, title, language, linkShare, outline }: DocumentText): SearchPage {
     return {
       urlId: row.urlId,
       url: row.url,
@@ -137,6 +137,7 @@ export class SearchFeed implements IndexFeed {
       title,
       language,
       linkShare: linkShare ?? 0,
+      hasTeasers: outline.some(({ kind, linked }, i) => i > 0 && kind === 'heading' && linked),
       fingerprints: [row.fingerprint],
       links: NO_LINKS,
       linkTexts: [],

@@ -9,6 +9,7 @@ export const pageOf = (urlId: number, content: string, title = '') => ({
   content,
   outline: [],
   linkShare: 0,
+  hasTeasers: false,
   fingerprints: [urlId],
   links: new Float64Array(0),
   linkTexts: [],

@@ -3,7 +3,7 @@ import { stemmerCodeOf } from '../../language/languages.js';
 import { Tokenizer } from '../../language/tokenizer.js';
 import type { PageBody, SearchPage } from '../../search-index.js';
 import { facetsOf, linkKey } from '../facets.js';
-import { bodyFields, type Field, headFields, weightOf } from '../page-text.js';
+import { bodyFields, type Field, headFields, namesOf, weightOf } from '../page-text.js';
 import { encodeRecord, FULL, type ShardBytes, ShardWriter } from './format.js';
 
 /** A stretch of the kernel's tokens. */
@@ -30,7 +30,7 @@ export class ShardBuilder {
   }
 
   add(page: SearchPage, body: PageBody): void {
-    this.bodies.push(bodyFields(body).map((field) => this.read(field)));
+    this.bodies.push(bodyFields(body).map((field) => this.read(page, field)));
     this.pages.push(page);
   }
 
@@ -48,7 +48,7 @@ export class ShardBuilder {
     const writer = new ShardWriter(kernel);
     const pages = this.pages.map((page, i) => {
       const fields = headFields(page)
-        .map((field) => this.read(field))
+        .map((field) => this.read(page, field))
         .concat(this.bodies[i] as ReadField[]);
       describe(page, fields, writer);
       return { fields, keys: this.readKeys(page) };
@@ -65,14 +65,14 @@ export class ShardBuilder {
     return { ...shape, bytes: Buffer.concat(parts) };
   }
 
-  private read({ text, names }: Field): ReadField {
+  private read(page: SearchPage, field: Field): ReadField {
     const { tokenizer } = this;
     const { calls, tokens } = tokenizer.kernel;
     const start = calls.lengthOf(tokens);
-    tokenizer.read(text);
+    tokenizer.read(field.text);
     const record: number[] = [];
     let done = 0;
-    for (const name of names) {
+    for (const name of namesOf(page, field)) {
       const first = Math.max(done, tokenizer.positionAt(name.start));
       const end = tokenizer.positionAt(name.end);
       if (end <= first) continue;
