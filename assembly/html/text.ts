@@ -26,7 +26,7 @@ const WHITE_SPACE = memory.data<u8>([0x20, 0, 0, 0, 0, 0, 0, 0, 0, 0x09, 0x0a, 0
 
 const TAB: u8 = 0x09;
 const DEEPEST_INDENTATION: usize = 256;
-/** Spaces at a line's start, or beyond the first of a run. They are written only when something follows on the line. */
+/** It is written only when something follows on its line. */
 const INDENTATION: usize = memory.data(i32(DEEPEST_INDENTATION));
 
 let indentationLength: usize = 0;
@@ -98,7 +98,7 @@ export function cutAt(place: usize): void {
 }
 
 export function trimEnd(): void {
-  if (end > start && !endsInWord()) end--;
+  while (end > start && !endsInWord()) end--;
 }
 
 export function breakBlock(): void {
@@ -116,7 +116,8 @@ export function append(from: usize, to: usize): usize {
 
 function appendLines(from: usize, to: usize): usize {
   for (let at = from; at < to; ) {
-    if (!endsInWord() || load<u8>(at) === TAB) at = readIndentation(at, to);
+    if (isAtLineStart()) at = readIndentation(at, to);
+    else if (!endsInWord() || load<u8>(at) === TAB) at = appendGap(at, to);
     const stop = endOfWords(at, to);
     if (at < stop) appendIndented(at, stop);
     at = stop;
@@ -125,6 +126,16 @@ function appendLines(from: usize, to: usize): usize {
     at++;
   }
   return to;
+}
+
+/** The spaces and tabs inside a line. Before an end tag or a line's end they wait, as indentation does. */
+function appendGap(from: usize, to: usize): usize {
+  const after = readIndentation(from, to);
+  if (load<u8>(after) <= SPACE || spells(after, '</') || spells(after, '<br')) return after;
+  memory.copy(end, INDENTATION, indentationLength);
+  end += indentationLength;
+  indentationLength = 0;
+  return after;
 }
 
 /** The next line feed or tab, or space after a space. */

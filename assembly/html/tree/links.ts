@@ -19,6 +19,7 @@ let start: u32 = 0;
 /** The mark of the link before the open one, and where its text ended. */
 let closedMark = NONE;
 let closedAt = NONE;
+let isBesideOther = false;
 let closedSize: u32 = 0;
 let closedLocalSize: u32 = 0;
 
@@ -61,6 +62,7 @@ export function open(): void {
   hasFragment = fragment + 1 < end;
   isLocal = fragment === href && end - href > 1;
   start = text.length();
+  isBesideOther = closedAt === start && closedMark < markCount && differsFromClosed(href, end - href);
   count++;
   openMark = markCount;
   addMark(namesFile(href, fragment) ? MarkType.FileLink : MarkType.PageLink, href, end);
@@ -74,16 +76,14 @@ export function close(): void {
   openMark = NONE;
 }
 
-/** Whether the open link starts where the text of a link to another place ends. */
+/** Whether the open link has no text yet, and starts where that of a link to another place ends. */
 export function followsOther(): bool {
-  if (!isOpen() || closedAt !== text.length()) return false;
+  return isOpen() && isBesideOther && closedAt === text.length();
+}
+
+function differsFromClosed(href: usize, length: usize): bool {
   const closed = markAt(closedMark);
-  const opened = markAt(openMark);
-  const length = opened.end - opened.start;
-  return (
-    closed.end - closed.start !== length ||
-    memory.compare(pageStart + closed.start, pageStart + opened.start, length) !== 0
-  );
+  return usize(closed.end - closed.start) !== length || memory.compare(pageStart + closed.start, href, length) !== 0;
 }
 
 /** Whether the path ends in an extension that is not one of a page. */

@@ -2,7 +2,14 @@
 import { isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import type { HtmlScan } from '../html/scan.js';
-import { advertises, dropCaptions, dropEmptyHeadings, dropExtras, dropLinkBlocks } from './clutter.js';
+import {
+  advertises,
+  dropCaptions,
+  dropEmptyComments,
+  dropEmptyHeadings,
+  dropExtras,
+  dropLinkBlocks,
+} from './clutter.js';
 import type { Page } from './frame.js';
 import { DOWNLOAD } from './markup.js';
 import { contains, HOLDS, holdsMark, keptProse, linkShare, SHORTEST_ARTICLE } from './measures.js';
@@ -24,10 +31,9 @@ const MOST_ATTACHMENTS = 50;
  */
 export function articleKind(scan: HtmlScan, page: Page, root: number, kept: Kept): ArticleKind | undefined {
   const { table, holds, prose } = page;
-  const isShort = (prose[root] as number) < SHORTEST_ARTICLE;
-  if (isShort && bodiesIn(page, root, kept) !== 1) return undefined;
+  if ((prose[root] as number) < SHORTEST_ARTICLE) return undefined;
   const type = declaredType(scan);
-  if (type === 'news') return isShort ? 'plain' : 'commercial';
+  if (type === 'news') return 'commercial';
   if (type === 'other' || (holds[root] as number) & HOLDS.manual) return undefined;
   if (type === undefined) {
     const bodies = bodiesIn(page, root, kept);
@@ -36,23 +42,17 @@ export function articleKind(scan: HtmlScan, page: Page, root: number, kept: Kept
     if (bodies > 1 || (bodies === 0 && !(isLong && advertises(table, Infinity)))) return undefined;
   }
   if (hasOtherMicrodata(scan)) return undefined;
-  return !isShort && advertises(table) ? 'commercial' : 'plain';
+  return advertises(table) ? 'commercial' : 'plain';
 }
 
-/** One with no prose counts only if it is the only one, and directly follows the title. */
-function bodiesIn({ table, holds, prose, title }: Page, root: number, kept: Kept): number {
-  let [bodies, brief, first] = [0, 0, 0];
+function bodiesIn({ table, holds, prose }: Page, root: number, kept: Kept): number {
+  let bodies = 0;
   for (let row = root; (holds[root] as number) & HOLDS.body && row < table.next(root); row++) {
-    if (!(table.hints(row) & HINT.body) || !kept[row] || table.size(row) === 0) continue;
-    if (prose[row]) bodies++;
-    else brief++;
-    first ||= row;
+    if (!(table.hints(row) & HINT.body) || !kept[row] || !prose[row]) continue;
+    bodies++;
     row = table.next(row) - 1;
   }
-  return (
-    bodies ||
-    Number(brief === 1 && title() > 0 && table.textEnd(title()) + 1 >= table.textStart(first) && first > title())
-  );
+  return bodies;
 }
 
 /** A page that would be left with next to nothing is a list of teasers or a thread, and stays as it is. */
@@ -80,6 +80,7 @@ function proseBesideComments(page: Page, root: number, kept: Kept): number {
 function narrow(page: Page, root: number, isCommercial: boolean, kept: Kept): number {
   const { table } = page;
   dropExtras(page, root, isCommercial, kept);
+  dropEmptyComments(page, root, kept);
   const title = page.title();
   dropBeforeTitle(page, root, title, kept);
   const prose = keptProse(page, root, kept);

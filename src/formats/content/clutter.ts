@@ -7,7 +7,7 @@ import { type Kept, setWhole } from './spans.js';
 
 const EXTRAS = HINT.promotion | HINT.comments | HINT.byline | HINT.side | HINT.menu;
 const LONGEST_BYLINE = 150;
-const LABELS = /^\D{0,20}$/;
+const LABELS = /^(?:[\s:,.|·•]|posted|published|written|filed|under|in|on|by|tags?|categor(?:y|ies))*$/i;
 const LONGEST_TEASER = 500;
 /** A blog or a help centre has a few, such as buttons for sharing and a list of related pages. */
 const MOST_PLAIN_PROMOTIONS = 9;
@@ -35,9 +35,7 @@ export function dropExtras(page: Page, root: number, isCommercial: boolean, kept
     if (!kept[row]) continue;
     const own = prose[row] as number;
     const isComments =
-      table.hints(row) & HINT.comments &&
-      (before > SHORTEST_ARTICLE || (bodyEnd > 0 && row >= bodyEnd)) &&
-      !((holds[row] as number) & HOLDS.title);
+      table.hints(row) & HINT.comments && before > SHORTEST_ARTICLE && !((holds[row] as number) & HOLDS.title);
     // On a plain site, a "date" or "bio" in the text, or a long one, is as likely an event's or a colleague's.
     const names = isCommercial || (row >= bodyEnd && table.size(row) < LONGEST_BYLINE) ? EXTRAS : EXTRAS & ~HINT.byline;
     // There, what the author put into the text is part of it, be it an aside, a form or a list of sponsors.
@@ -51,6 +49,16 @@ export function dropExtras(page: Page, root: number, isCommercial: boolean, kept
       total -= own;
       row = table.next(row) - 1;
     } else before += ownProse(table, prose, row);
+  }
+}
+
+/** Once the comments have gone one by one, their heading only counts them. */
+export function dropEmptyComments(page: Page, root: number, kept: Kept): void {
+  const { table, prose, holds } = page;
+  const left = keptProse(page, root, kept);
+  for (let row = root + 1; row < table.next(root); row++) {
+    const isEmptied = kept[row] && table.hints(row) & HINT.comments && prose[row] && !left[row];
+    if (isEmptied && !((holds[row] as number) & HOLDS.title)) setWhole(table, kept, row, 0);
   }
 }
 

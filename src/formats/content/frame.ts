@@ -23,7 +23,7 @@ const CONSENT_REQUEST =
   /a[ck][cz]?ept|accett|aceit|agree|consent|akkoord|stimm|site|seite|siti?o\b|we use|\bok\b|got it|(?!\p{sc=Latin})\p{L}/iu;
 const COPYRIGHT = /^(?:©|Copyright\b)/;
 const SENTENCE_END = /[.!。]\s?$/;
-const COMMAND = /^\s?(?:copy|edit|share|print)\b/i;
+const COMMAND = /^\s?(?:copy|edit|share|print|delete|remove)\b/i;
 /** As Texinfo begins the bar above each of its nodes. */
 const NEIGHBOUR = /^\s?(?:Next|Previous|Up):/;
 const ABOUT_SCRIPTS = /script|\bJS\b|browser/i;

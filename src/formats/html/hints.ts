@@ -74,7 +74,7 @@ function matcherOf(rules: readonly Rule[]): (name: string) => number {
 const hintsOfClassName = matcherOf([
   [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data ltx_tag_(?:item|note)'],
   // What shows only under the pointer.
-  [HINT.unread, 'ttc annottext tooltip-?text twoslash-popup-container'],
+  [HINT.unread, 'ttc annottext tooltiptext twoslash-popup-container'],
   [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref ltx_note_mark'],
   [HINT.tex, 'math arithmatex mathjax math-tex stemblock'],
   [
@@ -92,9 +92,8 @@ const hintsOfClassName = matcherOf([
     HINT.unwanted,
     'no-?print d-print-none hidden-print robots-nocontent navigation-not-searchable printfooter catlinks',
   ],
-  // A form for comments is for writing, also under a page whose comments stay.
-  [HINT.unwanted, 'comment-(?:respond|form)'],
-  [HINT.landmark, 'modal'],
+  // WordPress's form for comments, which goes even where the comments stay.
+  [HINT.unwanted, 'comment-respond'],
   [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden'],
   [
     HINT.manual,

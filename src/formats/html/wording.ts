@@ -7,6 +7,8 @@ const STARTS_TERM = /^[\p{L}\p{N}+\-−–]/u;
 const ONE_TERM = /^[+\-−–]?[\p{L}\p{N}.,]*[+\-−]?$/u;
 const BETWEEN_WORDS = /^[\p{L}\p{N}]\0[\p{L}\p{N}]/u;
 const BEFORE_CAPITAL = /^(?:\p{Ll}\0\p{Lu}\p{L}|\p{N}\0\p{Lu}\p{Ll})/u;
+const SUM = /^[\p{L}\p{N}]{1,3}(?:[+\-−=][\p{L}\p{N}]{1,3})+$/u;
+const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
 const EDGES = /^(\s*)(.*?)(\s*)$/s;
 
 function inside(text: string, reword: (core: string) => string): string {
@@ -26,7 +28,7 @@ export function superscriptText(text: string, before: string): string {
 
 /** `H2O` is how people search for it, but `101_2` is not 1012, nor `a_(n−1)` an−1. */
 export function subscriptText(text: string, before: string): string {
-  if (/^\S+[+\-−=]\S+$/.test(text)) return `_(${text})`;
+  if (SUM.test(text)) return `_(${text})`;
   return /\d/.test(before) && /^\d/.test(text) ? `_${text}` : text;
 }
 
@@ -40,7 +42,8 @@ export function noteText(text: string): string {
  * into several elements, but hardly before a capital or into links to different places.
  */
 export function areTwoWords(before: string, after: string, areDifferentLinks: boolean): boolean {
-  return (areDifferentLinks ? BETWEEN_WORDS : BEFORE_CAPITAL).test(`${before.slice(-1)}\0${after.slice(0, 2)}`);
+  const edge = `${before.slice(-1)}\0${after.slice(0, 2)}`;
+  return areDifferentLinks ? BETWEEN_WORDS.test(edge) && !UNSPACED.test(edge) : BEFORE_CAPITAL.test(edge);
 }
 
 /** Empty for a formula that says nothing. */

@@ -1,5 +1,5 @@
 // Finds the TeX in MathML, in what KaTeX and MathJax have typeset, and in what they have yet to typeset.
-import { IN_BRACKETS, IN_PARENTHESES } from '../math/delimiters.js';
+import { inBrackets, inParentheses } from '../math/delimiters.js';
 import { oneLine, texOfMath } from '../math/tex.js';
 import type { Element } from '../tree/element.js';
 import { type Traits, traitsOf } from './class-names.js';
@@ -13,9 +13,9 @@ export interface Formula {
 const IN_TEXT = new RegExp(
   [
     String.raw`\$\$(.{1,4000}?)\$\$`,
-    IN_BRACKETS,
+    inBrackets('.'),
     String.raw`(\\begin\{([a-z]+\*?)\}.{1,4000}?\\end\{\4\})`,
-    IN_PARENTHESES,
+    inParentheses('.'),
     String.raw`\$(?=\S)([^$]{1,300})(?<=\S)\$(?!\d)`,
   ].join('|'),
   'gs',

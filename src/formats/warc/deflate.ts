@@ -25,7 +25,7 @@ const WORTHWHILE_SHARE = 0.85;
 
 /**
  * Compression is the largest cost of a crawl. On web pages this is over twice as fast as zlib's level 1, for output
- * that is under a tenth larger; libdeflate in WebAssembly was no faster than zlib. It writes each input with the codes
+ * that is 6% to 13% larger; libdeflate in WebAssembly was no faster than zlib. It writes each input with the codes
  * that suited those before it, so it builds no tree for each record.
  */
 export class Deflater {

@@ -41,6 +41,10 @@ it.each([
     '<p>If \\( a < b \\), <a title="\\(">then</a> \\[x\\\\[2pt]y\\] <code>\\(c\\)</code></p><script src=mathjax.js></script>',
     'If $a < b$, then $$x\\\\[2pt]y$$ \\(c\\)',
   ],
+  ['<pre><i>a   </i>\n<i>b   </i>c</pre>', 'a\nb   c'],
+  ['<pre>a  <= b\t<< c\t<math><mi>x</mi></math></pre>', 'a  <= b\t<< c\t$x$'],
+  ['<a href=1>東京</a><a href=2>大学</a> <sub>auto-generated</sub>', '東京大学 auto-generated'],
+  ['<!--katex-->\\(x\\) <kbd>\\(a\\)</kbd> \\(<b>c</b>\\)', '$x$ \\(a\\) \\(c\\)'],
   ['<p>Write \\(a\\) in sed</p>', 'Write \\(a\\) in sed'],
   ['<div class="tsd-signature">type A = {<br>&nbsp;&nbsp;b: 1<br>}</div>', 'type A = {\n  b: 1\n}'],
   ['<pre><span class="linenr">9: </span>a\n<span class="linenr">10: </span>  b\n<a>1:2</a></pre>', 'a\n  b\n1:2'],
@@ -55,4 +59,13 @@ it.each([
   ],
 ])('reads %s', (html, text) => {
   expect(scanHtml(Buffer.from(html)).text).toBe(text);
+});
+
+it('leaves the addresses of a page with formulas alone', () => {
+  const { links } = scanHtml(Buffer.from('<!--katex-->\\(x\\) <a onclick="x=>1" href="/\\(b\\)">b</a>'));
+  expect(links[0].href).toBe('/\\(b\\)');
+});
+
+it('reads a page with a formula and millions of bare signs', () => {
+  expect(scanHtml(Buffer.from(`<!--katex-->\\(x\\)${' <'.repeat(4e6)}`)).text.slice(0, 5)).toBe('$x$ <');
 });

@@ -90,7 +90,7 @@ describe.skipIf(!process.env.CI && !hasChromium())('with Chromium', () => {
     const { pages } = await crawl(site.origin, '--render', 'auto', ...ONLY_BROWSER, '--exclude', 'popup');
     const rows = await pages();
     expect(rows.map((row) => row.title)).toEqual(['At /', 'At /one', 'Shell', 'Full']);
-    expect(rows[0].text).toBe('CaféCafé');
+    expect(rows[0].text).toBe('Café Café');
     expect(rows[2].links).toMatchObject([
       { url: `${site.origin}/popup` },
       { url: `${site.origin}/full`, via: 'render' },
