@@ -16,7 +16,9 @@ export function hashOfText(text: string, from = 0, to = text.length): number {
   while (start < end && text.charCodeAt(start) <= 0x20) start++;
   while (start < end && text.charCodeAt(end - 1) <= 0x20) end--;
   let hash = 0x811c9dc5;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  // V8 has many kinds of string. Once it has seen five here, looking the method up takes four fifths of the time.
+  const { charCodeAt } = String.prototype;
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ charCodeAt.call(text, at), 0x01000193);
   return hash;
 }
 

@@ -33,7 +33,7 @@ export function contentHashOf(words: Iterable<string>, hrefs: readonly string[])
 /** Without the numbers that a page takes from these, which may count from 0 or 1. */
 export function withoutEchoes(words: readonly string[], numbers: readonly number[]): string[] {
   const echoes = new Set(numbers.flatMap((number) => [String(number), String(number + 1)]));
-  return words.filter((word) => !echoes.has(word));
+  return words.filter((word) => !isNumber(word) || !echoes.has(word));
 }
 
 /** Each word once, since months differ in length, and without whatever may be part of a date. */

@@ -156,10 +156,9 @@ export function judgeSeries(page: Page, links: readonly Step[], memory: TrapMemo
   const steps = stepsInSeries(page, links, isCopy);
   if (steps.length === 0) return;
   const text = textOf(page);
-  const isEmpty = saysEmpty(text);
   const numbers = [page.url, ...steps.map(({ url }) => url)].flatMap(numbersOf);
   const words = wordsOf(text);
-  const isEmptyList = isEmpty && isPager(page.url) && text.length < 4 * TINY_TEXT;
+  const isEmptyList = isPager(page.url) && text.length < 4 * TINY_TEXT && saysEmpty(text);
   const said = isEmptyList ? words.filter((word) => !isNumber(word)) : withoutEchoes(words, numbers);
   const hash = contentHashOf(said, otherHrefs(page, steps));
   const chain = new Chain(page);
@@ -173,6 +172,7 @@ export function judgeSeries(page: Page, links: readonly Step[], memory: TrapMemo
     (steps.every(({ url }) => isPager(url) || isNeighbour(numbersOf(page.url), url)) ||
       memory.count(`details ${shape}`) <= DETAILS_REACH.pages);
   const isStale = isKnown && (isEmptyList || !hasOwnFile(page, memory) || !isInReach());
+  const isEmpty = isStale && saysEmpty(text);
   const hasEnd = isStale && !isEmpty && !isCopy && countsToAnEnd(text, numbersOf(page.url));
   const reach = hasEnd ? REACH.catalogue : reachOf(page, isEmpty, isCopy);
   const run = memory.countRun(shape, isStale);
