@@ -7,6 +7,8 @@ import { quickTests } from './quick-tests.mjs';
 import { root, setUp } from './setup.mjs';
 
 setUp();
+// The tests bring their own certificates, and to load the machine's takes each of their many processes 70 ms.
+delete process.env.NODE_EXTRA_CA_CERTS;
 let args = process.argv.slice(2);
 let { env } = process;
 if (args[0] === '--fuzz') {
