@@ -11,9 +11,16 @@ const DATE_ALONE = new RegExp(`\\b${DATE}`, 'gi');
 const EPOCH = /\b\d{10}(?:\d{3})?\b/g;
 /** As MediaWiki writes a time into a link. */
 const DIGITS_ONLY = /\b(\d{4})(\d\d)(\d\d)\d{6}\b/g;
-const DURATION = '\\D{1,20}[\\d.,]{1,20} ?(?:ms|s|sec|(?:milli)?seconds)\\b';
+/** "Generated every 30 seconds" is a rule, and no measurement. */
+const DURATION =
+  '(?!\\D{0,20}\\b(?:every|within|after|for|up to)\\b)\\D{1,20}[\\d.,]{1,20} ?(?:ms|s|sec|(?:milli)?seconds)\\b';
+const AGE = [
+  '(?<!(?:least|most|than|to) )\\b(?:\\d{1,4}|an?) (?:second|minute|hour|day|week|month|year)s? ago\\b',
+  '\\b\\d{1,3} ?(?:[smhdwy]|(?:sec|min|hr|mo|yr)s?\\.?) ago\\b',
+  '\\b(?:vor|il y a|hace) (?:\\d{1,3}|eine[rm]|une?|una) (?:se[ckg]|minut|stund|tag|woch|monat|heure|jour|semain|mois|hora|día|seman|mes)[a-z]*',
+].join('|');
 const ELAPSED = new RegExp(
-  `\\b(?:generated|rendered|served|loaded|processed|(?:query|search|request|page) took|took(?= \\d+(?:[.,]\\d| ?ms)))${DURATION}|\\b(?:\\d{1,4}|an?) (?:second|minute|hour|day|week|month|year)s? ago\\b`,
+  `\\b(?:generated|rendered|served|loaded|processed|(?:query|search|request|page) took|took(?= \\d+(?:[.,]\\d| ?ms)))${DURATION}|${AGE}`,
   'gi',
 );
 const OWN_ELAPSED = new RegExp(`\\b(?:generated|rendered)${DURATION}|\\b\\d{1,2} (?:second|minute)s? ago\\b`, 'gi');
@@ -22,7 +29,8 @@ const MADE_AT =
   /\b(?:generated|rendered|printed|retrieved|(?:page|request) (?:was )?served|served(?= by| on)|(?:current|server|local) time|time now|the time is|it is now)\b[^.\d]{0,20}$/i;
 
 /** What else stands before a time that no author wrote. */
-const STAMPED = /time|now|clock|date|as of|generat|render|modifi|built|build|print|served|cache|\b20\d\d\b/i;
+const STAMPED =
+  /(?:^|\W\W|current |server |local |system |the )time|\bnow\b|clock|date|as of|generat|render|modifi|built|build|print|served|cache|\b20\d\d\b/i;
 
 const MARK = '\0';
 const DAY_MS = 86_400_000;
@@ -45,20 +53,35 @@ function isToday(date: string, now: number): boolean {
 /** A deadline lies ahead, and a result or a duration has neither a date nor the words of a clock. */
 function isStamp(moment: string, before: string, fetchedAt: number): boolean {
   if (/^\d{1,2}:/.test(moment)) return STAMPED.test(before);
+  const [, one, other, year] = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d+)/.exec(moment) ?? [];
   // Day and month may be in either order.
-  return /^\d{1,2}[-/.]\d/.test(moment) || !(Date.parse(moment.replace(' at ', ' ')) > fetchedAt + 2 * DAY_MS);
+  const readings = year ? [`${one}/${other}/${year}`, `${other}/${one}/${year}`] : [moment.replace(' at ', ' ')];
+  const times = readings.map(Date.parse).filter(Number.isFinite);
+  return times.length === 0 || Math.min(...times) <= fetchedAt + 2 * DAY_MS;
+}
+
+/**
+ * For a time that may be that of the fetch, the quarter hours by which its zone is ahead. A clock keeps them from one
+ * fetch to the next, and an opening time that has moved does not.
+ */
+function zoneOf(moment: string, fetchedAt: number): number | undefined {
+  const [, date = '', hour, minute] = /^(.*?)(\d{1,2}):(\d\d)/.exec(moment) ?? [];
+  const days = [fetchedAt - DAY_MS / 2, fetchedAt + DAY_MS / 2].map((time) => new Date(time).getUTCDate());
+  const isOtherDay = date !== '' && !date.match(/\d+/g)?.some((number) => days.includes(Number(number)));
+  if (isOtherDay || !isCurrentMinute(Number(minute), fetchedAt)) return undefined;
+  const ahead = Number(hour) * 60 + Number(minute) - ((fetchedAt / 60_000) % 720);
+  return (Math.round(ahead / 15) + 48) % 48;
 }
 
 /** Opening hours and other dates stay: a time goes only if it is a stamp with seconds, or the time of the fetch. */
-function withoutClocks(text: string, fetchedAt: number): string {
+function withoutClocks(text: string, fetchedAt: number, otherVersion: string): string {
   const nearFetch = (digits: string): boolean => Math.abs(Number(digits.padEnd(13, '0')) - fetchedAt) < DAY_MS;
   return text
-    .replace(MOMENT, (moment, minute, seconds, at) =>
-      (seconds && isStamp(moment, text.slice(Math.max(0, at - 40), at), fetchedAt)) ||
-      isCurrentMinute(Number(minute), fetchedAt)
-        ? MARK
-        : moment,
-    )
+    .replace(MOMENT, (moment, _, seconds, at) => {
+      if (seconds && isStamp(moment, text.slice(Math.max(0, at - 40), at), fetchedAt)) return MARK;
+      const zone = otherVersion.includes(moment) ? undefined : zoneOf(moment, fetchedAt);
+      return zone === undefined ? moment : MARK.repeat(1 + zone);
+    })
     .replace(DATE_ALONE, (date) => (isToday(date, fetchedAt) ? MARK : date))
     .replace(EPOCH, (digits) => (nearFetch(digits) ? MARK : digits))
     .replace(DIGITS_ONLY, (digits, year, month, day) => (isToday(`${year}-${month}-${day}`, fetchedAt) ? MARK : digits))
@@ -97,6 +120,8 @@ export function differsBeyondClocks(before: Version, after: Version): boolean {
   if (oldLines.length !== newLines.length) return true;
   return oldLines.some((line, i) => {
     const other = newLines[i] ?? '';
-    return line !== other && withoutClocks(line, before.fetchedAt) !== withoutClocks(other, after.fetchedAt);
+    return (
+      line !== other && withoutClocks(line, before.fetchedAt, other) !== withoutClocks(other, after.fetchedAt, line)
+    );
   });
 }

@@ -41,6 +41,16 @@ test.each([
   ['Record: 2:01:09', 'Record: 2:00:35', true],
   ['The search took 0.12 seconds', 'The search took 0.31 seconds', false],
   ['The climb took 95 seconds', 'The climb took 12 seconds', true],
+  ['Closes 25/06/2026 17:00:00', 'Closes 29/06/2026 12:00:00', true],
+  ['Built 25/01/2026 17:00:00', 'Built 02/03/2026 12:00:00', false],
+  ['Start time: 02:00:00', 'Start time: 04:30:00', true],
+  ['Time: 02:00:00', 'Time: 04:30:00', false],
+  ['Doors open at 18:09', 'Doors open at 19:41', true],
+  ['On 1 June 2026 at 15:09', 'On 8 June 2026 at 8:41', true],
+  ['It is 15:09, and we open at 9:09', 'It is 8:41, and we open at 9:09', false],
+  ['A key is generated every 30 seconds', 'A key is generated every 60 seconds', true],
+  ['Left at least 3 years ago', 'Left at least 5 years ago', true],
+  ['Posted 3h ago, vor 3 Stunden', 'Posted 2d ago, vor 2 Tagen', false],
   ['Version 1.2.3', 'Version 1.2.4', true],
 ])('from %j to %j is a change: %s', (before, after, differs) => {
   expect(
