@@ -15,6 +15,8 @@ test.each([
   ['docs/tea.html', 'print/tea?key=9f3a77c01b', 'print/*?key=*'],
   ['wiki/Tea', 'wiki/Teapot', undefined],
   ['news/', 'item/17', undefined],
+  ['tag/tea/', 'tag/tea/page/2/', undefined],
+  ['tag/tea', 'tag/tea?page=2', undefined],
   ['', 'tea?action=edit', undefined],
 ])('on /%s, /%s has the shape %s', (referrer, url, pattern) => {
   expect(viewShapeOf(urlOf(url), urlOf(referrer))?.pattern).toBe(pattern && urlOf(pattern));

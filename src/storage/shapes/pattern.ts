@@ -13,6 +13,8 @@ export interface ViewShape {
 }
 
 const LONGEST_URL = 600;
+/** The later pages of a list may be the only way to its oldest entries. */
+const LATER_PAGE = /(?:\/page[/-]?|[?&]paged?=)\d+(?:$|[/&.?])/i;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 
 /** One spelling for `Green_tea`, `green+tea` and `Green%20tea`. */
@@ -37,7 +39,7 @@ function namesInPath(url: string): string[] {
 }
 
 export function viewShapeOf(url: string, referrer: string): ViewShape | null {
-  if (url.length > LONGEST_URL || referrer.length > LONGEST_URL) return null;
+  if (url.length > LONGEST_URL || referrer.length > LONGEST_URL || LATER_PAGE.test(url)) return null;
   const target = plain(targetOf(url));
   const isEchoed = (name: string): boolean => withStarFor(name, target) !== target;
   const values = queryPairsOf(referrer).map((pair) => plain(pair.slice(nameOf(pair).length + 1)));
