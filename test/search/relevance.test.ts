@@ -159,11 +159,13 @@ test('a tag that is named as the query does not beat the post that it lists', as
   tag.outline[1].linked = true;
   const { paths } = await storedCrawl({
     '/tag/hoses/': tag,
+    '/tags/hoses/': { ...outlined('hoses', '# hoses', 'Winter storage'), linkShare: 0.7 },
     '/winter': outlined('Winter storage', '# Winter storage', 'Store the hoses coiled. Mice like rubber.'),
     '/docs/tags/loop': outlined('The loop tag', '# The loop tag', 'It repeats a block.'),
     '/docs/intro': outlined('Introduction', '# Introduction', 'A template may have a loop.'),
   });
-  expect(await paths('hoses')).toEqual(['/winter', '/tag/hoses/']);
+  const [first, ...lists] = await paths('hoses');
+  expect([first, ...lists.sort()]).toEqual(['/winter', '/tag/hoses/', '/tags/hoses/']);
   expect((await paths('loop'))[0]).toBe('/docs/tags/loop');
 });
 

@@ -29,8 +29,9 @@ function fileNameOf(url: string): Field {
   return { text, names: namesIn(text.replace(/\.\w+$/, ''), 0, FILE_NAME_WEIGHT) };
 }
 
-/** A manual's page about tags has such a URL too, but no teasers. */
-const isTeaserList = ({ url, hasTeasers }: SearchPage): boolean => hasTeasers && LISTING.test(url);
+/** A manual's page about tags has such a URL too, but neither teasers nor mostly links. */
+const isTeaserList = ({ url, hasTeasers, linkShare }: SearchPage): boolean =>
+  (hasTeasers || linkShare > USUAL_LINK_SHARE) && LISTING.test(url);
 
 /** A page that only leads to others should not outrank them. */
 export function weightOf(page: SearchPage): number {
