@@ -27,6 +27,7 @@ export enum Attribute {
   Itemprop,
   Hidden,
   AriaHidden,
+  AriaLabel,
   /** Either of those that a control has which shows and hides something. */
   AriaToggle,
   /** Any of those in which scripts keep the address of an image until it is in view. */
@@ -70,7 +71,8 @@ export function defineAttributes(): void {
   define('itemprop', Attribute.Itemprop);
   define('hidden', Attribute.Hidden);
   define('aria-hidden', Attribute.AriaHidden);
-  define('aria-expanded aria-controls', Attribute.AriaToggle);
+  define('aria-label', Attribute.AriaLabel);
+  define('aria-expanded aria-controls :aria-expanded', Attribute.AriaToggle);
   define('data-src data-lazy-src data-original data-lazy', Attribute.LazySrc);
   define('data-srcset data-lazy-srcset', Attribute.LazySrcset);
   define('color face size', Attribute.FontStyle);

@@ -20,6 +20,7 @@ import {
   nameHash,
   namesBadge,
   PREFORMATTED,
+  styledKind,
   TEX,
   UNREAD,
 } from './hints';
@@ -67,6 +68,9 @@ let linkRows: u32 = 0;
 let signDepth: u32 = 0;
 /** Where the latest end tag of an inline element ends, with the start tags of others that directly follow it. */
 let neighbourAt: usize = 0;
+/** The `aria-label` of the latest icon in the open cell. The end is 0 if there is none. */
+let iconNameStart: usize = 0;
+let iconNameEnd: usize = 0;
 
 export function begin(everyElement: bool): void {
   wantsEveryElement = everyElement;
@@ -114,7 +118,8 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   let hints = isLeaf && !wantsEveryElement ? 0 : inline.always(hintsOfTag(kind));
   if (text.isPreformatted() && kind === Kind.Anchor && text.isAtLineStart() && isLineAnchor()) hints |= LINE_NUMBER;
   const hasRoom = table.rowCount < MOST_ROWS && table.markCount < MOST_MARKS;
-  const hasRow = hasRoom && (wantsEveryElement || (!isLeaf && (hints !== 0 || needsRow(kind))));
+  const rowKind = inline.always(styledKind(kind));
+  const hasRow = hasRoom && (wantsEveryElement || (!isLeaf && (hints !== 0 || needsRow(rowKind))));
   const hasId = tag.has(Attribute.Id) && tag.valueEnd(Attribute.Id) > tag.valueStart(Attribute.Id);
   if (hasId) hints |= HAS_ID;
   if (kind === Kind.Preformatted) hints |= PREFORMATTED;
@@ -126,7 +131,9 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   // In a table of code, a line's row says whether it was added or removed.
   const mark = (isInListing || kind === Kind.TableRow) && !isLeaf ? markOfCode(kind) : 0;
   if ((mark & IS_LINE) !== 0) text.startLine();
-  if (hasRow) openRow(kind, hints, nameHash, start);
+  if (kind === Kind.Cell) iconNameEnd = 0;
+  else if (tag.has(Attribute.AriaLabel)) noteIconName(kind);
+  if (hasRow) openRow(rowKind, hints, nameHash, start);
   if (hasRoom) {
     if (hasId) markValue(MarkType.Id, Attribute.Id);
     if (kind === Kind.Anchor) startAnchor(after, isEmpty);
@@ -136,6 +143,13 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   else if (hasRow) closeRow(currentRow, after);
   if (u8(mark) !== 0 && signDepth === 0) signLines(u8(mark));
   if (kind <= Kind.Anchor && text.endsInLetter() && start === neighbourAt) separateNeighbour(after);
+}
+
+/** Links and buttons have such names for what they do. */
+function noteIconName(kind: Kind): void {
+  if ((kind !== Kind.Inline && kind !== Kind.Foreign) || links.isOpen() || depthOf(Kind.Button) > 0) return;
+  iconNameStart = tag.valueStart(Attribute.AriaLabel);
+  iconNameEnd = tag.valueEnd(Attribute.AriaLabel);
 }
 
 function separateNeighbour(after: usize): void {
@@ -265,6 +279,11 @@ function closeRow(index: u32, end: usize): void {
   row.markupEnd = u32(end - pageStart);
   if ((row.hints & PREFORMATTED) !== 0) text.leavePreformatted();
   if (needsWording(row)) reword(index);
+  if (row.kind === Kind.Cell) {
+    // A tick in a table may have no other words.
+    if (iconNameEnd !== 0 && text.length() === row.textStart) text.appendAll(iconNameStart, iconNameEnd, true);
+    iconNameEnd = 0;
+  }
   row.next = table.rowCount;
   row.textEnd = text.length();
   row.size = row.textEnd - row.textStart;

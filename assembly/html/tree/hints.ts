@@ -34,6 +34,8 @@ enum Source {
   Code,
   /** Of an inline element's class. The answer is 1 or 0. */
   Badge,
+  /** Of an inline element's style. The answer is a kind. */
+  Script,
 }
 
 const HINTING: u32 =
@@ -89,6 +91,11 @@ export function markOfCode(kind: Kind): u32 {
 
 export function namesBadge(kind: Kind): bool {
   return kind <= Kind.Anchor && tag.has(Attribute.Class) && ask(Source.Badge, Attribute.Class, kind) !== 0;
+}
+
+/** Editors raise and lower text by its style. */
+export function styledKind(kind: Kind): Kind {
+  return kind === Kind.Inline && tag.has(Attribute.Style) ? ask(Source.Script, Attribute.Style, kind) : kind;
 }
 
 /** For an anchor that starts a line of code: whether it leads nowhere, or to a place such as `#7` or `#L7`. */

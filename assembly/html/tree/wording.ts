@@ -36,6 +36,8 @@ export function reword(index: u32): void {
     const isNote = (row.hints & NOTE_MARK) !== 0 || links.count > row.links || startsLink(row);
     const written = rewordScript(start, length, row.kind === Kind.Subscript, isNote);
     if (written !== length) replaceText(index, written);
+    // The base of a logarithm and its number are two numbers.
+    if (isDigit(load<u8>(text.end - 1)) && isDigit(load<u8>(pageStart + row.markupEnd))) text.appendSpace();
   }
 }
 

@@ -12,7 +12,7 @@ import {
 } from './clutter.js';
 import type { Page } from './frame.js';
 import { DOWNLOAD } from './markup.js';
-import { contains, HOLDS, holdsMark, keptProse, linkShare, SHORTEST_ARTICLE } from './measures.js';
+import { contains, HOLDS, holdsFileOrContact, keptProse, linkShare, SHORTEST_ARTICLE } from './measures.js';
 import { declaredType, hasOtherMicrodata } from './page-type.js';
 import { type Kept, setWhole } from './spans.js';
 
@@ -22,6 +22,8 @@ type ArticleKind = 'plain' | 'commercial';
 const MOST = 0.7;
 /** The same for the only child that is named as the article's text. */
 const MOST_IF_NAMED = 0.3;
+/** The news of a council or a university has no more. A newspaper's advertisements may have no name. */
+const MOST_NEWS_PROMOTIONS = 4;
 const SHORTEST_LEAD = 120;
 const MOST_ATTACHMENTS = 50;
 
@@ -33,7 +35,7 @@ export function articleKind(scan: HtmlScan, page: Page, root: number, kept: Kept
   const { table, holds, prose } = page;
   if ((prose[root] as number) < SHORTEST_ARTICLE) return undefined;
   const type = declaredType(scan);
-  if (type === 'news') return 'commercial';
+  if (type === 'news') return advertises(table, MOST_NEWS_PROMOTIONS) ? 'commercial' : 'plain';
   if (type === 'other' || (holds[root] as number) & HOLDS.manual) return undefined;
   if (type === undefined) {
     const bodies = bodiesIn(page, root, kept);
@@ -82,7 +84,8 @@ function narrow(page: Page, root: number, isCommercial: boolean, kept: Kept): nu
   dropExtras(page, root, isCommercial, kept);
   dropEmptyComments(page, root, kept);
   const title = page.title();
-  dropBeforeTitle(page, root, title, kept);
+  const start = isCommercial ? title : startOfArticle(page, title);
+  dropBeforeTitle(page, root, start, kept);
   const prose = keptProse(page, root, kept);
   let body = articleAround(page, title, root, prose);
   kept.fill(0, 0, body);
@@ -92,8 +95,8 @@ function narrow(page: Page, root: number, isCommercial: boolean, kept: Kept): nu
       if (continues(page, row, inner, prose) || (table.next(row) > title && isAttachment(page, row))) return true;
       if (!isCommercial)
         return (
-          table.next(row) > title &&
-          (2 * table.linkSize(row) <= table.size(row) || holdsMark(table, row, MARK.fileLink))
+          table.next(row) > start &&
+          (2 * table.linkSize(row) <= table.size(row) || holdsFileOrContact(table, row) || isOwnSection(table, row))
         );
       // What stands between the title and the longest text is the lead, or the article itself above its comments.
       return title > 0 && row < inner && table.next(row) > title && (prose[row] as number) > SHORTEST_LEAD;
@@ -108,6 +111,16 @@ function narrow(page: Page, root: number, isCommercial: boolean, kept: Kept): nu
     dropEmptyHeadings(page, body, kept);
   }
   return size;
+}
+
+/** Such as a paper's references. */
+const isOwnSection = (table: Page['table'], row: number): boolean =>
+  table.kind(row) === KIND.section && table.kind(table.parent(row)) === KIND.article;
+
+/** An event's date and place may stand above its title, in the same `article`. */
+function startOfArticle({ table }: Page, title: number): number {
+  for (let row = title; row > 0; row = table.parent(row)) if (table.kind(row) === KIND.article) return row;
+  return title;
 }
 
 /** The `article` element that has the title and a fair part of the prose, or else `root`. */

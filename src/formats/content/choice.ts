@@ -10,6 +10,8 @@ import { type Kept, setWhole } from './spans.js';
 import { titleRowOf } from './title.js';
 
 const LONG_ARTICLE = 1500;
+/** Key facts stand under a title too. */
+const LEAD_KINDS: number[] = [KIND.paragraph, KIND.list, KIND.terms, KIND.table];
 
 /** `dropped` has rows that are known to be no content, each with all that is inside it. */
 export function chooseContent(scan: HtmlScan, dropped: readonly number[]): Kept {
@@ -200,7 +202,7 @@ function keepTitle(page: Page, withLead: boolean, kept: Kept): void {
   if (title === 0 || kept[title]) return;
   let end = table.next(title);
   const isLead = (row: number): boolean =>
-    table.kind(row) === KIND.paragraph && !(table.hints(row) & ~HINT.hasId) && linkShare(table, row) < 0.3;
+    LEAD_KINDS.includes(table.kind(row)) && !(table.hints(row) & ~HINT.hasId) && linkShare(table, row) < 0.3;
   while (withLead && end < table.next(table.parent(title)) && isLead(end)) end = table.next(end);
   kept.fill(1, title, end);
   // A subtitle may have no block of its own.

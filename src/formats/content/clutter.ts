@@ -2,12 +2,24 @@
 import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import type { Page } from './frame.js';
-import { HOLDS, holdsMark, keptProse, linkedSize, ownProse, SHORTEST_ARTICLE } from './measures.js';
+import {
+  HOLDS,
+  holdsFileOrContact,
+  holdsMark,
+  keptProse,
+  linkedSize,
+  linkShare,
+  ownProse,
+  PRICE,
+  SHORTEST_ARTICLE,
+} from './measures.js';
 import { type Kept, setWhole } from './spans.js';
 
 const EXTRAS = HINT.promotion | HINT.comments | HINT.byline | HINT.side | HINT.menu;
 const LONGEST_BYLINE = 150;
 const LABELS = /^(?:[\s:,.|·•]|posted|published|written|filed|under|in|on|by|tags?|categor(?:y|ies))*$/i;
+/** As "£19 at the shop". A headline may name a sum too. */
+const LONGEST_OFFER = 30;
 const LONGEST_TEASER = 500;
 /** A blog or a help centre has a few, such as buttons for sharing and a list of related pages. */
 const MOST_PLAIN_PROMOTIONS = 9;
@@ -39,17 +51,33 @@ export function dropExtras(page: Page, root: number, isCommercial: boolean, kept
     // On a plain site, a "date" or "bio" in the text, or a long one, is as likely an event's or a colleague's.
     const names = isCommercial || (row >= bodyEnd && table.size(row) < LONGEST_BYLINE) ? EXTRAS : EXTRAS & ~HINT.byline;
     // There, what the author put into the text is part of it, be it an aside, a form or a list of sponsors.
-    const isAuthors = !isCommercial && row < bodyEnd && own > 0 && !(table.hints(row) & HINT.comments);
+    const isInText = row < bodyEnd && own > 0;
     if (table.hints(row) & HINT.body) bodyEnd = Math.max(bodyEnd, table.next(row));
     const isOther =
       isExtra(page, row, names) ||
       (row >= bodyEnd && (isLabelledByline(page, row) || (isCommercial && isTeaser(page, row))));
+    const isAuthors =
+      isOther && !isCommercial && !(table.hints(row) & HINT.comments) && (isInText || givesFacts(page, row));
     if (isOther && !isAuthors && (isComments || 2 * own < total || own === 0)) {
       setWhole(table, kept, row, 0);
       total -= own;
       row = table.next(row) - 1;
     } else before += ownProse(table, prose, row);
   }
+}
+
+/** Fees, opening hours, forms, ingredients and the like. */
+function givesFacts({ table, text, holds }: Page, row: number): boolean {
+  const hints = table.hints(row);
+  if (hints & HINT.advert) return false;
+  if (!(hints & HINT.byline) && holdsFileOrContact(table, row)) return true;
+  if (linkShare(table, row) > 0.25) return false;
+  const isPlainAside = table.kind(row) === KIND.aside && !(hints & EXTRAS);
+  return (
+    isPlainAside ||
+    ((holds[row] as number) & HOLDS.table) !== 0 ||
+    PRICE.test(text.slice(table.textStart(row), table.textEnd(row)))
+  );
 }
 
 /** Once the comments have gone one by one, their heading only counts them. */
@@ -112,7 +140,7 @@ export function dropCaptions({ table }: Page, root: number, prose: number, kept:
 }
 
 /** Links to other articles, between the paragraphs. A page that is mainly links keeps them. */
-export function dropLinkBlocks({ table }: Page, body: number, prose: number, kept: Kept): void {
+export function dropLinkBlocks({ table, text }: Page, body: number, prose: number, kept: Kept): void {
   const teasers: number[] = [];
   let size = 0;
   for (let row = body + 1; row < table.next(body); row++) {
@@ -120,7 +148,11 @@ export function dropLinkBlocks({ table }: Page, body: number, prose: number, kep
     if (!kept[row] || kind < KIND.paragraph || table.size(row) === 0) continue;
     if (kind === KIND.table || kind === KIND.quote || kind === KIND.preformatted) row = table.next(row) - 1;
     else if (!isHeading(kind) && table.linkSize(row) > 0.7 * table.size(row)) {
-      if (!holdsMark(table, row, MARK.fileLink)) teasers.push(row);
+      const isOffer =
+        table.links(row) === 1 &&
+        table.size(row) < LONGEST_OFFER &&
+        PRICE.test(text.slice(table.textStart(row), table.textEnd(row)));
+      if (!isOffer && !holdsMark(table, row, MARK.fileLink) && !holdsFileOrContact(table, row)) teasers.push(row);
       size += linkedSize(table, row);
       row = table.next(row) - 1;
     }

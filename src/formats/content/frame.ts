@@ -2,7 +2,16 @@
 import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import { isIcon, namesOperation } from '../html/wording.js';
-import { contains, HOLDS, holdsMark, linkShare, type Measures, PRICE, siblingBefore } from './measures.js';
+import {
+  contains,
+  HOLDS,
+  holdsFileOrContact,
+  holdsMark,
+  linkShare,
+  type Measures,
+  PRICE,
+  siblingBefore,
+} from './measures.js';
 import { isTabList } from './tabs.js';
 
 export interface Page extends Measures {
@@ -29,6 +38,7 @@ const NEIGHBOUR = /^\s?(?:Next|Previous|Up):/;
 const ABOUT_SCRIPTS = /script|\bJS\b|browser/i;
 /** A table with more rows holds data. */
 const MOST_LAYOUT_ROWS = 4;
+const MOST_OWN_LINKS = 12;
 const LONGEST_NOTICE = 400;
 const LONGEST_LABEL = 40;
 
@@ -66,7 +76,7 @@ export function frameOf(page: Page, row: number, position: Position): number {
   const kind = table.kind(row);
   const hints = table.hints(row);
   if (hints & HINT.tab || (kind === KIND.button && table.hints(table.parent(row)) & HINT.tab)) return FRAME.no;
-  if (kind === KIND.noscript ? table.size(row) > 0 : hints & HINT.consent && isConsentNotice(page, row)) {
+  if (kind === KIND.noscript ? table.size(row) > 0 : hints & HINT.consent && isConsentNotice(page, row, position)) {
     if (kind === KIND.noscript && isPageItself(page, row)) return FRAME.no;
     // Some applications put the whole page in `noscript`.
     const isShort = table.size(row) < (kind === KIND.noscript ? LONGEST_NOTICE : 3 * LONGEST_NOTICE);
@@ -120,7 +130,20 @@ function isDeclared(page: Page, row: number, kind: number, isInContent: boolean)
   if (kind === KIND.aside && !isInContent && isOffer(page, row)) return false;
   if (!isInContent) return !(kind === KIND.header && introduces(page, row));
   if (kind === KIND.header || (kind !== KIND.footer && isSentence(page, row))) return false;
-  return table.links(row) > 0 && linkShare(table, row) > 0.4;
+  return table.links(row) > 0 && linkShare(table, row) > 0.4 && !isAuthorsLinks(table, row);
+}
+
+/** In the content, a few links with a form to download or an address among them are what the page is visited for. */
+const isAuthorsLinks = (table: ElementTable, row: number): boolean =>
+  !(table.hints(row) & HINT.advert) && table.links(row) <= MOST_OWN_LINKS && holdsFileOrContact(table, row);
+
+/** A wrapper that is named after its sidebar has that inside it, beside the main column. */
+function wrapsSidebar(table: ElementTable, row: number): boolean {
+  const first = row + 1;
+  const second = first < table.next(row) ? table.next(first) : first;
+  if (second >= table.next(row) || table.next(second) !== table.next(row)) return false;
+  const [one, other] = [first, second].map((child) => table.hints(child) & (HINT.side | HINT.menu));
+  return (one === 0) !== (other === 0) && table.size(one ? second : first) > table.size(one ? first : second);
 }
 
 /** The header of a home page may have its title and prose, or its headline under the menu. */
@@ -176,8 +199,12 @@ function isQuestion(page: Page, row: number): boolean {
   const next = table.next(row);
   if (next === table.length || table.hints(row) & HINT.control) return false;
   const opens = (table.hints(row) & (HINT.toggle | HINT.panel)) | (table.hints(next) & (HINT.panel | HINT.hidden));
-  return opens !== 0 && !isLinkMenu(table, next);
+  return opens !== 0 && (!isLinkMenu(table, next) || isAccordion(table, table.parent(row)));
 }
+
+/** One in a menu has links too. */
+const isAccordion = (table: ElementTable, row: number): boolean =>
+  (table.hints(row) & (HINT.panel | HINT.menu | HINT.side)) === HINT.panel;
 
 /** A button that has a paragraph, heads a table's row or names an operation opens more about what it says. */
 function isEntry(page: Page, row: number): boolean {
@@ -221,13 +248,31 @@ function isControl(page: Page, row: number): boolean {
     const parent = table.parent(row);
     const fillsCell =
       table.kind(parent) === KIND.cell && table.links(parent) === 0 && table.size(parent) <= table.size(row) + 2;
-    return table.kind(row) !== KIND.heading1 && !fillsCell;
+    return table.kind(row) !== KIND.heading1 && !fillsCell && !wordsIcon(page, row);
   }
   if (hints & HINT.language && table.size(row) < LONGEST_LABEL && standsBeforeCode(page, row)) return true;
   if (hints & HINT.hidden) return !canBeShown(page, row);
   // A block is often hidden from screen readers only while a dialog covers it.
   if (!(hints & HINT.ariaHidden) || table.kind(row) >= KIND.button) return false;
   return table.size(row) < LONGEST_LABEL && isIcon(textOf(page, row));
+}
+
+/** Text for screen readers stays where it stands for a figure or signs beside it, which they are spared. */
+function wordsIcon(page: Page, row: number): boolean {
+  const { table } = page;
+  if (table.kind(row) >= KIND.button || table.linkSize(row) + table.localLinkSize(row) > 0) return false;
+  return [siblingBefore(table, row), table.next(row)].some(
+    (other) =>
+      other < table.length &&
+      table.parent(other) === table.parent(row) &&
+      table.hints(other) & HINT.ariaHidden &&
+      Math.min(
+        Math.abs(table.textStart(other) - table.textEnd(row)),
+        Math.abs(table.textStart(row) - table.textEnd(other)),
+      ) < 2 &&
+      textOf(page, other).trim() !== '' &&
+      isIcon(textOf(page, other)),
+  );
 }
 
 function standsBeforeCode({ table, holds }: Page, row: number): boolean {
@@ -260,7 +305,7 @@ function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Positio
   const hints = table.hints(row);
   const kind = table.kind(row);
   if ((holds[row] as number) & HOLDS.code || isHeading(kind)) return false;
-  if (hints & HINT.unwanted) return true;
+  if (hints & HINT.unwanted) return !(isInContent && hints & HINT.note);
   const links = linkShare(table, row);
   if (kind < KIND.button || hints & HINT.note || isInDataTable(table, row)) return false;
   if (isInContent && table.hints(table.parent(row)) & HINT.note && !(hints & HINT.promotion)) return false;
@@ -276,7 +321,8 @@ function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Positio
   // In a manual, what is "related" is the author's choice.
   const suspect = (holds[0] as number) & (HOLDS.manual | HOLDS.code) ? HINT.side : HINT.side | HINT.promotion;
   if ((hints & suspect) === HINT.side && isSentence(page, row)) return false;
-  return (hints & suspect) !== 0 && links > 0.5 && table.size(row) > 0;
+  if ((hints & suspect) === 0 || links <= 0.5 || table.size(row) === 0) return false;
+  return !(isInContent && (isAuthorsLinks(table, row) || (hints & HINT.side && wrapsSidebar(table, row))));
 }
 
 export function isInDataTable(table: ElementTable, row: number): boolean {
@@ -303,7 +349,7 @@ function isOwnMenu(page: Page, row: number): boolean {
 }
 
 /** A recipe for cookies has the name too, and so has a page about the site's own. */
-function isConsentNotice(page: Page, row: number): boolean {
+function isConsentNotice(page: Page, row: number, { isInContent }: Position): boolean {
   const { table, holds } = page;
   if (
     table.kind(row) < KIND.section ||
@@ -313,5 +359,6 @@ function isConsentNotice(page: Page, row: number): boolean {
   const text = textOf(page, row).slice(0, 2000);
   if (!CONSENT_SUBJECT.test(text) || !CONSENT_REQUEST.test(text)) return false;
   for (let inner = row; inner < table.next(row); inner++) if (table.kind(inner) === KIND.button) return true;
+  if (isInContent && (holds[row] as number) & HOLDS.heading && table.links(row) === 0) return false;
   return page.title() === 0 || row < page.title() || !CONSENT_SUBJECT.test(textOf(page, page.title()));
 }

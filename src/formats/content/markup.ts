@@ -4,7 +4,7 @@ import { type Edges, edgesOf, type Kept, markupAt } from './spans.js';
 
 /** The address of a document, or of a script that hands one out. */
 export const DOWNLOAD =
-  /\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|zip)(?:[?#]|$)|(?:download|attachment)s?(?:\.\w+)?[/?].*\d|[?&]file(?:_?id)?=/i;
+  /\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|zip)(?:[?#]|$)|(?:download|attachment)s?(?:\.\w+)?[/?].*\d|\d\/download(?:[/?]|$)|[?&]file(?:_?id)?=/i;
 
 /** What takes the place of a dropped element, so that its neighbours stay apart and in their columns. */
 function placeholder(kind: number): string {

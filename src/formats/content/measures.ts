@@ -24,6 +24,11 @@ export const SHORTEST_ARTICLE = 250;
 
 export const PRICE = /[$€£¥]\s?\d|\d\s?(?:[$€£¥]|(?:EUR|USD|GBP|CHF)\b)|(?<![\d.])\d+[.,]\d\d(?![\d.])/;
 
+const CONTACT = /^(?:mailto:[^?]+@|tel:)/i;
+/** Teasers link to their pictures, and a site's social links include its feed. */
+const NO_DOWNLOAD =
+  /\.(?:jpe?g|png|gif|webp|avif|svg|xml|rss|atom|cms|ece|do|action|cfm|\d+)(?:$|[?#])|^(?!https?:)\w+:/i;
+
 export interface Measures {
   /** The bytes outside links, in blocks that read as sentences. */
   prose: Int32Array;
@@ -98,6 +103,19 @@ export function holdsMark(table: ElementTable, row: number, type: number): boole
     if (table.markType(mark) === type) return true;
   return false;
 }
+
+/** Whether a row links to a file, or names someone to write to or call. A button for sharing by mail names nobody. */
+export function holdsFileOrContact(table: ElementTable, row: number): boolean {
+  const end = table.markupEnd(row);
+  for (let mark = table.firstMark(row); mark < table.markCount && table.markStart(mark) < end; mark++) {
+    const type = table.markType(mark);
+    if ((type === MARK.fileLink || type === MARK.pageLink) && isOwnTarget(table.markValue(mark), type)) return true;
+  }
+  return false;
+}
+
+const isOwnTarget = (href: string, type: number): boolean =>
+  CONTACT.test(href) || (type === MARK.fileLink && !NO_DOWNLOAD.test(href));
 
 /** For each row inside `root`, the prose that is still kept. */
 export function keptProse(

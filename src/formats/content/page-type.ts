@@ -6,7 +6,8 @@ export type PageType = 'news' | 'article' | 'other';
 const JSON_LD_TYPE = /"@type"\s*:\s*(\[[^\]]{0,200}|"[^"]{0,100})/g;
 const NEWS = /NewsArticle\b/;
 const ARTICLE = /\b(?:Article|BlogPosting)\b/;
-const OTHER = /\b(?:Product(?:Group)?|\w*Event|JobPosting|CollectionPage|DiscussionForumPosting|QAPage)\b/;
+const OTHER =
+  /\b(?:Product(?:Group)?|\w*Event|JobPosting|Course|LiveBlogPosting|CollectionPage|DiscussionForumPosting|QAPage)\b/;
 /** The end of `schema.org/`, since a search is quickest for a rare first byte. */
 const VOCABULARY = Buffer.from('.org/');
 const LONGEST_TYPE = 30;

@@ -5,6 +5,7 @@ import { createUrlResolver } from '../url/resolve.js';
 import { type ContentOptions, extractContent } from './extract.js';
 import { blocksAround, blocksIn, frameKey, hashOfText, isBlock, placesOf, type RepeatedBlocks } from './places.js';
 import { repeatedFrames, type Shares } from './repeated-frames.js';
+import { titleRowOf } from './title.js';
 
 export const LEAST_PAGES = 3;
 /** Low enough for a site with two or three layouts. */
@@ -99,6 +100,8 @@ interface Place {
   unique: number;
   size: number;
   keys: Set<number>;
+  /** Those that stand for words amid or after the page's own. Several are the values of a fact, such as a status. */
+  sayings: Set<number>;
   /** The page alone would have it in the content. */
   matters: boolean;
 }
@@ -129,16 +132,27 @@ export function learnRepeated(sample: readonly SampledPage[]): RepeatedBlocks {
     const shares = sharesOf(scan, parts, (hash) => (counts.get(hash) as number) >= leastRecurring(pages.length));
     const unique = sharesOf(scan, parts, (hash) => (counts.get(hash) as number) > 1).own;
     const frames = new Set(repeatedFrames(scan, shares));
+    const title = titleRowOf(scan);
     const keptRows = parts.map(({ row }) => row).filter((row) => kept[row]);
     for (const [row, key] of placesOf(table, text).entries()) {
       if (row === 0 || !isBlock(table, row)) continue;
-      const place = places.get(key) ?? { seen: 0, frames: 0, unique: 0, size: 0, keys: new Set(), matters: false };
+      const place = places.get(key) ?? {
+        seen: 0,
+        frames: 0,
+        unique: 0,
+        size: 0,
+        keys: new Set(),
+        sayings: new Set(),
+        matters: false,
+      };
       places.set(key, place);
       place.seen++;
       if (!frames.has(row)) place.unique += Number((unique[row] as number) > 0);
       else {
         place.frames++;
-        place.keys.add(frameKey(table, text, row, key));
+        const known = frameKey(table, text, row, key);
+        place.keys.add(known);
+        if (known !== key && (!kept[0] || row > title)) place.sayings.add(known);
         place.size = Math.max(place.size, table.size(row));
         place.matters ||= keptRows.some((inner) => inner >= row && inner < table.next(row));
       }
@@ -146,7 +160,7 @@ export function learnRepeated(sample: readonly SampledPage[]): RepeatedBlocks {
   }
   return [...places]
     .filter(([, { seen, frames, unique }]) => frames >= LEAST_PAGES && 2 * frames >= seen && 10 * unique <= seen)
-    .filter(([, { matters }]) => matters)
+    .filter(([, { matters, sayings }]) => matters && sayings.size < 2)
     .flatMap(([, { keys, size }]) => Array.from(keys, (key) => [key, roomFor(size)] as const))
     .sort(([a], [b]) => a - b);
 }

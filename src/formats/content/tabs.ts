@@ -1,9 +1,31 @@
-import { type ElementTable, KIND } from '../html/element-table.js';
+import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import type { Kept } from './spans.js';
 
 /** The panels start within this many rows of the last label. */
 const MOST_ROWS_BETWEEN = 8;
+const TARGET = /\s(?:aria-controls=["']?|(?:href|data-(?:bs-)?target)=["']?#)([^\s"'>]+)/;
+const LONGEST_LABEL_MARKUP = 600;
+
+/** The id of the panel that a label names. */
+function targetOf(table: ElementTable, label: number): string | undefined {
+  const start = table.markupStart(label);
+  const end = Math.min(table.markupEnd(label), start + LONGEST_LABEL_MARKUP);
+  return TARGET.exec(table.page.toString('utf8', start, end))?.[1];
+}
+
+const idOf = (table: ElementTable, row: number): string | undefined =>
+  table.hints(row) & HINT.hasId && table.markType(table.firstMark(row)) === MARK.id
+    ? table.markValue(table.firstMark(row))
+    : undefined;
+
+/** Tabs that only a script names, as jQuery UI's: a list whose first link leads to the block after it, which has no heading. */
+function leadsToNext(table: ElementTable, list: number): boolean {
+  const next = table.next(list);
+  if (table.kind(list) !== KIND.list || next + 1 >= table.next(table.parent(list))) return false;
+  const isPanel = table.kind(next) === KIND.block && table.hints(next) & HINT.hasId && !isHeading(table.kind(next + 1));
+  return Boolean(isPanel) && targetOf(table, list) === idOf(table, next);
+}
 
 /** Whether a row that looks like a menu leads nowhere but to the panels after it. */
 export function isTabList(table: ElementTable, row: number): boolean {
@@ -14,7 +36,7 @@ export function isTabList(table: ElementTable, row: number): boolean {
   // Tabs that a script handles may have any address, such as `#` or none.
   for (let inner = row + 1; inner < Math.min(next, row + 4); inner++)
     if (table.hints(inner) & HINT.tab) return isLocal || hasPanels;
-  return isLocal && hasPanels && table.localLinkSize(row) > 0;
+  return isLocal && table.localLinkSize(row) > 0 && (hasPanels || leadsToNext(table, row));
 }
 
 function isTab(table: ElementTable, row: number): boolean {
@@ -29,7 +51,12 @@ export function tabsOf(table: ElementTable, kept: Kept): [label: number, panel: 
   let labels: number[] = [];
   const pair = () => {
     const panels = labels.length > 1 ? panelsAfter(table, labels.at(-1) as number, labels.length) : [];
-    for (const [i, panel] of panels.entries()) if (kept[panel]) tabs.push([labels[i] as number, panel]);
+    const targets = panels.length > 0 ? labels.map((label) => targetOf(table, label)) : [];
+    const places = new Map(targets.map((target, i) => [target ?? null, i]));
+    const named = panels.map((panel) => places.get(idOf(table, panel) ?? '') ?? -1);
+    const isNamed = !named.includes(-1) && new Set(named).size === named.length;
+    for (const [i, panel] of panels.entries())
+      if (kept[panel]) tabs.push([labels[isNamed ? (named[i] as number) : i] as number, panel]);
     labels = [];
   };
   for (let row = 1; row < table.length; row++) {
@@ -44,14 +71,11 @@ export function tabsOf(table: ElementTable, kept: Kept): [label: number, panel: 
 
 function panelsAfter(table: ElementTable, label: number, count: number): number[] {
   const first = table.next(label);
+  const mark = leadsToNext(table, table.parent(label)) ? HINT.hasId : HINT.panel;
   for (let row = first; row < Math.min(first + MOST_ROWS_BETWEEN, table.length); row++) {
     const panels: number[] = [];
     const end = table.next(table.parent(row));
-    for (
-      let each = row;
-      each < end && panels.length <= count && table.hints(each) & HINT.panel;
-      each = table.next(each)
-    )
+    for (let each = row; each < end && panels.length <= count && table.hints(each) & mark; each = table.next(each))
       panels.push(each);
     if (panels.length === count) return panels;
   }

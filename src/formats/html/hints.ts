@@ -94,6 +94,8 @@ const hintsOfClassName = matcherOf([
   ],
   // WordPress's form for comments, which goes even where the comments stay.
   [HINT.unwanted, 'comment-respond'],
+  // Gravity Forms' field for catching spam, whose label changes with each request.
+  [HINT.unwanted, 'gform_validation_container'],
   [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden'],
   [
     HINT.manual,
@@ -139,7 +141,7 @@ const hintsOfWord = matcherOf([
   [HINT.contents, 'toc table_?of_?contents on_this_page'],
   [
     HINT.panel,
-    'tab_?(?:panel|pane|content|item)s? tabbed_block accordion\\w* collaps\\w+ answer faq spoiler expand\\w*',
+    'tab_?(?:panel|pane|content|item)s? tabs_panel? tabbed_block accordion\\w* collaps\\w+ answer faq spoiler expand\\w*',
   ],
   [HINT.note, 'admonition sidebarblock callout note footnotes? warning tip alert danger caution'],
 ]);
@@ -172,15 +174,18 @@ const TOKEN = oneOf('token');
 const IS_LINE = 1 << 8;
 /** Highlighters call the parts of markup "tag". A note in the margin stands amid a line as a badge does. */
 const BADGE = oneOf(`\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip signature-attributes http-verb
-  (?:side|margin)note fn-text ltx_note_mark`);
+  (?:side|margin)note fn-text ltx_note_mark (?:\\S+-)?cents`);
 /** TypeDoc and Scribble set lines with `br` or a table, and no-break spaces. */
 const CODE_BLOCK = oneOf('tsd-signature scodeflow');
-/** Doxygen and LaTeXML write a listing as one of these for each line. */
-const BLOCK_LINE = /^(?:ltx_listing)?line$/;
+/** Doxygen, LaTeXML and SyntaxHighlighter write a listing as one of these for each line. */
+const BLOCK_LINE = /^(?:ltx_listing)?line$|^line number\d+ index/;
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
 /** Names that tell of a state, of a post's subjects or of Drupal's fields, and utilities of CSS frameworks. */
 const NO_PURPOSE =
   /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|node-+promoted|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
+/** The facts of a thing are not the byline of a post. */
+const FACTS = /^(?:job|vacancy|event|course|recipe|product|property|venue|book|film)s?[_-]/i;
+const SOCIAL_SUBJECT = /social[_-]?(?:care|work|scien|security|housing|policy|service|welfare|justice|stud)/i;
 /** The ends of a box in the content, not of the page. */
 const BOX_END = /^(?:card|panel|table|blockquote|item|product|message|box|tile|invoice|order)[_-]*(?:footer|header)/i;
 const SHOWN_WHEN_WIDE = /(?:^| )(?:\w+:(?:tw-)?(?:block|flex|grid|inline\S*|table\S*)|d-\w\w-(?!none)\S+)(?: |$)/;
@@ -207,7 +212,8 @@ function hintsOfName(name: string): number {
   let hints = words.length > 2 ? hintsOfWord(words.join('_')) : 0;
   for (const [at, word] of words.entries())
     hints |= hintsOfWord(word) | (at > 0 ? hintsOfWord(`${words[at - 1]}_${word}`) : 0);
-  return hints === 0 || NO_PURPOSE.test(name) || BOX_END.test(name) ? 0 : hints;
+  if (hints === 0 || NO_PURPOSE.test(name) || BOX_END.test(name) || SOCIAL_SUBJECT.test(name)) return 0;
+  return FACTS.test(name) ? hints & ~HINT.byline : hints;
 }
 
 const hintsOfWords = (names: string): number => hintsOfEach(names, hintsOfName);
@@ -249,6 +255,12 @@ export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));
 /** Whether a `div` or `blockquote` with these classes is a listing. */
 export const isCodeBlock = (classes: string): boolean => CODE_BLOCK.test(tidy(classes));
 
+/** Whether a `style` attribute raises or lowers its text. */
+export function scriptOfStyle(style: string): 'superscript' | 'subscript' | undefined {
+  const place = /vertical-align\s*:\s*(super|sub)\b/i.exec(style)?.[1]?.toLowerCase();
+  return place === undefined ? undefined : place === 'sub' ? 'subscript' : 'superscript';
+}
+
 const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   hintsOfClass,
   hintsOfWords,
@@ -258,6 +270,7 @@ const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   (itemprop) => (itemprop === 'articleBody' ? HINT.body : /^(?:author|date\w+)$/.test(itemprop) ? HINT.byline : 0),
   (names) => (signOf(names).charCodeAt(0) || 0) | (isLineOfCode(names) ? IS_LINE : 0),
   (names) => Number(isBadge(names)),
+  (style) => KIND[scriptOfStyle(style) ?? 'inline'],
 ];
 
 export function hintsOf(source: number, kind: number, value: string): number {

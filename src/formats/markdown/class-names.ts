@@ -19,7 +19,7 @@ const TESTS = {
   /** MathJax 2 keeps the source in a script beside these. */
   isTypeset: named('MathJax(?:_(?:Preview|Display|SVG|SVG_Display|CHTML))?|MJXc-display'),
   isTabList: named(
-    'tabbed-labels|nav-tabs|tabs|tab-?(?:list|nav|bar|labels|buttons|headers?)|tabs[_-]+(?:nav|list|header)',
+    'tabbed-labels|nav-tabs|tabs|tab-?(?:list|nav|bar|labels|buttons|headers?)|(?:\\w+-)?tabs[_-]+(?:nav|list|header|menu)',
   ),
   isTabPanel: named('tabbed-block|tabs?[_-]*(?:pane|panel)'),
   /** Asciidoctor draws a task's box with Font Awesome. */

@@ -86,13 +86,13 @@ export function headingOf(line: Line, level: number, anchor: string | undefined)
 }
 
 /** Items of a single paragraph, with or without a list under it, are set without blank lines. */
-export function listOf(items: Block[][], firstNumber: number | null): Block {
+export function listOf(items: Block[][], numbers: readonly number[] | null): Block {
   const isTight = items.every(
     ([, second, third]) => !third && (!second || (second.isList && /^(?:-|1\.) /.test(second.markdown))),
   );
   const gap = isTight ? '\n' : '\n\n';
   const lines = items.map((blocks, index) => {
-    const marker = firstNumber === null ? '- ' : `${firstNumber + index}. `;
+    const marker = numbers === null ? '- ' : `${numbers[index]}. `;
     const text = blocks.map((block) => block.markdown).join(gap);
     return marker + text.replace(/\n(?!\n)/g, `\n${' '.repeat(marker.length)}`);
   });

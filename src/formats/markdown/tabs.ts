@@ -1,6 +1,6 @@
 // A row of tabs comes before all of its panels. In reading order, each label belongs before its own.
 import type { Element } from '../tree/element.js';
-import { traitsOf } from './class-names.js';
+import { type Traits, traitsOf } from './class-names.js';
 
 /** How far out from the row of tabs its panels may lie. */
 const MAX_WRAPPERS = 4;
@@ -13,6 +13,12 @@ function targetOf(tab: Element): string | undefined {
   const pointer = tab.attribute('data-bs-target') ?? tab.attribute('data-target') ?? tab.attribute('href');
   return tab.attribute('aria-controls') ?? (pointer?.startsWith('#') ? pointer.slice(1) : undefined);
 }
+
+/** jQuery UI names only the wrapper. */
+export const isTabList = (element: Element, traits: Traits): boolean =>
+  traits.isTabList ||
+  element.attribute('role') === 'tablist' ||
+  (element.tag === 'ul' && element.parent?.attribute('id')?.endsWith('tabs') === true);
 
 export class Tabs {
   private readonly labels = new Map<Element, string>();

@@ -6,7 +6,7 @@ import { addressOfImage } from './images.js';
 import { flagged, linked, PLAIN, type Style, withoutInvisible } from './inline.js';
 import { type Formula, inertTex, withFormulas } from './maths.js';
 import { standApart } from './neighbours.js';
-import { loweredDigits, noteMarkOf, signsAround } from './superscripts.js';
+import { loweredDigits, noteMarkOf, scriptOf, signsAround } from './superscripts.js';
 
 export interface PageFacts {
   /** What relative addresses start from. */
@@ -83,7 +83,8 @@ export abstract class TextWriter {
 
   protected writeInline(element: Element, traits: Traits, next: Node | undefined): void {
     const { tag } = element;
-    const mark = (tag === 'a' || tag === 'sup' || traits.isNoteMark) && noteMarkOf(element, traits);
+    const script = scriptOf(element);
+    const mark = (tag === 'a' || script === 'superscript' || traits.isNoteMark) && noteMarkOf(element, traits);
     if (mark) this.writeText(` [${mark.label}]`, { ...PLAIN, href: this.addresses.resolve(mark.href) });
     else if (tag === 'a') {
       this.writeStyled(element, linked(this.style, this.addresses.resolve(element.attribute('href'))));
@@ -91,7 +92,7 @@ export abstract class TextWriter {
     else if (tag === 'img') this.writeImage(element);
     else if (tag === 'input') this.writeCheckbox(element);
     else if (traits.isBoxIcon && element.characters === 0) this.tickItem(/check/.test(element.className));
-    else if (tag === 'sup' || tag === 'sub') this.writeScript(element, next);
+    else if (script) this.writeScript(element, next);
     else if (tag === 'button') {
       this.flow.line.addSpace();
       this.writeNodes(element.children);
@@ -142,7 +143,7 @@ export abstract class TextWriter {
   }
 
   private writeScript(element: Element, next: Node | undefined): void {
-    const digits = element.tag === 'sub' && loweredDigits(element);
+    const digits = scriptOf(element) === 'subscript' && loweredDigits(element);
     const after = (isElement(next) ? next.text : (next ?? '')).charAt(0);
     const [opening, closing] = digits ? [digits, ''] : signsAround(element, this.flow.line.end, after);
     this.writeText(opening);

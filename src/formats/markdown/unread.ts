@@ -43,7 +43,8 @@ function isReadButton(button: Element, traits: Traits): boolean {
   if (isInSentence(button) || isZoom(button) || button.parent?.hasClass('tab')) return true;
   if (isEntry(button)) return true;
   if (button.attribute('aria-haspopup') !== undefined) return false;
-  const opens = button.attribute('aria-expanded') ?? button.attribute('aria-controls');
+  const opens =
+    button.attribute('aria-expanded') ?? button.attribute(':aria-expanded') ?? button.attribute('aria-controls');
   const toggles = button.attribute('data-toggle') ?? button.attribute('data-bs-toggle');
   if (opens !== undefined || toggles === 'collapse' || button.attribute('role') === 'tab') return true;
   return traits.isDisclosure || /[?？؟]\s*$/.test(button.text);

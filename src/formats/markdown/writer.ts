@@ -14,7 +14,7 @@ import {
   markdownOfGrid,
   outsideCells,
 } from './table.js';
-import { Tabs } from './tabs.js';
+import { isTabList, Tabs } from './tabs.js';
 import { type PageFacts, TextWriter } from './text-writer.js';
 import { isUnread } from './unread.js';
 
@@ -59,7 +59,7 @@ class Writer extends TextWriter {
   private isLeftOut(element: Element, traits: Traits): boolean {
     if (isUnread(element, traits) || isLanguageLabel(element, traits)) return true;
     if (element.tag === 'td') return isNumberColumn(element);
-    return (traits.isTabList || element.attribute('role') === 'tablist') && this.tabs.take(element);
+    return isTabList(element, traits) && this.tabs.take(element);
   }
 
   private writeLabel(label: string): void {
@@ -147,15 +147,15 @@ class Writer extends TextWriter {
 
   /** GFM has no definition lists, so each term becomes an item with its definitions under it. */
   private writeList(list: Element): void {
-    const items = itemsOf(list).map((nodes) => {
+    const entries = itemsOf(list);
+    const items = entries.map((nodes) => {
       const flow = this.nested('blocks', nodes, true);
       flow.isTicked ??= tickOf(nodes[0], list);
       return flow.finish();
     });
-    const start = Number.parseInt(list.elements[0]?.attribute('value') ?? list.attribute('start') ?? '', 10);
-    const firstNumber = list.tag === 'ol' ? (start >= 0 && start < 1e8 ? start : 1) : null;
-    const filled = items.filter((blocks) => blocks.length > 0);
-    this.flow.add(listOf(filled, firstNumber));
+    const isFilled = (_: unknown, at: number): boolean => (items[at] as Block[]).length > 0;
+    const numbers = list.tag === 'ol' ? numbersOf(list, entries).filter(isFilled) : null;
+    this.flow.add(listOf(items.filter(isFilled), numbers));
   }
 
   /** One below the other, each under its column's header. */
@@ -172,8 +172,16 @@ class Writer extends TextWriter {
     if (!grid) return false;
     if (table.tag === 'table') this.writeNodes(outsideCells(table));
     if (arrangesListings(grid)) this.writeCells(grid);
-    else this.flow.add({ markdown: markdownOfGrid(grid, (cell) => this.nested('lines', cell.children).finishCell()) });
+    else this.flow.add({ markdown: markdownOfGrid(grid, (cell) => this.markdownOfCell(cell)) });
     return true;
+  }
+
+  /** A tick may have no other words than its name for screen readers. */
+  private markdownOfCell(cell: Element): string {
+    const markdown = this.nested('lines', cell.children).finishCell();
+    if (markdown !== '' || cell.find(({ tag }) => tag === 'a' || tag === 'button')) return markdown;
+    const name = cell.find((icon) => icon.attribute('aria-label') !== undefined)?.attribute('aria-label');
+    return name ? this.nested('lines', [name]).finishCell() : '';
   }
 }
 
@@ -192,6 +200,22 @@ function itemsOf(list: Element): Node[][] {
     previous = tag || previous;
   }
   return items;
+}
+
+/** As a browser counts them (HTML, "ordinal value"). Markdown has no negative ones. */
+function numbersOf(list: Element, entries: readonly Node[][]): number[] {
+  const stated = (element: Node | undefined, name: string): number | undefined => {
+    const number = Number.parseInt((isElement(element) && element.attribute(name)) || '', 10);
+    return number >= 0 && number < 1e8 ? number : undefined;
+  };
+  const isItem = (node: Node | undefined): boolean => isElement(node) && node.tag === 'li';
+  const step = list.attribute('reversed') === undefined ? 1 : -1;
+  let next = stated(list, 'start') ?? (step > 0 ? 1 : list.elements.filter(isItem).length);
+  return entries.map(([item]) => {
+    const number = stated(item, 'value') ?? Math.max(0, next);
+    if (isItem(item)) next = number + step;
+    return number;
+  });
 }
 
 /** Confluence and rich-text editors have no checkbox, and mark the item itself. */

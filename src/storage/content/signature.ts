@@ -13,8 +13,10 @@ const LENGTH = 20;
 const SHORT_CONTENT = 500;
 /** Under this, a heading that the title does not quote may be that of a page which a script has yet to fill. */
 const BARE_CONTENT = 60;
-/** Longer pages differ in their words too, and have too many links to look at each. */
+/** Longer pages have too many links to look at each, unless their markup speaks of a download. */
 const LONGEST_DOWNLOAD_PAGE = 1000;
+/** From its rarest letter on, where a search is quickest. */
+const DOWNLOAD_WORD = Buffer.from('wnload');
 /** A line in which one of the clocks' patterns could match. */
 const TIMED_LINE = /\d(?::\d\d|\d{9}| ?(?:s\b|sec|m[si]))/gi;
 
@@ -43,7 +45,8 @@ export function signatureOf(
   extraction: Extraction | null,
   { url, fetchedAt }: { url: string; fetchedAt: number },
 ): string {
-  const links = content.length < LONGEST_DOWNLOAD_PAGE ? (extraction?.content.links() ?? []) : [];
+  const mayDownload = content.length < LONGEST_DOWNLOAD_PAGE || extraction?.scan.elements.page.includes(DOWNLOAD_WORD);
+  const links = mayDownload ? (extraction?.content.links() ?? []) : [];
   const hrefs = [...(extraction?.content.files() ?? []), ...links.filter((href) => DOWNLOAD.test(href))];
   const files = lastingAddresses(hrefs, {
     url,

@@ -64,6 +64,10 @@ const CONTENTS: Record<string, (n: number) => string> = {
   'a price that is the same': (n) => `<div>${own(n)}</div><div class="buy">STOCK 20 EUR</div>`,
   'a picture': (n) => `<div>${own(n)}</div><div class="p"><img src="/${n}.jpg"><p>${STOCK}</p></div>`,
   'all but a figure': (n) => `<div><h1>Fees</h1><p>${STOCK}</p></div><div>${40 + n} euros</div>`,
+  'a status with two values': (n) =>
+    `<main><div class="s">STOCK ${n % 2 ? 'in force' : 'withdrawn'}</div>${own(n)}</main>`,
+  'a fact with two values': (n) =>
+    `<div>${own(n)}</div><div class="f">STOCK ${n % 2 ? 'has nuts' : 'has no nuts'}</div>`,
   'all of copies': () => `<div>${STOCK}</div><div>${own(1)}</div>`,
 };
 

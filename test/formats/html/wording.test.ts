@@ -6,6 +6,13 @@ const TEX = '<annotation encoding="application/x-tex">a_1 &lt; b</annotation>';
 it.each([
   ['10<sup>4</sup> 2<sup>n + 1</sup> m<sup>−2</sup>', '10^4 2^(n + 1) m^−2'],
   ['1<sup>st</sup> 2<sup>e</sup> x<sup>e</sup> Acme<sup>®</sup>', '1st 2e x^e Acme®'],
+  ['10<span style="vertical-align:super">4</span> log<sub>2</sub>8', '10^4 log2 8'],
+  ['<b>$19</b><span class="price-cents">99</span>', '$19 99'],
+  [
+    '<table><td><svg aria-label="Yes &amp; no"></svg><td><i aria-label=x></i>b<td><td><a href=e><i aria-label=Edit></i></a><td>c',
+    'Yes & no\nb\nc',
+  ],
+  ['<div class="line number2 index1"><code>&nbsp;&nbsp;</code><code>b()</code></div>', '  b()'],
   ['H<sub>2</sub>O 101<sub>2</sub>', 'H2O 101_2'],
   ['Skagen<sup><a href="#n">3</a></sup> daily', 'Skagen[3] daily'],
   ['Skagen<a href="#n"><sup>3</sup></a> Oslo<a role="doc-noteref" href="#m">4</a>', 'Skagen[3] Oslo[4]'],

@@ -12,6 +12,8 @@ describe('toMarkdown', () => {
     ['emphasis', '<b> a <i>b</i></b> <del>c</del> x<em>(y)</em>z', '**a** ***b*** ~~c~~ x(y)z'],
     ['line breaks', 'a<br>b<br><br>c', 'a  \nb\n\nc'],
     ['the number of a first item', '<ol><li value=5>a<li>b</ol>', '5. a\n6. b'],
+    ['numbers that jump', '<ol><li>a<li value=7>b<li>c</ol>', '1. a\n7. b\n8. c'],
+    ['a countdown', '<ol reversed> <li>a<li>b</ol>', '2. a\n1. b'],
     [
       'a table in a table with a head',
       '<table><thead><tr><th>A<th>B<tbody><tr><td>a<td><h6>b</h6><table><tr><td>c<td>d</table></table>',

@@ -9,6 +9,8 @@ const annotated = (tex: string) =>
 const CASES: Record<string, [name: string, html: string, markdown: string][]> = {
   'raised and lowered text': [
     ['powers', '10<sup>4</sup> l, 2<sup>n+1</sup>, 10<sup>3</sup>m', '10^4 l, 2^(n+1), 10^(3)m'],
+    ['a power by style', '10<span style="vertical-align: super">4</span>', '10^4'],
+    ['a label lined up by style', 'Go <span style="vertical-align: sub">Download</span>', 'Go Download'],
     ['indices', 'H<sub>2</sub>O, x<sub>max</sub>', 'H₂O, x_max'],
     ['ordinals', 'the 2<sup>nd</sup> of Acme<sup>®</sup>', 'the 2nd of Acme®'],
     ['badges', 'Port<span class=badge>new</span><i>now</i> (<span class=badge>7</span>)', 'Port new *now* (7)'],
@@ -34,6 +36,16 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
   ],
   'what only looks like a control': [
     ['a price', '<ins aria-hidden=true>20 EUR</ins><i aria-hidden=true>shopping_cart</i>', '20 EUR'],
+    [
+      'a tick in a table',
+      '<table><tr><th>a<th>b<tr><td><svg aria-label=Yes></svg><td><a href=#e><i aria-label=Edit></i></a></table>',
+      '| a | b |\n| --- | --- |\n| Yes |  |',
+    ],
+    [
+      'tabs that only their wrapper names',
+      '<div id=tabs><ul><li><a href=#a>One</a><li><a href=#b>Two</a></ul><div id=a>first</div><div id=b>second</div></div>',
+      TABS,
+    ],
     ['a button with a paragraph', '<button><b>200</b><p>Saved</p></button>', '**200**\n\nSaved'],
     ['a button in a sentence', '<p>Press <button>Save</button> now</p>', 'Press Save now'],
     ['a picture to enlarge', '<button><img src=/a.jpg alt=Map></button>', '![Map](http://example.com/a.jpg)'],

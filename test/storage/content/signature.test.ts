@@ -39,6 +39,13 @@ test.each([
   ['a video', main('<iframe src="//v.example/1"></iframe>'), main('<iframe src="//v.example/2"></iframe>'), false],
   ['a file', main('<a href="1.pdf">Form</a>'), main('<a href="2.pdf">Form</a>'), false],
   ['a download', main('<a href="get.php?file=1">Form</a>'), main('<a href="get.php?file=2">Form</a>'), false],
+  [
+    'a download on a long page',
+    ...[1, 2].map((id) =>
+      main(`${'<p>High water at noon.'.repeat(60)}<a href="/media/${id}/download?inline">Form</a>`),
+    ),
+    false,
+  ],
   ['a film', main('<video src="1.mp4">No video</video>'), main('<video src="2.mp4">No video</video>'), false],
   ['a lazy image', main('<img src="0.gif" data-srcset="1.png">'), main('<img src="0.gif" data-srcset="2.png">'), false],
   [
