@@ -5,6 +5,13 @@ import type { LanguageIdentifier } from 'cld3-asm';
 const SAMPLE_LENGTH = 400;
 const LEAST_BYTES = 80;
 const LEAST_PROBABILITY = 0.9;
+/** A whole sample leaves only the doubt between twins, such as Indonesian and Malay. */
+const LEAST_PROBABILITY_OF_WHOLE = 0.7;
+/** A book may start with a licence in English, so its sample comes from more places. */
+const BOOK_LENGTH = 100_000;
+const BOOK_PLACES = 8;
+const LATIN_WORD = /\p{sc=Latin}+/gu;
+const OTHER_LETTER = /(?!\p{sc=Latin})\p{L}/gu;
 /** How far to look for prose, from each of those places. */
 const REACH = 8000;
 const SHORTEST_LINE = 16;
@@ -42,16 +49,28 @@ function proseIn(text: string, from: number, to: number, length: number): string
     if (end < 0) end = text.length;
     // An indented line is code.
     if (end - start < SHORTEST_LINE || text.charCodeAt(start) <= 0x20) continue;
-    const line = text.slice(start, Math.min(end, start + length));
+    const line = text.slice(start, Math.min(end, start + Math.max(length, SAMPLE_LENGTH / 2)));
     if (isProse(line)) prose += `${line} `;
   }
   return prose.slice(0, length);
 }
 
 function sampleOf(text: string): string {
-  const middle = text.indexOf('\n', text.length >> 1) + 1 || text.length;
-  const later = proseIn(text, middle, text.length, SAMPLE_LENGTH / 2);
-  return `${proseIn(text, 0, middle, SAMPLE_LENGTH - later.length)} ${later}`;
+  const places = text.length < BOOK_LENGTH ? 2 : BOOK_PLACES;
+  let [sample, end] = ['', text.length];
+  for (let place = places - 1; place >= 0; place--) {
+    const start = place === 0 ? 0 : text.indexOf('\n', (place * text.length) / places) + 1 || text.length;
+    sample = `${proseIn(text, start, end, Math.floor((SAMPLE_LENGTH - sample.length) / (place + 1)))} ${sample}`;
+    end = start;
+  }
+  return sample;
+}
+
+/** Names in Latin letters amid another script have CLD3 take Greek for Welsh, and Chinese for Marathi. */
+function inMainScript(sample: string): string {
+  const others = Buffer.byteLength(sample.match(OTHER_LETTER)?.join('') ?? '');
+  const latin = others === 0 ? 0 : (sample.match(LATIN_WORD)?.join('').length ?? 0);
+  return others > latin ? sample.replace(LATIN_WORD, ' ') : sample;
 }
 
 /** It stops once there are `enough`. */
@@ -76,8 +95,13 @@ export async function detectLanguage(text: string): Promise<string> {
   identifier ??= import('cld3-asm').then(async ({ loadModule }) =>
     (await loadModule({ timeout: 60_000 })).create(0, 1000),
   );
-  const { language, probability, is_reliable: isReliable } = (await identifier).findLanguage(sample.toWellFormed());
+  const {
+    language,
+    probability,
+    is_reliable: isReliable,
+  } = (await identifier).findLanguage(inMainScript(sample).toWellFormed());
+  const least = sample.length < 0.9 * SAMPLE_LENGTH ? LEAST_PROBABILITY : LEAST_PROBABILITY_OF_WHOLE;
   // CLD3 takes names and codes for Chinese, Russian and the like in Latin letters.
-  const isSure = isReliable && probability >= LEAST_PROBABILITY && language !== 'und' && !language.endsWith('-Latn');
+  const isSure = isReliable && probability >= least && language !== 'und' && !language.endsWith('-Latn');
   return isSure ? new Intl.Locale(language).language : '';
 }
