@@ -4,16 +4,19 @@ import { lazyLibrary } from '../../model/lazy-library.js';
 import { Addresses } from './addresses.js';
 import { blocksOfHtml } from './convert.js';
 import type { Block } from './flow.js';
+import { readFrontMatter } from './front-matter.js';
 import { withoutInvisible } from './inline.js';
 
 const markdownIt = lazyLibrary<typeof import('markdown-it').default>('markdown-it');
-const yaml = lazyLibrary<typeof import('yaml')>('yaml');
 
-const FRONT_MATTER = /^---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/s;
 const OWN_ID = / {0,9}\{:? ?#([^\s{}]{1,200}) ?\}$/;
 /** A fenced listing or a code span, which stays as it is; or else the address of a link or image. */
 const DESTINATION = /(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)|(?<!\\)\]\(\s*(<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))+)/gs;
 const PLAIN_TAG = /^<\/?(?:br|kbd|sub|sup|b|i|u|em|strong|code|mark|small|del|ins) ?\/?>$/i;
+const BARE_TAG = /<([a-z][a-z\d-]{0,60})>/gi;
+const NEEDS_NO_END = /^(?:br|hr|wbr|p|li|dt|dd|tr|td|th|thead|tbody|center)$/i;
+/** What follows must not make a link of it, or the definition of one. */
+const ESCAPED_MARK = /(?:(?<=^ {0,40}(?:-|\d{1,9}\.) )\\\[([ xX])|\\\[(\^[\w-]{1,100}))\\\](?![([]|:\s*\S{0,20}:)/gm;
 /** Past this, the search for code spans could take quadratic time. */
 const MAX_EDITED_LENGTH = 200_000;
 
@@ -32,13 +35,12 @@ export class MarkdownSource {
 
   constructor(source: string) {
     const text = withoutInvisible(source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'));
-    const [whole = '', written = ''] = FRONT_MATTER.exec(text) ?? [];
-    const fields = fieldsOf(written);
-    const body = fields ? text.slice(whole.length) : text;
-    this.fields = fields ?? {};
+    const { fields, body } = readFrontMatter(text);
+    this.fields = fields;
     this.lines = body.split('\n');
     // A footnote of one word would pass for the definition of a link.
     this.tokens = this.parser.parse(body.replace(/^\[\^(?=[^\]\n]{1,100}\]: *\S+ *$)/gm, '\\[^'), {});
+    escapePlaceholders(this.tokens);
     this.nameHeadings();
   }
 
@@ -65,7 +67,7 @@ export class MarkdownSource {
       const markdown = this.withAbsoluteLinks(written.trimEnd(), tokens, addresses);
       if (markdown === null) {
         for (const block of blocksOfHtml(this.toHtml(tokens), { baseUrl: url, typesetsMaths: () => true }))
-          blocks.push(block);
+          blocks.push(withMarks(block));
       } else if (first.type === 'heading_open' && inline) {
         const heading = { level: Number(first.tag[1]), text: textOf(inline), anchor: String(first.attrGet('id')) };
         blocks.push({ markdown: markdown.replace(OWN_ID, ''), heading });
@@ -115,15 +117,24 @@ export class MarkdownSource {
   }
 }
 
-/** Null for what only looks like front matter, such as text between two rules. */
-function fieldsOf(written: string): Record<string, unknown> | null {
-  if (written === '') return null;
-  try {
-    const fields: unknown = yaml().parse(written, { logLevel: 'error' });
-    return typeof fields === 'object' && !Array.isArray(fields) ? (fields as Record<string, unknown> | null) : null;
-  } catch {
-    return null;
+/**
+ * `Promise<Buffer>` and `add <title>` have no markup: such a tag is never closed. As HTML it would be lost, and some
+ * would take the rest of the file with them.
+ */
+function escapePlaceholders(tokens: readonly Token[]): void {
+  const raw = tokens.flatMap((token) => token.children ?? token).filter(({ type }) => type.startsWith('html_'));
+  const closed = new Set(raw.flatMap(({ content }) => content.toLowerCase().match(/(?<=<\/)[\w-]+/g) ?? []));
+  for (const token of raw) {
+    token.content = token.content.replace(BARE_TAG, (tag, name: string) =>
+      closed.has(name.toLowerCase()) || NEEDS_NO_END.test(name) ? tag : `&lt;${name}&gt;`,
+    );
   }
+}
+
+/** The marks of tasks and footnotes, which are text to the parser, in a block that was written anew. */
+function withMarks(block: Block): Block {
+  if (/^(?:```|\$\$)/.test(block.markdown)) return block;
+  return { ...block, markdown: block.markdown.replace(ESCAPED_MARK, '[$1$2]') };
 }
 
 function textOf(inline: Token): string {

@@ -21,6 +21,9 @@ it.each([
   ['<p onclick=x><b>Hi</b><script>x</script></p>', '**Hi**'],
   ['[a](javascript:x)', '\\[a\\](javascript:x)'],
   ['---\r\ntitle: T\r\n---\r\nText\x1b', 'Text'],
+  ['\n---\ntitle: T\n---\nText', 'Text'],
+  ['Add <title> to List<Item>.\n\nMore', 'Add \\<title> to List\\<Item>.\n\nMore'],
+  ['- [x] [a][1][^n] \\[^n](javascript:x)\n\n[1]: /x', '- [x] [a](http://example.com/x)[^n] \\[^n\\](javascript:x)'],
 ])('rewrites %j', (source, markdown) => {
   expect(convert(source)).toBe(markdown);
 });
@@ -31,4 +34,15 @@ it("has sections with GitHub's anchors, and front matter", () => {
   expect(sections.map(({ url }) => url.slice(URL.length))).toEqual(['#set-up', '#run', '#run-1', '#x']);
   expect(sections[3]).toMatchObject({ headingPath: ['Set up!', 'Own'], text: '## Own\n\nd' });
   expect(new MarkdownSource(source).field('title')).toBe('Guide');
+});
+
+it.each([
+  ['+++\ntitle = "Set up: part 1"\ndraft = false\n+++\nText'],
+  ['---\ntitle: Set up: part 1\nlayout: post\n---\nText'],
+])('reads the front matter of %j', (source) => {
+  expect([new MarkdownSource(source).field('title'), convert(source)]).toEqual(['Set up: part 1', 'Text']);
+});
+
+it('keeps the text after a tag that only stands for a value', () => {
+  expect(new MarkdownSource('Run add <script> now').toHtml()).toBe('<p>Run add &lt;script&gt; now</p>\n');
 });
