@@ -1,4 +1,4 @@
-import { type CellKind, cellText, kindOfFormat } from './cell-format.js';
+import { type CellFormat, cellFormatOf, cellText } from './cell-format.js';
 import type { ContentBuilder } from './content.js';
 import type { Part } from './ooxml-package.js';
 import { readRuns } from './ooxml-text.js';
@@ -10,14 +10,14 @@ const HEADER_OR_FOOTER = /^(?:odd|even|first)(?:Header|Footer)$/;
 /** Each sheet's name, then one line for each row. */
 export function readWorkbook(workbook: Part, content: ContentBuilder): void {
   const strings = workbook.related('sharedStrings').flatMap(sharedStringsOf);
-  const kinds = workbook.related('styles').flatMap(cellKindsOf);
+  const formats = workbook.related('styles').flatMap(cellFormatsOf);
   let system: 1900 | 1904 = 1900;
   const textOf = ({ t: type = 'n', s: style }: Attributes, value: string): string => {
     if (type === 's') return strings[Number.parseInt(value, 10)] ?? '';
     if (type === 'b') return value === '1' ? 'TRUE' : 'FALSE';
     if (type === 'd') return value.replace(/T00:00:00(?:\.0+)?Z?$/, '').replace('T', ' ');
     const isNumber = type === 'n' && value !== '' && Number.isFinite(Number(value));
-    return isNumber ? cellText(Number(value), kinds[Number(style ?? 0)] ?? 'number', system) : unescaped(value);
+    return isNumber ? cellText(Number(value), formats[Number(style ?? 0)] ?? cellFormatOf(), system) : unescaped(value);
   };
   visitPart(workbook.archive, workbook.path, {
     open(name, attributes) {
@@ -33,17 +33,17 @@ export function readWorkbook(workbook: Part, content: ContentBuilder): void {
 }
 
 /** By the number of a cell's style. */
-function cellKindsOf({ archive, path }: Part): CellKind[] {
+function cellFormatsOf({ archive, path }: Part): CellFormat[] {
   const codes = new Map<string | undefined, string | undefined>();
-  const kinds: CellKind[] = [];
+  const formats: CellFormat[] = [];
   visitPart(archive, path, {
     open(name, { numFmtId: id, formatCode }, parent) {
       if (name === 'numFmt' && parent === 'numFmts') codes.set(id, formatCode);
-      if (name === 'xf' && parent === 'cellXfs') kinds.push(kindOfFormat(codes.get(id) ?? Number(id)));
+      if (name === 'xf' && parent === 'cellXfs') formats.push(cellFormatOf(codes.get(id) ?? Number(id)));
       return undefined;
     },
   });
-  return kinds;
+  return formats;
 }
 
 function sharedStringsOf({ archive, path }: Part): string[] {

@@ -3,11 +3,11 @@ import { unescape as decodePercents } from 'node:querystring';
 
 /** What office programs and their templates put there. */
 const PLACEHOLDER =
-  /^(?:Microsoft (?:Word|PowerPoint|Excel) - .*|\(?(?:untitled|unknown|unspecified|no title)\)?(?:[- ]?(?:document|\d+))?|(?:document|presentation|book|slide) ?\d+|PowerPoint Presentation|.*\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|dvi|indd|tex|pdf))$/i;
+  /^(?:Microsoft (?:Word|PowerPoint|Excel) - .*|\(?(?:untitled|unknown|unspecified|anonymous|no title|sans titre|ohne titel|unbenannt|sin título|senza titolo|無題|无标题)\)?(?:[- ]?(?:document|\d+))?|(?:document|presentation|book|slide) ?\d+|PowerPoint Presentation|.*\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|dvi|indd|tex|pdf))$/i;
 /** Words that tell how to get a file, and not what it is. */
 const GENERIC =
   /(?<!\p{L})(?:click|here|this|the|a|to|as|in|link|file|document|download|view|open|read|more|now|get|save|print|version|format|original|full|text|attachment|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|csv|word|excel|[kmg]i?b|bytes|hier|herunterladen|ici|télécharger|aquí|descargar)(?!\p{L})/giu;
-const FILE_NAME = /^(?:\S*[/?=]\S*|\S+\.\w{2,5})$/;
+const FILE_NAME = /^(?:\S*[?=]\S*|\S*(?:^|[.:]\w*)\/\S*|\S+\.\w{2,5})$/;
 /** An address that may well give a file. Only links to these keep their text, since that costs every URL's row. */
 const FILE_ADDRESS =
   /\.(?:pdf|rtf|txt|csv|(?:doc|xls|ppt|pps)[xm]?|od[tspg])(?:$|[?&;/])|download|attach|bitstream|[/?&=_-](?:get|show|view)?(?:files?|document|pdf|dl)(?:$|[/?&=._-])/i;

@@ -10,6 +10,10 @@ const NO_TEXT = {
   detail: 'the document has no text, so only its title can be found; a scan needs OCR',
 };
 
+/** As a scanner stamps them. */
+const isPageNumbers = (text: string): boolean =>
+  !/[^\d\n]/.test(text) && text.split('\n').every((line, at) => Number(line) === at + 1);
+
 /** PDF and office files. */
 export function documentPlugin({ maxBytes, parseTimeout }: Settings): BuiltIn {
   const reader = new DocumentReader();
@@ -25,7 +29,7 @@ export function documentPlugin({ maxBytes, parseTimeout }: Settings): BuiltIn {
     const title =
       (isPlaceholderTitle(result.title) ? '' : result.title) ||
       (page.notes.linkText ?? fileNameOf(page.url, headerValue(page.headers, 'content-disposition')));
-    if (text === '') page.problem = NO_TEXT;
+    if (text === '' || (page.mediaType === 'application/pdf' && isPageNumbers(text))) page.problem = NO_TEXT;
     const { document } = page;
     Object.assign(document, {
       title,

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cellText, kindOfFormat } from '../../../src/formats/documents/cell-format.js';
+import { cellFormatOf, cellText } from '../../../src/formats/documents/cell-format.js';
 import { parseDocument } from '../../../src/formats/documents/parse-document.js';
 import { mendLineBreaks } from '../../../src/formats/documents/pdf/line-breaks.js';
 import { wordsAcrossPages } from '../../../src/formats/documents/pdf/page-breaks.js';
@@ -77,10 +77,21 @@ test.each<[string | number, number, string]>([
   ['[h]:mm', 1.5, '36:00'],
   ['0.0 "days";[Red]-0.0\\ \\m', 3, '3'],
   ['0.00E+00', 1200, '1200'],
+  ['#,##0.00 EUR', 1234.5, '1234.5'],
+  ['0.00 CHF', 1234.5, '1234.5'],
+  ['00000', 2134, '02134'],
+  ['00000', 1234567, '1234567'],
+  ['00000', 1.5, '1.5'],
+  ['"INV-"0000', 42, 'INV-0042'],
+  ['(000) 000\\-0000', 2025550100, '(202) 555-0100'],
+  ['mm:ss.00', 9.58 / 86_400, '00:00:09.58'],
+  [47, 61.5 / 86_400, '00:01:01.5'],
+  ['yyyy-mm-dd', -33193, '1809-02-12'],
+  ['[h]:mm', -0.0625, '-1:30'],
   ['General', 7, '7'],
   [14, 1e12, '1000000000000'],
 ])('a cell in the format %s', (format, value, text) => {
-  expect(cellText(value, kindOfFormat(format), 1900)).toBe(text);
+  expect(cellText(value, cellFormatOf(format), 1900)).toBe(text);
 });
 
 test.each([
@@ -116,7 +127,9 @@ test.each([
   ['Ein-\nund Ausgang', 'Ein- und\nAusgang', ['Einund']],
   ['Stra\u00ad\nße 5', 'Straße\n5', []],
   ['pages 10-\n12 -\nall', 'pages 10-\n12 -\nall', []],
-  [`規則\n${'港の'.repeat(9)}規\n則です`, `規則\n${'港の'.repeat(9)}規則です`, []],
+  [`規則\n${'港の'.repeat(9)}規\n則です`, `規則\n${'港の'.repeat(9)}規則です`, [`規則${'港の'.repeat(3)}`]],
+  ['계속해서 컴퓨\n터로 장서를', '계속해서 컴퓨\n터로 장서를', ['컴퓨터로']],
+  ['interna-\ntional-\nization is', 'internationalization\nis', ['interna-tional', 'international-ization']],
 ])('the line break in %j', (page, mended, spellings) => {
   expect(mendLineBreaks([page])).toEqual({ pages: [mended], spellings });
 });
@@ -134,6 +147,9 @@ test.each([
 test('titles', () => {
   const texts = ['Travel policy (PDF)', 'Download here (PDF, 2 MB)', 'f81.pdf', 'https://a.test/f81'];
   expect(texts.map((text) => titleInLink('http://a.test/f81.pdf', text))).toEqual([texts[0], ...Array(3)]);
+  const slashed = ['Q1/2024', '/files/81', 'a.test/f81', 'https://a.test/f81'];
+  expect(slashed.map((text) => titleInLink('http://a.test/f81.pdf', text))).toEqual(['Q1/2024', ...Array(3)]);
+  expect(['(anonymous)', 'Sans titre'].map(isPlaceholderTitle)).toEqual([true, true]);
   expect(['Microsoft Word - x.doc', 'Untitled 1', 'Untitled art'].map(isPlaceholderTitle)).toEqual([true, true, false]);
   expect(fileNameOf('http://a.test/d/Fees%202024.pdf?v=2')).toBe('Fees 2024.pdf');
   expect(fileNameOf('http://a.test/get', `attachment; filename="a.pdf"; filename*=UTF-8''%C3%A4.pdf`)).toBe('ä.pdf');

@@ -2,7 +2,7 @@
 import type * as SheetJs from '@e965/xlsx';
 import { DraglineError, messageOf } from '../../../model/errors.js';
 import { lazyLibrary } from '../../../model/lazy-library.js';
-import { cellText, kindOfFormat } from '../cell-format.js';
+import { cellFormatOf, cellText } from '../cell-format.js';
 import type { ContentBuilder } from '../content.js';
 import { readSummary } from './summary.js';
 
@@ -60,7 +60,7 @@ function readWorkbook(bytes: Buffer, content: ContentBuilder): void {
   const workbook = openWorkbook(bytes);
   const system = workbook.Workbook?.WBProps?.date1904 ? 1904 : 1900;
   const textOf = ({ t: type, v: value = '', z: format }: SheetJs.CellObject): string => {
-    if (type === 'n') return cellText(Number(value), kindOfFormat(format), system);
+    if (type === 'n') return cellText(Number(value), cellFormatOf(format), system);
     return type === 'b' ? String(value).toUpperCase() : type === 'e' ? '' : String(value);
   };
   for (const name of workbook.SheetNames) {

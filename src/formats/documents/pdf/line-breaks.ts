@@ -1,13 +1,16 @@
 // A PDF has lines, not paragraphs, and does not say whether a hyphen at a line's end belongs to the word.
 
-const BROKEN_WORD = /(?<![\p{L}\p{M}])([\p{L}\p{M}]{1,40})([-\u2010\u00ad]) ?\n([\p{L}\p{M}]{1,40})(\S*) ?/gu;
+const BROKEN_WORD = /(?<![\p{L}\p{M}])([\p{L}\p{M}]{1,40})([-\u2010\u00ad]) ?\n([\p{L}\p{M}]{1,40})(\S*)[ \n]?/gu;
 const WORD = /[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*/gu;
 /** Chinese and Japanese break a line anywhere. A short line is more likely a heading. */
 const BROKEN_RUN = /(?<=[^\n]{15}[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー])\n(?=[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー])/gu;
+/** What is left of those breaks, and Korean's, which may or may not stand for a space. */
+const DOUBTFUL_RUN =
+  /([\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}ー]{1,6})\n(?=([\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}ー]{1,6}))/gu;
 /** As in "pre- and post-war". */
 const CONJUNCTION = /^(?:and|or|und|oder|bzw|och|og|eller)$/;
 const USUAL_COMPOUND =
-  /^(?:self|well|half|cross|non|full|third)-|-(?:time|term|based|known|level|scale|specific|related)$/;
+  /^(?:self|well|half|cross|non|full|third)-|-(?:time|term|based|known|level|scale|specific|related|making|free|friendly|oriented|driven|owned)$/;
 
 type Joint = '' | '-' | '- ';
 
@@ -41,5 +44,8 @@ export function mendLineBreaks(pages: readonly string[]): { pages: string[]; spe
       if (!isSure) spellings.add(joint === '' ? `${head}-${tail}` : head + tail);
       return `${head}${isSoft ? '' : joint}${tail}${rest}\n`;
     });
-  return { pages: pages.map((page) => mend(page).replace(BROKEN_RUN, '')), spellings: [...spellings] };
+  // In a narrow column a word may be broken twice.
+  const mended = pages.map((page) => mend(mend(page)).replace(BROKEN_RUN, ''));
+  for (const page of mended) for (const [, head, tail] of page.matchAll(DOUBTFUL_RUN)) spellings.add(`${head}${tail}`);
+  return { pages: mended, spellings: [...spellings] };
 }
