@@ -15,12 +15,12 @@ import {
   hintsOfTag,
   IS_LINE,
   isLineAnchor,
+  isRaised,
   LINE_NUMBER,
   markOfCode,
   nameHash,
   namesBadge,
   PREFORMATTED,
-  styledKind,
   TEX,
   UNREAD,
 } from './hints';
@@ -118,7 +118,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   let hints = isLeaf && !wantsEveryElement ? 0 : inline.always(hintsOfTag(kind));
   if (text.isPreformatted() && kind === Kind.Anchor && text.isAtLineStart() && isLineAnchor()) hints |= LINE_NUMBER;
   const hasRoom = table.rowCount < MOST_ROWS && table.markCount < MOST_MARKS;
-  const rowKind = inline.always(styledKind(kind));
+  const rowKind = inline.always(isRaised(kind)) ? Kind.Superscript : kind;
   const hasRow = hasRoom && (wantsEveryElement || (!isLeaf && (hints !== 0 || needsRow(rowKind))));
   const hasId = tag.has(Attribute.Id) && tag.valueEnd(Attribute.Id) > tag.valueStart(Attribute.Id);
   if (hasId) hints |= HAS_ID;
@@ -126,13 +126,13 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if (depth > DEEPEST_WORDING) hints &= ~(LINE_NUMBER | TEX);
   const isBadge = !isLeaf && !text.isPreformatted() && inline.always(namesBadge(kind));
   // Style sets badges and labels apart, such as those of tabs.
-  if (kind === Kind.Label || (isBadge && text.endsInLetter())) text.appendSpace();
+  if (kind === Kind.Label || (isBadge && text.endsInLetter() && !goesOnNumber(after))) text.appendSpace();
   const isInListing = (text.isPreformatted() || (hasRow && (hints & PREFORMATTED) !== 0)) && kind !== Kind.Preformatted;
   // In a table of code, a line's row says whether it was added or removed.
   const mark = (isInListing || kind === Kind.TableRow) && !isLeaf ? markOfCode(kind) : 0;
   if ((mark & IS_LINE) !== 0) text.startLine();
   if (kind === Kind.Cell) iconNameEnd = 0;
-  else if (tag.has(Attribute.AriaLabel)) noteIconName(kind);
+  else if (tag.has(Attribute.AriaLabel) && !tag.has(Attribute.Hidden)) noteIconName(kind);
   if (hasRow) openRow(rowKind, hints, nameHash, start);
   if (hasRoom) {
     if (hasId) markValue(MarkType.Id, Attribute.Id);
@@ -183,6 +183,11 @@ function separateReplacement(name: usize, after: usize): void {
   if (!(spells(name, 'del>') || spells(name, 's>')) || (text.isPreformatted() && !spells(after, '<ins'))) return;
   const next = load<u8>(after);
   if (isDigit(next) || next === DOLLAR || (spells(after, '<') && load<u8>(after + 1) !== SLASH)) text.appendSpace();
+}
+
+/** As the cents of a price do that have their point. */
+function goesOnNumber(at: usize): bool {
+  return (spells(at, '.') || spells(at, ',')) && isDigit(load<u8>(at + 1));
 }
 
 function startsWordOrElement(at: usize): bool {

@@ -34,8 +34,8 @@ enum Source {
   Code,
   /** Of an inline element's class. The answer is 1 or 0. */
   Badge,
-  /** Of an inline element's style. The answer is a kind. */
-  Script,
+  /** Of an inline element's style. The answer is 1 or 0. */
+  Raised,
 }
 
 const HINTING: u32 =
@@ -93,9 +93,8 @@ export function namesBadge(kind: Kind): bool {
   return kind <= Kind.Anchor && tag.has(Attribute.Class) && ask(Source.Badge, Attribute.Class, kind) !== 0;
 }
 
-/** Editors raise and lower text by its style. */
-export function styledKind(kind: Kind): Kind {
-  return kind === Kind.Inline && tag.has(Attribute.Style) ? ask(Source.Script, Attribute.Style, kind) : kind;
+export function isRaised(kind: Kind): bool {
+  return kind === Kind.Inline && tag.has(Attribute.Style) && ask(Source.Raised, Attribute.Style, kind) !== 0;
 }
 
 /** For an anchor that starts a line of code: whether it leads nowhere, or to a place such as `#7` or `#L7`. */

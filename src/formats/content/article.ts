@@ -12,7 +12,15 @@ import {
 } from './clutter.js';
 import type { Page } from './frame.js';
 import { DOWNLOAD } from './markup.js';
-import { contains, HOLDS, holdsFileOrContact, keptProse, linkShare, SHORTEST_ARTICLE } from './measures.js';
+import {
+  contains,
+  HOLDS,
+  holdsMark,
+  keptProse,
+  linkShare,
+  listsFilesOrContacts,
+  SHORTEST_ARTICLE,
+} from './measures.js';
 import { declaredType, hasOtherMicrodata } from './page-type.js';
 import { type Kept, setWhole } from './spans.js';
 
@@ -96,7 +104,10 @@ function narrow(page: Page, root: number, isCommercial: boolean, kept: Kept): nu
       if (!isCommercial)
         return (
           table.next(row) > start &&
-          (2 * table.linkSize(row) <= table.size(row) || holdsFileOrContact(table, row) || isOwnSection(table, row))
+          (2 * table.linkSize(row) <= table.size(row) ||
+            listsFilesOrContacts(table, row) ||
+            holdsMark(table, row, MARK.fileLink) ||
+            (table.hints(row) & HINT.note) !== 0)
         );
       // What stands between the title and the longest text is the lead, or the article itself above its comments.
       return title > 0 && row < inner && table.next(row) > title && (prose[row] as number) > SHORTEST_LEAD;
@@ -112,10 +123,6 @@ function narrow(page: Page, root: number, isCommercial: boolean, kept: Kept): nu
   }
   return size;
 }
-
-/** Such as a paper's references. */
-const isOwnSection = (table: Page['table'], row: number): boolean =>
-  table.kind(row) === KIND.section && table.kind(table.parent(row)) === KIND.article;
 
 /** An event's date and place may stand above its title, in the same `article`. */
 function startOfArticle({ table }: Page, title: number): number {

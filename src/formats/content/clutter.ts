@@ -4,11 +4,11 @@ import { HINT } from '../html/hints.js';
 import type { Page } from './frame.js';
 import {
   HOLDS,
-  holdsFileOrContact,
   holdsMark,
   keptProse,
   linkedSize,
   linkShare,
+  listsFilesOrContacts,
   ownProse,
   PRICE,
   SHORTEST_ARTICLE,
@@ -67,17 +67,15 @@ export function dropExtras(page: Page, root: number, isCommercial: boolean, kept
 }
 
 /** Fees, opening hours, forms, ingredients and the like. */
-function givesFacts({ table, text, holds }: Page, row: number): boolean {
+function givesFacts({ table, text, holds, prose }: Page, row: number): boolean {
   const hints = table.hints(row);
   if (hints & HINT.advert) return false;
-  if (!(hints & HINT.byline) && holdsFileOrContact(table, row)) return true;
+  if (!(hints & HINT.byline) && listsFilesOrContacts(table, row)) return true;
   if (linkShare(table, row) > 0.25) return false;
+  if ((holds[row] as number) & HOLDS.table) return true;
+  // Sentences with no figure are more likely about the author.
   const isPlainAside = table.kind(row) === KIND.aside && !(hints & EXTRAS);
-  return (
-    isPlainAside ||
-    ((holds[row] as number) & HOLDS.table) !== 0 ||
-    PRICE.test(text.slice(table.textStart(row), table.textEnd(row)))
-  );
+  return isPlainAside && (prose[row] === 0 || /\d/.test(text.slice(table.textStart(row), table.textEnd(row))));
 }
 
 /** Once the comments have gone one by one, their heading only counts them. */
@@ -152,7 +150,7 @@ export function dropLinkBlocks({ table, text }: Page, body: number, prose: numbe
         table.links(row) === 1 &&
         table.size(row) < LONGEST_OFFER &&
         PRICE.test(text.slice(table.textStart(row), table.textEnd(row)));
-      if (!isOffer && !holdsMark(table, row, MARK.fileLink) && !holdsFileOrContact(table, row)) teasers.push(row);
+      if (!isOffer && !holdsMark(table, row, MARK.fileLink) && !listsFilesOrContacts(table, row)) teasers.push(row);
       size += linkedSize(table, row);
       row = table.next(row) - 1;
     }

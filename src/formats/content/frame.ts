@@ -5,9 +5,9 @@ import { isIcon, namesOperation } from '../html/wording.js';
 import {
   contains,
   HOLDS,
-  holdsFileOrContact,
   holdsMark,
   linkShare,
+  listsFilesOrContacts,
   type Measures,
   PRICE,
   siblingBefore,
@@ -38,7 +38,6 @@ const NEIGHBOUR = /^\s?(?:Next|Previous|Up):/;
 const ABOUT_SCRIPTS = /script|\bJS\b|browser/i;
 /** A table with more rows holds data. */
 const MOST_LAYOUT_ROWS = 4;
-const MOST_OWN_LINKS = 12;
 const LONGEST_NOTICE = 400;
 const LONGEST_LABEL = 40;
 
@@ -130,20 +129,7 @@ function isDeclared(page: Page, row: number, kind: number, isInContent: boolean)
   if (kind === KIND.aside && !isInContent && isOffer(page, row)) return false;
   if (!isInContent) return !(kind === KIND.header && introduces(page, row));
   if (kind === KIND.header || (kind !== KIND.footer && isSentence(page, row))) return false;
-  return table.links(row) > 0 && linkShare(table, row) > 0.4 && !isAuthorsLinks(table, row);
-}
-
-/** In the content, a few links with a form to download or an address among them are what the page is visited for. */
-const isAuthorsLinks = (table: ElementTable, row: number): boolean =>
-  !(table.hints(row) & HINT.advert) && table.links(row) <= MOST_OWN_LINKS && holdsFileOrContact(table, row);
-
-/** A wrapper that is named after its sidebar has that inside it, beside the main column. */
-function wrapsSidebar(table: ElementTable, row: number): boolean {
-  const first = row + 1;
-  const second = first < table.next(row) ? table.next(first) : first;
-  if (second >= table.next(row) || table.next(second) !== table.next(row)) return false;
-  const [one, other] = [first, second].map((child) => table.hints(child) & (HINT.side | HINT.menu));
-  return (one === 0) !== (other === 0) && table.size(one ? second : first) > table.size(one ? first : second);
+  return table.links(row) > 0 && linkShare(table, row) > 0.4 && !listsFilesOrContacts(table, row);
 }
 
 /** The header of a home page may have its title and prose, or its headline under the menu. */
@@ -321,8 +307,8 @@ function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Positio
   // In a manual, what is "related" is the author's choice.
   const suspect = (holds[0] as number) & (HOLDS.manual | HOLDS.code) ? HINT.side : HINT.side | HINT.promotion;
   if ((hints & suspect) === HINT.side && isSentence(page, row)) return false;
-  if ((hints & suspect) === 0 || links <= 0.5 || table.size(row) === 0) return false;
-  return !(isInContent && (isAuthorsLinks(table, row) || (hints & HINT.side && wrapsSidebar(table, row))));
+  const isSuspect = (hints & suspect) !== 0 && links > 0.5 && table.size(row) > 0;
+  return isSuspect && !(isInContent && !(hints & HINT.advert) && listsFilesOrContacts(table, row));
 }
 
 export function isInDataTable(table: ElementTable, row: number): boolean {

@@ -24,10 +24,9 @@ export const SHORTEST_ARTICLE = 250;
 
 export const PRICE = /[$€£¥]\s?\d|\d\s?(?:[$€£¥]|(?:EUR|USD|GBP|CHF)\b)|(?<![\d.])\d+[.,]\d\d(?![\d.])/;
 
-const CONTACT = /^(?:mailto:[^?]+@|tel:)/i;
-/** Teasers link to their pictures, and a site's social links include its feed. */
-const NO_DOWNLOAD =
-  /\.(?:jpe?g|png|gif|webp|avif|svg|xml|rss|atom|cms|ece|do|action|cfm|\d+)(?:$|[?#])|^(?!https?:)\w+:/i;
+/** A button for sharing by mail names nobody. */
+const FILE_OR_CONTACT =
+  /^(?:mailto:[^?]+@|tel:)|^[^?#]*\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|zip|t?gz|xz|exe|msi|dmg|deb|rpm|apk|iso)(?:$|[?#])/i;
 
 export interface Measures {
   /** The bytes outside links, in blocks that read as sentences. */
@@ -104,18 +103,17 @@ export function holdsMark(table: ElementTable, row: number, type: number): boole
   return false;
 }
 
-/** Whether a row links to a file, or names someone to write to or call. A button for sharing by mail names nobody. */
-export function holdsFileOrContact(table: ElementTable, row: number): boolean {
-  const end = table.markupEnd(row);
+/** Whether at least half of a row's links are files to download, or someone to write to or call. */
+export function listsFilesOrContacts(table: ElementTable, row: number): boolean {
+  const [end, links] = [table.markupEnd(row), table.links(row)];
+  let others = 0;
   for (let mark = table.firstMark(row); mark < table.markCount && table.markStart(mark) < end; mark++) {
     const type = table.markType(mark);
-    if ((type === MARK.fileLink || type === MARK.pageLink) && isOwnTarget(table.markValue(mark), type)) return true;
+    if (type === MARK.id || type === MARK.media || FILE_OR_CONTACT.test(table.markValue(mark))) continue;
+    if (2 * ++others > links) return false;
   }
-  return false;
+  return links > 0;
 }
-
-const isOwnTarget = (href: string, type: number): boolean =>
-  CONTACT.test(href) || (type === MARK.fileLink && !NO_DOWNLOAD.test(href));
 
 /** For each row inside `root`, the prose that is still kept. */
 export function keptProse(

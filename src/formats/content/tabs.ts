@@ -1,4 +1,4 @@
-import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
+import { type ElementTable, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import type { Kept } from './spans.js';
 
@@ -19,13 +19,9 @@ const idOf = (table: ElementTable, row: number): string | undefined =>
     ? table.markValue(table.firstMark(row))
     : undefined;
 
-/** Tabs that only a script names, as jQuery UI's: a list whose first link leads to the block after it, which has no heading. */
-function leadsToNext(table: ElementTable, list: number): boolean {
-  const next = table.next(list);
-  if (table.kind(list) !== KIND.list || next + 1 >= table.next(table.parent(list))) return false;
-  const isPanel = table.kind(next) === KIND.block && table.hints(next) & HINT.hasId && !isHeading(table.kind(next + 1));
-  return Boolean(isPanel) && targetOf(table, list) === idOf(table, next);
-}
+/** jQuery UI names only the wrapper of its list and panels. */
+const isBareTabList = (table: ElementTable, list: number): boolean =>
+  table.kind(list) === KIND.list && idOf(table, table.parent(list))?.endsWith('tabs') === true;
 
 /** Whether a row that looks like a menu leads nowhere but to the panels after it. */
 export function isTabList(table: ElementTable, row: number): boolean {
@@ -36,7 +32,7 @@ export function isTabList(table: ElementTable, row: number): boolean {
   // Tabs that a script handles may have any address, such as `#` or none.
   for (let inner = row + 1; inner < Math.min(next, row + 4); inner++)
     if (table.hints(inner) & HINT.tab) return isLocal || hasPanels;
-  return isLocal && table.localLinkSize(row) > 0 && (hasPanels || leadsToNext(table, row));
+  return isLocal && table.localLinkSize(row) > 0 && (hasPanels || isBareTabList(table, row));
 }
 
 function isTab(table: ElementTable, row: number): boolean {
@@ -71,7 +67,7 @@ export function tabsOf(table: ElementTable, kept: Kept): [label: number, panel: 
 
 function panelsAfter(table: ElementTable, label: number, count: number): number[] {
   const first = table.next(label);
-  const mark = leadsToNext(table, table.parent(label)) ? HINT.hasId : HINT.panel;
+  const mark = isBareTabList(table, table.parent(label)) ? HINT.hasId : HINT.panel;
   for (let row = first; row < Math.min(first + MOST_ROWS_BETWEEN, table.length); row++) {
     const panels: number[] = [];
     const end = table.next(table.parent(row));

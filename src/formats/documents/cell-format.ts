@@ -32,12 +32,12 @@ const BUILT_IN: [CellKind, number[]][] = [
 
 function kindOf(format: string): CellKind {
   if (/\[(?:h+|m+|s+)\]/i.test(format)) return 'duration';
-  const codes = format.replace(NOT_CODES, '').replace(/(?<=s)\.0+/i, '');
+  const codes = format.replace(NOT_CODES, '').split(';')[0] as string;
   // Beside a digit's place, letters are a unit or a currency.
-  if (/[0#?]/.test(codes)) {
+  if (/[0#?]/.test(codes) && !/yy|dd|mm|h:m|:s|s[.,]0/i.test(codes.replace(/(?<=[0#?] )[a-z]+$/i, ''))) {
     if (codes.includes('%')) return 'percent';
     const isCode = format.length <= LONGEST_CODE && /^[0# ()-]+$/.test(codes) && /0.*0/.test(codes);
-    return isCode && !/[_*[]/.test(format) ? 'code' : 'number';
+    return isCode && !/[_*[;]/.test(format) ? 'code' : 'number';
   }
   const hasTime = /[hs]/i.test(codes);
   if (/[dye]|mmm/i.test(codes) || (!hasTime && /m/i.test(codes))) return hasTime ? 'date-time' : 'date';
@@ -51,7 +51,7 @@ export function cellFormatOf(format: string | number = 0): CellFormat {
     return { kind, decimals: Number(BUILT_IN_WITH_TENTHS.includes(format)), parts: [] };
   }
   const kind = kindOf(format);
-  const decimals = /s\]?\.(0{1,3})/i.exec(format)?.[1]?.length ?? 0;
+  const decimals = /s\]?[.,](0{1,3})/i.exec(format)?.[1]?.length ?? 0;
   return { kind, decimals, parts: kind === 'code' ? (format.match(PART) ?? []) : [] };
 }
 

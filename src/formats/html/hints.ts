@@ -143,7 +143,10 @@ const hintsOfWord = matcherOf([
     HINT.panel,
     'tab_?(?:panel|pane|content|item)s? tabs_panel? tabbed_block accordion\\w* collaps\\w+ answer faq spoiler expand\\w*',
   ],
-  [HINT.note, 'admonition sidebarblock callout note footnotes? warning tip alert danger caution'],
+  [
+    HINT.note,
+    'admonition sidebarblock callout note footnotes? references bibliography warning tip alert danger caution',
+  ],
 ]);
 
 const hintsOfRole = matcherOf([
@@ -182,7 +185,7 @@ const BLOCK_LINE = /^(?:ltx_listing)?line$|^line number\d+ index/;
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
 /** Names that tell of a state, of a post's subjects or of Drupal's fields, and utilities of CSS frameworks. */
 const NO_PURPOSE =
-  /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|node-+promoted|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
+  /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|node-+promoted|(?:two|three)-(?:left-|right-)?sidebars?$|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
 /** The facts of a thing are not the byline of a post. */
 const FACTS = /^(?:job|vacancy|event|course|recipe|product|property|venue|book|film)s?[_-]/i;
 const SOCIAL_SUBJECT = /social[_-]?(?:care|work|scien|security|housing|policy|service|welfare|justice|stud)/i;
@@ -255,11 +258,8 @@ export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));
 /** Whether a `div` or `blockquote` with these classes is a listing. */
 export const isCodeBlock = (classes: string): boolean => CODE_BLOCK.test(tidy(classes));
 
-/** Whether a `style` attribute raises or lowers its text. */
-export function scriptOfStyle(style: string): 'superscript' | 'subscript' | undefined {
-  const place = /vertical-align\s*:\s*(super|sub)\b/i.exec(style)?.[1]?.toLowerCase();
-  return place === undefined ? undefined : place === 'sub' ? 'subscript' : 'superscript';
-}
+/** Editors raise text by its style. They lower it too, but so do designers who line a label up with its icon. */
+export const isRaisedBy = (style: string): boolean => /vertical-align\s*:\s*super/i.test(style);
 
 const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   hintsOfClass,
@@ -270,7 +270,7 @@ const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   (itemprop) => (itemprop === 'articleBody' ? HINT.body : /^(?:author|date\w+)$/.test(itemprop) ? HINT.byline : 0),
   (names) => (signOf(names).charCodeAt(0) || 0) | (isLineOfCode(names) ? IS_LINE : 0),
   (names) => Number(isBadge(names)),
-  (style) => KIND[scriptOfStyle(style) ?? 'inline'],
+  (style) => Number(isRaisedBy(style)),
 ];
 
 export function hintsOf(source: number, kind: number, value: string): number {

@@ -3,7 +3,7 @@ import { lazyLibrary } from '../../model/lazy-library.js';
 const yaml = lazyLibrary<typeof import('yaml')>('yaml');
 const toml = lazyLibrary<typeof import('smol-toml')>('smol-toml');
 
-const FRONT_MATTER = /^\s{0,100}(---|\+\+\+)[ \t]*\n(.{1,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)/s;
+const FRONT_MATTER = /^(?:\s{1,100}(?=.{3}[ \t]*\n\S))?(---|\+\+\+)[ \t]*\n(.{1,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)/s;
 /** YAML wants quotes around a value with a colon, and authors forget them. */
 const UNQUOTED = /^(title|description): +([^\s"'[{|>].*)$/gm;
 

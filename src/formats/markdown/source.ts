@@ -14,7 +14,8 @@ const OWN_ID = / {0,9}\{:? ?#([^\s{}]{1,200}) ?\}$/;
 const DESTINATION = /(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)|(?<!\\)\]\(\s*(<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))+)/gs;
 const PLAIN_TAG = /^<\/?(?:br|kbd|sub|sup|b|i|u|em|strong|code|mark|small|del|ins) ?\/?>$/i;
 const BARE_TAG = /<([a-z][a-z\d-]{0,60})>/gi;
-const NEEDS_NO_END = /^(?:br|hr|wbr|p|li|dt|dd|tr|td|th|thead|tbody|center)$/i;
+const TAKES_THE_REST = /^(?:title|script|style|textarea|template|xmp|plaintext|iframe|noembed|noframes)$/i;
+const NEEDS_NO_END = /^(?:br|hr|wbr|p|li|dt|dd|tr|td|th|thead|tbody|col|center)$/i;
 /** What follows must not make a link of it, or the definition of one. */
 const ESCAPED_MARK = /(?:(?<=^ {0,40}(?:-|\d{1,9}\.) )\\\[([ xX])|\\\[(\^[\w-]{1,100}))\\\](?![([]|:\s*\S{0,20}:)/gm;
 /** Past this, the search for code spans could take quadratic time. */
@@ -67,7 +68,7 @@ export class MarkdownSource {
       const markdown = this.withAbsoluteLinks(written.trimEnd(), tokens, addresses);
       if (markdown === null) {
         for (const block of blocksOfHtml(this.toHtml(tokens), { baseUrl: url, typesetsMaths: () => true }))
-          blocks.push(withMarks(block));
+          blocks.push(written.includes('\\[') ? block : withMarks(block));
       } else if (first.type === 'heading_open' && inline) {
         const heading = { level: Number(first.tag[1]), text: textOf(inline), anchor: String(first.attrGet('id')) };
         blocks.push({ markdown: markdown.replace(OWN_ID, ''), heading });
@@ -125,15 +126,15 @@ function escapePlaceholders(tokens: readonly Token[]): void {
   const raw = tokens.flatMap((token) => token.children ?? token).filter(({ type }) => type.startsWith('html_'));
   const closed = new Set(raw.flatMap(({ content }) => content.toLowerCase().match(/(?<=<\/)[\w-]+/g) ?? []));
   for (const token of raw) {
+    const isMarkup = (name: string) => (token.block ? !TAKES_THE_REST.test(name) : NEEDS_NO_END.test(name));
     token.content = token.content.replace(BARE_TAG, (tag, name: string) =>
-      closed.has(name.toLowerCase()) || NEEDS_NO_END.test(name) ? tag : `&lt;${name}&gt;`,
+      closed.has(name.toLowerCase()) || isMarkup(name) ? tag : `&lt;${name}&gt;`,
     );
   }
 }
 
-/** The marks of tasks and footnotes, which are text to the parser, in a block that was written anew. */
+/** The marks of tasks and footnotes, which are text to the parser, in a block that was written anew and had no escapes. */
 function withMarks(block: Block): Block {
-  if (/^(?:```|\$\$)/.test(block.markdown)) return block;
   return { ...block, markdown: block.markdown.replace(ESCAPED_MARK, '[$1$2]') };
 }
 

@@ -1,32 +1,24 @@
 // Markdown has no raised or lowered text, and without a sign 10 to the 4th would read as 104.
-import { scriptOfStyle } from '../html/hints.js';
+import { isRaisedBy } from '../html/hints.js';
 import type { Element } from '../tree/element.js';
 import type { Traits } from './class-names.js';
 
 const LOWERED_DIGITS = '₀₁₂₃₄₅₆₇₈₉';
 const MAX_CHARACTERS = 40;
-const MAX_STYLED_CHARACTERS = 5;
 const ORDINAL = /^(?:st|nd|rd|th|e|er|re|ème|o|TM|SM)$/;
 const NOTE_LABEL = /^\[?((?:[\p{L}]+ )?[\p{L}\p{N}*†‡§]{1,4})\]?$/u;
 
 const isLink = (element: Element): boolean => element.tag === 'a' && element.attribute('href') !== undefined;
 
-/** Whether an element is raised or lowered, by its tag or its style. */
-export function scriptOf(element: Element): ReturnType<typeof scriptOfStyle> {
-  if (element.tag === 'sup' || element.tag === 'sub') return element.tag === 'sup' ? 'superscript' : 'subscript';
-  // Designers also line up whole labels in this way.
-  const style = element.characters > MAX_STYLED_CHARACTERS ? undefined : element.attribute('style');
-  return style === undefined ? undefined : scriptOfStyle(style);
-}
+export const isRaised = (element: Element): boolean =>
+  element.tag === 'sup' || (element.attributes.length > 0 && isRaisedBy(element.attribute('style') ?? ''));
 
 /** The label and target of a footnote's mark: a short raised link, or one that is marked as such. */
 export function noteMarkOf(element: Element, traits: Traits): { label: string; href: string | undefined } | undefined {
   if (element.characters > MAX_CHARACTERS) return undefined;
   const [only] = element.children;
-  const isRaised =
-    scriptOf(element) === 'superscript' ||
-    (element.children.length === 1 && typeof only === 'object' && scriptOf(only) === 'superscript');
-  if (!isRaised && !traits.isNoteMark && element.attribute('role') !== 'doc-noteref') return undefined;
+  const isUp = isRaised(element) || (element.children.length === 1 && typeof only === 'object' && isRaised(only));
+  if (!isUp && !traits.isNoteMark && element.attribute('role') !== 'doc-noteref') return undefined;
   const link = isLink(element) ? element : element.find(isLink);
   const label = link && NOTE_LABEL.exec(element.text.trim())?.[1];
   return label ? { label, href: link.attribute('href') } : undefined;
@@ -44,7 +36,7 @@ export function signsAround(element: Element, before: string, after: string): [s
   const text = element.text.trim();
   const isOrdinal = ORDINAL.test(text) && (/\d/.test(before) || text.endsWith('M'));
   if (!/^[\p{L}\p{N}+−(-]/u.test(text) || isOrdinal) return ['', ''];
-  const sign = scriptOf(element) === 'superscript' ? '^' : '_';
+  const sign = element.tag === 'sub' ? '_' : '^';
   const isOneToken = /^(?:[+−-]?[\p{L}\p{N}.]*[+−-]?|\(.*\))$/u.test(text) && !/[\p{L}\p{N}]/u.test(after);
   return isOneToken ? [sign, ''] : [`${sign}(`, ')'];
 }

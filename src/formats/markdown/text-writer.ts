@@ -6,7 +6,7 @@ import { addressOfImage } from './images.js';
 import { flagged, linked, PLAIN, type Style, withoutInvisible } from './inline.js';
 import { type Formula, inertTex, withFormulas } from './maths.js';
 import { standApart } from './neighbours.js';
-import { loweredDigits, noteMarkOf, scriptOf, signsAround } from './superscripts.js';
+import { isRaised, loweredDigits, noteMarkOf, signsAround } from './superscripts.js';
 
 export interface PageFacts {
   /** What relative addresses start from. */
@@ -25,6 +25,9 @@ const STYLE_FLAGS = new Map([
 
 const ENDS_WORD = /[\p{L}\p{N}]$/u;
 const STARTS_WORD = /^[\p{L}\p{N}]/u;
+
+/** As the cents of a price do that have their point. */
+const goesOnNumber = (node: Node | undefined): boolean => typeof node === 'string' && /^[.,]\d/.test(node);
 
 /** Writes text and the elements that stand in a line. */
 export abstract class TextWriter {
@@ -83,8 +86,8 @@ export abstract class TextWriter {
 
   protected writeInline(element: Element, traits: Traits, next: Node | undefined): void {
     const { tag } = element;
-    const script = scriptOf(element);
-    const mark = (tag === 'a' || script === 'superscript' || traits.isNoteMark) && noteMarkOf(element, traits);
+    const isUp = isRaised(element);
+    const mark = (tag === 'a' || isUp || traits.isNoteMark) && noteMarkOf(element, traits);
     if (mark) this.writeText(` [${mark.label}]`, { ...PLAIN, href: this.addresses.resolve(mark.href) });
     else if (tag === 'a') {
       this.writeStyled(element, linked(this.style, this.addresses.resolve(element.attribute('href'))));
@@ -92,7 +95,7 @@ export abstract class TextWriter {
     else if (tag === 'img') this.writeImage(element);
     else if (tag === 'input') this.writeCheckbox(element);
     else if (traits.isBoxIcon && element.characters === 0) this.tickItem(/check/.test(element.className));
-    else if (script) this.writeScript(element, next);
+    else if (isUp || tag === 'sub') this.writeScript(element, next);
     else if (tag === 'button') {
       this.flow.line.addSpace();
       this.writeNodes(element.children);
@@ -104,7 +107,7 @@ export abstract class TextWriter {
   }
 
   protected writeBadge(badge: Element, traits: Traits, next: Node | undefined): void {
-    if (ENDS_WORD.test(this.flow.line.end)) this.flow.line.addSpace();
+    if (ENDS_WORD.test(this.flow.line.end) && !goesOnNumber(badge.children[0])) this.flow.line.addSpace();
     this.writeInline(badge, traits, next);
     if (isElement(next) || STARTS_WORD.test(next ?? '')) this.flow.line.addSpace();
   }
@@ -143,7 +146,7 @@ export abstract class TextWriter {
   }
 
   private writeScript(element: Element, next: Node | undefined): void {
-    const digits = scriptOf(element) === 'subscript' && loweredDigits(element);
+    const digits = element.tag === 'sub' && loweredDigits(element);
     const after = (isElement(next) ? next.text : (next ?? '')).charAt(0);
     const [opening, closing] = digits ? [digits, ''] : signsAround(element, this.flow.line.end, after);
     this.writeText(opening);

@@ -180,7 +180,8 @@ class Writer extends TextWriter {
   private markdownOfCell(cell: Element): string {
     const markdown = this.nested('lines', cell.children).finishCell();
     if (markdown !== '' || cell.find(({ tag }) => tag === 'a' || tag === 'button')) return markdown;
-    const name = cell.find((icon) => icon.attribute('aria-label') !== undefined)?.attribute('aria-label');
+    const isIcon = (icon: Element) => /^(?:i|span|svg)$/.test(icon.tag) && icon.attribute('aria-label') !== undefined;
+    const name = cell.find(isIcon)?.attribute('aria-label');
     return name ? this.nested('lines', [name]).finishCell() : '';
   }
 }

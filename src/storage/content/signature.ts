@@ -13,10 +13,10 @@ const LENGTH = 20;
 const SHORT_CONTENT = 500;
 /** Under this, a heading that the title does not quote may be that of a page which a script has yet to fill. */
 const BARE_CONTENT = 60;
-/** Longer pages have too many links to look at each, unless their markup speaks of a download. */
+/** Longer pages have too many links to look at each, so there only those count that say "download". */
 const LONGEST_DOWNLOAD_PAGE = 1000;
 /** From its rarest letter on, where a search is quickest. */
-const DOWNLOAD_WORD = Buffer.from('wnload');
+const DOWNLOAD_WORD = 'wnload';
 /** A line in which one of the clocks' patterns could match. */
 const TIMED_LINE = /\d(?::\d\d|\d{9}| ?(?:s\b|sec|m[si]))/gi;
 
@@ -39,15 +39,19 @@ function digestOf(content: string, fetchedAt: number): string {
   return timeless === content ? digest : digestOfWords(timeless).digest;
 }
 
+function downloadsOf({ scan, content }: Extraction, length: number): string[] {
+  if (length < LONGEST_DOWNLOAD_PAGE) return content.links().filter((href) => DOWNLOAD.test(href));
+  if (!scan.elements.page.includes(DOWNLOAD_WORD)) return [];
+  return content.links().filter((href) => href.includes(DOWNLOAD_WORD) && DOWNLOAD.test(href));
+}
+
 /** `extraction` is null unless the document is HTML. */
 export function signatureOf(
   { title, contentType, content, outline }: Pick<ParsedDocument, 'title' | 'contentType' | 'content' | 'outline'>,
   extraction: Extraction | null,
   { url, fetchedAt }: { url: string; fetchedAt: number },
 ): string {
-  const mayDownload = content.length < LONGEST_DOWNLOAD_PAGE || extraction?.scan.elements.page.includes(DOWNLOAD_WORD);
-  const links = mayDownload ? (extraction?.content.links() ?? []) : [];
-  const hrefs = [...(extraction?.content.files() ?? []), ...links.filter((href) => DOWNLOAD.test(href))];
+  const hrefs = extraction ? [...extraction.content.files(), ...downloadsOf(extraction, content.length)] : [];
   const files = lastingAddresses(hrefs, {
     url,
     baseHref: extraction?.scan.baseHref,

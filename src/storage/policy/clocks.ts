@@ -12,10 +12,9 @@ const EPOCH = /\b\d{10}(?:\d{3})?\b/g;
 /** As MediaWiki writes a time into a link. */
 const DIGITS_ONLY = /\b(\d{4})(\d\d)(\d\d)\d{6}\b/g;
 /** "Generated every 30 seconds" is a rule, and no measurement. */
-const DURATION =
-  '(?!\\D{0,20}\\b(?:every|within|after|for|up to)\\b)\\D{1,20}[\\d.,]{1,20} ?(?:ms|s|sec|(?:milli)?seconds)\\b';
+const DURATION = '(?!\\D{0,20}\\b(?:every|within|up to)\\b)\\D{1,20}[\\d.,]{1,20} ?(?:ms|s|sec|(?:milli)?seconds)\\b';
 const AGE = [
-  '(?<!(?:least|most|than|to) )\\b(?:\\d{1,4}|an?) (?:second|minute|hour|day|week|month|year)s? ago\\b',
+  '(?<!\\b(?:at least|at most|up to) )\\b(?:\\d{1,4}|an?) (?:second|minute|hour|day|week|month|year)s? ago\\b',
   '\\b\\d{1,3} ?(?:[smhdwy]|(?:sec|min|hr|mo|yr)s?\\.?) ago\\b',
   '\\b(?:vor|il y a|hace) (?:\\d{1,3}|eine[rm]|une?|una) (?:se[ckg]|minut|stund|tag|woch|monat|heure|jour|semain|mois|hora|día|seman|mes)[a-z]*',
 ].join('|');
@@ -30,7 +29,7 @@ const MADE_AT =
 
 /** What else stands before a time that no author wrote. */
 const STAMPED =
-  /(?:^|\W\W|current |server |local |system |the )time|\bnow\b|clock|date|as of|generat|render|modifi|built|build|print|served|cache|\b20\d\d\b/i;
+  /(?<!(?:start|end|finish|winning|lap|race|best|opening|closing|arrival|departure|running) )time|\bnow\b|clock|date|as of|generat|render|modifi|built|build|print|served|cache|\b20\d\d\b/i;
 
 const MARK = '\0';
 const DAY_MS = 86_400_000;
@@ -62,7 +61,7 @@ function isStamp(moment: string, before: string, fetchedAt: number): boolean {
 
 /**
  * For a time that may be that of the fetch, the quarter hours by which its zone is ahead. A clock keeps them from one
- * fetch to the next, and an opening time that has moved does not.
+ * fetch to the next, but for daylight saving, and an opening time that has moved does not.
  */
 function zoneOf(moment: string, fetchedAt: number): number | undefined {
   const [, date = '', hour, minute] = /^(.*?)(\d{1,2}):(\d\d)/.exec(moment) ?? [];
@@ -76,11 +75,14 @@ function zoneOf(moment: string, fetchedAt: number): number | undefined {
 /** Opening hours and other dates stay: a time goes only if it is a stamp with seconds, or the time of the fetch. */
 function withoutClocks(text: string, fetchedAt: number, otherVersion: string): string {
   const nearFetch = (digits: string): boolean => Math.abs(Number(digits.padEnd(13, '0')) - fetchedAt) < DAY_MS;
+  const unchanged = new Set(otherVersion.match(MOMENT));
   return text
     .replace(MOMENT, (moment, _, seconds, at) => {
-      if (seconds && isStamp(moment, text.slice(Math.max(0, at - 40), at), fetchedAt)) return MARK;
-      const zone = otherVersion.includes(moment) ? undefined : zoneOf(moment, fetchedAt);
-      return zone === undefined ? moment : MARK.repeat(1 + zone);
+      const before = text.slice(Math.max(0, at - 40), at);
+      if (seconds && isStamp(moment, before, fetchedAt)) return MARK;
+      const zone = unchanged.has(moment) ? undefined : zoneOf(moment, fetchedAt);
+      if (zone === undefined) return moment;
+      return MADE_AT.test(before) ? MARK : MARK.repeat(1 + zone);
     })
     .replace(DATE_ALONE, (date) => (isToday(date, fetchedAt) ? MARK : date))
     .replace(EPOCH, (digits) => (nearFetch(digits) ? MARK : digits))

@@ -8,6 +8,7 @@ it.each([
   ['1<sup>st</sup> 2<sup>e</sup> x<sup>e</sup> Acme<sup>®</sup>', '1st 2e x^e Acme®'],
   ['10<span style="vertical-align:super">4</span> log<sub>2</sub>8', '10^4 log2 8'],
   ['<b>$19</b><span class="price-cents">99</span>', '$19 99'],
+  ['<b>$19</b><span class="cents">.99</span>', '$19.99'],
   [
     '<table><td><svg aria-label="Yes &amp; no"></svg><td><i aria-label=x></i>b<td><td><a href=e><i aria-label=Edit></i></a><td>c',
     'Yes & no\nb\nc',

@@ -23,7 +23,10 @@ it.each([
   ['---\r\ntitle: T\r\n---\r\nText\x1b', 'Text'],
   ['\n---\ntitle: T\n---\nText', 'Text'],
   ['Add <title> to List<Item>.\n\nMore', 'Add \\<title> to List\\<Item>.\n\nMore'],
-  ['- [x] [a][1][^n] \\[^n](javascript:x)\n\n[1]: /x', '- [x] [a](http://example.com/x)[^n] \\[^n\\](javascript:x)'],
+  ['- [x] [a][1][^n] [^n](javascript:x)\n\n[1]: /x', '- [x] [a](http://example.com/x)[^n] \\[^n\\](javascript:x)'],
+  ['<b>a</b> <q>`\\[^b\\]`</q>', '**a** `\\[^b\\]`'],
+  ['<div><col>a', 'a'],
+  ['\n---\n\nNote: a draft\n\n---', '---\n\nNote: a draft\n\n---'],
 ])('rewrites %j', (source, markdown) => {
   expect(convert(source)).toBe(markdown);
 });

@@ -11,12 +11,13 @@ test('documents get a title, a language and whole words, and one with no text sa
     '/': page(
       'Hafen',
       `<p>${german}</p><a href="/download?id=1">Travel policy</a> <a href="/tides.xls">Download</a>
-      <a href="/scan.pdf">Scan</a> <a href="/jobs.pdf">Jobs</a>`,
+      <a href="/scan.pdf">Scan</a> <a href="/stamped.pdf">Stamped</a> <a href="/jobs.pdf">Jobs</a>`,
     ),
     '/download?id=1': redirect(302, '/store/81'),
     '/store/81': file(docx(paragraph('Book trains.'), { '[Content_Types].xml': '' })),
     '/tides.xls': file(readFileSync('test/fixtures/documents/tides.xls')),
     '/scan.pdf': file(pdf({ stream: '0 0 9 9 re f' })),
+    '/stamped.pdf': file(pdf({ stream: '0 0 9 9 re f BT /F1 9 Tf 9 99 Td (1) Tj ET' })),
     '/jobs.pdf': file(
       pdf({ stream: 'BT /F1 9 Tf 9 99 Td (An inter-) Tj 0 -9 Td (national, sea-) Tj 0 -9 Td (going job) Tj ET' }),
     ),
@@ -32,7 +33,8 @@ test('documents get a title, a language and whole words, and one with no text sa
     crawl.command('export', '--format', 'wet', '--out', `${crawl.dir}.wet`),
     crawl.command('search', '"international" "sea-going" "seagoing"', '--json'),
   ]);
-  expect(why.stdout).toContain('the document has no text');
+  for (const { stdout } of [why, await crawl.command('why', '/stamped.pdf')])
+    expect(stdout).toContain('the document has no text');
   expect([wet.code, readFileSync(`${crawl.dir}.wet`, 'utf8')]).toEqual([
     0,
     expect.stringContaining('WARC-Identified-Content-Language: de\r\n'),

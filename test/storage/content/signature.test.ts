@@ -46,6 +46,13 @@ test.each([
     ),
     false,
   ],
+  [
+    'a frame that speaks of downloads',
+    ...[nav('downloads'), ''].map((frame) =>
+      main(`${'<p>High water at noon.'.repeat(60)}<a href="?file=1">Form</a>`, frame),
+    ),
+    true,
+  ],
   ['a film', main('<video src="1.mp4">No video</video>'), main('<video src="2.mp4">No video</video>'), false],
   ['a lazy image', main('<img src="0.gif" data-srcset="1.png">'), main('<img src="0.gif" data-srcset="2.png">'), false],
   [

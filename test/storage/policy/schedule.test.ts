@@ -51,6 +51,9 @@ test.each([
   ['A key is generated every 30 seconds', 'A key is generated every 60 seconds', true],
   ['Left at least 3 years ago', 'Left at least 5 years ago', true],
   ['Posted 3h ago, vor 3 Stunden', 'Posted 2d ago, vor 2 Tagen', false],
+  ['Added a photo 2 days ago', 'Added a photo 3 days ago', false],
+  ['London time: 10:22:31', 'London time: 11:47:02', false],
+  ['Local time 15:09', 'Local time 9:41', false],
   ['Version 1.2.3', 'Version 1.2.4', true],
 ])('from %j to %j is a change: %s', (before, after, differs) => {
   expect(

@@ -10,7 +10,7 @@ const DOUBTFUL_RUN =
 /** As in "pre- and post-war". */
 const CONJUNCTION = /^(?:and|or|und|oder|bzw|och|og|eller)$/;
 const USUAL_COMPOUND =
-  /^(?:self|well|half|cross|non|full|third)-|-(?:time|term|based|known|level|scale|specific|related|making|free|friendly|oriented|driven|owned)$/;
+  /^(?:self|well|half|cross|non|full|third)-|-(?:time|term|based|known|level|scale|specific|related|making|driven)$/;
 
 type Joint = '' | '-' | '- ';
 
