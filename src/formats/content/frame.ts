@@ -345,6 +345,7 @@ function isConsentNotice(page: Page, row: number, { isInContent }: Position): bo
   const text = textOf(page, row).slice(0, 2000);
   if (!CONSENT_SUBJECT.test(text) || !CONSENT_REQUEST.test(text)) return false;
   for (let inner = row; inner < table.next(row); inner++) if (table.kind(inner) === KIND.button) return true;
-  if (isInContent && (holds[row] as number) & HOLDS.heading && table.links(row) === 0) return false;
+  const isChapter = isInContent && (holds[row] as number) & HOLDS.heading && table.links(row) === 0;
+  if (isChapter && !/cookie/i.test(text)) return false;
   return page.title() === 0 || row < page.title() || !CONSENT_SUBJECT.test(textOf(page, page.title()));
 }

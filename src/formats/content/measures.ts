@@ -28,6 +28,9 @@ export const PRICE = /[$€£¥]\s?\d|\d\s?(?:[$€£¥]|(?:EUR|USD|GBP|CHF)\b)|
 const FILE_OR_CONTACT =
   /^(?:mailto:[^?]+@|tel:)|^[^?#]*\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|zip|t?gz|xz|exe|msi|dmg|deb|rpm|apk|iso)(?:$|[?#])/i;
 
+/** Blocks that are never closed each hold all the links after them, which would take quadratic time. */
+const MOST_LISTED = 200;
+
 export interface Measures {
   /** The bytes outside links, in blocks that read as sentences. */
   prose: Int32Array;
@@ -106,13 +109,14 @@ export function holdsMark(table: ElementTable, row: number, type: number): boole
 /** Whether at least half of a row's links are files to download, or someone to write to or call. */
 export function listsFilesOrContacts(table: ElementTable, row: number): boolean {
   const [end, links] = [table.markupEnd(row), table.links(row)];
+  if (links === 0 || links > MOST_LISTED) return false;
   let others = 0;
   for (let mark = table.firstMark(row); mark < table.markCount && table.markStart(mark) < end; mark++) {
     const type = table.markType(mark);
     if (type === MARK.id || type === MARK.media || FILE_OR_CONTACT.test(table.markValue(mark))) continue;
     if (2 * ++others > links) return false;
   }
-  return links > 0;
+  return true;
 }
 
 /** For each row inside `root`, the prose that is still kept. */

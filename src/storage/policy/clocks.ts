@@ -53,6 +53,8 @@ function isToday(date: string, now: number): boolean {
 function isStamp(moment: string, before: string, fetchedAt: number): boolean {
   if (/^\d{1,2}:/.test(moment)) return STAMPED.test(before);
   const [, one, other, year] = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d+)/.exec(moment) ?? [];
+  // Two digits may be the year or the day, and other calendars count other years.
+  if (year && !/^20\d\d$/.test(year)) return true;
   // Day and month may be in either order.
   const readings = year ? [`${one}/${other}/${year}`, `${other}/${one}/${year}`] : [moment.replace(' at ', ' ')];
   const times = readings.map(Date.parse).filter(Number.isFinite);

@@ -23,6 +23,7 @@ describe('the frame goes', () => {
     'a bar with the titles of its neighbours': `<div class="navfooter"><a href="a">DROP</a> <a href="b">Up</a>${prose('DROP')}</div>${KEEP}`,
     "the first page's bar": `<div class="navheader"><b>DROP the title of this manual</b> <a href="a">Next</a></div>${KEEP}`,
     'a cookie banner': `<main>${KEEP}<div class="cookie-bar">${prose('DROP We use cookies', 2)}</div></main>`,
+    'one with a heading and no button': `<main>${KEEP}<div class="cookie-bar"><h2>DROP</h2><p>We use cookies.</div></main>`,
     'a notice about scripts': `<noscript>${prose('DROP')}</noscript><p>KEEP</p>`,
     'its own contents': `<main><h1>KEEP</h1><ul>${'<li><a href="#a">DROP</a>'.repeat(3)}</ul>${KEEP}</main>`,
     'contents that name the page': `<main><div class="toc"><a href="p.html#a">DROP</a> <a href="p.html#b">DROP</a></div><h2 id="b">KEEP</h2></main>`,

@@ -54,6 +54,7 @@ test.each([
   ['Added a photo 2 days ago', 'Added a photo 3 days ago', false],
   ['London time: 10:22:31', 'London time: 11:47:02', false],
   ['Local time 15:09', 'Local time 9:41', false],
+  ['Cached 14/03/2569 10:20:30', 'Cached 17/03/2569 11:35:45', false],
   ['Version 1.2.3', 'Version 1.2.4', true],
 ])('from %j to %j is a change: %s', (before, after, differs) => {
   expect(

@@ -10,7 +10,7 @@ const DOUBTFUL_RUN =
 /** As in "pre- and post-war". */
 const CONJUNCTION = /^(?:and|or|und|oder|bzw|och|og|eller)$/;
 const USUAL_COMPOUND =
-  /^(?:self|well|half|cross|non|full|third)-|-(?:time|term|based|known|level|scale|specific|related|making|driven)$/;
+  /^(?:self|well|half|cross|non|full|third|decision)-|-(?:time|term|based|known|level|scale|specific|related|driven)$/;
 
 type Joint = '' | '-' | '- ';
 
