@@ -1,7 +1,7 @@
 // Pages with their Markdown, sections and stored bodies, as the library and the servers give them.
 import type { Settings } from '../config/schema.js';
 import { toMarkdown } from '../formats/markdown/convert.js';
-import { blocksUnder } from '../formats/markdown/sections.js';
+import { blocksUnder } from '../formats/markdown/sections/sections.js';
 import { decodeContent } from '../formats/media/content-coding.js';
 import { DraglineError } from '../model/errors.js';
 import { headerValues } from '../model/headers.js';

@@ -3,9 +3,10 @@ import { isHeading, KIND } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import type { HtmlScan } from '../html/scan.js';
 import { copyOf, uint8s } from '../html/slab.js';
-import { articleKind, narrowToArticle } from './article.js';
-import { FRAME, frameOf, isInDataTable, mayBeFrame, type Page } from './frame.js';
+import { articleKind, narrowToArticle } from './article/article.js';
+import { FRAME, frameOf, isInDataTable, mayBeFrame } from './frame.js';
 import { contains, HOLDS, linkedSize, linkShare, measure, SHORTEST_ARTICLE } from './measures.js';
+import type { Page } from './page.js';
 import { type Kept, setWhole } from './spans.js';
 import { titleRowOf } from './title.js';
 

@@ -1,25 +1,10 @@
 // Tells from one element's markup whether it belongs to the frame around a page's content.
 import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
-import { isIcon, namesOperation } from '../html/wording.js';
-import {
-  contains,
-  HOLDS,
-  holdsMark,
-  linkShare,
-  listsFilesOrContacts,
-  type Measures,
-  PRICE,
-  siblingBefore,
-} from './measures.js';
+import { isControl, isReadButton } from './controls.js';
+import { contains, HOLDS, holdsMark, linkShare, listsFilesOrContacts, PRICE, siblingBefore } from './measures.js';
+import { LONGEST_LABEL, type Page, textOf } from './page.js';
 import { isTabList } from './tabs.js';
-
-export interface Page extends Measures {
-  table: ElementTable;
-  text: string;
-  /** The row of the heading that names the page, or 0. */
-  title(): number;
-}
 
 /** How sure the markup is. What is only `named` may turn out to wrap everything. A `notice` never does. */
 export const FRAME = { no: 0, named: 1, declared: 2, notice: 3 } as const;
@@ -32,14 +17,12 @@ const CONSENT_REQUEST =
   /a[ck][cz]?ept|accett|aceit|agree|consent|akkoord|stimm|site|seite|siti?o\b|we use|\bok\b|got it|(?!\p{sc=Latin})\p{L}/iu;
 const COPYRIGHT = /^(?:©|Copyright\b)/;
 const SENTENCE_END = /[.!。]\s?$/;
-const COMMAND = /^\s?(?:copy|edit|share|print|delete|remove)\b/i;
 /** As Texinfo begins the bar above each of its nodes. */
 const NEIGHBOUR = /^\s?(?:Next|Previous|Up):/;
 const ABOUT_SCRIPTS = /script|\bJS\b|browser/i;
 /** A table with more rows holds data. */
 const MOST_LAYOUT_ROWS = 4;
 const LONGEST_NOTICE = 400;
-const LONGEST_LABEL = 40;
 
 const TELLING_KINDS = new Uint8Array(KIND.dialog + 1);
 for (const name of [
@@ -112,8 +95,7 @@ function isDeclared(page: Page, row: number, kind: number, isInContent: boolean)
   const hints = table.hints(row);
   if (kind === KIND.nav || hints & HINT.landmark) return !isTabList(table, row);
   if (kind === KIND.dialog || kind === KIND.select || kind === KIND.player) return true;
-  if (kind === KIND.button)
-    return !isQuestion(page, row) && !isEntry(page, row) && !isInSentence(page, row) && !isZoom(table, row);
+  if (kind === KIND.button) return !isReadButton(page, row);
   if (kind !== KIND.header && kind !== KIND.footer && kind !== KIND.aside && !(hints & HINT.complementary))
     return false;
   const parent = table.parent(row);
@@ -174,116 +156,9 @@ function endsInOwnLink(table: ElementTable, row: number): boolean {
   return fragment !== undefined && table.hasId(fragment);
 }
 
-/** The button of an accordion is the heading of what it shows. */
-function isQuestion(page: Page, row: number): boolean {
-  const { table, text, holds } = page;
-  const parent = table.kind(table.parent(row));
-  const followsWords = table.textStart(row) > table.textStart(table.parent(row)) + 4;
-  if (isHeading(parent) && followsWords && COMMAND.test(textOf(page, row))) return false;
-  if (isHeading(parent) || parent === KIND.term || (holds[row] as number) & HOLDS.heading) return true;
-  if (/[?？]/.test(text.charAt(table.textEnd(row) - 1))) return true;
-  const next = table.next(row);
-  if (next === table.length || table.hints(row) & HINT.control) return false;
-  const opens = (table.hints(row) & (HINT.toggle | HINT.panel)) | (table.hints(next) & (HINT.panel | HINT.hidden));
-  return opens !== 0 && (!isLinkMenu(table, next) || isAccordion(table, table.parent(row)));
-}
-
-/** One in a menu has links too. */
-const isAccordion = (table: ElementTable, row: number): boolean =>
-  (table.hints(row) & (HINT.panel | HINT.menu | HINT.side)) === HINT.panel;
-
-/** A button that has a paragraph, heads a table's row or names an operation opens more about what it says. */
-function isEntry(page: Page, row: number): boolean {
-  const { table } = page;
-  if (table.hints(row) & HINT.control || COMMAND.test(textOf(page, row))) return false;
-  for (let inner = row + 1; inner < Math.min(table.next(row), row + 6); inner++)
-    if (table.kind(inner) === KIND.paragraph && table.size(row) > table.size(inner) + 2) return true;
-  const cell = table.parent(row);
-  const headsRow =
-    table.kind(cell) === KIND.cell && table.parent(cell) === cell - 1 && table.next(cell) < table.next(cell - 1);
-  return (headsRow && table.size(cell) <= table.size(row) + 2) || namesOperation(textOf(page, row));
-}
-
-/** A list of downloads is no menu. */
-const isLinkMenu = (table: ElementTable, row: number): boolean =>
-  linkShare(table, row) > 0.5 && !holdsMark(table, row, MARK.fileLink);
-
-/** A picture that a click enlarges. */
-const isZoom = (table: ElementTable, row: number): boolean =>
-  table.size(row) === 0 && !(table.hints(row) & HINT.control) && holdsMark(table, row, MARK.media);
-
-function isInSentence({ table }: Page, row: number): boolean {
-  const parent = table.parent(row);
-  if (table.kind(parent) !== KIND.paragraph || table.hints(row) & HINT.control) return false;
-  return table.textStart(row) > table.textStart(parent) + 1 && table.textEnd(row) + 1 < table.textEnd(parent);
-}
-
 function isOnlyControls(page: Page, row: number): boolean {
   const { table, prose, holds } = page;
   return table.size(row) < 100 && prose[row] === 0 && holds[row] === 0 && !/\d/.test(textOf(page, row));
-}
-
-const textOf = ({ table, text }: Page, row: number): string => text.slice(table.textStart(row), table.textEnd(row));
-
-function isControl(page: Page, row: number): boolean {
-  const { table, holds } = page;
-  const hints = table.hints(row);
-  if ((holds[row] as number) & HOLDS.math) return false;
-  if (hints & HINT.control) {
-    // A tick in a table has no words but those for screen readers.
-    const parent = table.parent(row);
-    const fillsCell =
-      table.kind(parent) === KIND.cell && table.links(parent) === 0 && table.size(parent) <= table.size(row) + 2;
-    return table.kind(row) !== KIND.heading1 && !fillsCell && !wordsIcon(page, row);
-  }
-  if (hints & HINT.language && table.size(row) < LONGEST_LABEL && standsBeforeCode(page, row)) return true;
-  if (hints & HINT.hidden) return !canBeShown(page, row);
-  // A block is often hidden from screen readers only while a dialog covers it.
-  if (!(hints & HINT.ariaHidden) || table.kind(row) >= KIND.button) return false;
-  return table.size(row) < LONGEST_LABEL && isIcon(textOf(page, row));
-}
-
-/** Text for screen readers stays where it stands for a figure or signs beside it, which they are spared. */
-function wordsIcon(page: Page, row: number): boolean {
-  const { table } = page;
-  if (table.kind(row) >= KIND.button || table.linkSize(row) + table.localLinkSize(row) > 0) return false;
-  return [siblingBefore(table, row), table.next(row)].some(
-    (other) =>
-      other < table.length &&
-      table.parent(other) === table.parent(row) &&
-      table.hints(other) & HINT.ariaHidden &&
-      Math.min(
-        Math.abs(table.textStart(other) - table.textEnd(row)),
-        Math.abs(table.textStart(row) - table.textEnd(other)),
-      ) < 2 &&
-      textOf(page, other).trim() !== '' &&
-      isIcon(textOf(page, other)),
-  );
-}
-
-function standsBeforeCode({ table, holds }: Page, row: number): boolean {
-  const next = table.next(row);
-  return !((holds[row] as number) & HOLDS.code) && next < table.length && ((holds[next] as number) & HOLDS.code) !== 0;
-}
-
-/** Tabs and accordions hide what a reader sees with one click. */
-function canBeShown({ table, holds }: Page, row: number): boolean {
-  const parent = table.parent(row);
-  if ((table.hints(row) | table.hints(parent)) & HINT.panel || (holds[row] as number) & HOLDS.code) return true;
-  // The rest of a paragraph, behind "Read more".
-  if (table.kind(row) < KIND.tableSection)
-    return (
-      table.kind(parent) === KIND.paragraph &&
-      table.size(row) > 2 * LONGEST_LABEL &&
-      table.size(parent) > table.size(row) + 2
-    );
-  if (table.kind(row) <= KIND.cell || table.kind(row) === KIND.description) return true;
-  if (isLinkMenu(table, row)) return false;
-  for (let before = row - 1; before > parent && before > row - 6; before--) {
-    const kind = table.kind(before);
-    if (kind === KIND.button || isHeading(kind) || table.hints(before) & (HINT.toggle | HINT.panel)) return true;
-  }
-  return false;
 }
 
 function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Position): boolean {

@@ -1,9 +1,10 @@
-import { type Element, headingLevel, isElement, type Node } from '../tree/element.js';
+import { type Element, headingLevel, type Node } from '../tree/element.js';
 import { admonitionKind, admonitionOf } from './admonitions.js';
 import { type Traits, traitsOf } from './class-names.js';
 import { codeOf, fenced, isLanguageLabel, isListing, isNumberColumn, titleOf } from './code.js';
 import { type Block, Flow, headingOf, listOf, quotationOf, RULE } from './flow.js';
 import { PLAIN } from './inline.js';
+import { itemsOf, numbersOf, tickOf } from './lists.js';
 import { formulaOf } from './maths.js';
 import {
   arrangesListings,
@@ -188,41 +189,4 @@ class Writer extends TextWriter {
 
 function anchorOf(element: Element): string | undefined {
   return element.attribute('id') || (element.tag === 'a' && element.attribute('name')) || undefined;
-}
-
-/** What follows an item without being one, such as a definition or a misplaced list, belongs to that item. */
-function itemsOf(list: Element): Node[][] {
-  const items: Node[][] = [[]];
-  let previous = '';
-  for (const node of list.children) {
-    const tag = isElement(node) ? node.tag : '';
-    if (tag === 'li' || (list.tag === 'dl' && (tag === 'div' || (tag === 'dt' && previous !== 'dt')))) items.push([]);
-    items.at(-1)?.push(node);
-    previous = tag || previous;
-  }
-  return items;
-}
-
-/** As a browser counts them (HTML, "ordinal value"). Markdown has no negative ones. */
-function numbersOf(list: Element, entries: readonly Node[][]): number[] {
-  const stated = (element: Node | undefined, name: string): number | undefined => {
-    const number = Number.parseInt((isElement(element) && element.attribute(name)) || '', 10);
-    return number >= 0 && number < 1e8 ? number : undefined;
-  };
-  const isItem = (node: Node | undefined): boolean => isElement(node) && node.tag === 'li';
-  const step = list.attribute('reversed') === undefined ? 1 : -1;
-  let next = stated(list, 'start') ?? (step > 0 ? 1 : list.elements.filter(isItem).length);
-  return entries.map(([item]) => {
-    const number = stated(item, 'value') ?? Math.max(0, next);
-    if (isItem(item)) next = number + step;
-    return number;
-  });
-}
-
-/** Confluence and rich-text editors have no checkbox, and mark the item itself. */
-function tickOf(item: Node | undefined, list: Element): boolean | undefined {
-  if (!isElement(item)) return undefined;
-  const stated = item.attribute('data-checked');
-  if (stated !== undefined) return stated === 'true';
-  return list.hasClass('inline-task-list') ? item.hasClass('checked') : undefined;
 }

@@ -1,7 +1,7 @@
 // A page's Markdown and sections, the same for exports, the library, the change feed and sinks.
 import { blocksOfHtml, blocksOfText } from '../../formats/markdown/convert.js';
 import type { Block } from '../../formats/markdown/flow.js';
-import { type Section, toSections } from '../../formats/markdown/sections.js';
+import { type Section, toSections } from '../../formats/markdown/sections/sections.js';
 import { MarkdownSource } from '../../formats/markdown/source.js';
 import { typesetsMaths } from '../../formats/math/delimiters.js';
 import { isHtmlType, isMarkdownType } from '../../formats/media/media-type.js';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { parse as parseYaml } from 'yaml';
 import { frontMatter } from '../../../src/formats/markdown/front-matter.js';
-import { blocksUnder, toSections } from '../../../src/formats/markdown/sections.js';
+import { blocksUnder, toSections } from '../../../src/formats/markdown/sections/sections.js';
 import { blocksOf, markdownOf as convert, URL } from './of-html.js';
 
 const sectionsOf = (html: string) => toSections(blocksOf(html), URL);

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { toSections } from '../../../src/formats/markdown/sections.js';
+import { toSections } from '../../../src/formats/markdown/sections/sections.js';
 import { MarkdownSource } from '../../../src/formats/markdown/source.js';
 import { blocksOf, markdownOf, URL } from './of-html.js';
 

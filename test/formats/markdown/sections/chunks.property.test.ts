@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { chunksOf } from '../../../src/formats/markdown/chunks.js';
-import { toSections } from '../../../src/formats/markdown/sections.js';
-import { propertyRuns } from '../../support/property.js';
-import { blocksOf, URL } from './of-html.js';
+import { chunksOf } from '../../../../src/formats/markdown/sections/chunks.js';
+import { toSections } from '../../../../src/formats/markdown/sections/sections.js';
+import { propertyRuns } from '../../../support/property.js';
+import { blocksOf, URL } from '../of-html.js';
 
 const cut = (maxChars: number, ...blocks: string[]) =>
   chunksOf(

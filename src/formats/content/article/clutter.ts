@@ -1,7 +1,6 @@
 // What surrounds and interrupts an article. Elsewhere the same names and shapes may be the content.
-import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
-import { HINT } from '../html/hints.js';
-import type { Page } from './frame.js';
+import { type ElementTable, isHeading, KIND, MARK } from '../../html/element-table.js';
+import { HINT } from '../../html/hints.js';
 import {
   HOLDS,
   holdsMark,
@@ -12,8 +11,9 @@ import {
   ownProse,
   PRICE,
   SHORTEST_ARTICLE,
-} from './measures.js';
-import { type Kept, setWhole } from './spans.js';
+} from '../measures.js';
+import { type Page, textOf } from '../page.js';
+import { type Kept, setWhole } from '../spans.js';
 
 const EXTRAS = HINT.promotion | HINT.comments | HINT.byline | HINT.side | HINT.menu;
 const LONGEST_BYLINE = 150;
@@ -67,7 +67,8 @@ export function dropExtras(page: Page, root: number, isCommercial: boolean, kept
 }
 
 /** Fees, opening hours, forms, ingredients and the like. */
-function givesFacts({ table, text, holds, prose }: Page, row: number): boolean {
+function givesFacts(page: Page, row: number): boolean {
+  const { table, holds, prose } = page;
   const hints = table.hints(row);
   if (hints & HINT.advert) return false;
   if (!(hints & HINT.byline) && listsFilesOrContacts(table, row)) return true;
@@ -75,7 +76,7 @@ function givesFacts({ table, text, holds, prose }: Page, row: number): boolean {
   if ((holds[row] as number) & HOLDS.table) return true;
   // Sentences with no figure are more likely about the author.
   const isPlainAside = table.kind(row) === KIND.aside && !(hints & EXTRAS);
-  return isPlainAside && (prose[row] === 0 || /\d/.test(text.slice(table.textStart(row), table.textEnd(row))));
+  return isPlainAside && (prose[row] === 0 || /\d/.test(textOf(page, row)));
 }
 
 /** Once the comments have gone one by one, their heading only counts them. */
@@ -138,7 +139,8 @@ export function dropCaptions({ table }: Page, root: number, prose: number, kept:
 }
 
 /** Links to other articles, between the paragraphs. A page that is mainly links keeps them. */
-export function dropLinkBlocks({ table, text }: Page, body: number, prose: number, kept: Kept): void {
+export function dropLinkBlocks(page: Page, body: number, prose: number, kept: Kept): void {
+  const { table } = page;
   const teasers: number[] = [];
   let size = 0;
   for (let row = body + 1; row < table.next(body); row++) {
@@ -146,10 +148,7 @@ export function dropLinkBlocks({ table, text }: Page, body: number, prose: numbe
     if (!kept[row] || kind < KIND.paragraph || table.size(row) === 0) continue;
     if (kind === KIND.table || kind === KIND.quote || kind === KIND.preformatted) row = table.next(row) - 1;
     else if (!isHeading(kind) && table.linkSize(row) > 0.7 * table.size(row)) {
-      const isOffer =
-        table.links(row) === 1 &&
-        table.size(row) < LONGEST_OFFER &&
-        PRICE.test(text.slice(table.textStart(row), table.textEnd(row)));
+      const isOffer = table.links(row) === 1 && table.size(row) < LONGEST_OFFER && PRICE.test(textOf(page, row));
       if (!isOffer && !holdsMark(table, row, MARK.fileLink) && !listsFilesOrContacts(table, row)) teasers.push(row);
       size += linkedSize(table, row);
       row = table.next(row) - 1;

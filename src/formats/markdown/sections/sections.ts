@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { unescape as percentDecode } from 'node:querystring';
-import type { OutlineEntry } from '../../model/document.js';
+import type { OutlineEntry } from '../../../model/document.js';
+import type { Block, Heading } from '../flow.js';
 import { chunksOf } from './chunks.js';
-import type { Block, Heading } from './flow.js';
 
 export interface Section {
   /** From the page's URL and the heading path, so it outlasts edits to the text and new sections. */

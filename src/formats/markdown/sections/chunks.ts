@@ -1,5 +1,5 @@
 // Cuts a long section at the largest seams that will do: blocks, then lines, sentences, words and characters.
-import { type Block, joinBlocks } from './flow.js';
+import { type Block, joinBlocks } from '../flow.js';
 
 /** What each part of a cut listing or table starts and ends with, so that it is still one. */
 interface Frame {

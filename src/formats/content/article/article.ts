@@ -1,17 +1,8 @@
 // A news story or a blog post is one run of paragraphs, amid much that no landmark sets apart.
-import { isHeading, KIND, MARK } from '../html/element-table.js';
-import { HINT } from '../html/hints.js';
-import type { HtmlScan } from '../html/scan.js';
-import {
-  advertises,
-  dropCaptions,
-  dropEmptyComments,
-  dropEmptyHeadings,
-  dropExtras,
-  dropLinkBlocks,
-} from './clutter.js';
-import type { Page } from './frame.js';
-import { DOWNLOAD } from './markup.js';
+import { isHeading, KIND, MARK } from '../../html/element-table.js';
+import { HINT } from '../../html/hints.js';
+import type { HtmlScan } from '../../html/scan.js';
+import { DOWNLOAD } from '../markup.js';
 import {
   contains,
   HOLDS,
@@ -20,9 +11,18 @@ import {
   linkShare,
   listsFilesOrContacts,
   SHORTEST_ARTICLE,
-} from './measures.js';
+} from '../measures.js';
+import type { Page } from '../page.js';
+import { type Kept, setWhole } from '../spans.js';
+import {
+  advertises,
+  dropCaptions,
+  dropEmptyComments,
+  dropEmptyHeadings,
+  dropExtras,
+  dropLinkBlocks,
+} from './clutter.js';
 import { declaredType, hasOtherMicrodata } from './page-type.js';
-import { type Kept, setWhole } from './spans.js';
 
 type ArticleKind = 'plain' | 'commercial';
 

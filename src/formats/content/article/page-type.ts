@@ -1,5 +1,5 @@
 // What a page says that it is. Many sites call every page an article, so any other type counts for more.
-import type { HtmlScan } from '../html/scan.js';
+import type { HtmlScan } from '../../html/scan.js';
 
 export type PageType = 'news' | 'article' | 'other';
 
