@@ -63,7 +63,7 @@ export function isControl(page: Page, row: number): boolean {
     const parent = table.parent(row);
     const fillsCell =
       table.kind(parent) === KIND.cell && table.links(parent) === 0 && table.size(parent) <= table.size(row) + 2;
-    return table.kind(row) !== KIND.heading1 && !fillsCell && !wordsIcon(page, row);
+    return table.kind(row) !== KIND.heading1 && !fillsCell && !explainsIcon(page, row);
   }
   if (hints & HINT.language && table.size(row) < LONGEST_LABEL && standsBeforeCode(page, row)) return true;
   if (hints & HINT.hidden) return !canBeShown(page, row);
@@ -73,7 +73,7 @@ export function isControl(page: Page, row: number): boolean {
 }
 
 /** Text for screen readers stays where it stands for a figure or signs beside it, which they are spared. */
-function wordsIcon(page: Page, row: number): boolean {
+function explainsIcon(page: Page, row: number): boolean {
   const { table } = page;
   if (table.kind(row) >= KIND.button || table.linkSize(row) + table.localLinkSize(row) > 0) return false;
   return [siblingBefore(table, row), table.next(row)].some(

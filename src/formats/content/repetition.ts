@@ -101,7 +101,7 @@ interface Place {
   size: number;
   keys: Set<number>;
   /** Those that stand for words amid or after the page's own. Several are the values of a fact, such as a status. */
-  sayings: Set<number>;
+  variants: Set<number>;
   /** The page alone would have it in the content. */
   matters: boolean;
 }
@@ -142,7 +142,7 @@ export function learnRepeated(sample: readonly SampledPage[]): RepeatedBlocks {
         unique: 0,
         size: 0,
         keys: new Set(),
-        sayings: new Set(),
+        variants: new Set(),
         matters: false,
       };
       places.set(key, place);
@@ -152,7 +152,7 @@ export function learnRepeated(sample: readonly SampledPage[]): RepeatedBlocks {
         place.frames++;
         const known = frameKey(table, text, row, key);
         place.keys.add(known);
-        if (known !== key && (!kept[0] || row > title)) place.sayings.add(known);
+        if (known !== key && (!kept[0] || row > title)) place.variants.add(known);
         place.size = Math.max(place.size, table.size(row));
         place.matters ||= keptRows.some((inner) => inner >= row && inner < table.next(row));
       }
@@ -160,7 +160,7 @@ export function learnRepeated(sample: readonly SampledPage[]): RepeatedBlocks {
   }
   return [...places]
     .filter(([, { seen, frames, unique }]) => frames >= LEAST_PAGES && 2 * frames >= seen && 10 * unique <= seen)
-    .filter(([, { matters, sayings }]) => matters && sayings.size < 2)
+    .filter(([, { matters, variants }]) => matters && variants.size < 2)
     .flatMap(([, { keys, size }]) => Array.from(keys, (key) => [key, roomFor(size)] as const))
     .sort(([a], [b]) => a - b);
 }

@@ -128,6 +128,7 @@ test.each([
   ['co-\nowner or co-owner', 'co-owner\nor co-owner', []],
   ['Baden-\nBaden is', 'Baden-Baden\nis', ['BadenBaden']],
   ['Ein-\nund Ausgang', 'Ein- und\nAusgang', ['Einund']],
+  ['Wirt-\nschafts- sowie', 'Wirtschafts- sowie', ['Wirt-schafts']],
   ['Stra\u00ad\nße 5', 'Straße\n5', []],
   ['pages 10-\n12 -\nall', 'pages 10-\n12 -\nall', []],
   [`規則\n${'港の'.repeat(9)}規\n則です`, `規則\n${'港の'.repeat(9)}規則です`, [`規則${'港の'.repeat(3)}`]],

@@ -37,12 +37,13 @@ export function mendLineBreaks(pages: readonly string[]): { pages: string[]; spe
   }
   const spellings = new Set<string>();
   const mend = (page: string): string =>
-    page.replace(BROKEN_WORD, (_, head: string, hyphen: string, tail: string, rest: string, at: number) => {
+    page.replace(BROKEN_WORD, (whole, head: string, hyphen: string, tail: string, rest: string, at: number) => {
       const joint = jointOf(head, tail, page.charAt(at - 1), words);
       const isSoft = hyphen === '\u00ad' && joint !== '-';
       const isSure = isSoft || words.has((head + joint + tail).toLowerCase());
       if (!isSure) spellings.add(joint === '' ? `${head}-${tail}` : head + tail);
-      return `${head}${isSoft ? '' : joint}${tail}${rest}\n`;
+      // A hyphen before a space must not come to end a line.
+      return `${head}${isSoft ? '' : joint}${tail}${rest}${whole.endsWith('- ') ? ' ' : '\n'}`;
     });
   // In a narrow column a word may be broken twice.
   const mended = pages.map((page) => mend(mend(page)).replace(BROKEN_RUN, ''));
