@@ -7,6 +7,7 @@ import { articleKind, narrowToArticle } from './article/article.js';
 import { FRAME, frameOf, isInDataTable, mayBeFrame } from './frame.js';
 import { contains, HOLDS, linkedSize, linkShare, measure, SHORTEST_ARTICLE } from './measures.js';
 import type { Page } from './page.js';
+import { sectionsAfter } from './sections-after.js';
 import { type Kept, setWhole } from './spans.js';
 import { titleRowOf } from './title.js';
 
@@ -24,10 +25,12 @@ export function chooseContent(scan: HtmlScan, dropped: readonly number[]): Kept 
   }
   const free = proseOutside(page, frames);
   const root = mainOf(page, frames, free);
-  const kept = keptWithin(page, root, frames, free);
+  const kept = uint8s(page.table.length);
+  keepWithin(page, root, frames, free, kept);
   const article = articleKind(scan, page, root, kept);
   if (article) narrowToArticle(page, root, article, kept);
   else if (root === 0) dropMenusAtEdges(page, kept);
+  else for (const row of sectionsAfter(page, root, frames, free)) keepWithin(page, row, frames, free, kept);
   keepTitle(page, article !== 'commercial', kept);
   return kept;
 }
@@ -137,9 +140,8 @@ function sizeBesideHeadings(table: Page['table'], outer: number): number {
 }
 
 /** All of `root` but its frames. A tag left open or a name like "sidebar-layout" can put the content inside one. */
-function keptWithin(page: Page, root: number, frames: Uint8Array, free: Int32Array): Kept {
+function keepWithin(page: Page, root: number, frames: Uint8Array, free: Int32Array, kept: Kept): void {
   const { table, holds, prose } = page;
-  const kept = uint8s(table.length);
   setWhole(table, kept, root, 1);
   let found = free[root] as number;
   for (let row = root + 1; row < table.next(root); row++) {
@@ -157,7 +159,6 @@ function keptWithin(page: Page, root: number, frames: Uint8Array, free: Int32Arr
       row = table.next(row) - 1;
     }
   }
-  return kept;
 }
 
 /** What has the page's title and few links also has its subtitle and authors, if not all of it. */

@@ -43,12 +43,18 @@ describe('the frame goes', () => {
     "a form's hidden errors": `<main>${KEEP}<form><input><div class="invalid-feedback">DROP is required.</div></form></main>`,
     'labels on code': `<main><div><button>DROP</button><span class="lang">DROP</span><pre>KEEP</pre></div></main>`,
     'what is hidden': `<main>${KEEP}<div style="display: none">DROP</div><p>KEEP <i class="sr-only">DROP</i></main>`,
+    'a short section after main': `<main>${STORY}</main><section><h2>DROP</h2>${prose('DROP')}</section>`,
+    'teasers after main': `<main>${KEEP}</main><section>${`<h3><a href="/a">DROP ${'the tide '.repeat(5)}</a></h3>${prose('DROP')}`.repeat(3)}</section>`,
+    'sections in a footer': `<main>${KEEP}</main><footer><section><h2>DROP</h2>${prose('DROP', 3)}</section></footer>`,
+    'a call to subscribe after main': `<main>${KEEP}</main><div class="newsletter"><section><h2>DROP</h2>${prose('DROP', 3)}</section></div>`,
     'a menu that is never closed, but not what follows': `<nav>${menu('DROP')}<h1>KEEP</h1>${STORY}`,
   });
 });
 
 describe('the content stays', () => {
   check({
+    'in sections after main': `<main><h1>KEEP</h1>${prose('KEEP', 2)}</main><div><section><h2>KEEP</h2>${prose('KEEP', 2)}<nav>DROP</nav></section></div><section><h2>KEEP</h2><p>KEEP £40</section><div>DROP</div>`,
+    'after a stray end tag has closed main': `<div><main><h1>KEEP</h1>${prose('KEEP', 2)}</div><h2>KEEP</h2>${prose('KEEP', 2)}<ul><li>KEEP</ul></main><footer>DROP</footer><p>DROP`,
     'in a wrapper named after a sidebar': `<header>${prose('DROP', 2)}</header><div class="sidebar-layout">${STORY}</div>`,
     'the header of a method': `<div class="functionHeader">def KEEP(): <a href="/s">(source)</a> <a href="#k">¶</a></div>${KEEP}`,
     'a header after the text has begun': `${KEEP}<div class="diff header">KEEP <a href="a">a/w.rb</a> <a href="b">b/w.rb</a></div>${KEEP}`,
@@ -100,6 +106,7 @@ const TITLE = '<title>keep</title><h1>KEEP</h1>';
 describe('a page that only calls itself an article keeps', () => {
   const microdata = (type: string) => `<div itemtype="https://schema.org/${type}">`;
   check({
+    'the replies of a thread': `${ARTICLE}<meta property="og:url" content="https://example.com/forum/7"><main><h1>KEEP</h1>${prose('KEEP', 3)}<div class="comments">${`<div class="comment">${KEEP}</div>`.repeat(3)}</div></main>`,
     'its short sections': `${ARTICLE}${TITLE}<section>KEEP</section><section>${STORY}</section><div>KEEP</div>${SHARE}`,
     'links and captions, beside buttons for sharing': `${ARTICLE}<div>${STORY}${menu('KEEP')}<figure><img src="a.png"><figcaption>KEEP</figure></div>${SHARE}`,
     'what stands around a long table': `${ARTICLE}${TITLE}<p>KEEP<h2>KEEP</h2><table><tr><td>${STORY}</table><p>KEEP</p>${ADVERTS}`,

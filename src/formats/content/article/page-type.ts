@@ -8,6 +8,9 @@ const NEWS = /NewsArticle\b/;
 const ARTICLE = /\b(?:Article|BlogPosting)\b/;
 const OTHER =
   /\b(?:Product(?:Group)?|\w*Event|JobPosting|Course|LiveBlogPosting|CollectionPage|DiscussionForumPosting|QAPage)\b/;
+/** Forums call a thread an article, and its replies comments. */
+const THREAD_ADDRESS =
+  /\/\/(?:forums?|discuss)\.|\/(?:forums?|threads?|questions|discussions?)\/.|viewtopic|showthread/i;
 /** The end of `schema.org/`, since a search is quickest for a rare first byte. */
 const VOCABULARY = Buffer.from('.org/');
 const LONGEST_TYPE = 30;
@@ -33,9 +36,10 @@ function microdataTypes({ elements: { page } }: HtmlScan): string {
 export function declaredType(scan: HtmlScan): PageType | undefined {
   const types = jsonLdTypes(scan);
   if (NEWS.test(types)) return 'news';
-  const openGraph = scan.metas.find(({ name }) => name === 'og:type')?.content.toLowerCase();
-  if (OTHER.test(types) || openGraph?.includes('product')) return 'other';
-  const isDated = scan.metas.some(({ name }) => name === 'article:published_time');
+  const meta = (wanted: string): string | undefined => scan.metas.find(({ name }) => name === wanted)?.content;
+  const openGraph = meta('og:type')?.toLowerCase();
+  if (OTHER.test(types) || openGraph?.includes('product') || THREAD_ADDRESS.test(meta('og:url') ?? '')) return 'other';
+  const isDated = meta('article:published_time') !== undefined;
   return ARTICLE.test(types) || openGraph === 'article' || isDated ? 'article' : undefined;
 }
 
