@@ -3,6 +3,7 @@ import { type ElementTable, KIND, MARK } from '../html/element-table.js';
 import { type HtmlScan, scanHtml } from '../html/scan.js';
 import { allButNotices, chooseContent } from './choice.js';
 import { keptMarks, keptMarkup } from './markup.js';
+import { type NonText, nonTextOf } from './non-text.js';
 import { outlineOf } from './outline.js';
 import { type RepeatedBlocks, repeatedRows } from './places.js';
 import { Excerpt, joinRanges } from './ranges.js';
@@ -74,15 +75,25 @@ export class MainContent {
 
   /** The addresses of its images, players and frames, and of its links to files that are no pages, as written. */
   files(): string[] {
+    const kept = this.keptWith(KIND.player);
+    const edges = kept === this.kept ? this.edges : edgesOf(this.table, kept);
+    return keptMarks(this.table, edges, MARK.media, MARK.fileLink);
+  }
+
+  nonText(): NonText {
+    return nonTextOf(this.table, this.keptWith(KIND.form), this.text.length);
+  }
+
+  /** The words of a player or a bare form are no content, but what it plays or shows is. */
+  private keptWith(kind: number): Kept {
     const { table } = this;
-    // A player's words are for browsers that cannot play it, but what it plays is content.
     let kept = this.kept;
     for (const row of this.edges) {
-      if (row <= 0 || kept[row] || table.kind(row) !== KIND.player) continue;
+      if (row <= 0 || kept[row] || table.kind(row) !== kind) continue;
       if (kept === this.kept) kept = kept.slice();
       setWhole(table, kept, row, 1);
     }
-    return keptMarks(table, kept === this.kept ? this.edges : edgesOf(table, kept), MARK.media, MARK.fileLink);
+    return kept;
   }
 }
 

@@ -51,12 +51,15 @@ export function signatureOf(
   extraction: Extraction | null,
   { url, fetchedAt }: { url: string; fetchedAt: number },
 ): string {
-  const hrefs = extraction ? [...extraction.content.files(), ...downloadsOf(extraction, content.length)] : [];
+  const { gaps = '', values = [], addresses = [] } = extraction?.content.nonText() ?? {};
+  const hrefs = extraction
+    ? [...extraction.content.files(), ...addresses, ...downloadsOf(extraction, content.length)]
+    : [];
   const files = lastingAddresses(hrefs, {
     url,
     baseHref: extraction?.scan.baseHref,
   });
-  const words = digestOf(content, fetchedAt);
+  const words = digestOf([content, ...values].join('\n'), fetchedAt) + gaps;
   const timeless = files.map((file) => (file.includes('?') ? withoutOwnClocks(file, fetchedAt) : file));
   // A file's title may come from a link to it, and so differ between its copies.
   const needsTitle =

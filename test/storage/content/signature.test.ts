@@ -22,6 +22,9 @@ function versionOf(html: string, fetchedAt: number, url = 'https://example.com/d
 
 const main = (body: string, frame = '') => `<title>Tides</title>${frame}<main><h1>Tides</h1>${body}</main>`;
 const nav = (word: string) => `<nav><a href="/${word}">${word}</a><img src="/${word}.png"></nav>`;
+const week = (cells: string) => main(`<table><tr><th>Mon<th>Tue<th>Wed<tr>${cells}</table>`);
+const field = (attributes: string) => main(`<form><label>Name <input ${attributes}></label></form>`);
+const background = (url: string) => main(`<div style="background: url('${url}')"></div>`);
 
 test.each([
   ['another frame', main('High water.', nav('a')), main('High water.', nav('b')), true],
@@ -61,6 +64,29 @@ test.each([
     main('<button><img src="2.png"></button>'),
     false,
   ],
+  ['a tick in another column', week('<td>✓<td><td>'), week('<td><td>✓<td>'), false],
+  ['an icon in another column', week('<td><img src="y.png"><td>'), week('<td><td><img src="y.png">'), false],
+  ['empty cells at the end of a row', week('<td>✓<td><td>'), week('<td>✓'), true],
+  ['a cell for spacing', main('<table><tr><td><td>High<tr><td><td>water.</table>'), main('High water.'), true],
+  ['a read-only field', field('readonly value="Ada"'), field('readonly value="Eva"'), false],
+  ['a field to fill in', field('value="Ada"'), field('value="Eva"'), true],
+  ['a hidden field', field('type="hidden" readonly value="a"'), field('type="hidden" readonly value="b"'), true],
+  [
+    'a field to share',
+    field('readonly value="https://a.example/?a"'),
+    field('readonly value="https://a.example/"'),
+    true,
+  ],
+  ['a background', background('1.jpg'), background('2.jpg'), false],
+  ['one background, spelt twice', background('1.jpg'), background('/docs/1.jpg?utm_source=x'), true],
+  ['a lazy background', main('<div data-bg="1.jpg"></div>'), main('<div data-bg="2.jpg"></div>'), false],
+  [
+    'a custom player',
+    main('<lite-youtube videoid="a"></lite-youtube>'),
+    main('<lite-youtube videoid="b"></lite-youtube>'),
+    false,
+  ],
+  ['a custom image', main('<amp-img src="1.png"></amp-img>'), main('<amp-img src="2.png"></amp-img>'), false],
   ['a mealtime', main('Served from 11:30'), main('Served from 17:30'), false],
   ['only a title, under one heading', '<title>Ebb</title><h1>App</h1>', '<title>Flood</title><h1>App</h1>', false],
   ['only a title', '<title>Ebb</title>Loading', '<title>Flood</title>Loading', false],
@@ -87,6 +113,10 @@ test.each([
   ['a generated id', main('<h2 id="q-5f3a9c1d">A</h2>'), main('<h2 id="q-77b0e2aa">A</h2>'), false],
   ['a tick', main('<li><input type=checkbox>Go'), main('<li><input type=checkbox checked>Go'), true],
   ['a line through it', main('<p>Talk</p>'), main('<p><del>Talk</del></p>'), true],
+  ['the column of a tick', week('<td>✓<td><td>'), week('<td><td>✓<td>'), true],
+  ['a read-only field', field('readonly value="Open"'), field('readonly value="Shut"'), true],
+  ['a clock in a field', field('readonly value="12:00:30"'), field('readonly value="13:02:33"'), false],
+  ['a background', background('1.jpg'), background('2.jpg'), true],
   ['a word', main('High.'), main('Low.'), true],
   ['a link', link('/b'), link('/c'), true],
   ['a departure in a link', link('/trains?at=14%3A11'), link('/trains?at=14%3A41'), true],
