@@ -30,8 +30,9 @@ export function chooseContent(scan: HtmlScan, dropped: readonly number[]): Kept 
   const article = articleKind(scan, page, root, kept);
   if (article) narrowToArticle(page, root, article, kept);
   else if (root === 0) dropMenusAtEdges(page, kept);
-  else for (const row of sectionsAfter(page, root, frames, free)) keepWithin(page, row, frames, free, kept);
   keepTitle(page, article !== 'commercial', kept);
+  if (article !== 'commercial')
+    for (const row of sectionsAfter(page, root, frames, free)) keepWithin(page, row, frames, free, kept);
   return kept;
 }
 

@@ -3,12 +3,12 @@ import { type ElementTable, KIND, MARK } from '../html/element-table.js';
 import { type HtmlScan, scanHtml } from '../html/scan.js';
 import { allButNotices, chooseContent } from './choice.js';
 import { keptMarks, keptMarkup } from './markup.js';
-import { type NonText, nonTextOf } from './non-text.js';
 import { outlineOf } from './outline.js';
 import { type RepeatedBlocks, repeatedRows } from './places.js';
 import { Excerpt, joinRanges } from './ranges.js';
 import { rowMatcher } from './selectors.js';
 import { type Edges, edgesOf, type Kept, setWhole, textAt } from './spans.js';
+import { tableGaps } from './table-gaps.js';
 import { tabsOf } from './tabs.js';
 
 export interface ContentOptions {
@@ -68,6 +68,11 @@ export class MainContent {
     return keptMarkup(this.table, this.kept);
   }
 
+  /** Which columns the rows of its tables fill, where some are skipped. */
+  tableGaps(): string {
+    return tableGaps(this.table, this.kept);
+  }
+
   /** The targets of its links, as written. */
   links(): string[] {
     return keptMarks(this.table, this.edges, MARK.pageLink, MARK.fileLink);
@@ -75,25 +80,15 @@ export class MainContent {
 
   /** The addresses of its images, players and frames, and of its links to files that are no pages, as written. */
   files(): string[] {
-    const kept = this.keptWith(KIND.player);
-    const edges = kept === this.kept ? this.edges : edgesOf(this.table, kept);
-    return keptMarks(this.table, edges, MARK.media, MARK.fileLink);
-  }
-
-  nonText(): NonText {
-    return nonTextOf(this.table, this.keptWith(KIND.form), this.text.length);
-  }
-
-  /** The words of a player or a bare form are no content, but what it plays or shows is. */
-  private keptWith(kind: number): Kept {
     const { table } = this;
+    // A player's words are for browsers that cannot play it, but what it plays is content.
     let kept = this.kept;
     for (const row of this.edges) {
-      if (row <= 0 || kept[row] || table.kind(row) !== kind) continue;
+      if (row <= 0 || kept[row] || table.kind(row) !== KIND.player) continue;
       if (kept === this.kept) kept = kept.slice();
       setWhole(table, kept, row, 1);
     }
-    return kept;
+    return keptMarks(table, kept === this.kept ? this.edges : edgesOf(table, kept), MARK.media, MARK.fileLink);
   }
 }
 

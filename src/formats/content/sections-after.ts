@@ -1,32 +1,38 @@
 // A template's `main` may hold only the top of a page, and a stray end tag may close it early.
-import { isHeading, KIND } from '../html/element-table.js';
+import { type ElementTable, isHeading, KIND } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
-import { contains, HOLDS, linkShare, SHORTEST_ARTICLE } from './measures.js';
+import { HOLDS, linkShare, SHORTEST_ARTICLE } from './measures.js';
 import type { Page } from './page.js';
 
-const NO_CONTENT = HINT.promotion | HINT.comments | HINT.consent | HINT.hidden | HINT.side | HINT.menu;
-/** Teasers of other pages have more. */
+const NO_CONTENT = HINT.promotion | HINT.comments | HINT.byline | HINT.consent | HINT.hidden | HINT.ariaHidden;
 const MOST_LINKED = 0.15;
-/** Beside a longer `main`, they are more likely what the site says on every page. */
-const LEAST_SHARE_OF_MAIN = 0.25;
+/** Less than these is more likely what the site says on every page. */
+const LEAST_PROSE = 2 * SHORTEST_ARTICLE;
+const LEAST_SHARE_OF_MAIN = 0.5;
 
-/** The rows after `main` that go on with its text: sections with a heading, and bare headings with what follows them. */
+/** The rows between `main` and the footer that go on with its text: sections, or bare headings and all around them. */
 export function sectionsAfter(page: Page, main: number, frames: Uint8Array, free: Int32Array): number[] {
-  const { table, holds } = page;
-  const rows: number[] = [];
-  let [prose, isUnderHeading] = [0, false];
-  for (let row = table.next(main); row < table.length; row++) {
-    const kind = table.kind(row);
-    const isFrame = frames[row] !== 0 || (table.hints(row) & NO_CONTENT) !== 0;
-    const isSection = (kind === KIND.section || kind === KIND.article) && (holds[row] as number) & HOLDS.heading;
-    const isBeside = contains(table, table.parent(row), main);
-    if (isBeside) isUnderHeading = !isFrame && (isUnderHeading || isHeading(kind));
-    if (!isFrame && !isSection && !isUnderHeading) continue;
-    if (!isFrame && table.size(row) > 0 && linkShare(table, row) < MOST_LINKED) {
-      rows.push(row);
-      prose += free[row] as number;
-    }
-    row = table.next(row) - 1;
+  const { table } = page;
+  const after: number[] = [];
+  for (let row = table.next(main); row < table.length; row = table.next(row)) {
+    if (table.kind(row) === KIND.footer || table.hints(row) & HINT.side) break;
+    if (!frames[row] && !(table.hints(row) & NO_CONTENT)) after.push(row);
   }
-  return prose > Math.max(SHORTEST_ARTICLE, LEAST_SHARE_OF_MAIN * (free[main] as number)) ? rows : [];
+  const isFlow = after.some((row) => isHeading(table.kind(row)));
+  const rows = isFlow ? after : after.filter((row) => isOwnSection(page, row));
+  const prose = rows.reduce((sum, row) => sum + (free[row] as number), 0);
+  return prose > Math.max(LEAST_PROSE, LEAST_SHARE_OF_MAIN * (free[main] as number)) ? rows : [];
+}
+
+/** Testimonials and teasers take turns on a site's pages. */
+function isOwnSection({ table, holds }: Page, row: number): boolean {
+  const isSection = table.kind(row) === KIND.section || (table.hints(row) & HINT.division) !== 0;
+  if (!isSection || ((holds[row] as number) & (HOLDS.heading | HOLDS.quote)) !== HOLDS.heading) return false;
+  return linkShare(table, row) < MOST_LINKED && !hasLinkedHeading(table, row);
+}
+
+function hasLinkedHeading(table: ElementTable, outer: number): boolean {
+  for (let row = outer; row < table.next(outer); row++)
+    if (isHeading(table.kind(row)) && table.linkSize(row) > 0) return true;
+  return false;
 }

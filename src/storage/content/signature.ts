@@ -1,6 +1,7 @@
-// Pages with one signature are copies: their content has the same words, figures, images and file links.
+// Pages with one signature are copies: their content has the same words, figures, table columns, images and file links.
 import { hash } from 'node:crypto';
 import { DOWNLOAD } from '../../formats/content/markup.js';
+import { shownAttributes } from '../../formats/content/shown-attributes.js';
 import { digestOfWords } from '../../formats/content/words.js';
 import { isHtmlType } from '../../formats/media/media-type.js';
 import type { ParsedDocument } from '../../model/document.js';
@@ -13,6 +14,8 @@ const LENGTH = 20;
 const SHORT_CONTENT = 500;
 /** Under this, a heading that the title does not quote may be that of a page which a script has yet to fill. */
 const BARE_CONTENT = 60;
+/** Under this, a background or a field may be what the page is for. On longer ones it is decoration. */
+const LONGEST_CAPTION = 200;
 /** Longer pages have too many links to look at each, so there only those count that say "download". */
 const LONGEST_DOWNLOAD_PAGE = 1000;
 /** From its rarest letter on, where a search is quickest. */
@@ -51,15 +54,15 @@ export function signatureOf(
   extraction: Extraction | null,
   { url, fetchedAt }: { url: string; fetchedAt: number },
 ): string {
-  const { gaps = '', values = [], addresses = [] } = extraction?.content.nonText() ?? {};
+  const shown = shownAttributes(extraction && content.length < LONGEST_CAPTION ? extraction.content.markup() : '');
   const hrefs = extraction
-    ? [...extraction.content.files(), ...addresses, ...downloadsOf(extraction, content.length)]
+    ? [...extraction.content.files(), ...shown.addresses, ...downloadsOf(extraction, content.length)]
     : [];
   const files = lastingAddresses(hrefs, {
     url,
     baseHref: extraction?.scan.baseHref,
   });
-  const words = digestOf([content, ...values].join('\n'), fetchedAt) + gaps;
+  const words = digestOf([content, ...shown.values].join('\n'), fetchedAt) + (extraction?.content.tableGaps() ?? '');
   const timeless = files.map((file) => (file.includes('?') ? withoutOwnClocks(file, fetchedAt) : file));
   // A file's title may come from a link to it, and so differ between its copies.
   const needsTitle =

@@ -51,18 +51,17 @@ function viewOf({ document, markup, url, fetchedAt }: PageVersion, rules: Conten
   const { text: content, outline: entries } =
     extraction && !isOwn ? extraction.content : { ...document, text: document.content };
   const links = extraction?.content.links() ?? document.links?.map((link) => link.url) ?? [];
-  const { gaps = '', values = [], addresses: shown = [] } = extraction?.content.nonText() ?? {};
-  const files = [...(extraction?.content.files() ?? []), ...shown];
+  const files = extraction?.content.files() ?? [];
   // Widgets often name their parts anew for each request, and link to them within the page.
   const hrefs = [...links.filter((href) => href[0] !== '#' || !isToken(href.slice(1))), ...files];
   const outline = entries.map(({ kind, level, anchor }) => [kind, level, !isToken(anchor ?? '') && anchor]);
   const addresses = lastingAddresses(hrefs, { url, baseHref: extraction?.scan.baseHref });
   // A query may carry the time, as prose does. A date in a path names a file.
   const queries = addresses.map((address) => address.slice(withoutQuery(address).length));
-  const text = [document.title, document.description, document.keywords, content, ...values, ...queries].join('\n');
+  const text = [document.title, document.description, document.keywords, content, ...queries].join('\n');
   return {
     prose: { text, fetchedAt } satisfies Version,
-    structure: JSON.stringify([markup && outline, gaps, addresses.map(withoutQuery)]),
+    structure: JSON.stringify([markup && outline, extraction?.content.tableGaps(), addresses.map(withoutQuery)]),
     style: () => extraction?.content.markup().match(STYLE) ?? [],
   };
 }

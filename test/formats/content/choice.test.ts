@@ -43,18 +43,24 @@ describe('the frame goes', () => {
     "a form's hidden errors": `<main>${KEEP}<form><input><div class="invalid-feedback">DROP is required.</div></form></main>`,
     'labels on code': `<main><div><button>DROP</button><span class="lang">DROP</span><pre>KEEP</pre></div></main>`,
     'what is hidden': `<main>${KEEP}<div style="display: none">DROP</div><p>KEEP <i class="sr-only">DROP</i></main>`,
-    'a short section after main': `<main>${STORY}</main><section><h2>DROP</h2>${prose('DROP')}</section>`,
-    'teasers after main': `<main>${KEEP}</main><section>${`<h3><a href="/a">DROP ${'the tide '.repeat(5)}</a></h3>${prose('DROP')}`.repeat(3)}</section>`,
-    'sections in a footer': `<main>${KEEP}</main><footer><section><h2>DROP</h2>${prose('DROP', 3)}</section></footer>`,
-    'a call to subscribe after main': `<main>${KEEP}</main><div class="newsletter"><section><h2>DROP</h2>${prose('DROP', 3)}</section></div>`,
+    'a short section after main': `<main>${KEEP}</main><section><h2>DROP</h2>${prose('DROP', 2)}</section>`,
+    'a section after a far longer main': `<main>${STORY}${STORY}</main><section><h2>DROP</h2>${prose('DROP', 4)}</section>`,
+    'testimonials after main': `<main>${KEEP}</main><section><h2>DROP</h2><blockquote>${prose('DROP', 4)}</blockquote></section>`,
+    'a column of sections after main': `<main>${KEEP}</main><div id="secondary"><section><h2>DROP</h2>${prose('DROP', 4)}</section></div>`,
+    'teasers after main': `<main>${KEEP}</main><section>${`<h3><a href="/a">DROP</a></h3>${prose('DROP')}`.repeat(4)}</section>`,
+    'sections after the footer': `<main>${KEEP}</main><footer>DROP</footer><section><h2>DROP</h2>${prose('DROP', 4)}</section>`,
+    'a call to subscribe after main': `<main>${KEEP}</main><section class="newsletter"><h2>DROP</h2>${prose('DROP', 4)}</section>`,
+    'comments on the news of a forum': `${ARTICLE}<meta property="og:url" content="https://example.com/forum/2027/talk-1"><main><h1>KEEP</h1>${STORY}<div class="comments">${prose('DROP')}</div></main>`,
     'a menu that is never closed, but not what follows': `<nav>${menu('DROP')}<h1>KEEP</h1>${STORY}`,
   });
 });
 
 describe('the content stays', () => {
   check({
-    'in sections after main': `<main><h1>KEEP</h1>${prose('KEEP', 2)}</main><div><section><h2>KEEP</h2>${prose('KEEP', 2)}<nav>DROP</nav></section></div><section><h2>KEEP</h2><p>KEEP £40</section><div>DROP</div>`,
-    'after a stray end tag has closed main': `<div><main><h1>KEEP</h1>${prose('KEEP', 2)}</div><h2>KEEP</h2>${prose('KEEP', 2)}<ul><li>KEEP</ul></main><footer>DROP</footer><p>DROP`,
+    'in sections after main': `<main><h1>KEEP</h1>${prose('KEEP', 2)}</main><section><h2>KEEP</h2>${prose('KEEP', 4)}<nav>DROP</nav></section><div class="section"><h2>KEEP</h2><p>KEEP £40</div><div>DROP</div>`,
+    'in those of a page that calls itself an article': `${ARTICLE}<main><h1>KEEP</h1>${prose('KEEP', 2)}</main><section><h2>KEEP</h2>${prose('KEEP', 4)}</section>`,
+    'in a title before them': `<title>Fees | Harbour</title><div><h1>Fees</h1><p>KEEP shut.</p></div><main>${KEEP}</main><section><h1>About</h1>${prose('KEEP', 4)}</section>`,
+    'after a stray end tag has closed main': `<div><main><h1>KEEP</h1>${prose('KEEP', 2)}</div>${KEEP}<h2>KEEP</h2><button>DROP</button>${prose('KEEP', 3)}<ul><li><a href="a.pdf">KEEP</a></ul></main><footer>DROP</footer><p>DROP`,
     'in a wrapper named after a sidebar': `<header>${prose('DROP', 2)}</header><div class="sidebar-layout">${STORY}</div>`,
     'the header of a method': `<div class="functionHeader">def KEEP(): <a href="/s">(source)</a> <a href="#k">¶</a></div>${KEEP}`,
     'a header after the text has begun': `${KEEP}<div class="diff header">KEEP <a href="a">a/w.rb</a> <a href="b">b/w.rb</a></div>${KEEP}`,

@@ -33,7 +33,7 @@ const FRAMES: Record<string, (n: number) => string> = {
   'a line before the title': (n) => `<p>${NOTICE}</p>${own(n)}`,
   'a copyright after flat text': (n) => `${own(n)}<hr><p>© 2020 FRAME Harbour Trust</p>`,
   'a section after main': (n) =>
-    `<main>${own(n)}</main><section><h2>About us</h2>${`<p>${NOTICE}</p>`.repeat(4)}</section>`,
+    `<main>${own(n)}</main><section><h2>About us</h2>${`<p>${NOTICE}</p>`.repeat(6)}</section>`,
   'a banner in main': (n) => `<main><div class="x">${NOTICE}</div><article>${own(n)}</article></main>`,
   'the name of the site': (n) => `<div><h1>FRAME Harbour</h1></div><div><h2>Page ${n}</h2><p>${prose(n)}</p></div>`,
   'a bar that names its neighbours': (n) =>

@@ -23,8 +23,8 @@ function versionOf(html: string, fetchedAt: number, url = 'https://example.com/d
 const main = (body: string, frame = '') => `<title>Tides</title>${frame}<main><h1>Tides</h1>${body}</main>`;
 const nav = (word: string) => `<nav><a href="/${word}">${word}</a><img src="/${word}.png"></nav>`;
 const week = (cells: string) => main(`<table><tr><th>Mon<th>Tue<th>Wed<tr>${cells}</table>`);
-const field = (attributes: string) => main(`<form><label>Name <input ${attributes}></label></form>`);
-const background = (url: string) => main(`<div style="background: url('${url}')"></div>`);
+const field = (attributes: string) => main(`<label>Name <input ${attributes}></label>`);
+const background = (url: string, text = '') => main(`<div style="background: url('${url}')"></div>${text}`);
 
 test.each([
   ['another frame', main('High water.', nav('a')), main('High water.', nav('b')), true],
@@ -66,6 +66,13 @@ test.each([
   ],
   ['a tick in another column', week('<td>✓<td><td>'), week('<td><td>✓<td>'), false],
   ['an icon in another column', week('<td><img src="y.png"><td>'), week('<td><td><img src="y.png">'), false],
+  ['a drawn tick in another column', week('<td><i class="ok"></i><td>'), week('<td><td><i class="ok"></i>'), false],
+  [
+    'a column that is not for print',
+    main('<table><tr><td class="noprint">Edit<td>Ebb<td>Flood<tr><td class="noprint">Edit<td><td>✓</table>'),
+    main('<table><tr><td>Ebb<td>Flood<tr><td><td>✓</table>'),
+    true,
+  ],
   ['empty cells at the end of a row', week('<td>✓<td><td>'), week('<td>✓'), true],
   ['a cell for spacing', main('<table><tr><td><td>High<tr><td><td>water.</table>'), main('High water.'), true],
   ['a read-only field', field('readonly value="Ada"'), field('readonly value="Eva"'), false],
@@ -79,6 +86,7 @@ test.each([
   ],
   ['a background', background('1.jpg'), background('2.jpg'), false],
   ['one background, spelt twice', background('1.jpg'), background('/docs/1.jpg?utm_source=x'), true],
+  ['a banner above text', ...['1.jpg', '2.jpg'].map((url) => background(url, 'High water. '.repeat(20))), true],
   ['a lazy background', main('<div data-bg="1.jpg"></div>'), main('<div data-bg="2.jpg"></div>'), false],
   [
     'a custom player',
@@ -114,9 +122,8 @@ test.each([
   ['a tick', main('<li><input type=checkbox>Go'), main('<li><input type=checkbox checked>Go'), true],
   ['a line through it', main('<p>Talk</p>'), main('<p><del>Talk</del></p>'), true],
   ['the column of a tick', week('<td>✓<td><td>'), week('<td><td>✓<td>'), true],
-  ['a read-only field', field('readonly value="Open"'), field('readonly value="Shut"'), true],
-  ['a clock in a field', field('readonly value="12:00:30"'), field('readonly value="13:02:33"'), false],
-  ['a background', background('1.jpg'), background('2.jpg'), true],
+  ['the code of a captcha', field('readonly value="4821"'), field('readonly value="9037"'), false],
+  ['a background', background('1.jpg'), background('2.jpg'), false],
   ['a word', main('High.'), main('Low.'), true],
   ['a link', link('/b'), link('/c'), true],
   ['a departure in a link', link('/trains?at=14%3A11'), link('/trains?at=14%3A41'), true],

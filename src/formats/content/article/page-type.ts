@@ -10,7 +10,7 @@ const OTHER =
   /\b(?:Product(?:Group)?|\w*Event|JobPosting|Course|LiveBlogPosting|CollectionPage|DiscussionForumPosting|QAPage)\b/;
 /** Forums call a thread an article, and its replies comments. */
 const THREAD_ADDRESS =
-  /\/\/(?:forums?|discuss)\.|\/(?:forums?|threads?|questions|discussions?)\/.|viewtopic|showthread/i;
+  /\/(?:questions|discussions?|topic|t\/[^/]+)\/\d|\/(?:forums?|threads?)\/(?!(?:19|20)\d\d\/).{0,200}\d|[?&]topic=\d|viewtopic|showthread/i;
 /** The end of `schema.org/`, since a search is quickest for a rare first byte. */
 const VOCABULARY = Buffer.from('.org/');
 const LONGEST_TYPE = 30;
