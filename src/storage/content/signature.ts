@@ -1,8 +1,8 @@
 // Pages with one signature are copies: their content has the same words, figures, table columns, images and file links.
 import { hash } from 'node:crypto';
 import { DOWNLOAD } from '../../formats/content/markup.js';
-import { shownAttributes } from '../../formats/content/shown-attributes.js';
 import { digestOfWords } from '../../formats/content/words.js';
+import { shownAttributes } from '../../formats/html/shown-attributes.js';
 import { isHtmlType } from '../../formats/media/media-type.js';
 import type { ParsedDocument } from '../../model/document.js';
 import { withoutOwnClocks } from '../policy/clocks.js';

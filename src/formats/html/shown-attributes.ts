@@ -1,6 +1,6 @@
 // What a reader sees that is neither text nor a plain image or player.
-import { cssLinks } from '../html/css-links.js';
-import { readStartTags } from '../html/start-tags.js';
+import { cssLinks } from './css-links.js';
+import { readStartTags } from './start-tags.js';
 
 /** A quick test that most markup fails. */
 const MAY_SHOW_MORE = /<input|<[a-z]+-|url\(|data-b|(?:eo|tube|back|media)-?id=/i;
