@@ -1,6 +1,7 @@
 import type { OutlineEntry } from '../../model/document.js';
 import { type ElementTable, KIND, MARK } from '../html/element-table.js';
 import { type HtmlScan, scanHtml } from '../html/scan.js';
+import { uint8s } from '../html/slab.js';
 import { allButNotices, chooseContent } from './choice.js';
 import { keptMarks, keptMarkup } from './markup.js';
 import { outlineOf } from './outline.js';
@@ -123,7 +124,7 @@ export function extractContent(
 
 /** All of a page's text in the order of reading, which is the scan's unless the page has tabs. */
 export function visibleText({ elements: table, text }: HtmlScan): string {
-  const all = new Uint8Array(table.length).fill(1);
+  const all = uint8s(table.length).fill(1);
   if (tabsOf(table, all).length === 0) return text;
   return joinRanges(text, excerptOf(table, all, edgesOf(table, all), text).ranges);
 }

@@ -8,14 +8,16 @@ const ICON = /<(?:img|svg|i)\b/i;
 /** How many bytes into a cell an icon is looked for. */
 const ICON_REACH = 300;
 
+const skipsColumn = (columns: readonly number[]): boolean => columns.at(-1) !== columns.length - 1;
+
 /** The filled columns of each kept table in which a row skips one. It is empty for most pages. */
 export function tableGaps(table: ElementTable, kept: Kept): string {
   let gaps = '';
   for (let row = 1; row < table.length; row++) {
     if (table.kind(row) !== KIND.table || !kept[row]) continue;
-    const rows = withoutSpacers(filledColumns(table, row, kept));
-    const skipsColumn = rows.some((columns) => columns.at(-1) !== columns.length - 1);
-    if (skipsColumn) gaps += `${rows.join(';')}\n`;
+    const filled = filledColumns(table, row, kept);
+    const rows = filled.some(skipsColumn) ? withoutSpacers(filled) : [];
+    if (rows.some(skipsColumn)) gaps += `${rows.join(';')}\n`;
   }
   return gaps;
 }

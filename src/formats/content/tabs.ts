@@ -41,28 +41,30 @@ function isTab(table: ElementTable, row: number): boolean {
   return kind === KIND.label || (table.hints(row) & HINT.tab) !== 0;
 }
 
+type Tab = [label: number, panel: number];
+
 /** Each label that stands in a row of labels, with its panel, in the order of the panels. */
-export function tabsOf(table: ElementTable, kept: Kept): [label: number, panel: number][] {
-  const tabs: [number, number][] = [];
-  let labels: number[] = [];
-  const pair = () => {
-    const panels = labels.length > 1 ? panelsAfter(table, labels.at(-1) as number, labels.length) : [];
-    const targets = panels.length > 0 ? labels.map((label) => targetOf(table, label)) : [];
-    const places = new Map(targets.map((target, i) => [target ?? null, i]));
-    const named = panels.map((panel) => places.get(idOf(table, panel) ?? '') ?? -1);
-    const isNamed = !named.includes(-1) && new Set(named).size === named.length;
-    for (const [i, panel] of panels.entries())
-      if (kept[panel]) tabs.push([labels[isNamed ? (named[i] as number) : i] as number, panel]);
-    labels = [];
-  };
-  for (let row = 1; row < table.length; row++) {
-    if (!isTab(table, row) || !kept[row] || table.size(row) === 0) continue;
-    if (labels.length > 0 && table.textStart(row) > table.textEnd(labels.at(-1) as number) + 1) pair();
-    labels.push(row);
+export function tabsOf(table: ElementTable, kept: Kept): Tab[] {
+  const bars: number[][] = [];
+  for (let row = 1, end = Number.NEGATIVE_INFINITY; row < table.length; row++) {
+    if (!kept[row] || !isTab(table, row) || table.size(row) === 0) continue;
+    if (table.textStart(row) > end + 1) bars.push([]);
+    bars.at(-1)?.push(row);
+    end = table.textEnd(row);
     row = table.next(row) - 1;
   }
-  pair();
-  return tabs.sort(([, one], [, other]) => one - other);
+  if (bars.length === 0) return [];
+  const tabs = bars.flatMap((labels) => withPanels(table, labels));
+  return tabs.filter(([, panel]) => kept[panel]).sort(([, one], [, other]) => one - other);
+}
+
+function withPanels(table: ElementTable, labels: readonly number[]): Tab[] {
+  const panels = labels.length > 1 ? panelsAfter(table, labels.at(-1) as number, labels.length) : [];
+  if (panels.length === 0) return [];
+  const places = new Map(labels.map((label, i) => [targetOf(table, label) ?? null, i]));
+  const named = panels.map((panel) => places.get(idOf(table, panel) ?? '') ?? -1);
+  const isNamed = !named.includes(-1) && new Set(named).size === named.length;
+  return panels.map((panel, i) => [labels[isNamed ? (named[i] as number) : i] as number, panel]);
 }
 
 function panelsAfter(table: ElementTable, label: number, count: number): number[] {

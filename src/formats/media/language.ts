@@ -27,12 +27,15 @@ const isUpper = (code: number): boolean => code >= 0x41 && code <= 0x5a;
 
 /** Not code, a table's row, a menu's item or a list of names. */
 function isProse(line: string): boolean {
-  let [spaces, commas, signs, joins, wide] = [0, 0, 0, 0, 0];
-  for (let at = 0; at < line.length; at++) {
-    const code = line.charCodeAt(at);
+  let [spaces, commas, signs, joins, wide, code] = [0, 0, 0, 0, 0, 0];
+  // V8 has many kinds of string, and would look these up for each character.
+  const { length, charCodeAt } = line;
+  for (let at = 0; at < length; at++) {
+    const before = code;
+    code = charCodeAt.call(line, at);
     if (isLower(code)) continue;
     if (code === 0x20) spaces++;
-    else if (isUpper(code)) joins += Number(at > 0 && isLower(line.charCodeAt(at - 1)));
+    else if (isUpper(code)) joins += Number(isLower(before));
     else if (code === 0x2c) commas++;
     else if (code > 0x7f) wide += code > 0x7ff ? 2 : 1;
     else if (code !== 0x2e && code !== 0x27) signs++;

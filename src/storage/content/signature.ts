@@ -43,9 +43,9 @@ function digestOf(content: string, fetchedAt: number): string {
 }
 
 function downloadsOf({ scan, content }: Extraction, length: number): string[] {
-  if (length < LONGEST_DOWNLOAD_PAGE) return content.links().filter((href) => DOWNLOAD.test(href));
-  if (!scan.elements.page.includes(DOWNLOAD_WORD)) return [];
-  return content.links().filter((href) => href.includes(DOWNLOAD_WORD) && DOWNLOAD.test(href));
+  const isDownload = (href: string): boolean =>
+    (length < LONGEST_DOWNLOAD_PAGE || href.includes(DOWNLOAD_WORD)) && DOWNLOAD.test(href);
+  return scan.links.some(({ href }) => isDownload(href)) ? content.links().filter(isDownload) : [];
 }
 
 /** `extraction` is null unless the document is HTML. */
