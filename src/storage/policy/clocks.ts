@@ -1,4 +1,4 @@
-// Tells a page that changed, or differs from another, from one that only shows the time.
+// Tells a page that changed, or differs from another, from one that only shows the time or counts its visits.
 
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const MONTH = `(?:${MONTHS.join('|')})[a-z]{0,6}\\.?`;
@@ -23,6 +23,18 @@ const ELAPSED = new RegExp(
   'gi',
 );
 const OWN_ELAPSED = new RegExp(`\\b(?:generated|rendered)${DURATION}|\\b\\d{1,2} (?:second|minute)s? ago\\b`, 'gi');
+const COUNT = '\\d(?:[\\d,.]{0,12}\\d)?k?';
+const VISITS = '(?:(?:page ?)?views|hits|aufrufe|zugriffe|vues|visitas|visualizaciones|просмотров)';
+/** The crawl's own request raises it. In a sentence, "up to 20 views" is a fact. */
+const VISIT_COUNTER = new RegExp(
+  [
+    `(?<=^|[|·•(,–—-] ?)${COUNT} ${VISITS}(?= ?(?:$|[|·•),–—-]))`,
+    `(?<!\\p{L} ?)${VISITS} ?: ?${COUNT}`,
+    `(?:\\b(?:been (?:accessed|viewed)|viewed)|(?<!\\p{L} ?)read) ${COUNT} times\\b(?! (?:a|an|per) )`,
+    `(?:浏览|阅读|点击)(?:次数|量|数)[:：]? ?${COUNT}`,
+  ].join('|'),
+  'gimu',
+);
 /** What a page says before the time at which it was made. */
 const MADE_AT =
   /\b(?:generated|rendered|printed|retrieved|(?:page|request) (?:was )?served|served(?= by| on)|(?:current|server|local) time|time now|the time is|it is now)\b[^.\d]{0,20}$/i;
@@ -89,7 +101,8 @@ function withoutClocks(text: string, fetchedAt: number, otherVersion: string): s
     .replace(DATE_ALONE, (date) => (isToday(date, fetchedAt) ? MARK : date))
     .replace(EPOCH, (digits) => (nearFetch(digits) ? MARK : digits))
     .replace(DIGITS_ONLY, (digits, year, month, day) => (isToday(`${year}-${month}-${day}`, fetchedAt) ? MARK : digits))
-    .replace(ELAPSED, MARK);
+    .replace(ELAPSED, MARK)
+    .replace(VISIT_COUNTER, MARK);
 }
 
 /** Minutes and seconds agree with the fetch, in any time zone. */
