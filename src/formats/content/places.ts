@@ -10,15 +10,12 @@ const mix = (hash: number, value: number): number => {
   return mixed ^ (mixed >>> 15);
 };
 
-/** FNV-1a, without the white space at either end. To read a slice of the text takes twice as long. */
-export function hashOfText(text: string, from = 0, to = text.length): number {
-  let [start, end] = [from, to];
-  while (start < end && text.charCodeAt(start) <= 0x20) start++;
-  while (start < end && text.charCodeAt(end - 1) <= 0x20) end--;
+/** FNV-1a. */
+export function hashOfText(text: string): number {
   let hash = 0x811c9dc5;
   // V8 has many kinds of string. Once it has seen five here, looking the method up takes four fifths of the time.
   const { charCodeAt } = String.prototype;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ charCodeAt.call(text, at), 0x01000193);
+  for (let at = 0, { length } = text; at < length; at++) hash = Math.imul(hash ^ charCodeAt.call(text, at), 0x01000193);
   return hash;
 }
 
@@ -50,15 +47,22 @@ export function isMenu(table: ElementTable, row: number): boolean {
   return links > 1 && (linkShare(table, row) > 0.5 || (links > 2 && table.size(row) < LONGEST_BAR));
 }
 
+/** The other bits of a key need no text, so most blocks are ruled out without a look at theirs. */
+const TEXT_BITS = 0xfffff;
+
+const withText = (place: number, words: string): number => place ^ (mix(place, hashOfText(words)) & TEXT_BITS);
+const wordsOf = (table: ElementTable, text: string, row: number): string =>
+  text.slice(table.textStart(row), table.textEnd(row)).trim();
+
 /** Longer blocks with nothing to know them by are no footers, and are not worth hashing. */
 const LONGEST_PLAIN_BLOCK = 4000;
 
 /**
  * For each block, a hash of its path and its name, which stays when its words change. Only its parent's name counts,
  * since those further out often carry the page's number. A block with no name and no links, after the page's title,
- * could be any paragraph, so it is known by its text, if that has at most `longest` bytes.
+ * could be any paragraph, so it is known by its text. That is read only if the place's other bits are `wanted`.
  */
-export function placesOf(table: ElementTable, text: string, longest = LONGEST_PLAIN_BLOCK): Int32Array {
+export function placesOf(table: ElementTable, text: string, wanted?: ReadonlySet<number>): Int32Array {
   const around = blocksAround(table);
   const [paths, positions, places] = [0, 1, 2].map(() => new Int32Array(table.length)) as [
     Int32Array,
@@ -84,20 +88,21 @@ export function placesOf(table: ElementTable, text: string, longest = LONGEST_PL
     const hasLinks = table.links(row) > 1;
     const isKnown =
       name !== 0 || isBeforeTitle || (hasLinks && 4 * table.linkSize(row) > table.size(row)) || isMenu(table, row);
-    if (isKnown || table.size(row) === 0 || table.size(row) > longest)
+    if (isKnown || table.size(row) === 0 || table.size(row) > LONGEST_PLAIN_BLOCK) {
       places[row] = mix(
         positions[row] as number,
         4 * Number(holdsTitle) + 2 * Number(isBeforeTitle) + Number(hasLinks),
       );
-    else places[row] = mix(path, hashOfText(text, table.textStart(row), table.textEnd(row)));
+      continue;
+    }
+    const words = wordsOf(table, text, row);
+    const place = mix(path, words.length);
+    places[row] = wanted?.has(place & ~TEXT_BITS) === false ? place : withText(place, words);
   }
   return places;
 }
 
 export const COPYRIGHT = /©|\bcopyright\b|\(c\) ?\d{4}|all rights reserved/i;
-
-/** The other bits of a key are its place's, so most blocks are ruled out without a look at their text. */
-const TEXT_BITS = 0xfffff;
 
 /**
  * What a frame in this place is known by. A block that is neither links nor legal words is frame only while it
@@ -105,8 +110,8 @@ const TEXT_BITS = 0xfffff;
  */
 export function frameKey(table: ElementTable, text: string, row: number, place: number): number {
   if (table.links(row) > 2 || isMenu(table, row)) return place;
-  const words = text.slice(table.textStart(row), table.textEnd(row));
-  return COPYRIGHT.test(words) ? place : place ^ (mix(place, hashOfText(words)) & TEXT_BITS);
+  const words = wordsOf(table, text, row);
+  return COPYRIGHT.test(words) ? place : withText(place, words);
 }
 
 /** The outermost rows of a page that stand in one of its host's repeated places. */
@@ -114,7 +119,7 @@ export function repeatedRows(table: ElementTable, text: string, repeated: Repeat
   if (repeated.length === 0) return [];
   const sizes = new Map(repeated);
   const likely = new Set(repeated.map(([key]) => key & ~TEXT_BITS));
-  const places = placesOf(table, text, Math.min(LONGEST_PLAIN_BLOCK, Math.max(...sizes.values())));
+  const places = placesOf(table, text, likely);
   const rows: number[] = [];
   for (let row = 1; row < table.length; row++) {
     if (!isBlock(table, row) || !likely.has((places[row] as number) & ~TEXT_BITS)) continue;
