@@ -1,49 +1,65 @@
-// A tick under Monday and one under Friday are the same text. Only the empty cells tell them apart.
+// A tick under Monday and one under Friday are the same text. Only empty cells and icons tell them apart.
 import { type ElementTable, KIND } from '../html/element-table.js';
 import type { Kept } from './spans.js';
 
 /** A longer row is more likely a layout's. */
 const LONGEST_DATA_ROW = 400;
-const ICON = /<(?:img|svg|i)\b/i;
+const ICON = /<(?:img|svg|i)\b[\s\S]*/i;
+/** What chooses its picture. A query may change with each request. */
+const ICON_NAME = /\s(?:class|src|(?:xlink:)?href|d)=["']?[^"'?>]*/gi;
 /** How many bytes into a cell an icon is looked for. */
 const ICON_REACH = 300;
 
 const skipsColumn = (columns: readonly number[]): boolean => columns.at(-1) !== columns.length - 1;
 
-/** The filled columns of each kept table in which a row skips one. It is empty for most pages. */
+/**
+ * The filled columns of each kept table in which a row skips one, and the order of its icons if they differ. It is
+ * empty for most pages.
+ */
 export function tableGaps(table: ElementTable, kept: Kept): string {
   let gaps = '';
   for (let row = 1; row < table.length; row++) {
     if (table.kind(row) !== KIND.table || !kept[row]) continue;
-    const filled = filledColumns(table, row, kept);
+    const { filled, icons } = cellsOf(table, row, kept);
     const rows = filled.some(skipsColumn) ? withoutSpacers(filled) : [];
     if (rows.some(skipsColumn)) gaps += `${rows.join(';')}\n`;
+    if (icons.some((icon) => icon !== icons[0])) gaps += `icons ${ranksOf(icons)}\n`;
   }
   return gaps;
 }
 
-/** For each row that fills any. A cell that is not kept is no column. */
-function filledColumns(table: ElementTable, outer: number, kept: Kept): number[][] {
-  const rows: number[][] = [];
+/** `filled` has the columns of each row that fills any. A cell that is not kept is no column. */
+function cellsOf(table: ElementTable, outer: number, kept: Kept): { filled: number[][]; icons: string[] } {
+  const filled: number[][] = [];
+  const icons: string[] = [];
   for (let row = outer + 1; row < table.next(outer); row++) {
     if (table.kind(row) === KIND.tableSection || table.kind(row) === KIND.form) continue;
     const columns: number[] = [];
     if (table.kind(row) === KIND.tableRow && table.size(row) <= LONGEST_DATA_ROW)
       for (let cell = row + 1, column = 0; cell < table.next(row); cell = table.next(cell)) {
         if (!kept[cell]) continue;
-        if (isFilled(table, cell)) columns.push(column);
+        const icon = table.size(cell) > 0 ? undefined : iconIn(table, cell);
+        if (icon !== undefined) icons.push(icon);
+        if (icon !== undefined || table.size(cell) > 0) columns.push(column);
         column++;
       }
-    if (columns.length > 0) rows.push(columns);
+    if (columns.length > 0) filled.push(columns);
     row = table.next(row) - 1;
   }
-  return rows;
+  return { filled, icons };
 }
 
-function isFilled(table: ElementTable, cell: number): boolean {
-  if (table.size(cell) > 0) return true;
+function iconIn(table: ElementTable, cell: number): string | undefined {
   const start = table.markupStart(cell);
-  return ICON.test(table.page.toString('latin1', start, Math.min(table.markupEnd(cell), start + ICON_REACH)));
+  const markup = table.page.toString('latin1', start, Math.min(table.markupEnd(cell), start + ICON_REACH));
+  const icon = ICON.exec(markup)?.[0];
+  return icon && (icon.match(ICON_NAME)?.slice(0, 2).join() ?? '');
+}
+
+/** Not the names themselves, which a new build of the site may change. */
+function ranksOf(names: readonly string[]): number[] {
+  const ranks = new Map([...new Set(names)].sort().map((name, rank) => [name, rank]));
+  return names.map((name) => ranks.get(name) as number);
 }
 
 /** Numbers the columns again, without those that no row fills. */

@@ -23,6 +23,8 @@ function versionOf(html: string, fetchedAt: number, url = 'https://example.com/d
 const main = (body: string, frame = '') => `<title>Tides</title>${frame}<main><h1>Tides</h1>${body}</main>`;
 const nav = (word: string) => `<nav><a href="/${word}">${word}</a><img src="/${word}.png"></nav>`;
 const week = (cells: string) => main(`<table><tr><th>Mon<th>Tue<th>Wed<tr>${cells}</table>`);
+const icons = (...names: string[]) => week(names.map((name) => `<td><i class="fa ${name}"></i>`).join(''));
+const images = (...names: string[]) => week(names.map((name) => `<td><img src="${name}">`).join(''));
 const field = (attributes: string) => main(`<label>Name <input ${attributes}></label>`);
 const background = (url: string, text = '') => main(`<div style="background: url('${url}')"></div>${text}`);
 
@@ -67,6 +69,8 @@ test.each([
   ['a tick in another column', week('<td>✓<td><td>'), week('<td><td>✓<td>'), false],
   ['an icon in another column', week('<td><img src="y.png"><td>'), week('<td><td><img src="y.png">'), false],
   ['a drawn tick in another column', week('<td><i class="ok"></i><td>'), week('<td><td><i class="ok"></i>'), false],
+  ['a tick and a cross the other way round', icons('tick', 'cross'), icons('cross', 'tick'), false],
+  ['one more cross among images', images('y.png', 'n.png', 'y.png'), images('y.png', 'n.png', 'n.png'), false],
   [
     'a column that is not for print',
     main('<table><tr><td class="noprint">Edit<td>Ebb<td>Flood<tr><td class="noprint">Edit<td><td>✓</table>'),
@@ -122,6 +126,8 @@ test.each([
   ['a tick', main('<li><input type=checkbox>Go'), main('<li><input type=checkbox checked>Go'), true],
   ['a line through it', main('<p>Talk</p>'), main('<p><del>Talk</del></p>'), true],
   ['the column of a tick', week('<td>✓<td><td>'), week('<td><td>✓<td>'), true],
+  ['a tick that became a cross', icons('tick', 'tick'), icons('tick', 'cross'), true],
+  ['the build of its icons', icons('tick-a1', 'cross-a1'), icons('tick-b2', 'cross-b2'), false],
   ['the code of a captcha', field('readonly value="4821"'), field('readonly value="9037"'), false],
   ['a background', background('1.jpg'), background('2.jpg'), false],
   ['a word', main('High.'), main('Low.'), true],
