@@ -113,6 +113,7 @@ describe('a page that only calls itself an article keeps', () => {
   const microdata = (type: string) => `<div itemtype="https://schema.org/${type}">`;
   check({
     'the replies of a thread': `${ARTICLE}<meta property="og:url" content="https://example.com/forum/7"><main><h1>KEEP</h1>${prose('KEEP', 3)}<div class="comments">${`<div class="comment">${KEEP}</div>`.repeat(3)}</div></main>`,
+    'those of a thread that has only a canonical link': `${ARTICLE}<link rel="canonical" href="/threads/tides.7/"><main><h1>KEEP</h1>${STORY}<div class="comments">${prose('KEEP')}</div></main>`,
     'its short sections': `${ARTICLE}${TITLE}<section>KEEP</section><section>${STORY}</section><div>KEEP</div>${SHARE}`,
     'links and captions, beside buttons for sharing': `${ARTICLE}<div>${STORY}${menu('KEEP')}<figure><img src="a.png"><figcaption>KEEP</figure></div>${SHARE}`,
     'what stands around a long table': `${ARTICLE}${TITLE}<p>KEEP<h2>KEEP</h2><table><tr><td>${STORY}</table><p>KEEP</p>${ADVERTS}`,

@@ -38,7 +38,8 @@ export function declaredType(scan: HtmlScan): PageType | undefined {
   if (NEWS.test(types)) return 'news';
   const meta = (wanted: string): string | undefined => scan.metas.find(({ name }) => name === wanted)?.content;
   const openGraph = meta('og:type')?.toLowerCase();
-  if (OTHER.test(types) || openGraph?.includes('product') || THREAD_ADDRESS.test(meta('og:url') ?? '')) return 'other';
+  const address = meta('og:url') ?? scan.links.find(({ rel }) => rel === 'canonical')?.href ?? '';
+  if (OTHER.test(types) || openGraph?.includes('product') || THREAD_ADDRESS.test(address)) return 'other';
   const isDated = meta('article:published_time') !== undefined;
   return ARTICLE.test(types) || openGraph === 'article' || isDated ? 'article' : undefined;
 }
