@@ -13,13 +13,14 @@ import {
   HAS_ID,
   hashOf,
   hintsOfTag,
+  IS_BADGE,
   IS_LINE,
+  IS_RAISED,
   isLineAnchor,
-  isRaised,
   LINE_NUMBER,
+  lookOf,
   markOfCode,
   nameHash,
-  namesBadge,
   PREFORMATTED,
   TEX,
   UNREAD,
@@ -118,13 +119,14 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   let hints = isLeaf && !wantsEveryElement ? 0 : inline.always(hintsOfTag(kind));
   if (text.isPreformatted() && kind === Kind.Anchor && text.isAtLineStart() && isLineAnchor()) hints |= LINE_NUMBER;
   const hasRoom = table.rowCount < MOST_ROWS && table.markCount < MOST_MARKS;
-  const rowKind = inline.always(isRaised(kind)) ? Kind.Superscript : kind;
+  const look = inline.always(lookOf(kind));
+  const rowKind = (look & IS_RAISED) !== 0 ? Kind.Superscript : kind;
   const hasRow = hasRoom && (wantsEveryElement || (!isLeaf && (hints !== 0 || needsRow(rowKind))));
   const hasId = tag.has(Attribute.Id) && tag.valueEnd(Attribute.Id) > tag.valueStart(Attribute.Id);
   if (hasId) hints |= HAS_ID;
   if (kind === Kind.Preformatted) hints |= PREFORMATTED;
   if (depth > DEEPEST_WORDING) hints &= ~(LINE_NUMBER | TEX);
-  const isBadge = !isLeaf && !text.isPreformatted() && inline.always(namesBadge(kind));
+  const isBadge = !isLeaf && !text.isPreformatted() && (look & IS_BADGE) !== 0;
   // Style sets badges and labels apart, such as those of tabs.
   if (kind === Kind.Label || (isBadge && text.endsInLetter() && !goesOnNumber(after))) text.appendSpace();
   const isInListing = (text.isPreformatted() || (hasRow && (hints & PREFORMATTED) !== 0)) && kind !== Kind.Preformatted;

@@ -21,6 +21,8 @@ const PLUS: u32 = 0x2b;
 const MINUS: u32 = 0x2d;
 const LETTER_L: u8 = 0x6c;
 export const IS_LINE: u32 = 1 << 8;
+export const IS_BADGE: u32 = 1;
+export const IS_RAISED: u32 = 2;
 
 /** In the order of HINT_SOURCES in src/formats/html/hints.ts. */
 enum Source {
@@ -32,10 +34,9 @@ enum Source {
   Itemprop,
   /** Of a class in a listing. The answer is that of `markOfCode`, not hints. */
   Code,
-  /** Of an inline element's class. The answer is 1 or 0. */
-  Badge,
-  /** Of an inline element's style. The answer is 1 or 0. */
-  Raised,
+  /** Of an inline element's class and style. The answers are those of `lookOf`. */
+  InlineClass,
+  InlineStyle,
 }
 
 const HINTING: u32 =
@@ -89,12 +90,12 @@ export function markOfCode(kind: Kind): u32 {
   return tag.has(Attribute.Class) ? ask(Source.Code, Attribute.Class, kind) : 0;
 }
 
-export function namesBadge(kind: Kind): bool {
-  return kind <= Kind.Anchor && tag.has(Attribute.Class) && ask(Source.Badge, Attribute.Class, kind) !== 0;
-}
-
-export function isRaised(kind: Kind): bool {
-  return kind === Kind.Inline && tag.has(Attribute.Style) && ask(Source.Raised, Attribute.Style, kind) !== 0;
+/** How an inline element is set off from its neighbours: `IS_BADGE` and `IS_RAISED`. */
+export function lookOf(kind: Kind): u32 {
+  if (kind > Kind.Anchor) return 0;
+  const named = tag.has(Attribute.Class) ? ask(Source.InlineClass, Attribute.Class, kind) : 0;
+  if (kind !== Kind.Inline) return named & IS_BADGE;
+  return named | (tag.has(Attribute.Style) ? ask(Source.InlineStyle, Attribute.Style, kind) : 0);
 }
 
 /** For an anchor that starts a line of code: whether it leads nowhere, or to a place such as `#7` or `#L7`. */

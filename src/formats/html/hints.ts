@@ -173,11 +173,14 @@ const REMOVED = oneOf(
 );
 const LINE_OF_CODE = oneOf('(?:code-|token-|ec-|cm-|ltx_listing)?line');
 const TOKEN = oneOf('token');
-/** Stands beside the character of a line's sign: assembly/html/tree/hints.ts. */
+// Answers to assembly/html/tree/hints.ts. The first stands beside the character of a line's sign.
 const IS_LINE = 1 << 8;
+const IS_BADGE = 1;
+const IS_RAISED = 2;
 /** Highlighters call the parts of markup "tag". A note in the margin stands amid a line as a badge does. */
 const BADGE = oneOf(`\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip signature-attributes http-verb
   (?:side|margin)note fn-text ltx_note_mark (?:\\S+-)?cents`);
+const SUPERSCRIPT = oneOf('sup (?:text-?|has-)?superscript');
 /** TypeDoc and Scribble set lines with `br` or a table, and no-break spaces. */
 const CODE_BLOCK = oneOf('tsd-signature scodeflow');
 /** Doxygen, LaTeXML and SyntaxHighlighter write a listing as one of these for each line. */
@@ -258,6 +261,9 @@ export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));
 /** Whether a `div` or `blockquote` with these classes is a listing. */
 export const isCodeBlock = (classes: string): boolean => CODE_BLOCK.test(tidy(classes));
 
+/** The names of publishers' tools for text that their style sheets raise. */
+export const isSuperscript = (classes: string): boolean => SUPERSCRIPT.test(tidy(classes));
+
 /** Editors raise text by its style. They lower it too, but so do designers who line a label up with its icon. */
 export const isRaisedBy = (style: string): boolean => /vertical-align\s*:\s*super/i.test(style);
 
@@ -269,8 +275,8 @@ const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   (ariaHidden) => (ariaHidden === 'true' ? HINT.ariaHidden : 0),
   (itemprop) => (itemprop === 'articleBody' ? HINT.body : /^(?:author|date\w+)$/.test(itemprop) ? HINT.byline : 0),
   (names) => (signOf(names).charCodeAt(0) || 0) | (isLineOfCode(names) ? IS_LINE : 0),
-  (names) => Number(isBadge(names)),
-  (style) => Number(isRaisedBy(style)),
+  (names) => (isBadge(names) ? IS_BADGE : 0) | (isSuperscript(names) ? IS_RAISED : 0),
+  (style) => (isRaisedBy(style) ? IS_RAISED : 0),
 ];
 
 export function hintsOf(source: number, kind: number, value: string): number {

@@ -1,7 +1,7 @@
 // Markdown has no raised or lowered text, and without a sign 10 to the 4th would read as 104.
 import { isRaisedBy } from '../html/hints.js';
 import type { Element } from '../tree/element.js';
-import type { Traits } from './class-names.js';
+import { type Traits, traitsOf } from './class-names.js';
 
 const LOWERED_DIGITS = '₀₁₂₃₄₅₆₇₈₉';
 const MAX_CHARACTERS = 40;
@@ -11,7 +11,8 @@ const NOTE_LABEL = /^\[?((?:[\p{L}]+ )?[\p{L}\p{N}*†‡§]{1,4})\]?$/u;
 const isLink = (element: Element): boolean => element.tag === 'a' && element.attribute('href') !== undefined;
 
 export const isRaised = (element: Element): boolean =>
-  element.tag === 'sup' || (element.attributes.length > 0 && isRaisedBy(element.attribute('style') ?? ''));
+  element.tag === 'sup' ||
+  (element.attributes.length > 0 && (traitsOf(element).isSuperscript || isRaisedBy(element.attribute('style') ?? '')));
 
 /** The label and target of a footnote's mark: a short raised link, or one that is marked as such. */
 export function noteMarkOf(element: Element, traits: Traits): { label: string; href: string | undefined } | undefined {

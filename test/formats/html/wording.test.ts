@@ -6,6 +6,7 @@ const TEX = '<annotation encoding="application/x-tex">a_1 &lt; b</annotation>';
 it.each([
   ['10<sup>4</sup> 2<sup>n + 1</sup> m<sup>−2</sup>', '10^4 2^(n + 1) m^−2'],
   ['1<sup>st</sup> 2<sup>e</sup> x<sup>e</sup> Acme<sup>®</sup>', '1st 2e x^e Acme®'],
+  ['10<span class="Superscript x">4</span> m<span class="sup">2</span> 1<span class="support">2</span>', '10^4 m^2 12'],
   ['10<span style="vertical-align:super">4</span> log<sub>2</sub>8', '10^4 log2 8'],
   ['<b>$19</b><span class="price-cents">99</span>', '$19 99'],
   ['<b>$19</b><span class="cents">.99</span>', '$19.99'],

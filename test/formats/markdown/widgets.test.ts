@@ -10,6 +10,7 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
   'raised and lowered text': [
     ['powers', '10<sup>4</sup> l, 2<sup>n+1</sup>, 10<sup>3</sup>m', '10^4 l, 2^(n+1), 10^(3)m'],
     ['a power by style', '10<span style="vertical-align: super">4</span>', '10^4'],
+    ['a power by class', '10<span class="superscript">4</span>', '10^4'],
     ['a label lined up by style', 'Go <span style="vertical-align: sub">Download</span>', 'Go Download'],
     ['indices', 'H<sub>2</sub>O, x<sub>max</sub>', 'H₂O, x_max'],
     ['ordinals', 'the 2<sup>nd</sup> of Acme<sup>®</sup>', 'the 2nd of Acme®'],
