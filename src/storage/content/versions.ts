@@ -5,10 +5,11 @@ import { isToken, withoutQuery } from '../../formats/url/shape.js';
 import { BEFORE_EXTRACTION, type DocumentText } from '../../formats/warc/document-block.js';
 import type { ParsedDocument } from '../../model/document.js';
 import type { Capture } from '../../model/records.js';
-import { differsBeyondClocks, type Version } from '../policy/clocks.js';
+import { differsBeyondClocks } from '../policy/clocks.js';
 import { readDocumentText, recordReader } from '../segments/captures.js';
 import type { SegmentStore } from '../segments/segment-store.js';
 import { lastingAddresses } from './addresses.js';
+import { withEarlierAges } from './ages.js';
 import type { ContentRules } from './rules.js';
 import { extractFrom, readMarkup } from './stored-content.js';
 
@@ -60,9 +61,10 @@ function viewOf({ document, markup, url, fetchedAt }: PageVersion, rules: Conten
   const queries = addresses.map((address) => address.slice(withoutQuery(address).length));
   const text = [document.title, document.description, document.keywords, content, ...queries].join('\n');
   return {
-    prose: { text, fetchedAt } satisfies Version,
+    text,
+    fetchedAt,
     structure: JSON.stringify([markup && outline, extraction?.content.tableGaps(), addresses.map(withoutQuery)]),
-    style: () => extraction?.content.markup().match(STYLE) ?? [],
+    markup: extraction?.content.markup() ?? '',
   };
 }
 
@@ -90,8 +92,9 @@ export function compareVersions(
   if (language !== after.document.language && !(isOld && language === '')) return 'changed';
   const isOwn = ({ document }: PageVersion): boolean => !isOld && document.extraction === undefined;
   const [was, is] = [viewOf(before, rules, isOwn(before)), viewOf(after, rules, isOwn(after))];
-  if (was.structure !== is.structure || differsBeyondClocks(was.prose, is.prose)) return 'changed';
-  const [oldStyle, newStyle] = [was.style(), is.style()];
+  if (was.structure !== is.structure) return 'changed';
+  if (was.text !== is.text && differsBeyondClocks(was, { ...is, text: withEarlierAges(was, is) })) return 'changed';
+  const [oldStyle, newStyle] = [was.markup.match(STYLE) ?? [], is.markup.match(STYLE) ?? []];
   if (statesIn(oldStyle) !== statesIn(newStyle)) return 'changed';
   return oldStyle.join() !== newStyle.join() || isMarkdownType(after.document.contentType) ? 'restyled' : 'same';
 }

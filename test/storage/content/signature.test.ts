@@ -106,6 +106,8 @@ test.each([
   expect(versionOf(one, NOON).signature === versionOf(other, LATER).signature).toBe(areCopies);
 });
 
+const dated = (attribute: string, moment: string, ...texts: string[]) =>
+  main(texts.map((text) => `<p>Ada <time ${attribute}="2024-05-0${moment} 09:30:00">${text}</time>`).join(''));
 const link = (href: string) => main(`<a href="${href}">Go</a>`);
 
 test.each([
@@ -130,6 +132,11 @@ test.each([
   ['the build of its icons', icons('tick-a1', 'cross-a1'), icons('tick-b2', 'cross-b2'), false],
   ['the code of a captcha', field('readonly value="4821"'), field('readonly value="9037"'), false],
   ['a background', background('1.jpg'), background('2.jpg'), false],
+  ['ages', dated('datetime', '1', '3時間前', 'gestern'), dated('datetime', '1', '4時間前', 'vorgestern'), false],
+  ['a bare age', dated('title', '1', '1 min.', '1 min.'), dated('title', '1', '2 hours', '2 hours'), false],
+  ['the moment behind an age', dated('title', '1', '5 days'), dated('title', '2', '4 days'), true],
+  ['a dated measurement', dated('title', '1', '21 mm'), dated('title', '1', '22 mm'), true],
+  ['a word beside an age', dated('datetime', '1', '3h'), dated('datetime', '1', '4h').replace('Ada', 'Eva'), true],
   ['a word', main('High.'), main('Low.'), true],
   ['a link', link('/b'), link('/c'), true],
   ['a departure in a link', link('/trains?at=14%3A11'), link('/trains?at=14%3A41'), true],
