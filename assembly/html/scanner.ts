@@ -11,6 +11,8 @@ import * as tag from './tag';
 import * as text from './text';
 import * as tree from './tree/builder';
 
+const OPENING_BRACKET: u8 = 0x5b;
+const CLOSING_BRACKET: u8 = 0x5d;
 const CDATA_START = '<![CDATA[';
 const OPEN_COUNTS_BYTES: usize = 4 * (NAME_SLOTS + 1);
 /** Start tags less end tags, by element. It stands in for the tree in telling which end tags are stray. */
@@ -57,10 +59,18 @@ function readOtherMarkup(at: usize): usize {
   }
   const second = load<u8>(at + 1);
   if (second === BANG || second === QUESTION_MARK || (second === SLASH && at + 2 < pageEnd)) {
-    return find(GREATER_THAN, at + 2, pageEnd) + 1;
+    const end = find(GREATER_THAN, at + 2, pageEnd);
+    return (isXhtml && spells(at, '<!doctype') ? endOfDoctype(at, end) : end) + 1;
   }
   if (showsText()) text.appendAll(at, at + 1, false);
   return at + 1;
+}
+
+/** In XML it may hold declarations in brackets, each with a `>` of its own. */
+function endOfDoctype(start: usize, firstEnd: usize): usize {
+  if (find(OPENING_BRACKET, start, firstEnd) === firstEnd) return firstEnd;
+  const closing = find(CLOSING_BRACKET, start, pageEnd);
+  return closing === pageEnd ? firstEnd : find(GREATER_THAN, closing, pageEnd);
 }
 
 /** Unlike the rest of HTML, it must be in capitals. */

@@ -117,7 +117,7 @@ export function append(from: usize, to: usize): usize {
 function appendLines(from: usize, to: usize): usize {
   for (let at = from; at < to; ) {
     if (isAtLineStart()) at = readIndentation(at, to);
-    else if (!endsInWord() || load<u8>(at) === TAB) at = appendGap(at, to);
+    else if (!endsInWord() || load<u8>(at) === TAB || noBreakBytes(at) > 0) at = appendGap(at, to);
     const stop = endOfWords(at, to);
     if (at < stop) appendIndented(at, stop);
     at = stop;
@@ -138,13 +138,23 @@ function appendGap(from: usize, to: usize): usize {
   return after;
 }
 
-/** The next line feed or tab, or space after a space. */
+/** The length of the no-break space at `at`, or 0. */
+function noBreakBytes(at: usize): usize {
+  const byte = load<u8>(at);
+  if (byte === LATIN_LEAD) return load<u8>(at + 1) === NO_BREAK_SPACE ? 2 : 0;
+  return byte === AMPERSAND && (spells(at, '&nbsp;') || spells(at, '&#160;')) ? 6 : 0;
+}
+
+/** The next line feed, tab or no-break space, or space after a space. */
 function endOfWords(from: usize, to: usize): usize {
   for (let at = from; at < to; at += LANES) {
     const bytes = v128.load(at);
     const controls = v128.or(inline.always(lanesOf(bytes, LINE_FEED)), inline.always(lanesOf(bytes, TAB)));
     const pairs = v128.and(inline.always(lanesOf(bytes, SPACE)), inline.always(lanesOf(v128.load(at, 1), SPACE)));
-    const stops = i8x16.bitmask(controls) | (i8x16.bitmask(pairs) << 1);
+    let stops = i8x16.bitmask(controls) | (i8x16.bitmask(pairs) << 1);
+    const leads = v128.or(inline.always(lanesOf(bytes, LATIN_LEAD)), inline.always(lanesOf(bytes, AMPERSAND)));
+    for (let rest = i8x16.bitmask(leads); rest !== 0; rest &= rest - 1)
+      if (noBreakBytes(at + usize(ctz(rest))) > 0) stops |= rest & -rest;
     if (stops !== 0) return min(at + usize(ctz(stops)), to);
   }
   return to;
@@ -154,9 +164,7 @@ function readIndentation(from: usize, to: usize): usize {
   let at = from;
   while (at < to) {
     const byte = load<u8>(at);
-    let bytes = usize(byte === SPACE || byte === TAB);
-    if (byte === LATIN_LEAD && load<u8>(at + 1) === NO_BREAK_SPACE) bytes = 2;
-    else if (byte === AMPERSAND && (spells(at, '&nbsp;') || spells(at, '&#160;'))) bytes = 6;
+    const bytes: usize = byte === SPACE || byte === TAB ? 1 : noBreakBytes(at);
     if (bytes === 0) break;
     if (indentationLength < DEEPEST_INDENTATION)
       store<u8>(INDENTATION + indentationLength++, byte === TAB ? TAB : SPACE);

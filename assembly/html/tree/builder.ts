@@ -16,6 +16,7 @@ import {
   IS_BADGE,
   IS_LINE,
   IS_RAISED,
+  IS_SEPARATOR,
   isLineAnchor,
   LINE_NUMBER,
   lookOf,
@@ -126,7 +127,8 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if (hasId) hints |= HAS_ID;
   if (kind === Kind.Preformatted) hints |= PREFORMATTED;
   if (depth > DEEPEST_WORDING) hints &= ~(LINE_NUMBER | TEX);
-  const isBadge = !isLeaf && !text.isPreformatted() && (look & IS_BADGE) !== 0;
+  const isGap = (look & IS_SEPARATOR) !== 0 && spells(after, '</');
+  const isBadge = !isLeaf && !text.isPreformatted() && ((look & IS_BADGE) !== 0 || isGap);
   // Style sets badges and labels apart, such as those of tabs.
   if (kind === Kind.Label || (isBadge && text.endsInLetter() && !goesOnNumber(after))) text.appendSpace();
   const isInListing = (text.isPreformatted() || (hasRow && (hints & PREFORMATTED) !== 0)) && kind !== Kind.Preformatted;

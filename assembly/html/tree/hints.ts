@@ -23,6 +23,7 @@ const LETTER_L: u8 = 0x6c;
 export const IS_LINE: u32 = 1 << 8;
 export const IS_BADGE: u32 = 1;
 export const IS_RAISED: u32 = 2;
+export const IS_SEPARATOR: u32 = 4;
 
 /** In the order of HINT_SOURCES in src/formats/html/hints.ts. */
 enum Source {
@@ -90,7 +91,7 @@ export function markOfCode(kind: Kind): u32 {
   return tag.has(Attribute.Class) ? ask(Source.Code, Attribute.Class, kind) : 0;
 }
 
-/** How an inline element is set off from its neighbours: `IS_BADGE` and `IS_RAISED`. */
+/** How an inline element is set off from its neighbours: `IS_BADGE`, `IS_RAISED` and `IS_SEPARATOR`. */
 export function lookOf(kind: Kind): u32 {
   if (kind > Kind.Anchor) return 0;
   const named = tag.has(Attribute.Class) ? ask(Source.InlineClass, Attribute.Class, kind) : 0;

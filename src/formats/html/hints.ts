@@ -162,7 +162,7 @@ const hintsOfRole = matcherOf([
 ]);
 
 const LINE_NUMBER = oneOf(
-  'linenos? linenr linenodiv ln lnt lines?-?num(?:ber)?s? hljs-ln-numbers blob-num ltx_tag_listingline react-syntax-highlighter-line-number',
+  'linenos? linenr linenodiv listing_lines ln lnt lines?-?num(?:ber)?s? hljs-ln-numbers blob-num ltx_tag_listingline react-syntax-highlighter-line-number',
 );
 /** For the classes of a listing's parts. */
 const ADDED = oneOf(
@@ -177,14 +177,16 @@ const TOKEN = oneOf('token');
 const IS_LINE = 1 << 8;
 const IS_BADGE = 1;
 const IS_RAISED = 2;
+const IS_SEPARATOR = 4;
 /** Highlighters call the parts of markup "tag". A note in the margin stands amid a line as a badge does. */
 const BADGE = oneOf(`\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip signature-attributes http-verb
-  (?:side|margin)note fn-text ltx_note_mark (?:\\S+-)?cents`);
+  (?:side|margin)note fn-text ltx_note_mark (?:\\S+-)?cents age date decoration`);
+const SEPARATOR = oneOf('(?:\\S+-)?(?:sep|separator|divider|spacer)');
 const SUPERSCRIPT = oneOf('sup (?:text-?|has-)?superscript');
 /** TypeDoc and Scribble set lines with `br` or a table, and no-break spaces. */
 const CODE_BLOCK = oneOf('tsd-signature scodeflow');
-/** Doxygen, LaTeXML and SyntaxHighlighter write a listing as one of these for each line. */
-const BLOCK_LINE = /^(?:ltx_listing)?line$|^line number\d+ index/;
+/** Doxygen, LaTeXML, gitweb and SyntaxHighlighter write a listing as one of these for each line. */
+const BLOCK_LINE = /^(?:(?:ltx_listing)?line|pre)$|^line number\d+ index/;
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
 /** Names that tell of a state, of a post's subjects or of Drupal's fields, and utilities of CSS frameworks. */
 const NO_PURPOSE =
@@ -228,7 +230,7 @@ function hintsOfClass(value: string, kind: number): number {
   const names = value.toLowerCase();
   // Gitea writes a listing as one of these for each line.
   if (kind === KIND.code) return /\bcode-inner\b/.test(names) ? HINT.preformatted : 0;
-  if (kind === KIND.preformatted) return /\blinenos?\b|^lines$/.test(names) ? HINT.lineNumber : 0;
+  if (kind === KIND.preformatted) return /\b(?:linenos?|src-line-numbers)\b|^lines$/.test(names) ? HINT.lineNumber : 0;
   let hints = hintsOfEach(names, hintsOfClassName);
   if (SHOWN_WHEN_WIDE.test(names)) hints &= ~HINT.hidden;
   if (LINE_NUMBER.test(names) || (kind === KIND.cell && /\bgutter\b/.test(names))) hints |= HINT.lineNumber;
@@ -261,21 +263,34 @@ export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));
 /** Whether a `div` or `blockquote` with these classes is a listing. */
 export const isCodeBlock = (classes: string): boolean => CODE_BLOCK.test(tidy(classes));
 
+/** Whether style draws something between two words where an element with these classes is empty. */
+export const isSeparator = (classes: string): boolean => SEPARATOR.test(tidy(classes));
+
 /** The names of publishers' tools for text that their style sheets raise. */
 export const isSuperscript = (classes: string): boolean => SUPERSCRIPT.test(tidy(classes));
 
 /** Editors raise text by its style. They lower it too, but so do designers who line a label up with its icon. */
 export const isRaisedBy = (style: string): boolean => /vertical-align\s*:\s*super/i.test(style);
 
+/** Code that is pasted from an editor is a `div` with such a style. */
+export const isCodeStyle = (style: string): boolean =>
+  /white-space\s*:\s*pre\s*(?:;|$)/i.test(style) && /mono|consolas|courier|menlo/i.test(style);
+
+function hintsOfStyle(style: string, kind: number): number {
+  const hints = (NOT_DISPLAYED.test(style) ? HINT.hidden : 0) | (UNSELECTABLE.test(style) ? HINT.lineNumber : 0);
+  return kind === KIND.block && isCodeStyle(style) ? hints | HINT.preformatted : hints;
+}
+
 const HINT_SOURCES: ((value: string, kind: number) => number)[] = [
   hintsOfClass,
   hintsOfWords,
   (role) => hintsOfEach(role.toLowerCase(), hintsOfRole),
-  (style) => (NOT_DISPLAYED.test(style) ? HINT.hidden : 0) | (UNSELECTABLE.test(style) ? HINT.lineNumber : 0),
+  hintsOfStyle,
   (ariaHidden) => (ariaHidden === 'true' ? HINT.ariaHidden : 0),
   (itemprop) => (itemprop === 'articleBody' ? HINT.body : /^(?:author|date\w+)$/.test(itemprop) ? HINT.byline : 0),
   (names) => (signOf(names).charCodeAt(0) || 0) | (isLineOfCode(names) ? IS_LINE : 0),
-  (names) => (isBadge(names) ? IS_BADGE : 0) | (isSuperscript(names) ? IS_RAISED : 0),
+  (names) =>
+    (isBadge(names) ? IS_BADGE : 0) | (isSuperscript(names) ? IS_RAISED : 0) | (isSeparator(names) ? IS_SEPARATOR : 0),
   (style) => (isRaisedBy(style) ? IS_RAISED : 0),
 ];
 

@@ -28,13 +28,13 @@ export function superscriptText(text: string, before: string): string {
 
 /** `H2O` is how people search for it, but `101_2` is not 1012, nor `a_(n−1)` an−1. */
 export function subscriptText(text: string, before: string): string {
-  if (SUM.test(text)) return `_(${text})`;
+  if (SUM.test(text) || (/\S/.test(before) && /^\S+\s+\p{L}/u.test(text))) return `_(${text})`;
   return /\d/.test(before) && /^\d/.test(text) ? `_${text}` : text;
 }
 
 /** The mark of a footnote, in brackets unless it has signs of its own. */
 export function noteText(text: string): string {
-  return inside(text, (core) => (/^[\p{L}\p{N}]/u.test(core) ? `[${core}]` : core));
+  return inside(text, (core) => (/^[\p{L}\p{N}]/u.test(core) ? `[${core.replace(/^(\w+)\)$/, '$1')}]` : core));
 }
 
 /**

@@ -1,5 +1,5 @@
 // What class names tell. HTML has no elements for these things, and generators agree only loosely on their names.
-import { isBadge, isCodeBlock, isLineOfCode, isSuperscript, signOf } from '../html/hints.js';
+import { isBadge, isCodeBlock, isLineOfCode, isSeparator, isSuperscript, signOf } from '../html/hints.js';
 
 const KINDS =
   'note|tip|hint|info|information|important|warning|warn|caution|danger|attention|error|success|seealso|example|question|abstract|bug|failure|deprecated|todo';
@@ -45,6 +45,7 @@ export type Traits = Record<keyof typeof TESTS, boolean> & {
   isBadge: boolean;
   isCodeBlock: boolean;
   isLine: boolean;
+  isSeparator: boolean;
   isSuperscript: boolean;
   /** Such as `warning`, in lower case. */
   kind: string | undefined;
@@ -77,6 +78,7 @@ function judge(className: string): Traits {
     ['isBadge', isBadge(className)],
     ['isCodeBlock', isCodeBlock(className)],
     ['isLine', isLineOfCode(className)],
+    ['isSeparator', isSeparator(className)],
     ['isSuperscript', isSuperscript(className)],
     ['kind', KIND.exec(className)?.[1]?.toLowerCase()],
     ['language', LANGUAGE.exec(className)?.[1]],

@@ -1,4 +1,5 @@
-import { type Element, isElement, LISTING_TAGS } from '../tree/element.js';
+import { isCodeStyle } from '../html/hints.js';
+import { type Element, isElement, LISTING_TAGS, type Node } from '../tree/element.js';
 import { type Traits, traitsOf } from './class-names.js';
 import { fenceFor, withoutInvisible } from './inline.js';
 import { isUnread, isUnselectableNumber } from './unread.js';
@@ -16,7 +17,15 @@ const OWN_SIGNS = { '+': /^(?:\+|[>!](?: |$))/, '-': /^(?:-|[<!](?: |$))/ };
 export function isListing(element: Element, traits: Traits): boolean {
   if (LISTING_TAGS.has(element.tag) || (traits.isCodeBlock && /^(?:div|blockquote)$/.test(element.tag))) return true;
   if (element.tag === 'table') return element.listings === 0 && hasLineNumbers(element);
-  return traits.isFragment && element.elements.some((child) => traitsOf(child).isLine);
+  if (traits.isFragment) return element.elements.some((child) => traitsOf(child).isLine);
+  if (element.tag !== 'div' || element.listings + element.headings + element.tables > 0) return false;
+  return isCodeStyle(element.attribute('style') ?? '') || hasOnlyLines(element);
+}
+
+/** gitweb's listing has no name of its own. */
+function hasOnlyLines({ children }: Element): boolean {
+  const isLine = (node: Node): boolean => isElement(node) && node.tag === 'div' && node.className === 'pre';
+  return children.some(isLine) && children.every((node) => (isElement(node) ? isLine(node) : node.trim() === ''));
 }
 
 /** A table that sets line numbers beside code: a row for each line, or one row of two listings. */
@@ -72,7 +81,9 @@ class ListingReader {
   }
 
   private readChildren(parent: Element, version: Version): void {
-    const isMadeOfLines = parent === this.listing && parent.tag === 'div' && traitsOf(parent).isFragment;
+    const isBox = parent === this.listing && parent.tag === 'div';
+    const isFragment = isBox && traitsOf(parent).isFragment;
+    const isMadeOfLines = isFragment || (isBox && hasOnlyLines(parent));
     const title = parent === this.listing && titleOf(parent);
     let lineStart = -1;
     for (const node of parent.children) {
@@ -81,7 +92,7 @@ class ListingReader {
         continue;
       }
       const traits = traitsOf(node);
-      if ((isMadeOfLines && !traits.isLine) || node === title) continue;
+      if ((isFragment && !traits.isLine) || node === title) continue;
       if (traits.isLine || node.tag === 'tr') {
         // Lines that are blocks by style alone have nothing between them.
         if (lineStart === this.lines.length) this.endLine();

@@ -6,7 +6,7 @@ import { type Traits, traitsOf } from './class-names.js';
 const LOWERED_DIGITS = '₀₁₂₃₄₅₆₇₈₉';
 const MAX_CHARACTERS = 40;
 const ORDINAL = /^(?:st|nd|rd|th|e|er|re|ème|o|TM|SM)$/;
-const NOTE_LABEL = /^\[?((?:[\p{L}]+ )?[\p{L}\p{N}*†‡§]{1,4})\]?$/u;
+const NOTE_LABEL = /^\[?((?:[\p{L}]+ )?[\p{L}\p{N}*†‡§]{1,4})[\])]?$/u;
 
 const isLink = (element: Element): boolean => element.tag === 'a' && element.attribute('href') !== undefined;
 
@@ -37,6 +37,8 @@ export function signsAround(element: Element, before: string, after: string): [s
   const text = element.text.trim();
   const isOrdinal = ORDINAL.test(text) && (/\d/.test(before) || text.endsWith('M'));
   if (!/^[\p{L}\p{N}+−(-]/u.test(text) || isOrdinal) return ['', ''];
+  // A word with nothing before it is no power.
+  if (before.trim() === '' && /^\p{L}/u.test(text)) return ['', ''];
   const sign = element.tag === 'sub' ? '_' : '^';
   const isOneToken = /^(?:[+−-]?[\p{L}\p{N}.]*[+−-]?|\(.*\))$/u.test(text) && !/[\p{L}\p{N}]/u.test(after);
   return isOneToken ? [sign, ''] : [`${sign}(`, ')'];

@@ -52,7 +52,8 @@ class Writer extends TextWriter {
       const label = this.tabs.labelOf(element);
       if (label !== undefined && element.children.length > 0) this.writeLabel(label);
       if (element.isBlock) this.writeBlock(element, traits);
-      else if (traits.isBadge) this.writeBadge(element, traits, next);
+      else if (traits.isBadge || (traits.isSeparator && element.characters === 0))
+        this.writeBadge(element, traits, next);
       else this.writeInline(element, traits, next);
     }
   }

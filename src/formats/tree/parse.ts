@@ -6,6 +6,8 @@ const SLASH = 0x2f;
 const EQUALS = 0x3d;
 const GREATER_THAN = 0x3e;
 const COMMON_ATTRIBUTES = ['class', 'href', 'title', 'id'];
+/** In XML it may hold declarations in brackets, each with a `>` of its own. */
+const UNCLOSED_DOCTYPE = /^!doctype[^[]*\[[^\]]*$/i;
 const COMMENT_END = /--!?>/g;
 /** The elements that hold no tags, with what ends each. */
 const TEXT_ENDS = new Map(
@@ -92,7 +94,10 @@ class Tokenizer {
     } else if (html.startsWith('![CDATA[', at) && (this.xhtml || this.builder.isInForeign)) {
       this.at += '![CDATA['.length;
       this.builder.text(this.upTo(']]>'));
-    } else this.upTo('>');
+    } else if (UNCLOSED_DOCTYPE.test(this.upTo('>')) && this.xhtml && html.includes(']', this.at)) {
+      this.upTo(']');
+      this.upTo('>');
+    }
   }
 
   private upTo(mark: string): string {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { scanHtml } from '../../../src/formats/html/scan.js';
+import { parseTree } from '../../../src/formats/tree/parse.js';
 
 const TEX = '<annotation encoding="application/x-tex">a_1 &lt; b</annotation>';
 
@@ -15,6 +16,17 @@ it.each([
     'Yes & no\nb\nc',
   ],
   ['<div class="line number2 index1"><code>&nbsp;&nbsp;</code><code>b()</code></div>', '  b()'],
+  ['<pre>│&nbsp;&nbsp; └ a\u00a0\u00a0b &amp; c&#160;d</pre>', '│   └ a  b & c d'],
+  ['<div class="pre"><a class="linenr">3</a>&nbsp;&nbsp;b()</div>', '  b()'],
+  [
+    '<div style="font-family: monospace; white-space: pre"><div>if a:</div><div>  b()</div></div><div style="white-space: pre">c   d',
+    'if a:\n  b()\nc d',
+  ],
+  ['<table><tr><td class="listing_lines"><pre>1\n2</pre><td><pre>a\n b</pre></table>', 'a\n b'],
+  ['<pre class="src-line-numbers"><a href="#1">1</a>\n<span>2</span></pre><pre>a</pre>', 'a'],
+  ['<span class="age">3 days</span>Mend <a>Json</a><span class="sep"></span>parse', '3 days Mend Json parse'],
+  ['Term<sub>except lists</sub> tide<sup><a href="#n">1)</a></sup>', 'Term_(except lists) tide[1]'],
+  ['1<span class="separator">,</span>299', '1,299'],
   ['H<sub>2</sub>O 101<sub>2</sub>', 'H2O 101_2'],
   ['Skagen<sup><a href="#n">3</a></sup> daily', 'Skagen[3] daily'],
   ['Skagen<a href="#n"><sup>3</sup></a> Oslo<a role="doc-noteref" href="#m">4</a>', 'Skagen[3] Oslo[4]'],
@@ -77,4 +89,10 @@ it('leaves the addresses of a page with formulas alone', () => {
 
 it('reads a page with a formula and millions of bare signs', () => {
   expect(scanHtml(Buffer.from(`<!--katex-->\\(x\\)${' <'.repeat(4e6)}`)).text.slice(0, 5)).toBe('$x$ <');
+});
+
+it('reads nothing of the declarations in an XHTML doctype', () => {
+  const page = '<!DOCTYPE html [ <!ENTITY a "b"> <!ENTITY c "d"> ]><p>Tides [1]</p>';
+  expect(scanHtml(Buffer.from(page), { xhtml: true }).text).toBe('Tides [1]');
+  expect(parseTree(page, true).text).toBe('Tides [1]');
 });

@@ -7,10 +7,28 @@ const annotated = (tex: string) =>
   `<math><semantics><mi>x</mi><annotation encoding="application/x-tex">${tex}</annotation></semantics></math>`;
 
 const CASES: Record<string, [name: string, html: string, markdown: string][]> = {
+  'listings without pre': [
+    [
+      'pasted from an editor',
+      '<div style="font-family: monospace; white-space: pre"><div>if a:</div><div>  b()</div></div>',
+      code('if a:\n  b()'),
+    ],
+    [
+      'a block for each line',
+      '<div>\n<div class="pre">if a:</div>\n<div class="pre">&nbsp;&nbsp;b()</div>\n</div>',
+      code('if a:\n  b()'),
+    ],
+  ],
   'raised and lowered text': [
     ['powers', '10<sup>4</sup> l, 2<sup>n+1</sup>, 10<sup>3</sup>m', '10^4 l, 2^(n+1), 10^(3)m'],
     ['a power by style', '10<span style="vertical-align: super">4</span>', '10^4'],
     ['a power by class', '10<span class="superscript">4</span>', '10^4'],
+    ['a raised word alone', '<b><sup>Syntax</sup></b>', '**Syntax**'],
+    [
+      'a separator that style draws',
+      'Json<span class="sep"></span>parse 1<span class="sep">,</span>299',
+      'Json parse 1,299',
+    ],
     ['a label lined up by style', 'Go <span style="vertical-align: sub">Download</span>', 'Go Download'],
     ['indices', 'H<sub>2</sub>O, x<sub>max</sub>', 'H₂O, x_max'],
     ['ordinals', 'the 2<sup>nd</sup> of Acme<sup>®</sup>', 'the 2nd of Acme®'],
