@@ -4,7 +4,8 @@ import { HINT } from '../html/hints.js';
 import type { HtmlScan } from '../html/scan.js';
 import { copyOf, uint8s } from '../html/slab.js';
 import { articleKind, narrowToArticle } from './article/article.js';
-import { FRAME, frameOf, isInDataTable, mayBeFrame } from './frame.js';
+import { isInDataTable } from './data-tables.js';
+import { FRAME, frameOf, mayBeFrame } from './frame.js';
 import { contains, HOLDS, linkedSize, linkShare, measure, SHORTEST_ARTICLE } from './measures.js';
 import type { Page } from './page.js';
 import { sectionsAfter } from './sections-after.js';
@@ -169,7 +170,8 @@ function isTitleBlock({ table, holds, title }: Page, row: number, isSure: boolea
 }
 
 /** Without landmarks, a menu is a block of links before the first heading or prose, or apart from and after the last. */
-function dropMenusAtEdges({ table, prose, holds }: Page, kept: Kept): void {
+function dropMenusAtEdges(page: Page, kept: Kept): void {
+  const { table, prose, holds } = page;
   let [first, last] = [0, 0];
   for (let row = 1; row < table.length; row++) {
     const isInnermost = prose[row] && (table.next(row) === row + 1 || table.kind(row) === KIND.paragraph);
@@ -187,7 +189,7 @@ function dropMenusAtEdges({ table, prose, holds }: Page, kept: Kept): void {
     // A long list is what its page is for.
     if (table.links(row) < 2 || linkShare(table, row) <= 0.7 || (isAfter && table.size(row) > (prose[0] as number)))
       continue;
-    if (!isInDataTable(table, row)) setWhole(table, kept, row, 0);
+    if (!isInDataTable(page, row)) setWhole(table, kept, row, 0);
     row = table.next(row) - 1;
   }
 }

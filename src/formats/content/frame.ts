@@ -2,7 +2,17 @@
 import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import { isControl, isReadButton } from './controls.js';
-import { contains, HOLDS, holdsMark, linkShare, listsFilesOrContacts, PRICE, siblingBefore } from './measures.js';
+import { isInDataTable } from './data-tables.js';
+import {
+  contains,
+  HOLDS,
+  holdsMark,
+  linkedSize,
+  linkShare,
+  listsFilesOrContacts,
+  PRICE,
+  siblingBefore,
+} from './measures.js';
 import { LONGEST_LABEL, type Page, textOf } from './page.js';
 import { isTabList } from './tabs.js';
 
@@ -20,8 +30,10 @@ const SENTENCE_END = /[.!。]\s?$/;
 /** As Texinfo begins the bar above each of its nodes. */
 const NEIGHBOUR = /^\s?(?:Next|Previous|Up):/;
 const ABOUT_SCRIPTS = /script|\bJS\b|browser/i;
-/** A table with more rows holds data. */
-const MOST_LAYOUT_ROWS = 4;
+const PAGING = /^\W*(?:prev(?:ious)?|next)\W*$/i;
+/** How many blocks may stand before the text goes on. */
+const MOST_BETWEEN = 4;
+const LONGEST_BAR = 200;
 const LONGEST_NOTICE = 400;
 
 const TELLING_KINDS = new Uint8Array(KIND.dialog + 1);
@@ -168,10 +180,13 @@ function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Positio
   if ((holds[row] as number) & HOLDS.code || isHeading(kind)) return false;
   if (hints & HINT.unwanted) return !(isInContent && hints & HINT.note);
   const links = linkShare(table, row);
-  if (kind < KIND.button || hints & HINT.note || isInDataTable(table, row)) return false;
+  if (kind === KIND.anchor && hints & HINT.menu) return !isInContent && PAGING.test(textOf(page, row));
+  if (kind < KIND.button || hints & HINT.note || isInDataTable(page, row)) return false;
   if (isInContent && table.hints(table.parent(row)) & HINT.note && !(hints & HINT.promotion)) return false;
   if (hints & HINT.menu && !(hints & HINT.side) && isOwnMenu(page, row)) return false;
-  if (hints & HINT.side && (!isInContent || COPYRIGHT.test(textOf(page, row).slice(0, 12)))) return true;
+  if (hints & HINT.side && ((!isInContent && !isAmidText(page, row)) || COPYRIGHT.test(textOf(page, row).slice(0, 12))))
+    return true;
+  if (hints & HINT.header && kind === KIND.table && isBar(table, row)) return true;
   const isAtTop = !isInContent && !isAfterProse && !holdsMark(table, row, MARK.permalink);
   if (hints & HINT.header && isAtTop && table.links(row) > 1 && prose[row] === 0) return true;
   if (hints & HINT.header && table.links(row) > 0 && NEIGHBOUR.test(textOf(page, row))) return true;
@@ -186,14 +201,21 @@ function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Positio
   return isSuspect && !(isInContent && !(hints & HINT.advert) && listsFilesOrContacts(table, row));
 }
 
-export function isInDataTable(table: ElementTable, row: number): boolean {
-  if (table.kind(row) !== KIND.tableRow && table.kind(row) !== KIND.cell) return false;
-  const rows = table.parent(table.kind(row) === KIND.cell ? table.parent(row) : row);
-  let count = 0;
-  for (let each = rows + 1; each < table.next(rows) && count <= MOST_LAYOUT_ROWS; each = table.next(each)) count++;
-  const isHead = table.kind(rows) === KIND.tableSection && table.next(rows) < table.next(table.parent(rows));
-  return (count > MOST_LAYOUT_ROWS || isHead) && table.size(row) < LONGEST_NOTICE && table.links(row) < 4;
+/** Prose between the author's paragraphs is more of them, and its name tells what it is about. */
+function isAmidText({ table, prose }: Page, row: number): boolean {
+  const isParagraph = (other: number): boolean => table.kind(other) === KIND.paragraph && (prose[other] as number) > 0;
+  if (!prose[row] || linkShare(table, row) > 0.25 || !isParagraph(siblingBefore(table, row))) return false;
+  const end = table.next(table.parent(row));
+  for (let later = table.next(row), count = 0; later < end && count < MOST_BETWEEN; later = table.next(later), count++)
+    if (isHeading(table.kind(later)) || isParagraph(later)) return true;
+  return false;
 }
+
+/** Links with no more than brackets between them, as Texinfo sets them. */
+const isBar = (table: ElementTable, row: number): boolean =>
+  table.links(row) > 2 &&
+  table.size(row) < LONGEST_BAR &&
+  table.size(row) - linkedSize(table, row) < 5 * table.links(row);
 
 /** That of a restaurant, or the table in which a manual describes its chapters. */
 function isOwnMenu(page: Page, row: number): boolean {

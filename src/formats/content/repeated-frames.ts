@@ -3,6 +3,7 @@
 import { type ElementTable, isHeading, KIND } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 import type { HtmlScan } from '../html/scan.js';
+import { MOST_LAYOUT_ROWS } from './data-tables.js';
 import { contains, HOLDS, measure, PRICE, siblingBefore } from './measures.js';
 import { blocksIn, COPYRIGHT, isMenu } from './places.js';
 
@@ -18,8 +19,7 @@ const MOST_OWN_IN_FRAME = 60;
 /** With less than this and no title of its own, a page is a variant of another, and shares its content. */
 const LEAST_OWN_IN_PAGE = 100;
 const LONGEST_MASTHEAD = 200;
-/** A longer table holds data. */
-const MOST_LAYOUT_ROWS = 4;
+const MOST_AT_TOP = 10;
 
 /** Where a block stands. */
 interface Position {
@@ -72,11 +72,24 @@ class FrameFinder {
       const isFrame = children.map((row) => row !== largest && this.isFrame(row, largest, position));
       const isContent = children.map((row, i) => !isFrame[i] && this.own(row) > 0);
       const [first, last] = [isContent.indexOf(true), isContent.lastIndexOf(true)];
-      for (const [i, row] of children.entries())
+      for (const [i, row] of children.entries()) {
         if (isFrame[i] && (i < first || i > last || (!isInText && isMenu(table, row)))) frames.push(row);
+        if (!isInContent && row < (largest ?? 0)) frames.push(...this.topOfMenu(row));
+      }
       parent = largest !== undefined && this.mayHoldLayout(largest) ? largest : undefined;
     }
     return frames;
+  }
+
+  /** The site's part of a column of links that goes on with the page's own. */
+  private topOfMenu(column: number): number[] {
+    const { table, shares } = this;
+    if (table.kind(column) !== KIND.block || !isMenu(table, column) || (this.holds[column] as number) & HOLDS.heading)
+      return [];
+    const children = blocksIn(table, column).slice(0, MOST_AT_TOP);
+    const isOwn = (row: number): boolean =>
+      table.kind(row) !== KIND.block || this.own(row) > 0 || (shares.recurring[row] as number) < 0.7 * table.size(row);
+    return children.slice(0, Math.max(0, children.findIndex(isOwn)));
   }
 
   private own(row: number): number {

@@ -4,6 +4,7 @@ import { ADVERTS, ARTICLE, extract, menu, prose } from './pages.js';
 const count = (text: string, word: string) => text.split(word).length - 1;
 const KEEP = prose('KEEP');
 const STORY = prose('KEEP', 8);
+const FACTS = '<tr><th>Tree<td><a href="a">KEEP 341d70e4975a</a> <a href="b">KEEP</a>'.repeat(3);
 
 /** Each KEEP in a page must be in its content and its markup, and no DROP. */
 function check(pages: Record<string, string>) {
@@ -22,6 +23,9 @@ describe('the frame goes', () => {
     'a menu in a layout table': `<table><tr><td>${menu('DROP')}<td><h2>KEEP</h2>${KEEP}</table>`,
     'a bar with the titles of its neighbours': `<div class="navfooter"><a href="a">DROP</a> <a href="b">Up</a>${prose('DROP')}</div>${KEEP}`,
     "the first page's bar": `<div class="navheader"><b>DROP the title of this manual</b> <a href="a">Next</a></div>${KEEP}`,
+    'a bar of links in brackets': `<div class="chapter"><table class="header"><tr>${'<td>[<a href="a">DROP</a>]'.repeat(3)}</table>${KEEP}</div>`,
+    'bare links to the next page': `<div><a class="next_page" href="a">next-&gt;<!--DROP--></a>${KEEP}</div>`,
+    'a footer after the last paragraph': `${KEEP}<div id="footer">${prose('DROP')}</div><p>KEEP</p>`,
     'a cookie banner': `<main>${KEEP}<div class="cookie-bar">${prose('DROP We use cookies', 2)}</div></main>`,
     'one with a heading and no button': `<main>${KEEP}<div class="cookie-bar"><h2>DROP</h2><p>We use cookies.</div></main>`,
     'a notice about scripts': `<noscript>${prose('DROP')}</noscript><p>KEEP</p>`,
@@ -57,6 +61,9 @@ describe('the frame goes', () => {
 
 describe('the content stays', () => {
   check({
+    'in a box that is named after its subject': `${STORY}<div id="footer-margin">${KEEP}</div><h2>KEEP</h2>${KEEP}`,
+    'in a table of facts that is named as a header': `<table class="object_header">${FACTS}</table>${KEEP}`,
+    'in the linked rows of a table of facts': `<table>${FACTS}</table>${KEEP}`,
     'in sections after main': `<main><h1>KEEP</h1>${prose('KEEP', 2)}</main><section><h2>KEEP</h2>${prose('KEEP', 4)}<nav>DROP</nav></section><div class="section"><h2>KEEP</h2><p>KEEP £40</div><div>DROP</div>`,
     'in those of a page that calls itself an article': `${ARTICLE}<main><h1>KEEP</h1>${prose('KEEP', 2)}</main><section><h2>KEEP</h2>${prose('KEEP', 4)}</section>`,
     'in a title before them': `<title>Fees | Harbour</title><div><h1>Fees</h1><p>KEEP shut.</p></div><main>${KEEP}</main><section><h1>About</h1>${prose('KEEP', 4)}</section>`,

@@ -49,6 +49,17 @@ test.each(Object.entries(FRAMES))('%s is frame on a page that was not in the sam
   expect(contentOf(bodyOf(50), learn(sampleOf(bodyOf)))).toBe(`Page 50\n${prose(50)}`);
 });
 
+test("a column of links loses the site's part of it, where the page's own follows", () => {
+  const entries = (n: number) =>
+    [1, 2, 3, 4, 5, 6].map((i) => `<li><a href="/${n}/${i}">${prose(9 * n + i, 9)}</a> ${prose(i - n, 4)}`);
+  const bodyOf = (n: number) =>
+    `<h1>Page ${n}</h1><div><div class="a"><div class="b">FRAME Dark mode</div><ul>${entries(n).join('')}</ul></div><div>${prose(n, 90)}</div></div>`;
+  expect(contentOf(bodyOf(50), [])).toContain('FRAME');
+  expect(contentOf(bodyOf(50), learn(sampleOf(bodyOf)))).toBe(
+    contentOf(bodyOf(50), []).replace('FRAME Dark mode\n', ''),
+  );
+});
+
 const CONTENTS: Record<string, (n: number) => string> = {
   'a last paragraph': (n) => `${own(n)}<p>${STOCK}</p>`,
   'a first paragraph': (n) => `<div><h1>Page ${n}</h1><p>${STOCK}</p><p>${prose(n)}</p></div>`,
