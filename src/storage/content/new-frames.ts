@@ -1,8 +1,8 @@
 // A banner that appears on every page, or a new layout, is frame that the host's published pages could not show.
 import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../../config/schema.js';
-import type { RepeatedBlocks } from '../../formats/content/places.js';
-import { LEAST_PAGES } from '../../formats/content/repetition.js';
+import { LEAST_PAGES } from '../../formats/content/repetition/learn.js';
+import type { RepeatedBlocks } from '../../formats/content/repetition/places.js';
 import type { Capture } from '../../model/records.js';
 import { outcomeOf, type PendingRow } from '../publishing/pending.js';
 import { slices } from '../slices.js';

@@ -1,6 +1,6 @@
 // The one way to read a stored page's final content.
 import type { Settings } from '../../config/schema.js';
-import type { RepeatedBlocks } from '../../formats/content/places.js';
+import type { RepeatedBlocks } from '../../formats/content/repetition/places.js';
 import { hostNameOf } from '../../formats/url/fingerprint.js';
 import type { DocumentText } from '../../formats/warc/document-block.js';
 import type { CapturePosition } from '../../model/records.js';

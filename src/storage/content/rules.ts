@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { contentRulesOf } from '../../config/content-rules.js';
 import type { Settings } from '../../config/schema.js';
-import type { RepeatedBlocks } from '../../formats/content/places.js';
+import type { RepeatedBlocks } from '../../formats/content/repetition/places.js';
 import type { Reads } from '../database.js';
 import { readMetas } from '../store/meta.js';
 

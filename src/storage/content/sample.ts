@@ -1,8 +1,8 @@
 // What repeats on a host, as a pure function of a sample of its pages: the indexable HTML pages with the lowest URL
 // hashes. Blocks are noted by their place in the layout, so they stay out whatever they come to say.
 import { hash } from 'node:crypto';
-import type { RepeatedBlocks } from '../../formats/content/places.js';
-import { LEAST_PAGES, learnRepeated, sharesText } from '../../formats/content/repetition.js';
+import { LEAST_PAGES, learnRepeated, sharesText } from '../../formats/content/repetition/learn.js';
+import type { RepeatedBlocks } from '../../formats/content/repetition/places.js';
 import { fingerprintRange } from '../../formats/url/fingerprint.js';
 import type { Capture, HostRecord } from '../../model/records.js';
 import type { Database } from '../database.js';

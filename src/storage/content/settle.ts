@@ -1,7 +1,7 @@
 // Brings what repeats on each host, and with it the signatures and the indexes, up to date with the published pages.
 // Every step can be done twice, and progress is stored after it, so an interruption loses nothing.
 import type { Settings } from '../../config/schema.js';
-import type { RepeatedBlocks } from '../../formats/content/places.js';
+import type { RepeatedBlocks } from '../../formats/content/repetition/places.js';
 import { fingerprintRange } from '../../formats/url/fingerprint.js';
 import type { Capture } from '../../model/records.js';
 import type { Statements } from '../database.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { extractContent } from '../../../src/formats/content/extract.js';
-import { learnRepeated } from '../../../src/formats/content/repetition.js';
+import { learnRepeated } from '../../../src/formats/content/repetition/learn.js';
 import { scanHtml } from '../../../src/formats/html/scan.js';
 import { propertyRuns } from '../../support/property.js';
 import { randomOf } from '../../support/random.js';

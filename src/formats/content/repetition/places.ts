@@ -1,6 +1,6 @@
 // Names the blocks of a page by their place in its layout, so that they can be found on the site's other pages.
-import { type ElementTable, KIND } from '../html/element-table.js';
-import { linkShare } from './measures.js';
+import { type ElementTable, KIND } from '../../html/element-table.js';
+import { linkShare } from '../measures.js';
 
 /** The key of a frame, and the most bytes of text with which it counts as frame. */
 export type RepeatedBlocks = readonly (readonly [place: number, size: number])[];

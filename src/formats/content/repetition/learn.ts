@@ -1,11 +1,11 @@
 // Learns from a sample of a host's pages which places of its layout hold a frame that the markup does not declare.
-import { MARK } from '../html/element-table.js';
-import type { HtmlScan } from '../html/scan.js';
-import { createUrlResolver } from '../url/resolve.js';
-import { type ContentOptions, extractContent } from './extract.js';
+import { MARK } from '../../html/element-table.js';
+import type { HtmlScan } from '../../html/scan.js';
+import { createUrlResolver } from '../../url/resolve.js';
+import { type ContentOptions, extractContent } from '../extract.js';
+import { titleRowOf } from '../title.js';
 import { blocksAround, blocksIn, frameKey, hashOfText, isBlock, placesOf, type RepeatedBlocks } from './places.js';
 import { repeatedFrames, type Shares } from './repeated-frames.js';
-import { titleRowOf } from './title.js';
 
 export const LEAST_PAGES = 3;
 /** Low enough for a site with two or three layouts. */

@@ -1,10 +1,10 @@
 // Finds the frame of one page from what it shares with others. It follows the page's own text down from the root, and
 // judges only what lies beside that path: what recurs amid the content, as a manual's stock sentences do, is content.
-import { type ElementTable, isHeading, KIND } from '../html/element-table.js';
-import { HINT } from '../html/hints.js';
-import type { HtmlScan } from '../html/scan.js';
-import { MOST_LAYOUT_ROWS } from './data-tables.js';
-import { contains, HOLDS, measure, PRICE, siblingBefore } from './measures.js';
+import { type ElementTable, isHeading, KIND } from '../../html/element-table.js';
+import { HINT } from '../../html/hints.js';
+import type { HtmlScan } from '../../html/scan.js';
+import { MOST_LAYOUT_ROWS } from '../data-tables.js';
+import { contains, HOLDS, measure, PRICE, siblingBefore } from '../measures.js';
 import { blocksIn, COPYRIGHT, isMenu } from './places.js';
 
 /** For each row, with all that is inside it, in bytes. */
