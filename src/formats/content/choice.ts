@@ -7,7 +7,7 @@ import { articleKind, narrowToArticle } from './article/article.js';
 import { isInDataTable } from './data-tables.js';
 import { FRAME, frameOf, mayBeFrame } from './frame.js';
 import { contains, HOLDS, linkedSize, linkShare, measure, SHORTEST_ARTICLE } from './measures.js';
-import type { Page } from './page.js';
+import { type Page, textOf } from './page.js';
 import { sectionsAfter } from './sections-after.js';
 import { type Kept, setWhole } from './spans.js';
 import { titleRowOf } from './title.js';
@@ -30,7 +30,7 @@ export function chooseContent(scan: HtmlScan, dropped: readonly number[]): Kept 
   keepWithin(page, root, frames, free, kept);
   const article = articleKind(scan, page, root, kept);
   if (article) narrowToArticle(page, root, article, kept);
-  else if (root === 0) dropMenusAtEdges(page, kept);
+  else if (root === 0) dropMenusAtEdges(page, scan.title, kept);
   keepTitle(page, article !== 'commercial', kept);
   if (article !== 'commercial')
     for (const row of sectionsAfter(page, root, frames, free)) keepWithin(page, row, frames, free, kept);
@@ -170,7 +170,7 @@ function isTitleBlock({ table, holds, title }: Page, row: number, isSure: boolea
 }
 
 /** Without landmarks, a menu is a block of links before the first heading or prose, or apart from and after the last. */
-function dropMenusAtEdges(page: Page, kept: Kept): void {
+function dropMenusAtEdges(page: Page, name: string, kept: Kept): void {
   const { table, prose, holds } = page;
   let [first, last] = [0, 0];
   for (let row = 1; row < table.length; row++) {
@@ -189,9 +189,17 @@ function dropMenusAtEdges(page: Page, kept: Kept): void {
     // A long list is what its page is for.
     if (table.links(row) < 2 || linkShare(table, row) <= 0.7 || (isAfter && table.size(row) > (prose[0] as number)))
       continue;
+    if (isBefore && startsWithName(page, row, name)) continue;
     if (!isInDataTable(page, row)) setWhole(table, kept, row, 0);
     row = table.next(row) - 1;
   }
+}
+
+/** A title that is no heading may share a block with the table of contents. */
+function startsWithName(page: Page, row: number, name: string): boolean {
+  const { table } = page;
+  const isContents = table.localLinkSize(row) > table.linkSize(row);
+  return isContents && row + 1 < table.next(row) && name !== '' && textOf(page, row + 1).trim() === name;
 }
 
 /** A page's title often stands in a header outside its content, with a lead under it. */

@@ -201,3 +201,9 @@ describe('an article', () => {
     expect(content.files()).toEqual(['a.png']);
   });
 });
+
+it('keeps a title that is no heading, and drops the table of contents in its block', () => {
+  const contents = '<a href="#a">The first part</a> '.repeat(4);
+  const html = `<title>Tides</title><div><div>Tides</div><div>${contents}</div></div><h1>Ebb</h1>${KEEP}`;
+  expect(extract(html).text).toMatch(/^Tides\nEbb\nKEEP/);
+});
