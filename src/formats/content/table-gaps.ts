@@ -4,16 +4,18 @@ import type { Kept } from './spans.js';
 
 /** A longer row is more likely a layout's. */
 const LONGEST_DATA_ROW = 400;
-const ICON = /<(?:img|svg|i)\b[\s\S]*/i;
-/** What chooses its picture. A query may change with each request. */
-const ICON_NAME = /\s(?:class|src|(?:xlink:)?href|d)=["']?[^"'?>]*/gi;
+const ICON = /<(?:img|svg|i)\b[^>]*(?:>\s*<use\b[^>]*)?/i;
+const IMAGE_FILE = /^<img\b[^>]*?\ssrc=["']?(?:[^\s"'>?;]*\/)?([^\s"'>?;]*)/i;
+/** The rest of a drawn icon's name may change with each build of the site. */
+const VERDICT =
+  /(?<=[\s"'#_-])(?:check(?:mark)?|tick|yes|ok|true|cross|times|close|x(?:mark)?|no|false|minus|warning|question)(?=[\s"'_-])/gi;
 /** How many bytes into a cell an icon is looked for. */
 const ICON_REACH = 300;
 
 const skipsColumn = (columns: readonly number[]): boolean => columns.at(-1) !== columns.length - 1;
 
 /**
- * The filled columns of each kept table in which a row skips one, and the order of its icons if they differ. It is
+ * The filled columns of each kept table in which a row skips one, and what its icons say. It is
  * empty for most pages.
  */
 export function tableGaps(table: ElementTable, kept: Kept): string {
@@ -23,7 +25,7 @@ export function tableGaps(table: ElementTable, kept: Kept): string {
     const { filled, icons } = cellsOf(table, row, kept);
     const rows = filled.some(skipsColumn) ? withoutSpacers(filled) : [];
     if (rows.some(skipsColumn)) gaps += `${rows.join(';')}\n`;
-    if (icons.some((icon) => icon !== icons[0])) gaps += `icons ${ranksOf(icons)}\n`;
+    if (icons.some(Boolean)) gaps += `${icons}\n`;
   }
   return gaps;
 }
@@ -53,13 +55,7 @@ function iconIn(table: ElementTable, cell: number): string | undefined {
   const start = table.markupStart(cell);
   const markup = table.page.toString('latin1', start, Math.min(table.markupEnd(cell), start + ICON_REACH));
   const icon = ICON.exec(markup)?.[0];
-  return icon && (icon.match(ICON_NAME)?.slice(0, 2).join() ?? '');
-}
-
-/** Not the names themselves, which a new build of the site may change. */
-function ranksOf(names: readonly string[]): number[] {
-  const ranks = new Map([...new Set(names)].sort().map((name, rank) => [name, rank]));
-  return names.map((name) => ranks.get(name) as number);
+  return icon && (IMAGE_FILE.exec(icon)?.[1] ?? icon.match(VERDICT)?.join('+') ?? '');
 }
 
 /** Numbers the columns again, without those that no row fills. */

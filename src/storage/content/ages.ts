@@ -1,33 +1,41 @@
 // A page may show a moment as its age, in any language, and give the moment itself in an attribute.
 
-const DATED = /\s(datetime|title)=["']?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d)[^<>]{0,200}>([^<>]{1,60})</gi;
-/** A `title` may also date a measurement or a headline. */
+const DATED =
+  /<([a-z-]+)[^<>]{0,200}?\s(?:datetime|title)=["']?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)[^<>]{0,200}>([^<>]{1,60})</gi;
+/** Other elements than those for a time may also date a measurement, a headline or an edit. */
 const DURATION = /^\d{1,3} (?:sec|min|hour|day|week|month|year)[a-z]*\.?$/i;
+/** How far the earliest time zone is ahead. */
+const AHEAD_MS = 14 * 3_600_000;
+/** Each age in a line takes a search of it. */
+const LONGEST_LINE = 2000;
 const DATE_OR_TIME = /\d{4}|\d[:/]\d/;
 
 export interface DatedText {
   text: string;
   markup: string;
+  fetchedAt: number;
 }
 
-function agesIn(markup: string): { moment: string; age: string }[] {
-  return Array.from(markup.matchAll(DATED)).flatMap(([, attribute = '', moment = '', written = '']) => {
+function agesIn({ markup, fetchedAt }: DatedText): { moment: number; age: string }[] {
+  return Array.from(markup.matchAll(DATED)).flatMap(([, tag = '', day, time, written = '']) => {
+    const moment = Date.parse(`${day}T${time}Z`);
     const age = written.replace(/(?:\s|&nbsp;)+/g, ' ').trim();
-    const isAge = attribute.toLowerCase() === 'title' ? DURATION.test(age) : !DATE_OR_TIME.test(age);
-    return isAge ? [{ moment, age }] : [];
+    const isAge = /time/i.test(tag) ? !DATE_OR_TIME.test(age) : DURATION.test(age);
+    return isAge && moment < fetchedAt + AHEAD_MS ? [{ moment, age }] : [];
   });
 }
 
 /** The later text, with the ages that the earlier one gave for the same moments. */
 export function withEarlierAges(earlier: DatedText, later: DatedText): string {
-  const before = agesIn(earlier.markup);
-  const grown = agesIn(later.markup).flatMap(({ moment, age }, i) => {
+  const before = agesIn(earlier);
+  const grown = agesIn({ ...later, fetchedAt: earlier.fetchedAt }).flatMap(({ moment, age }, i) => {
     const old = before[i];
     return old?.moment === moment && old.age !== age ? [{ was: old.age, is: age }] : [];
   });
   const oldLines = earlier.text.split('\n');
   let next = 0;
   const restore = (line: string, i: number): string => {
+    if (line.length > LONGEST_LINE) return line;
     let restored = line;
     for (let age = grown[next]; age && restored !== oldLines[i]; age = grown[++next]) {
       const { was, is } = age;

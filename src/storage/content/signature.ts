@@ -12,7 +12,7 @@ import type { Extraction } from './stored-content.js';
 const LENGTH = 20;
 /** So little under no heading may not be all that the page is about, so its title counts too. */
 const SHORT_CONTENT = 500;
-/** Under this, a heading that the title does not quote may be that of a page which a script has yet to fill. */
+/** Under this, a heading may be the site's, on a page that a script has yet to fill or whose text was taken for frame. */
 const BARE_CONTENT = 60;
 /** Under this, a background or a field may be what the page is for. On longer ones it is decoration. */
 const LONGEST_CAPTION = 200;
@@ -20,6 +20,7 @@ const LONGEST_CAPTION = 200;
 const LONGEST_DOWNLOAD_PAGE = 1000;
 /** From its rarest letter on, where a search is quickest. */
 const DOWNLOAD_WORD = 'wnload';
+const PRINT_VIEW = /^print\w*(?: view| version)?\W+|\W+print\w*(?: view| version)?\W*$/i;
 /** A line in which one of the clocks' patterns could match. */
 const TIMED_LINE = /\d(?::\d\d|\d{9}| ?(?:s\b|sec|m[si]))/gi;
 
@@ -68,8 +69,11 @@ export function signatureOf(
   const needsTitle =
     isHtmlType(contentType) &&
     content.length < SHORT_CONTENT &&
-    !outline.some(({ kind, text }) => kind === 'heading' && (content.length >= BARE_CONTENT || title.includes(text)));
-  return hash('sha1', [words, needsTitle ? title : '', ...new Set(timeless)].join('\n')).slice(0, LENGTH);
+    (content.length < BARE_CONTENT || !outline.some(({ kind }) => kind === 'heading'));
+  return hash('sha1', [words, needsTitle ? title.replace(PRINT_VIEW, '') : '', ...new Set(timeless)].join('\n')).slice(
+    0,
+    LENGTH,
+  );
 }
 
 /** Scans and other documents without content are told apart by their bytes. */

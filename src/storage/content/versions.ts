@@ -10,6 +10,7 @@ import { readDocumentText, recordReader } from '../segments/captures.js';
 import type { SegmentStore } from '../segments/segment-store.js';
 import { lastingAddresses } from './addresses.js';
 import { withEarlierAges } from './ages.js';
+import { withEarlierCounts } from './counters.js';
 import type { ContentRules } from './rules.js';
 import { extractFrom, readMarkup } from './stored-content.js';
 
@@ -93,7 +94,8 @@ export function compareVersions(
   const isOwn = ({ document }: PageVersion): boolean => !isOld && document.extraction === undefined;
   const [was, is] = [viewOf(before, rules, isOwn(before)), viewOf(after, rules, isOwn(after))];
   if (was.structure !== is.structure) return 'changed';
-  if (was.text !== is.text && differsBeyondClocks(was, { ...is, text: withEarlierAges(was, is) })) return 'changed';
+  const text = was.text === is.text ? is.text : withEarlierCounts(was.text, withEarlierAges(was, is));
+  if (differsBeyondClocks(was, { ...is, text })) return 'changed';
   const [oldStyle, newStyle] = [was.markup.match(STYLE) ?? [], is.markup.match(STYLE) ?? []];
   if (statesIn(oldStyle) !== statesIn(newStyle)) return 'changed';
   return oldStyle.join() !== newStyle.join() || isMarkdownType(after.document.contentType) ? 'restyled' : 'same';

@@ -1,4 +1,4 @@
-// Tells a page that changed, or differs from another, from one that only shows the time or counts its visits.
+// Tells a page that changed, or differs from another, from one that only shows the time.
 
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const MONTH = `(?:${MONTHS.join('|')})[a-z]{0,6}\\.?`;
@@ -14,7 +14,7 @@ const DIGITS_ONLY = /\b(\d{4})(\d\d)(\d\d)\d{6}\b/g;
 /** "Generated every 30 seconds" is a rule, and no measurement. */
 const DURATION = '(?!\\D{0,20}\\b(?:every|within|up to)\\b)\\D{1,20}[\\d.,]{1,20} ?(?:ms|s|sec|(?:milli)?seconds)\\b';
 const AGE = [
-  '(?<!\\b(?:at least|at most|up to) )\\b(?:\\d{1,4}|an?) (?:second|minute|hour|day|week|month|year)s? ago\\b',
+  '(?<!\\b(?:at least|at most|up to) )\\b(?:(?:about|over|almost|less than|half) )?(?:\\d{1,4}|an?) (?:second|minute|hour|day|week|month|year)s? ago\\b',
   '\\b\\d{1,3} ?(?:[smhdwy]|(?:sec|min|hr|mo|yr)s?\\.?) ago\\b',
   '\\b(?:vor|il y a|hace) (?:\\d{1,3}|eine[rm]|une?|una) (?:se[ckg]|minut|stund|tag|woch|monat|heure|jour|semain|mois|hora|día|seman|mes)[a-z]*',
 ].join('|');
@@ -23,18 +23,6 @@ const ELAPSED = new RegExp(
   'gi',
 );
 const OWN_ELAPSED = new RegExp(`\\b(?:generated|rendered)${DURATION}|\\b\\d{1,2} (?:second|minute)s? ago\\b`, 'gi');
-const COUNT = '\\d(?:[\\d,.]{0,12}\\d)?k?';
-const VISITS = '(?:(?:page ?)?views|hits|aufrufe|zugriffe|vues|visitas|visualizaciones|просмотров)';
-/** The crawl's own request raises it. In a sentence, "up to 20 views" is a fact. */
-const VISIT_COUNTER = new RegExp(
-  [
-    `(?<=^|[|·•(,–—-] ?)${COUNT} ${VISITS}(?= ?(?:$|[|·•),–—-]))`,
-    `(?<!\\p{L} ?)${VISITS} ?: ?${COUNT}`,
-    `(?:\\b(?:been (?:accessed|viewed)|viewed)|(?<!\\p{L} ?)read) ${COUNT} times\\b(?! (?:a|an|per) )`,
-    `(?:浏览|阅读|点击)(?:次数|量|数)[:：]? ?${COUNT}`,
-  ].join('|'),
-  'gimu',
-);
 /** What a page says before the time at which it was made. */
 const MADE_AT =
   /\b(?:generated|rendered|printed|retrieved|(?:page|request) (?:was )?served|served(?= by| on)|(?:current|server|local) time|time now|the time is|it is now)\b[^.\d]{0,20}$/i;
@@ -101,8 +89,7 @@ function withoutClocks(text: string, fetchedAt: number, otherVersion: string): s
     .replace(DATE_ALONE, (date) => (isToday(date, fetchedAt) ? MARK : date))
     .replace(EPOCH, (digits) => (nearFetch(digits) ? MARK : digits))
     .replace(DIGITS_ONLY, (digits, year, month, day) => (isToday(`${year}-${month}-${day}`, fetchedAt) ? MARK : digits))
-    .replace(ELAPSED, MARK)
-    .replace(VISIT_COUNTER, MARK);
+    .replace(ELAPSED, MARK);
 }
 
 /** Minutes and seconds agree with the fetch, in any time zone. */

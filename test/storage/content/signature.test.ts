@@ -70,6 +70,7 @@ test.each([
   ['an icon in another column', week('<td><img src="y.png"><td>'), week('<td><td><img src="y.png">'), false],
   ['a drawn tick in another column', week('<td><i class="ok"></i><td>'), week('<td><td><i class="ok"></i>'), false],
   ['a tick and a cross the other way round', icons('tick', 'cross'), icons('cross', 'tick'), false],
+  ['only ticks, and only crosses', icons('fa-check', 'fa-check'), icons('fa-times', 'fa-times'), false],
   ['one more cross among images', images('y.png', 'n.png', 'y.png'), images('y.png', 'n.png', 'n.png'), false],
   [
     'a column that is not for print',
@@ -101,13 +102,20 @@ test.each([
   ['a custom image', main('<amp-img src="1.png"></amp-img>'), main('<amp-img src="2.png"></amp-img>'), false],
   ['a mealtime', main('Served from 11:30'), main('Served from 17:30'), false],
   ['only a title, under one heading', '<title>Ebb</title><h1>App</h1>', '<title>Flood</title><h1>App</h1>', false],
+  [
+    'only a title, under the name of the site',
+    ...['Ebb', 'Flood'].map((name) => `<title>${name} - App</title><h1>App</h1>`),
+    false,
+  ],
   ['only a title', '<title>Ebb</title>Loading', '<title>Flood</title>Loading', false],
 ])('pages with %s', (_, one, other, areCopies) => {
   expect(versionOf(one, NOON).signature === versionOf(other, LATER).signature).toBe(areCopies);
 });
 
-const dated = (attribute: string, moment: string, ...texts: string[]) =>
-  main(texts.map((text) => `<p>Ada <time ${attribute}="2024-05-0${moment} 09:30:00">${text}</time>`).join(''));
+const dated = (tag: string, day: string, ...texts: string[]) => {
+  const start = `<${tag} ${tag === 'span' ? 'title' : 'datetime'}="2024-05-0${day} 09:30:00">`;
+  return main(texts.map((text) => `<p>Ada ${start}${text}</${tag}>`).join(''));
+};
 const link = (href: string) => main(`<a href="${href}">Go</a>`);
 
 test.each([
@@ -129,14 +137,17 @@ test.each([
   ['a line through it', main('<p>Talk</p>'), main('<p><del>Talk</del></p>'), true],
   ['the column of a tick', week('<td>✓<td><td>'), week('<td><td>✓<td>'), true],
   ['a tick that became a cross', icons('tick', 'tick'), icons('tick', 'cross'), true],
+  ['generated names of icons', icons('css-1ab', 'css-9zz'), icons('css-x7k', 'css-3pq'), false],
   ['the build of its icons', icons('tick-a1', 'cross-a1'), icons('tick-b2', 'cross-b2'), false],
   ['the code of a captcha', field('readonly value="4821"'), field('readonly value="9037"'), false],
   ['a background', background('1.jpg'), background('2.jpg'), false],
-  ['ages', dated('datetime', '1', '3時間前', 'gestern'), dated('datetime', '1', '4時間前', 'vorgestern'), false],
-  ['a bare age', dated('title', '1', '1 min.', '1 min.'), dated('title', '1', '2 hours', '2 hours'), false],
-  ['the moment behind an age', dated('title', '1', '5 days'), dated('title', '2', '4 days'), true],
-  ['a dated measurement', dated('title', '1', '21 mm'), dated('title', '1', '22 mm'), true],
-  ['a word beside an age', dated('datetime', '1', '3h'), dated('datetime', '1', '4h').replace('Ada', 'Eva'), true],
+  ['ages', dated('time', '1', '3時間前', 'gestern'), dated('time', '1', '4時間前', 'vorgestern'), false],
+  ['a bare age', dated('span', '1', '1 min.', '1 min.'), dated('span', '1', '2 hours', '2 hours'), false],
+  ['the moment behind an age', dated('span', '1', '5 days'), dated('span', '2', '4 days'), true],
+  ['a dated measurement', dated('span', '1', '21 mm'), dated('span', '1', '22 mm'), true],
+  ['a word beside an age', dated('time', '1', '3h'), dated('time', '1', '4h').replace('Ada', 'Eva'), true],
+  ['inserted words', dated('ins', '1', '20 euros'), dated('ins', '1', '35 euros'), true],
+  ['a day ahead', dated('time', '9', 'Friday'), dated('time', '9', 'Saturday'), true],
   ['a word', main('High.'), main('Low.'), true],
   ['a link', link('/b'), link('/c'), true],
   ['a departure in a link', link('/trains?at=14%3A11'), link('/trains?at=14%3A41'), true],
@@ -151,6 +162,24 @@ test.each([
 ])('a new version that differs in %s', (_, before, after, isChange) => {
   const [was, is] = [versionOf(before, NOON), versionOf(after, LATER)];
   expect(compareVersions(was, is, was.rules, settings.index)).toBe(isChange ? 'changed' : 'same');
+});
+
+test.each([
+  ['Hits: 99', 'Hits: 100', 'same'],
+  ['3 posts • 999 views • by Ada', '3 posts • 1,000 views • by Ada', 'same'],
+  ['Topic: Tides (Read 41 times)', 'Topic: Tides (Read 42 times)', 'same'],
+  ['This page has been accessed 7 times.', 'This page has been accessed 8 times.', 'same'],
+  ['来源：本站 浏览次数：12', '来源：本站 浏览次数：13', 'same'],
+  ['3 posts • 41 views', '4 posts • 42 views', 'changed'],
+  ['Views: 601', 'Views: 8', 'changed'],
+  ['10,000 pageviews', '50,000 pageviews', 'changed'],
+  ['It has 14 tables, 6 views, and 3 triggers', 'It has 14 tables, 8 views, and 3 triggers', 'changed'],
+  ['Most cache hits: 20', 'Most cache hits: 31', 'changed'],
+  ['The meter is read 2 times', 'The meter is read 4 times', 'changed'],
+  ['36 views of Mount Fuji', '46 views of Mount Fuji', 'changed'],
+])('from %j to %j is %s', (before, after, verdict) => {
+  const [was, is] = [versionOf(main(`<p>${before}`), NOON), versionOf(main(`<p>${after}`), LATER)];
+  expect(compareVersions(was, is, was.rules, settings.index)).toBe(verdict);
 });
 
 test('a version of an older format is compared by its bytes, not by the text that was stored', () => {

@@ -55,16 +55,8 @@ test.each([
   ['London time: 10:22:31', 'London time: 11:47:02', false],
   ['Local time 15:09', 'Local time 9:41', false],
   ['Cached 14/03/2569 10:20:30', 'Cached 17/03/2569 11:35:45', false],
-  ['Hits: 99', 'Hits: 100', false],
-  ['3 posts • 999 views • by Ada', '3 posts • 1,000 views • by Ada', false],
-  ['Topic: Tides (Read 41 times)', 'Topic: Tides (Read 42 times)', false],
-  ['This page has been accessed 7 times.', 'This page has been accessed 8 times.', false],
-  ['来源：本站 浏览次数：12', '来源：本站 浏览次数：13', false],
-  ['3 posts • 41 views', '4 posts • 42 views', true],
-  ['A plan has up to 20 views', 'A plan has up to 30 views', true],
-  ['Most cache hits: 20', 'Most cache hits: 30', true],
-  ['The meter is read 2 times', 'The meter is read 4 times', true],
-  ['36 views of Mount Fuji', '46 views of Mount Fuji', true],
+  ['Added 44 minutes ago', 'Added about 1 hour ago', false],
+  ['Added less than a minute ago', 'Added over 1 year ago', false],
   ['Version 1.2.3', 'Version 1.2.4', true],
 ])('from %j to %j is a change: %s', (before, after, differs) => {
   expect(
