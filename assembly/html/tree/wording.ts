@@ -1,9 +1,9 @@
 // Mends the text of an element that has just ended, where its characters alone would mislead.
-import { BACKSLASH, COLON, DOLLAR, find, isDigit, SPACE, spells } from '../../ascii';
+import { BACKSLASH, COLON, DOLLAR, find, isDigit, isLetter, isWordByte, LINE_FEED, SPACE, spells } from '../../ascii';
 import { rewordMath, rewordScript } from '../host';
 import { pageStart } from '../page';
 import * as text from '../text';
-import { LINE_NUMBER, NOTE_MARK, TEX, UNREAD } from './hints';
+import { LINE_NUMBER, NOTE_MARK, PREFORMATTED, TEX, UNREAD } from './hints';
 import { Kind } from './kinds';
 import * as links from './links';
 import * as table from './table';
@@ -28,6 +28,7 @@ export function reword(index: u32): void {
     if (links.openMark >= row.firstMark) links.close();
     table.keepMarks(row.firstMark);
     replaceText(index, 0);
+    if (isLineNumber) startListing(index);
   } else if (row.kind === Kind.Math) {
     const written = rewordMath(pageStart + row.markupStart, row.markupEnd - row.markupStart, start);
     if (written > 0) replaceText(index, written);
@@ -37,8 +38,21 @@ export function reword(index: u32): void {
     const written = rewordScript(start, length, row.kind === Kind.Subscript, isNote);
     if (written !== length) replaceText(index, written);
     // The base of a logarithm and its number are two numbers.
-    if (isDigit(load<u8>(text.end - 1)) && isDigit(load<u8>(pageStart + row.markupEnd))) text.appendSpace();
+    const next = load<u8>(pageStart + row.markupEnd);
+    if (isDigit(load<u8>(text.end - 1)) && isDigit(next)) text.appendSpace();
+    // So are the letter of an affiliation and its name two words.
+    else if (length === 1 && load<u8>(start - 1) === LINE_FEED && isLetter(load<u8>(start)) && isWordByte(next))
+      text.appendSpace();
   }
+}
+
+/** A `div` that begins with a line's number is a line of code, whatever its name. */
+function startListing(numberIndex: u32): void {
+  const line = table.rowAt(numberIndex - 1);
+  const isFirst = table.rowAt(numberIndex).parent === numberIndex - 1 && line.textStart === text.length();
+  if (!isFirst || line.kind !== Kind.Block || text.isPreformatted()) return;
+  line.hints |= PREFORMATTED;
+  text.enterPreformatted();
 }
 
 function startsLink(row: table.Row): bool {

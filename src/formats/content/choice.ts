@@ -31,7 +31,7 @@ export function chooseContent(scan: HtmlScan, dropped: readonly number[]): Kept 
   const article = articleKind(scan, page, root, kept);
   if (article) narrowToArticle(page, root, article, kept);
   else if (root === 0) dropMenusAtEdges(page, scan.title, kept);
-  keepTitle(page, article !== 'commercial', kept);
+  keepTitle(page, scan.title, article !== 'commercial', kept);
   if (article !== 'commercial')
     for (const row of sectionsAfter(page, root, frames, free)) keepWithin(page, row, frames, free, kept);
   return kept;
@@ -203,13 +203,18 @@ function startsWithName(page: Page, row: number, name: string): boolean {
 }
 
 /** A page's title often stands in a header outside its content, with a lead under it. */
-function keepTitle(page: Page, withLead: boolean, kept: Kept): void {
+function keepTitle(page: Page, name: string, withLead: boolean, kept: Kept): void {
   const { table, holds } = page;
   if (!((holds[0] as number) & HOLDS.heading)) return;
   let dropsHeading = false;
+  let dropsName = false;
   for (let row = 1; row < table.length; row++) {
-    if (!kept[row]) dropsHeading ||= isHeading(table.kind(row));
-    else if (table.kind(row) === KIND.heading1 && table.size(row) > 0) return;
+    const isFirstLevel = table.kind(row) === KIND.heading1 && table.size(row) > 0;
+    if (!kept[row]) {
+      dropsHeading ||= isHeading(table.kind(row));
+      dropsName ||= isFirstLevel && table.linkSize(row) === 0 && textOf(page, row).trim() === name;
+      // The sections of a report may be of the first level too.
+    } else if (isFirstLevel && (!dropsName || textOf(page, row).trim() === name)) return;
   }
   const title = dropsHeading ? page.title() : 0;
   if (title === 0 || kept[title]) return;

@@ -59,10 +59,12 @@ export function isControl(page: Page, row: number): boolean {
   const hints = table.hints(row);
   if ((holds[row] as number) & HOLDS.math) return false;
   if (hints & HINT.control) {
-    // A tick in a table has no words but those for screen readers.
+    // A tick in a table has no words but those for screen readers, and a term none but its label.
     const parent = table.parent(row);
     const fillsCell =
-      table.kind(parent) === KIND.cell && table.links(parent) === 0 && table.size(parent) <= table.size(row) + 2;
+      (table.kind(parent) === KIND.cell || table.kind(parent) === KIND.term) &&
+      table.links(parent) === 0 &&
+      table.size(parent) <= table.size(row) + 2;
     return table.kind(row) !== KIND.heading1 && !fillsCell && !explainsIcon(page, row);
   }
   if (hints & HINT.language && table.size(row) < LONGEST_LABEL && standsBeforeCode(page, row)) return true;

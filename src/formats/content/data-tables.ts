@@ -1,5 +1,6 @@
 // Tells a table of data, whose links and names make no frame, from one that lays a page out.
 import { KIND } from '../html/element-table.js';
+import { HINT } from '../html/hints.js';
 import { linkedSize } from './measures.js';
 import { LONGEST_LABEL, type Page, textOf } from './page.js';
 
@@ -11,7 +12,7 @@ const LEAST_FACTS = 3;
 /** For such a table too, if it lists facts. */
 export function isInDataTable(page: Page, row: number): boolean {
   const { table } = page;
-  if (table.kind(row) === KIND.table) return listsFacts(page, row);
+  if (table.kind(row) === KIND.table) return !(table.hints(row) & (HINT.menu | HINT.side)) && listsFacts(page, row);
   if (table.kind(row) !== KIND.tableRow && table.kind(row) !== KIND.cell) return false;
   if (table.size(row) >= LONGEST_DATA_ROW || table.links(row) >= 4) return false;
   const rows = table.parent(table.kind(row) === KIND.cell ? table.parent(row) : row);
@@ -21,15 +22,18 @@ export function isInDataTable(page: Page, row: number): boolean {
   return count > MOST_LAYOUT_ROWS || isHead || listsFacts(page, rows);
 }
 
-/** Whether several of the first rows of a table, or of its body, have a label and a value. */
+/** Whether several of the first rows of a table, or of its body, have a label and a value. In a menu, every value has links. */
 function listsFacts(page: Page, outer: number): boolean {
   const { table } = page;
   const rows = outer + 1 < table.next(outer) && table.kind(outer + 1) === KIND.tableSection ? outer + 1 : outer;
   let facts = 0;
+  let hasPlainValue = false;
   for (let row = rows + 1, seen = 0; row < table.next(rows) && seen < 2 * LEAST_FACTS; row = table.next(row), seen++) {
     const label = row + 1;
     if (label === table.next(row) || table.size(label) > LONGEST_LABEL || linkedSize(table, label) > 0) continue;
-    if (table.size(row) > table.size(label) + 1 && /\p{L}/u.test(textOf(page, label))) facts++;
+    if (table.size(row) <= table.size(label) + 1) continue;
+    hasPlainValue ||= table.links(row) === 0;
+    if (/\p{L}/u.test(textOf(page, label))) facts++;
   }
-  return facts >= LEAST_FACTS;
+  return hasPlainValue && facts >= LEAST_FACTS;
 }

@@ -180,7 +180,7 @@ function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Positio
   if ((holds[row] as number) & HOLDS.code || isHeading(kind)) return false;
   if (hints & HINT.unwanted) return !(isInContent && hints & HINT.note);
   const links = linkShare(table, row);
-  if (kind === KIND.anchor && hints & HINT.menu) return !isInContent && PAGING.test(textOf(page, row));
+  if (kind === KIND.anchor && hints & HINT.menu) return !isInContent && isPagingLink(page, row);
   if (kind < KIND.button || hints & HINT.note || isInDataTable(page, row)) return false;
   if (isInContent && table.hints(table.parent(row)) & HINT.note && !(hints & HINT.promotion)) return false;
   if (hints & HINT.menu && !(hints & HINT.side) && isOwnMenu(page, row)) return false;
@@ -209,6 +209,13 @@ function isAmidText({ table, prose }: Page, row: number): boolean {
   for (let later = table.next(row), count = 0; later < end && count < MOST_BETWEEN; later = table.next(later), count++)
     if (isHeading(table.kind(later)) || isParagraph(later)) return true;
   return false;
+}
+
+/** In a sentence, "next" is a word like any other. */
+function isPagingLink(page: Page, row: number): boolean {
+  const { table, text } = page;
+  const isAtEdge = [table.textStart(row) - 1, table.textEnd(row)].some((at) => (text[at] ?? '\n') === '\n');
+  return isAtEdge && table.kind(table.parent(row)) !== KIND.paragraph && PAGING.test(textOf(page, row));
 }
 
 /** Links with no more than brackets between them, as Texinfo sets them. */

@@ -29,7 +29,9 @@ export function titleRowOf({ elements: table, text, title, metas }: HtmlScan): n
       return row;
     if (!isLinked && !names[0]?.endsWith(own) && !standsIn(table, row, KIND.noscript)) others.push(row);
   }
-  if (others.length === 1) return others[0] as number;
+  const only = others.length === 1 ? (others[0] as number) : 0;
+  // Further on in a title stand the names of the section and the site.
+  if (only > 0 && !names[0]?.includes(letters(text.slice(table.textStart(only), table.textEnd(only))))) return only;
   for (let row = 1, seen = 0; row < table.length && seen < MOST_HEADINGS; row++) {
     if (!isHeading(table.kind(row)) || table.size(row) === 0 || table.size(row) > 200) continue;
     seen++;
@@ -37,5 +39,5 @@ export function titleRowOf({ elements: table, text, title, metas }: HtmlScan): n
     if (own.length > 3 && table.linkSize(row) === 0 && names[0]?.startsWith(own) && !standsIn(table, row, KIND.footer))
       return row;
   }
-  return 0;
+  return only;
 }

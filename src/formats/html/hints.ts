@@ -72,7 +72,7 @@ function matcherOf(rules: readonly Rule[]): (name: string) => number {
 
 /** For whole class names, in lower case. */
 const hintsOfClassName = matcherOf([
-  [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data ltx_tag_(?:item|note)'],
+  [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data ltx_tag_note'],
   // What shows only under the pointer.
   [HINT.unread, 'ttc annottext tooltiptext twoslash-popup-container'],
   [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref ltx_note_mark'],
@@ -80,13 +80,13 @@ const hintsOfClassName = matcherOf([
   [
     HINT.division,
     `section (?:ref)?sect(?:ion|\\d) simplesect (?:sub)+section chapter refentry appendix preface partintro
-      glossdiv bibliodiv level\\d [a-z]+-level-extent`,
+      glossdiv bibliodiv level\\d outline(?:-text)?-\\d [a-z]+-level-extent`,
   ],
   [
     HINT.control,
     `sr-only visually-?hidden screen-reader-(?:text|only) element-invisible mw-editsection mw-jump-link
       mw-cite-backlink (?:data-)?footnote-back(?:ref)? headerlink hash-link viewcode-link skip-?(?:link|nav|to)\\S* copy-?(?:button|btn)\\S*
-      invalid-feedback`,
+      invalid-feedback ltx_tag_item`,
   ],
   [
     HINT.unwanted,
@@ -180,17 +180,17 @@ const IS_RAISED = 2;
 const IS_SEPARATOR = 4;
 /** Highlighters call the parts of markup "tag". A note in the margin stands amid a line as a badge does. */
 const BADGE = oneOf(`\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip signature-attributes http-verb
-  (?:side|margin)note fn-text ltx_note_mark (?:\\S+-)?cents age date decoration`);
+  (?:side|margin)note fn-text ltx_note_mark (?:\\S+-)?cents age decoration`);
 const SEPARATOR = oneOf('(?:\\S+-)?(?:sep|separator|divider|spacer)');
 const SUPERSCRIPT = oneOf('sup (?:text-?|has-)?superscript');
 /** TypeDoc and Scribble set lines with `br` or a table, and no-break spaces. */
 const CODE_BLOCK = oneOf('tsd-signature scodeflow');
-/** Doxygen, LaTeXML, gitweb and SyntaxHighlighter write a listing as one of these for each line. */
-const BLOCK_LINE = /^(?:(?:ltx_listing)?line|pre)$|^line number\d+ index/;
+/** Doxygen, LaTeXML and SyntaxHighlighter write a listing as one of these for each line. */
+const BLOCK_LINE = /^(?:ltx_listing)?line$|^line number\d+ index/;
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
 /** Names that tell of a state, of a post's subjects or of Drupal's fields, and utilities of CSS frameworks. */
 const NO_PURPOSE =
-  /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|node-+promoted|(?:two|three)-(?:left-|right-)?sidebars?$|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
+  /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|(?:no|with|has|without)side|node-+promoted|(?:two|three)-(?:left-|right-)?sidebars?$|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
 /** The facts of a thing are not the byline of a post. */
 const FACTS = /^(?:job|vacancy|event|course|recipe|product|property|venue|book|film)s?[_-]/i;
 const SOCIAL_SUBJECT = /social[_-]?(?:care|work|scien|security|housing|policy|service|welfare|justice|stud)/i;

@@ -37,8 +37,8 @@ export function signsAround(element: Element, before: string, after: string): [s
   const text = element.text.trim();
   const isOrdinal = ORDINAL.test(text) && (/\d/.test(before) || text.endsWith('M'));
   if (!/^[\p{L}\p{N}+−(-]/u.test(text) || isOrdinal) return ['', ''];
-  // A word with nothing before it is no power.
-  if (before.trim() === '' && /^\p{L}/u.test(text)) return ['', ''];
+  // A word that stands alone is no power.
+  if (before.trim() === '' && after.trim() === '' && /^\p{L}{3}/u.test(text)) return ['', ''];
   const sign = element.tag === 'sub' ? '_' : '^';
   const isOneToken = /^(?:[+−-]?[\p{L}\p{N}.]*[+−-]?|\(.*\))$/u.test(text) && !/[\p{L}\p{N}]/u.test(after);
   return isOneToken ? [sign, ''] : [`${sign}(`, ')'];

@@ -4,7 +4,8 @@ import { ADVERTS, ARTICLE, extract, menu, prose } from './pages.js';
 const count = (text: string, word: string) => text.split(word).length - 1;
 const KEEP = prose('KEEP');
 const STORY = prose('KEEP', 8);
-const FACTS = '<tr><th>Tree<td><a href="a">KEEP 341d70e4975a</a> <a href="b">KEEP</a>'.repeat(3);
+const LINK_ROWS = '<tr><th>Europe<td><a href="a">DROP Portugal</a> <a href="b">DROP Spain</a>'.repeat(3);
+const FACTS = `<tr><th>By<td>Jo${'<tr><th>Tree<td><a href="a">KEEP 341d70e4975a</a> <a href="b">KEEP</a>'.repeat(3)}`;
 
 /** Each KEEP in a page must be in its content and its markup, and no DROP. */
 function check(pages: Record<string, string>) {
@@ -26,6 +27,8 @@ describe('the frame goes', () => {
     'a bar of links in brackets': `<div class="chapter"><table class="header"><tr>${'<td>[<a href="a">DROP</a>]'.repeat(3)}</table>${KEEP}</div>`,
     'bare links to the next page': `<div><a class="next_page" href="a">next-&gt;<!--DROP--></a>${KEEP}</div>`,
     'a footer after the last paragraph': `${KEEP}<div id="footer">${prose('DROP')}</div><p>KEEP</p>`,
+    'a table of labelled links': `<table>${LINK_ROWS}</table>${KEEP}`,
+    'a table that is named as a footer': `${KEEP}<table class="footer">${'<tr><td>Phone<td>DROP'.repeat(3)}</table>`,
     'a cookie banner': `<main>${KEEP}<div class="cookie-bar">${prose('DROP We use cookies', 2)}</div></main>`,
     'one with a heading and no button': `<main>${KEEP}<div class="cookie-bar"><h2>DROP</h2><p>We use cookies.</div></main>`,
     'a notice about scripts': `<noscript>${prose('DROP')}</noscript><p>KEEP</p>`,
@@ -61,6 +64,12 @@ describe('the frame goes', () => {
 
 describe('the content stays', () => {
   check({
+    'in a short wrapper that has no sidebar':
+      '<div id="header"><h1>Harbour</h1></div><div class="nosidebar"><p>KEEP</div><p>Help',
+    'in a short wrapper under the name of its project': `<title>Ebb tide - Harbour - Wiki</title><div><h1>Harbour</h1></div><div class="sidebar-right"><h2>Ebb tide</h2><p>KEEP</div>`,
+    'in a section of an outline': `<div id="outline-container-footer" class="outline-2"><h2>KEEP</h2><div class="outline-text-2" id="text-footer">${KEEP}</div></div>${STORY}`,
+    'in a term that is all label':
+      '<dl><dt><span class="ltx_tag_item">KEEP</span><dd>a</dl><ul><li><span class="ltx_tag_item">DROP</span> b</ul>',
     'in a box that is named after its subject': `${STORY}<div id="footer-margin">${KEEP}</div><h2>KEEP</h2>${KEEP}`,
     'in a table of facts that is named as a header': `<table class="object_header">${FACTS}</table>${KEEP}`,
     'in the linked rows of a table of facts': `<table>${FACTS}</table>${KEEP}`,
@@ -206,4 +215,13 @@ it('keeps a title that is no heading, and drops the table of contents in its blo
   const contents = '<a href="#a">The first part</a> '.repeat(4);
   const html = `<title>Tides</title><div><div>Tides</div><div>${contents}</div></div><h1>Ebb</h1>${KEEP}`;
   expect(extract(html).text).toMatch(/^Tides\nEbb\nKEEP/);
+});
+
+it('keeps a title from a header, above sections of the first level', () => {
+  const html = `<title>Tides</title><div id="header">${menu('Code')}<h1>Tides</h1></div><h1>Ebb</h1>${KEEP}`;
+  expect(extract(html).text).toMatch(/^Tides\nEbb\nKEEP/);
+});
+
+it('keeps a link in a sentence that says "next"', () => {
+  expect(extract('<div>Call <a class="next" href="n">next</a> again</div>').text).toBe('Call next again');
 });

@@ -27,6 +27,10 @@ it.each([
   ['<span class="age">3 days</span>Mend <a>Json</a><span class="sep"></span>parse', '3 days Mend Json parse'],
   ['Term<sub>except lists</sub> tide<sup><a href="#n">1)</a></sup>', 'Term_(except lists) tide[1]'],
   ['1<span class="separator">,</span>299', '1,299'],
+  [
+    '<p><sup>a</sup>Physics <sup>14</sup>C <sup>t</sup>Bu <span class="date">1990</span>s<div class="pre">b   c</div>',
+    'a Physics ^14C tBu 1990s\nb c',
+  ],
   ['H<sub>2</sub>O 101<sub>2</sub>', 'H2O 101_2'],
   ['Skagen<sup><a href="#n">3</a></sup> daily', 'Skagen[3] daily'],
   ['Skagen<a href="#n"><sup>3</sup></a> Oslo<a role="doc-noteref" href="#m">4</a>', 'Skagen[3] Oslo[4]'],

@@ -8,6 +8,7 @@ const annotated = (tex: string) =>
 
 const CASES: Record<string, [name: string, html: string, markdown: string][]> = {
   'listings without pre': [
+    ['not for the previous page', '<div><div class="pre">Back</div></div>', 'Back'],
     [
       'pasted from an editor',
       '<div style="font-family: monospace; white-space: pre"><div>if a:</div><div>  b()</div></div>',
@@ -29,6 +30,7 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       'Json<span class="sep"></span>parse 1<span class="sep">,</span>299',
       'Json parse 1,299',
     ],
+    ['the letter of an affiliation', '<sup>a</sup>Physics', '^(a)Physics'],
     ['a label lined up by style', 'Go <span style="vertical-align: sub">Download</span>', 'Go Download'],
     ['indices', 'H<sub>2</sub>O, x<sub>max</sub>', 'H₂O, x_max'],
     ['ordinals', 'the 2<sup>nd</sup> of Acme<sup>®</sup>', 'the 2nd of Acme®'],
