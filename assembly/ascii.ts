@@ -14,7 +14,9 @@ export const LESS_THAN: u8 = 0x3c;
 export const EQUALS: u8 = 0x3d;
 export const GREATER_THAN: u8 = 0x3e;
 export const QUESTION_MARK: u8 = 0x3f;
+export const OPENING_BRACKET: u8 = 0x5b;
 export const BACKSLASH: u8 = 0x5c;
+export const CLOSING_BRACKET: u8 = 0x5d;
 /** The bit that makes a letter lower case. */
 export const LOWER_CASE: u8 = 0x20;
 

@@ -1,5 +1,16 @@
 // One pass over a page, which builds no nodes. Tokens are those of the HTML standard with scripting off.
-import { BANG, find, GREATER_THAN, isLetter, LESS_THAN, QUESTION_MARK, SLASH, spells } from '../ascii';
+import {
+  BANG,
+  CLOSING_BRACKET,
+  find,
+  GREATER_THAN,
+  isLetter,
+  LESS_THAN,
+  OPENING_BRACKET,
+  QUESTION_MARK,
+  SLASH,
+  spells,
+} from '../ascii';
 import { Attribute } from './attributes';
 import * as collector from './collector';
 import { IS_BLOCK, IS_RAW_TEXT, Role } from './elements';
@@ -11,8 +22,6 @@ import * as tag from './tag';
 import * as text from './text';
 import * as tree from './tree/builder';
 
-const OPENING_BRACKET: u8 = 0x5b;
-const CLOSING_BRACKET: u8 = 0x5d;
 const CDATA_START = '<![CDATA[';
 const OPEN_COUNTS_BYTES: usize = 4 * (NAME_SLOTS + 1);
 /** Start tags less end tags, by element. It stands in for the tree in telling which end tags are stray. */

@@ -1,5 +1,17 @@
 // Mends the text of an element that has just ended, where its characters alone would mislead.
-import { BACKSLASH, COLON, DOLLAR, find, isDigit, isLetter, isWordByte, LINE_FEED, SPACE, spells } from '../../ascii';
+import {
+  BACKSLASH,
+  COLON,
+  DOLLAR,
+  find,
+  isDigit,
+  isLetter,
+  isWordByte,
+  LINE_FEED,
+  OPENING_BRACKET,
+  SPACE,
+  spells,
+} from '../../ascii';
 import { rewordMath, rewordScript } from '../host';
 import { pageStart } from '../page';
 import * as text from '../text';
@@ -11,7 +23,6 @@ import * as table from './table';
 const LONGEST_SCRIPT: usize = 64;
 const LONGEST_EQUATION_NUMBER: usize = 12;
 const OPENING_PARENTHESIS: u8 = 0x28;
-const OPENING_BRACKET: u8 = 0x5b;
 
 export function needsWording(row: table.Row): bool {
   if ((row.hints & (UNREAD | LINE_NUMBER | NOTE_MARK | TEX)) !== 0) return true;
@@ -37,10 +48,10 @@ export function reword(index: u32): void {
     const isNote = (row.hints & NOTE_MARK) !== 0 || links.count > row.links || startsLink(row);
     const written = rewordScript(start, length, row.kind === Kind.Subscript, isNote);
     if (written !== length) replaceText(index, written);
-    // The base of a logarithm and its number are two numbers.
     const next = load<u8>(pageStart + row.markupEnd);
+    // The base of a logarithm and its number are two numbers.
     if (isDigit(load<u8>(text.end - 1)) && isDigit(next)) text.appendSpace();
-    // So are the letter of an affiliation and its name two words.
+    // The letter of an affiliation and its name are two words.
     else if (length === 1 && load<u8>(start - 1) === LINE_FEED && isLetter(load<u8>(start)) && isWordByte(next))
       text.appendSpace();
   }

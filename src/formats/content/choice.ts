@@ -30,8 +30,8 @@ export function chooseContent(scan: HtmlScan, dropped: readonly number[]): Kept 
   keepWithin(page, root, frames, free, kept);
   const article = articleKind(scan, page, root, kept);
   if (article) narrowToArticle(page, root, article, kept);
-  else if (root === 0) dropMenusAtEdges(page, scan.title, kept);
-  keepTitle(page, scan.title, article !== 'commercial', kept);
+  else if (root === 0) dropMenusAtEdges(page, kept);
+  keepTitle(page, article !== 'commercial', kept);
   if (article !== 'commercial')
     for (const row of sectionsAfter(page, root, frames, free)) keepWithin(page, row, frames, free, kept);
   return kept;
@@ -41,7 +41,7 @@ function pageOf(scan: HtmlScan): Page {
   const { elements: table, text } = scan;
   const { prose, holds } = measure(table);
   let title: number | undefined;
-  return { table, text, prose, holds, title: () => (title ??= titleRowOf(scan)) };
+  return { table, text, prose, holds, name: scan.title, title: () => (title ??= titleRowOf(scan)) };
 }
 
 /** For a page that is all frame. */
@@ -170,7 +170,7 @@ function isTitleBlock({ table, holds, title }: Page, row: number, isSure: boolea
 }
 
 /** Without landmarks, a menu is a block of links before the first heading or prose, or apart from and after the last. */
-function dropMenusAtEdges(page: Page, name: string, kept: Kept): void {
+function dropMenusAtEdges(page: Page, kept: Kept): void {
   const { table, prose, holds } = page;
   let [first, last] = [0, 0];
   for (let row = 1; row < table.length; row++) {
@@ -189,21 +189,23 @@ function dropMenusAtEdges(page: Page, name: string, kept: Kept): void {
     // A long list is what its page is for.
     if (table.links(row) < 2 || linkShare(table, row) <= 0.7 || (isAfter && table.size(row) > (prose[0] as number)))
       continue;
-    if (isBefore && startsWithName(page, row, name)) continue;
+    if (isBefore && startsWithName(page, row)) continue;
     if (!isInDataTable(page, row)) setWhole(table, kept, row, 0);
     row = table.next(row) - 1;
   }
 }
 
+const saysName = (page: Page, row: number): boolean => textOf(page, row).trim() === page.name;
+
 /** A title that is no heading may share a block with the table of contents. */
-function startsWithName(page: Page, row: number, name: string): boolean {
+function startsWithName(page: Page, row: number): boolean {
   const { table } = page;
   const isContents = table.localLinkSize(row) > table.linkSize(row);
-  return isContents && row + 1 < table.next(row) && name !== '' && textOf(page, row + 1).trim() === name;
+  return isContents && row + 1 < table.next(row) && page.name !== '' && saysName(page, row + 1);
 }
 
 /** A page's title often stands in a header outside its content, with a lead under it. */
-function keepTitle(page: Page, name: string, withLead: boolean, kept: Kept): void {
+function keepTitle(page: Page, withLead: boolean, kept: Kept): void {
   const { table, holds } = page;
   if (!((holds[0] as number) & HOLDS.heading)) return;
   let dropsHeading = false;
@@ -212,9 +214,9 @@ function keepTitle(page: Page, name: string, withLead: boolean, kept: Kept): voi
     const isFirstLevel = table.kind(row) === KIND.heading1 && table.size(row) > 0;
     if (!kept[row]) {
       dropsHeading ||= isHeading(table.kind(row));
-      dropsName ||= isFirstLevel && table.linkSize(row) === 0 && textOf(page, row).trim() === name;
+      dropsName ||= isFirstLevel && table.linkSize(row) === 0 && saysName(page, row);
       // The sections of a report may be of the first level too.
-    } else if (isFirstLevel && (!dropsName || textOf(page, row).trim() === name)) return;
+    } else if (isFirstLevel && (!dropsName || saysName(page, row))) return;
   }
   const title = dropsHeading ? page.title() : 0;
   if (title === 0 || kept[title]) return;

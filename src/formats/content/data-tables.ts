@@ -6,10 +6,11 @@ import { LONGEST_LABEL, type Page, textOf } from './page.js';
 
 /** A table with more rows holds data. */
 export const MOST_LAYOUT_ROWS = 4;
-const LONGEST_DATA_ROW = 400;
+/** A longer row is more likely a layout's. */
+export const LONGEST_DATA_ROW = 400;
 const LEAST_FACTS = 3;
 
-/** For such a table too, if it lists facts. */
+/** For a row or a cell. A whole table counts only if it lists facts. */
 export function isInDataTable(page: Page, row: number): boolean {
   const { table } = page;
   if (table.kind(row) === KIND.table) return !(table.hints(row) & (HINT.menu | HINT.side)) && listsFacts(page, row);

@@ -7,6 +7,7 @@ import {
   contains,
   HOLDS,
   holdsMark,
+  LONGEST_BAR,
   linkedSize,
   linkShare,
   listsFilesOrContacts,
@@ -33,7 +34,6 @@ const ABOUT_SCRIPTS = /script|\bJS\b|browser/i;
 const PAGING = /^\W*(?:prev(?:ious)?|next)\W*$/i;
 /** How many blocks may stand before the text goes on. */
 const MOST_BETWEEN = 4;
-const LONGEST_BAR = 200;
 const LONGEST_NOTICE = 400;
 
 const TELLING_KINDS = new Uint8Array(KIND.dialog + 1);

@@ -22,6 +22,9 @@ const SHORTEST_PROSE = 50;
 /** Less prose than this is a notice or a blurb. */
 export const SHORTEST_ARTICLE = 250;
 
+/** The most text of a bar of links. */
+export const LONGEST_BAR = 200;
+
 export const PRICE = /[$€£¥]\s?\d|\d\s?(?:[$€£¥]|(?:EUR|USD|GBP|CHF)\b)|(?<![\d.])\d+[.,]\d\d(?![\d.])/;
 
 /** A button for sharing by mail names nobody. */

@@ -4,6 +4,8 @@ import type { Measures } from './measures.js';
 export interface Page extends Measures {
   table: ElementTable;
   text: string;
+  /** What its `title` element says. */
+  name: string;
   /** The row of the heading that names the page, or 0. */
   title(): number;
 }

@@ -1,9 +1,8 @@
 // A tick under Monday and one under Friday are the same text. Only empty cells and icons tell them apart.
 import { type ElementTable, KIND } from '../html/element-table.js';
+import { LONGEST_DATA_ROW } from './data-tables.js';
 import type { Kept } from './spans.js';
 
-/** A longer row is more likely a layout's. */
-const LONGEST_DATA_ROW = 400;
 const ICON = /<(?:img|svg|i)\b[^>]*(?:>\s*<use\b[^>]*)?/i;
 const IMAGE_FILE = /^<img\b[^>]*?\ssrc=["']?(?:[^\s"'>?;]*\/)?([^\s"'>?;]*)/i;
 /** The rest of a drawn icon's name may change with each build of the site. */
@@ -14,10 +13,7 @@ const ICON_REACH = 300;
 
 const skipsColumn = (columns: readonly number[]): boolean => columns.at(-1) !== columns.length - 1;
 
-/**
- * The filled columns of each kept table in which a row skips one, and what its icons say. It is
- * empty for most pages.
- */
+/** The filled columns of each kept table in which a row skips one, and what its icons say. Most pages have none. */
 export function tableGaps(table: ElementTable, kept: Kept): string {
   let gaps = '';
   for (let row = 1; row < table.length; row++) {

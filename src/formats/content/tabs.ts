@@ -53,7 +53,6 @@ export function tabsOf(table: ElementTable, kept: Kept): Tab[] {
     end = table.textEnd(row);
     row = table.next(row) - 1;
   }
-  if (bars.length === 0) return [];
   const tabs = bars.flatMap((labels) => withPanels(table, labels));
   return tabs.filter(([, panel]) => kept[panel]).sort(([, one], [, other]) => one - other);
 }

@@ -24,15 +24,10 @@ export function isListing(element: Element, traits: Traits): boolean {
 
 /** gitweb's listing has no name of its own. */
 function hasOnlyLines({ children }: Element): boolean {
-  const isLine = (node: Node): boolean =>
-    isElement(node) &&
-    node.tag === 'div' &&
-    node.className === 'pre' &&
-    !node.find(({ tag }) => tag === 'a' || tag === 'p');
-  return (
-    children.filter(isLine).length > 1 &&
-    children.every((node) => (isElement(node) ? isLine(node) : node.trim() === ''))
-  );
+  const isLine = (node: Element): boolean =>
+    node.tag === 'div' && node.className === 'pre' && !node.find(({ tag }) => tag === 'a' || tag === 'p');
+  const fits = (node: Node): boolean => (isElement(node) ? isLine(node) : node.trim() === '');
+  return children.every(fits) && children.filter(isElement).length > 1;
 }
 
 /** A table that sets line numbers beside code: a row for each line, or one row of two listings. */

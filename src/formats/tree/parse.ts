@@ -94,7 +94,9 @@ class Tokenizer {
     } else if (html.startsWith('![CDATA[', at) && (this.xhtml || this.builder.isInForeign)) {
       this.at += '![CDATA['.length;
       this.builder.text(this.upTo(']]>'));
-    } else if (UNCLOSED_DOCTYPE.test(this.upTo('>')) && this.xhtml && html.includes(']', this.at)) {
+    } else {
+      const written = this.upTo('>');
+      if (!this.xhtml || !UNCLOSED_DOCTYPE.test(written) || !html.includes(']', this.at)) return;
       this.upTo(']');
       this.upTo('>');
     }

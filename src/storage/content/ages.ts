@@ -1,4 +1,5 @@
 // A page may show a moment as its age, in any language, and give the moment itself in an attribute.
+import type { Version } from '../policy/clocks.js';
 
 const DATED =
   /<([a-z-]+)[^<>]{0,200}?\s(?:datetime|title)=["']?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)[^<>]{0,200}>([^<>]{1,60})</gi;
@@ -10,13 +11,11 @@ const AHEAD_MS = 14 * 3_600_000;
 const LONGEST_LINE = 2000;
 const DATE_OR_TIME = /\d{4}|\d[:/]\d/;
 
-export interface DatedText {
-  text: string;
+interface DatedText extends Version {
   markup: string;
-  fetchedAt: number;
 }
 
-function agesIn({ markup, fetchedAt }: DatedText): { moment: number; age: string }[] {
+function agesIn(markup: string, fetchedAt: number): { moment: number; age: string }[] {
   return Array.from(markup.matchAll(DATED)).flatMap(([, tag = '', day, time, written = '']) => {
     const moment = Date.parse(`${day}T${time}Z`);
     const age = written.replace(/(?:\s|&nbsp;)+/g, ' ').trim();
@@ -27,8 +26,8 @@ function agesIn({ markup, fetchedAt }: DatedText): { moment: number; age: string
 
 /** The later text, with the ages that the earlier one gave for the same moments. */
 export function withEarlierAges(earlier: DatedText, later: DatedText): string {
-  const before = agesIn(earlier);
-  const grown = agesIn({ ...later, fetchedAt: earlier.fetchedAt }).flatMap(({ moment, age }, i) => {
+  const before = agesIn(earlier.markup, earlier.fetchedAt);
+  const grown = agesIn(later.markup, earlier.fetchedAt).flatMap(({ moment, age }, i) => {
     const old = before[i];
     return old?.moment === moment && old.age !== age ? [{ was: old.age, is: age }] : [];
   });

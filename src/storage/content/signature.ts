@@ -70,10 +70,8 @@ export function signatureOf(
     isHtmlType(contentType) &&
     content.length < SHORT_CONTENT &&
     (content.length < BARE_CONTENT || !outline.some(({ kind }) => kind === 'heading'));
-  return hash('sha1', [words, needsTitle ? title.replace(PRINT_VIEW, '') : '', ...new Set(timeless)].join('\n')).slice(
-    0,
-    LENGTH,
-  );
+  const name = needsTitle ? title.replace(PRINT_VIEW, '') : '';
+  return hash('sha1', [words, name, ...new Set(timeless)].join('\n')).slice(0, LENGTH);
 }
 
 /** Scans and other documents without content are told apart by their bytes. */

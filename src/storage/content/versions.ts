@@ -62,10 +62,8 @@ function viewOf({ document, markup, url, fetchedAt }: PageVersion, rules: Conten
   const queries = addresses.map((address) => address.slice(withoutQuery(address).length));
   const text = [document.title, document.description, document.keywords, content, ...queries].join('\n');
   return {
-    text,
-    fetchedAt,
     structure: JSON.stringify([markup && outline, extraction?.content.tableGaps(), addresses.map(withoutQuery)]),
-    markup: extraction?.content.markup() ?? '',
+    prose: () => ({ text, fetchedAt, markup: extraction?.content.markup() ?? '' }),
   };
 }
 
@@ -92,8 +90,9 @@ export function compareVersions(
   // Older formats have no language for a page that declares none.
   if (language !== after.document.language && !(isOld && language === '')) return 'changed';
   const isOwn = ({ document }: PageVersion): boolean => !isOld && document.extraction === undefined;
-  const [was, is] = [viewOf(before, rules, isOwn(before)), viewOf(after, rules, isOwn(after))];
-  if (was.structure !== is.structure) return 'changed';
+  const [oldView, newView] = [viewOf(before, rules, isOwn(before)), viewOf(after, rules, isOwn(after))];
+  if (oldView.structure !== newView.structure) return 'changed';
+  const [was, is] = [oldView.prose(), newView.prose()];
   const text = was.text === is.text ? is.text : withEarlierCounts(was.text, withEarlierAges(was, is));
   if (differsBeyondClocks(was, { ...is, text })) return 'changed';
   const [oldStyle, newStyle] = [was.markup.match(STYLE) ?? [], is.markup.match(STYLE) ?? []];

@@ -1,6 +1,6 @@
 // Names the blocks of a page by their place in its layout, so that they can be found on the site's other pages.
 import { type ElementTable, KIND } from '../../html/element-table.js';
-import { linkShare } from '../measures.js';
+import { LONGEST_BAR, linkShare } from '../measures.js';
 
 /** The key of a frame, and the most bytes of text with which it counts as frame. */
 export type RepeatedBlocks = readonly (readonly [place: number, size: number])[];
@@ -38,8 +38,6 @@ export function blocksAround(table: ElementTable): Int32Array {
   }
   return around;
 }
-
-const LONGEST_BAR = 200;
 
 /** Mostly links, or a short bar of them that also names the pages that they lead to. */
 export function isMenu(table: ElementTable, row: number): boolean {

@@ -19,6 +19,8 @@ const MOST_OWN_IN_FRAME = 60;
 /** With less than this and no title of its own, a page is a variant of another, and shares its content. */
 const LEAST_OWN_IN_PAGE = 100;
 const LONGEST_MASTHEAD = 200;
+/** The least share of a frame's text that other pages have too. */
+const MOSTLY_RECURRING = 0.7;
 const MOST_AT_TOP = 10;
 
 /** Where a block stands. */
@@ -88,7 +90,9 @@ class FrameFinder {
       return [];
     const children = blocksIn(table, column).slice(0, MOST_AT_TOP);
     const isOwn = (row: number): boolean =>
-      table.kind(row) !== KIND.block || this.own(row) > 0 || (shares.recurring[row] as number) < 0.7 * table.size(row);
+      table.kind(row) !== KIND.block ||
+      this.own(row) > 0 ||
+      (shares.recurring[row] as number) < MOSTLY_RECURRING * table.size(row);
     return children.slice(0, Math.max(0, children.findIndex(isOwn)));
   }
 
@@ -119,7 +123,7 @@ class FrameFinder {
     const text = this.text.slice(table.textStart(row), table.textEnd(row));
     const [own, isLinks, isLegal] = [this.own(row), isMenu(table, row), COPYRIGHT.test(text)];
     if (own > MOST_OWN_IN_FRAME * (isLinks ? 2 : 1)) return false;
-    if (!isLinks && recurring < table.size(row) * (isLegal ? 0.5 : 0.7)) return false;
+    if (!isLinks && recurring < table.size(row) * (isLegal ? 0.5 : MOSTLY_RECURRING)) return false;
     if (own > 0 && !isLinks && !isLegal && table.links(row) < 3) return false;
     if (row < title) return !(holds & HOLDS.title) || isLinks || table.size(row) < LONGEST_MASTHEAD;
     if (table.hints(row) & HINT.note || holds & HOLDS.manual || isHeading(table.kind(row))) return false;
