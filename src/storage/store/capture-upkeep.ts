@@ -33,13 +33,17 @@ async function keepIdsRising(statements: Statements, freeId: number): Promise<vo
   }
 }
 
-/**
- * A capture stays if it is its URL's latest answer, its published document, or one that is held. A revisit record
- * stays only as the latest answer, and then its payload is that of the URL's document.
- */
+/** A capture stays if it is its URL's latest answer, its published document, or one that is held. */
 const SUPERSEDED = `EXISTS (SELECT 1 FROM capture later WHERE later.url_id = capture.url_id AND later.id > capture.id)
   AND NOT EXISTS (SELECT 1 FROM visit v WHERE v.url_id = capture.url_id AND v.capture_id = capture.id)
   AND NOT EXISTS (SELECT 1 FROM pending p WHERE p.url_id = capture.url_id AND p.capture_id = capture.id)`;
+
+/** Its URL's latest answer is a revisit record of it. It need not be published: an outage's page is withdrawn. */
+const IS_REVISITED = `status < 300 AND EXISTS (SELECT 1 FROM capture latest
+    WHERE latest.id = (SELECT max(c.id) FROM capture c WHERE c.url_id = capture.url_id)
+      AND latest.revisit = 1 AND latest.digest = capture.digest)
+  AND NOT EXISTS (SELECT 1 FROM capture later WHERE later.url_id = capture.url_id AND later.id > capture.id
+    AND later.digest = capture.digest AND later.revisit = 0 AND later.status < 300)`;
 
 /** A redirect's target is in its record only, so its row does not show whether it is a repeat. */
 const REDIRECT = 'status BETWEEN 300 AND 399 AND revisit = 0';
@@ -62,7 +66,7 @@ export async function* supersededCaptures(
 ): AsyncGenerator<Pick<Capture, 'id' | 'payloadBytes'>[]> {
   // Revisits go first, so that none is ever left without its original, even by a kill.
   yield* scan<Capture>(database, 'capture', `revisit = 1 AND ${SUPERSEDED}`);
-  yield* scan<Capture>(database, 'capture', repeatsOnly ? `${REPEATED} AND ${SUPERSEDED}` : SUPERSEDED);
+  yield* scan<Capture>(database, 'capture', `${SUPERSEDED} AND ${repeatsOnly ? REPEATED : `NOT (${IS_REVISITED})`}`);
   for (;;) {
     const captures = await database.all<Capture>(supersededOnTheSide(repeatsOnly));
     if (captures.length === 0) return;
@@ -95,7 +99,7 @@ export function documentsFetchedAgain(database: Reads): AsyncGenerator<[Capture,
   const sql = `SELECT id, other_id FROM (
       SELECT id, (SELECT max(c.id) FROM capture c WHERE c.url_id = capture.url_id AND c.id < capture.id
         AND c.revisit = 0) AS other_id
-      FROM capture WHERE id > ? AND document_bytes > 0 AND ${SUPERSEDED}
+      FROM capture WHERE id > ? AND document_bytes > 0 AND ${SUPERSEDED} AND NOT (${IS_REVISITED})
     ) pair WHERE EXISTS (SELECT 1 FROM capture c WHERE c.id = pair.other_id AND c.document_bytes > 0) ORDER BY id`;
   return capturePairs(database, sql, DOCUMENTS_PER_SLICE);
 }

@@ -4,7 +4,8 @@ import { headerValue } from '../../../src/model/headers.js';
 import { compactCrawl } from '../../../src/operations/compact/compact.js';
 import { verifyCrawl } from '../../../src/operations/verify/verify.js';
 import { readExchange } from '../../../src/storage/segments/captures.js';
-import { crawl, scratch } from '../../support/cli.js';
+import { articles, pathsOf } from '../../product/publishing/kit.js';
+import { crawl, scratch, start } from '../../support/cli.js';
 import { anchors, page, redirect, serveSite, typed } from '../../support/site.js';
 import { folder, orchard, versioned } from '../crawl-folder.js';
 
@@ -41,6 +42,29 @@ test('superseded captures go, and readers and the next crawl notice nothing', as
   site.routes['/birch'] = versioned('Birch', 'downy tree', 2);
   await store.run('crawl', '--refresh');
   expect(await store.hits('downy')).toEqual(['/birch']);
+  await store.expectSound();
+});
+
+test('the latest answer keeps its body when it is a revisit of a page that was withdrawn', async () => {
+  const site = await serveSite({ ...articles(12), '/closed': page('Closed', anchors('/slow')) });
+  const store = folder((await crawl(site.origin, '--fast')).dir);
+  for (const path of ['/', ...pathsOf(12)]) site.routes[path] = redirect(301, '/closed');
+  const closed = () =>
+    store.rows(`SELECT v.capture_id AS published, c.revisit FROM url u JOIN visit v ON v.url_id = u.id
+      JOIN capture c ON c.url_id = u.id WHERE u.url LIKE '%/closed' ORDER BY c.id`);
+  // The run is cut short before it has judged the outage, and so the next asks for the notice again.
+  site.routes['/slow'] = ({ count }) => (count === 1 ? { write: ignore } : undefined);
+  const { child, done } = start(['crawl', '--dir', store.dir, '--refresh']);
+  await expect.poll(() => site.counts.get('/slow'), { timeout: 30_000 }).toBe(1);
+  await expect.poll(() => store.rows('SELECT id FROM url WHERE band IS NOT NULL'), { timeout: 30_000 }).toHaveLength(1);
+  child.kill('SIGKILL');
+  await done;
+  await store.run('crawl', '--refresh');
+  await store.run('compact');
+  expect(await closed()).toEqual([
+    { published: null, revisit: 0 },
+    { published: null, revisit: 1 },
+  ]);
   await store.expectSound();
 });
 

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openCrawl } from '../../../dist/index.js';
+import { folder as crawlFolder } from '../../operations/crawl-folder.js';
 import { dragline, jsonLines, scratch, start } from '../../support/cli.js';
 import { randomOf } from '../../support/random.js';
 import { anchors, page, serveSite } from '../../support/site.js';
@@ -82,6 +83,7 @@ test.each([Number(process.env.FUZZ_SEED ?? 1)])(
       Object.fromEntries([...versions].filter(([, n]) => n > 0).map(([path, n]) => [path, `mark${n}`]));
 
     const check = async (night: string) => {
+      await crawlFolder(dir).expectSound();
       const marks = (rows) =>
         Object.fromEntries(
           rows
@@ -123,8 +125,6 @@ test.each([Number(process.env.FUZZ_SEED ?? 1)])(
       await crawlInProcess(isPartial);
       await check(`recovery from ${kind}`);
     }
-    const { code, stdout, stderr } = await dragline('verify', '--dir', dir);
-    expect(code, stdout + stderr).toBe(0);
   },
   400_000,
 );
