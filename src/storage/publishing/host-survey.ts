@@ -18,8 +18,8 @@ export interface Review {
 /** A condition on `url u`, whose parameters are a `hostRange`. */
 export const ON_HOST = 'u.fingerprint BETWEEN ? AND ? AND u.host_id = ?';
 
-type Page = Pick<UrlRecord, 'id' | 'url' | 'fingerprint' | 'kind' | 'depth' | 'seed' | 'reason' | 'wait'> &
-  Pick<Visit, 'exclusion' | 'status' | 'triedAt' | 'fetchedAt'> & { symptom: Symptom | null };
+type Page = Pick<UrlRecord, 'id' | 'url' | 'fingerprint' | 'kind' | 'depth' | 'seed' | 'reason' | 'wait' | 'via'> &
+  Pick<Visit, 'exclusion' | 'status' | 'triedAt' | 'fetchedAt' | 'change' | 'changeRun'> & { symptom: Symptom | null };
 
 type Failure = Pick<Page, 'url' | 'exclusion'> & { urlId: number; kind: string; symptom: Symptom; fails: boolean };
 
@@ -81,8 +81,9 @@ export class HostSurvey {
     const seeds = await database.all<Page>(`SELECT url FROM url u WHERE ${ON_HOST} AND seed = 1`, this.hostRange);
     for (const { url } of seeds) this.folders.set(folderOf(url), new Site());
     const [first = 0, ...others] = this.hostRange;
-    const sql = `SELECT u.id, u.url, u.fingerprint, u.kind, u.depth, u.seed, u.reason, u.wait, v.exclusion, v.status, v.tried_at,
-        v.fetched_at, (SELECT p.symptom FROM pending p WHERE p.url_id = u.id) AS symptom
+    const sql = `SELECT u.id, u.url, u.fingerprint, u.kind, u.depth, u.seed, u.reason, u.wait, u.via, v.exclusion, v.status,
+        v.tried_at, v.fetched_at, v.change, v.change_run,
+        (SELECT p.symptom FROM pending p WHERE p.url_id = u.id) AS symptom
       FROM url u JOIN visit v ON v.url_id = u.id WHERE ${ON_HOST} AND u.state = 'fetched' ORDER BY u.fingerprint`;
     const rangeAfter = (last?: Page): number[] => [last ? last.fingerprint + 1 : first, ...others];
     for await (const pages of slices(database, sql, rangeAfter, SLICE)) for (const page of pages) this.countPage(page);
@@ -160,12 +161,14 @@ export class HostSurvey {
     this.hasFailedLogin ||= isRefused && page.triedAt >= this.review.run.startedAt;
     if (page.kind !== 'page') return;
     const site = this.siteOf(page.url);
+    if (!site.front || rankOf(page) < rankOf(site.front)) site.front = page;
+    // An outage may bring one such page for each that fails, as `/closed?from=…`, and so make its share look small.
+    if (page.via === 'redirect' && page.change === 'added' && page.changeRun === this.review.run.id) return;
     const counts = site.countsOf(page);
     counts.pages++;
     if (page.symptom !== null || page.triedAt >= this.review.run.startedAt) counts.tried++;
     else if (this.mayBeAsked(page) || page.wait !== 'schedule') counts.untried++;
     if (page.symptom === null && this.mayBeAsked(page) && site.askable.length < MOST_ASKED) site.askable.push(page.id);
-    if (!site.front || rankOf(page) < rankOf(site.front)) site.front = page;
   }
 
   private countServed(page: Page): void {

@@ -5,7 +5,7 @@ import { openCrawl } from '../../../dist/index.js';
 import { connect } from '../../../src/storage/sqlite/driver.js';
 import { dragline, jsonLines, scratch } from '../../support/cli.js';
 import { anchors, page, redirect, serveSite, typed } from '../../support/site.js';
-import { article, articles, crawled, FRAME, OUTAGES, pathsOf, words } from './kit.js';
+import { article, articles, CLOSED, crawled, FRAME, OUTAGES, pathsOf, words } from './kit.js';
 
 function passDays(dir: string, days: number) {
   const connection = connect(join(dir, 'crawl.db'));
@@ -62,6 +62,19 @@ test.each([
         .join(' OR ')
     : 'fresh';
   expect([(await hits(news)).length, await held()]).toEqual([12, 0]);
+});
+
+test.each([
+  [5, 22],
+  [2, 2],
+])('%i of %i pages that redirect to a notice which names each are an outage', async (failing, count) => {
+  const { site, answer, refresh, texts, held } = await crawled(articles(count));
+  const before = await texts();
+  const paths = [...pathsOf(failing), ...(failing === count ? ['/'] : [])];
+  answer(paths, OUTAGES['302 to one place']);
+  site.routes['*'] = ({ path }) => (path.startsWith('/closed') ? CLOSED : undefined);
+  await refresh();
+  expect([await texts(), await held()]).toEqual([before, paths.length]);
 });
 
 test('pages that each move to a place of their own go through', async () => {
