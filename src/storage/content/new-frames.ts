@@ -15,13 +15,19 @@ import { compareVersions, readVersion } from './versions.js';
 type Edit = Pick<PendingRow, 'urlId' | 'captureId' | 'outcome'> & { publishedId: number };
 
 const IS_EDIT = "p.run = (SELECT max(id) FROM run) AND p.symptom IN ('edited', 'rewritten')";
-const EDITED_HOSTS = `SELECT h.id, h.name, r.blocks FROM host h LEFT JOIN repetition r ON r.host_id = h.id
+const EDITED_HOSTS = `SELECT h.id, h.name, r.sample, r.blocks FROM host h LEFT JOIN repetition r ON r.host_id = h.id
   WHERE h.id IN (SELECT p.host_id FROM pending p WHERE p.host_id > ? AND ${IS_EDIT}
     GROUP BY p.host_id HAVING count(*) >= ${LEAST_PAGES}) ORDER BY h.id`;
 const EDITS = `SELECT p.url_id, p.capture_id, p.outcome, v.capture_id AS published_id
   FROM pending p JOIN visit v ON v.url_id = p.url_id WHERE p.host_id = ? AND p.url_id > ? AND ${IS_EDIT} ORDER BY p.url_id`;
 
-async function compareAgain(store: Store, edits: readonly Edit[], repeated: RepeatedBlocks, settings: Settings) {
+async function compareAgain(
+  store: Store,
+  hostId: number,
+  edits: readonly Edit[],
+  repeated: RepeatedBlocks,
+  settings: Settings,
+) {
   const { database, segments } = store;
   const ids = edits.flatMap(({ captureId, publishedId }) => [captureId ?? [], publishedId].flat());
   const captures = new Map((await new CrawlReader(database).captures(ids)).map((capture) => [capture.id, capture]));
@@ -41,7 +47,13 @@ async function compareAgain(store: Store, edits: readonly Edit[], repeated: Repe
     const result = { ...outcome.result, changed: false };
     unchanged.push({ urlId: edit.urlId, outcome: JSON.stringify({ ...outcome, result }) });
   }
-  await database.write((statements) => statements.update('pending', unchanged, 'urlId', ['outcome']));
+  if (unchanged.length === 0) return;
+  await database.write(async (statements) => {
+    await statements.update('pending', unchanged, 'urlId', ['outcome']);
+    // These are not sent again, so a reader that comes before the run's end has to leave the new blocks out too.
+    const row = { hostId, blocks: JSON.stringify(repeated), sample: '', signedThrough: 0 };
+    await statements.insert('repetition', [row], 'hostId');
+  });
 }
 
 /**
@@ -50,7 +62,7 @@ async function compareAgain(store: Store, edits: readonly Edit[], repeated: Repe
  */
 export async function discountNewFrames(store: Store, settings: Settings, signal?: AbortSignal): Promise<void> {
   const { database, segments } = store;
-  type Host = SampledHost & { blocks: string | null };
+  type Host = SampledHost & { sample: string | null; blocks: string | null };
   for await (const hosts of slices<Host>(database, EDITED_HOSTS, (last) => [last?.id ?? -1])) {
     const samples = await samplesOf(database, hosts, 'latest');
     for (const host of hosts) {
@@ -58,9 +70,10 @@ export async function discountNewFrames(store: Store, settings: Settings, signal
       const known: RepeatedBlocks = JSON.parse(host.blocks ?? '[]');
       const latest = await repeatedIn(segments, samples.get(host.id) ?? [], contentSettingsOf(settings));
       const added = latest.filter(([place, size]) => !known.some((block) => block[0] === place && block[1] >= size));
-      if (added.length === 0) continue;
+      // With no sample, an interrupted run may have added them already.
+      if (added.length === 0 && host.sample !== '') continue;
       for await (const edits of slices<Edit>(database, EDITS, (last) => [host.id, last?.urlId ?? -1]))
-        if (!signal?.aborted) await compareAgain(store, edits, [...known, ...added], settings);
+        if (!signal?.aborted) await compareAgain(store, host.id, edits, [...known, ...added], settings);
     }
   }
 }

@@ -16,6 +16,8 @@ export interface Progress {
   position: number;
   /** The pages up to this capture were signed under other settings. */
   outdatedThrough: number;
+  /** The latest run whose changes have all been gone through. */
+  run?: number | null;
 }
 
 export async function readProgress(database: Reads) {

@@ -42,10 +42,12 @@ const HOST_PAGES = `SELECT c.*, u.fingerprint FROM url u JOIN visit v ON v.url_i
 /** A worker signs a page alone. A version that was no change has kept the signature of the one before. */
 const IS_SIGNED_ALONE = 'v.changed_at >= c.fetched_at';
 
+/** After an interrupted run, the signature that a version has kept may itself be a worker's. */
 const UNSIGNED_PAGES = `SELECT c.*, r.blocks FROM capture c JOIN visit v ON v.url_id = c.url_id AND v.capture_id = c.id
     JOIN url u ON u.id = c.url_id LEFT JOIN repetition r ON r.host_id = u.host_id
   WHERE c.id > ? AND c.id <= ? AND c.id > coalesce(r.signed_through, 0)
-    AND (c.id <= ? OR (r.blocks <> '${NO_BLOCKS}' AND ${IS_SIGNED_ALONE})) ORDER BY c.id`;
+    AND (c.id <= ? OR (r.blocks <> '${NO_BLOCKS}' AND (${IS_SIGNED_ALONE} OR v.change_run > ?))) ORDER BY c.id`;
+const ENDED_RUN = 'SELECT max(id) AS id FROM run WHERE ended_at IS NOT NULL';
 
 /** The signatures of these pages do not stand for what the indexes got, and so cannot show that it is outdated. */
 const SENT_UNSIGNED = `SELECT o.url_id, o.capture_id, u.fingerprint FROM url u JOIN outbox o ON o.url_id = u.id
@@ -68,6 +70,7 @@ class Settler {
     const { progress } = this;
     const { database } = this.store;
     const [lastId, head] = [await lastCaptureId(database), await new Outbox(database).head()];
+    const [ended] = await database.all<{ id: number | null }>(ENDED_RUN);
     let { captureId, position } = progress;
     while (captureId < lastId || position < head) {
       const [idEnd, positionEnd] = [Math.min(captureId + SPAN, lastId), Math.min(position + SPAN, head)];
@@ -80,8 +83,8 @@ class Settler {
     }
     if (this.signed > 0) await reviewCanonicals(database);
     // What has been sent again here is settled too.
-    const newHead = await new Outbox(database).head();
-    if (newHead > head) await saveProgress(database, { ...progress, captureId, position: newHead });
+    position = await new Outbox(database).head();
+    await saveProgress(database, { ...progress, captureId, position, run: ended?.id ?? null });
   }
 
   /** Returns whether any of them has repeated blocks. */
@@ -129,8 +132,13 @@ class Settler {
   }
 
   private async signNew(afterId: number, throughId: number): Promise<void> {
-    const { outdatedThrough } = this.progress;
-    const after = (page?: Capture & { blocks: string | null }) => [page?.id ?? afterId, throughId, outdatedThrough];
+    const { outdatedThrough, run = null } = this.progress;
+    const after = (page?: Capture & { blocks: string | null }) => [
+      page?.id ?? afterId,
+      throughId,
+      outdatedThrough,
+      run,
+    ];
     for await (const pages of slices(this.store.database, UNSIGNED_PAGES, after, PAGES_AT_ONCE)) {
       if (this.signal?.aborted) return;
       await this.sign(pages, ({ url, blocks }) => rulesAt(this.settings, url, JSON.parse(blocks ?? NO_BLOCKS)));

@@ -85,18 +85,45 @@ test("a copy that takes its original's place in the index does not bring a new b
   expect([await hits('regatta'), await hits('otter')]).toEqual([[], PATHS]);
 });
 
+async function refreshUntil(crawl, isFarEnough: () => Promise<boolean> | boolean) {
+  const stopping = new AbortController();
+  const running = (async () => {
+    for await (const _ of crawl.run({ refresh: true, signal: stopping.signal }));
+  })();
+  await expect.poll(isFarEnough, { timeout: 60_000 }).toBe(true);
+  stopping.abort();
+  await running;
+}
+
+test('a copy that an interrupted run found is folded, though its markup differs in the next', async () => {
+  const { site: server, crawl, refresh, hits } = await crawled(framed(NOTICE));
+  const routes = framed(`<nav>${anchors('/copy', '/slow')}</nav>${NOTICE}`);
+  Object.assign(server.routes, routes, { '/copy': ({ count }) => `${routes['/p3']}<!-- ${count} -->` });
+  server.routes['/slow'] = { write: () => {} };
+  await refreshUntil(crawl, async () => (await hits('otter')).includes('/copy') && (await crawl.status()).queued === 1);
+  server.routes['/slow'] = undefined;
+  await refresh();
+  expect([server.counts.get('/copy'), await hits('otter')]).toEqual([2, PATHS]);
+});
+
+test('a new banner is in no page that an interrupted run has published', async () => {
+  const { site: server, crawl } = await crawled(framed(''));
+  Object.assign(server.routes, framed(NOTICE));
+  // A refusal is asked for again once the other pages are published.
+  server.routes['/p7'] = ({ count }) => (count === 2 ? { status: 403 } : { write: () => {} });
+  await refreshUntil(crawl, () => server.counts.get('/p7') === 3);
+  const pages = [];
+  for await (const { text, content } of crawl.pages()) pages.push({ text, content });
+  const withBanner = (part: string) => pages.filter((found) => found[part].includes('regatta')).length;
+  expect([withBanner('text'), withBanner('content')]).toEqual([8, 0]);
+});
+
 test('settings that change after an interrupted run reach the pages that it had indexed', async () => {
   const { site: server, dir, crawl, hits } = await crawled(site());
   const paths = [...PATHS, '/new'];
   Object.assign(server.routes, site({ paths, extra: { '/new': anchors('/slow') } }));
   server.routes['/slow'] = { write: () => {} };
-  const stopping = new AbortController();
-  const running = (async () => {
-    for await (const _ of crawl.run({ refresh: true, signal: stopping.signal }));
-  })();
-  await expect.poll(() => hits('otter'), { timeout: 60_000 }).toContain('/new');
-  stopping.abort();
-  await running;
+  await refreshUntil(crawl, async () => (await hits('otter')).includes('/new'));
   server.routes['/slow'] = undefined;
   const later = await openCrawl({ dir, content: { main: false } });
   onTestFinished(() => later.close());
