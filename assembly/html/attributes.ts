@@ -28,6 +28,7 @@ export enum Attribute {
   Hidden,
   AriaHidden,
   AriaLabel,
+  Checked,
   /** Either of those that a control has which shows and hides something. */
   AriaToggle,
   /** Any of those in which scripts keep the address of an image until it is in view. */
@@ -72,6 +73,7 @@ export function defineAttributes(): void {
   define('hidden', Attribute.Hidden);
   define('aria-hidden', Attribute.AriaHidden);
   define('aria-label', Attribute.AriaLabel);
+  define('checked', Attribute.Checked);
   define('aria-expanded aria-controls :aria-expanded', Attribute.AriaToggle);
   define('data-src data-lazy-src data-original data-lazy', Attribute.LazySrc);
   define('data-srcset data-lazy-srcset', Attribute.LazySrcset);

@@ -30,7 +30,7 @@ import { isHeading, Kind, kindOf } from './kinds';
 import * as links from './links';
 import * as table from './table';
 import { addMark, MarkType, rowAt } from './table';
-import { isPermalinkSign, needsWording, reword } from './wording';
+import { isPermalinkSign, needsWording, reword, writeTaskBox } from './wording';
 
 class OpenElement {
   slot: u32 = 0;
@@ -73,6 +73,8 @@ let neighbourAt: usize = 0;
 /** The `aria-label` of the latest icon in the open cell. The end is 0 if there is none. */
 let iconNameStart: usize = 0;
 let iconNameEnd: usize = 0;
+/** Where the text of the latest item of a list starts. */
+let itemTextAt: usize = 0;
 
 export function begin(everyElement: bool): void {
   wantsEveryElement = everyElement;
@@ -85,6 +87,7 @@ export function begin(everyElement: bool): void {
   currentRow = 0;
   signDepth = 0;
   neighbourAt = 0;
+  itemTextAt = 0;
   openRow(Kind.Root, 0, 0, pageStart);
 }
 
@@ -137,6 +140,8 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if ((mark & IS_LINE) !== 0) text.startLine();
   if (kind === Kind.Cell) iconNameEnd = 0;
   else if (tag.has(Attribute.AriaLabel) && !tag.has(Attribute.Hidden)) noteIconName(kind);
+  if (kind === Kind.Item) itemTextAt = text.end;
+  else if (kind === Kind.Void && itemTextAt === text.end && depthOf(Kind.Item) > 0 && !hasId) writeTaskBox();
   if (hasRow) openRow(rowKind, hints, nameHash, start);
   if (hasRoom) {
     if (hasId) markValue(MarkType.Id, Attribute.Id);

@@ -12,8 +12,10 @@ import {
   SPACE,
   spells,
 } from '../../ascii';
+import { Attribute } from '../attributes';
 import { rewordMath, rewordScript } from '../host';
 import { pageStart } from '../page';
+import * as tag from '../tag';
 import * as text from '../text';
 import { LINE_NUMBER, NOTE_MARK, PREFORMATTED, TEX, UNREAD } from './hints';
 import { Kind } from './kinds';
@@ -106,6 +108,15 @@ function useDollars(index: u32, from: usize): void {
     memory.copy(start, start + 1, text.end - start - 2);
     replaceText(index, text.end - from - 2);
   }
+}
+
+/** For the first tag of a list's item. A box with a name belongs to a form. */
+export function writeTaskBox(): void {
+  if (!tag.has(Attribute.Type) || tag.has(Attribute.Name) || !spells(tag.valueStart(Attribute.Type), 'checkbox'))
+    return;
+  const box = tag.has(Attribute.Checked) ? '[x] ' : '[ ] ';
+  for (let i = 0; i < box.length; i++) store<u8>(text.end + i, box.charCodeAt(i));
+  text.extend(box.length);
 }
 
 /** Whether the text from `from` on is only the sign of a link to its own place. */

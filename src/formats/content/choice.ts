@@ -67,11 +67,13 @@ function forgetProse({ table, prose }: Page, row: number): void {
 function framesOf(page: Page): Uint8Array {
   const { table } = page;
   const frames = uint8s(table.length);
-  const position = { isInContent: false, isAfterProse: false };
-  let [contentEnd, frameEnd] = [0, 0];
+  const position = { isInContent: false, isAfterProse: false, isAfterBody: false };
+  let [contentEnd, frameEnd, bodyEnd] = [0, 0, 0];
   for (let row = 1; row < table.length; row++) {
     const kind = table.kind(row);
     position.isInContent = row < contentEnd;
+    if (table.hints(row) & HINT.body) bodyEnd = Math.max(bodyEnd, table.next(row));
+    position.isAfterBody = bodyEnd > 0 && row >= bodyEnd;
     if (mayBeFrame(table, row, kind)) frames[row] = frameOf(page, row, position);
     if (position.isInContent) continue;
     if (frames[row]) frameEnd = Math.max(frameEnd, table.next(row));

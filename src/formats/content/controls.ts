@@ -6,6 +6,11 @@ import { HOLDS, holdsMark, linkShare, siblingBefore } from './measures.js';
 import { LONGEST_LABEL, type Page, textOf } from './page.js';
 
 const COMMAND = /^\s?(?:copy|edit|share|print|delete|remove)\b/i;
+const MODAL = /^<[^>]*\sclass=["'](?:[^"']* )?modal[ "']/;
+const CANCEL = /^\s?(?:cancel(?:ar)?|no|abbrechen|annul(?:er|la|eren)|отмена|取消|キャンセル)\s?$/i;
+const LONGEST_START_TAG = 300;
+const LONGEST_PROMPT = 1000;
+const MOST_PROMPT_ROWS = 100;
 
 export const isReadButton = (page: Page, row: number): boolean =>
   isQuestion(page, row) || isEntry(page, row) || isInSentence(page, row) || isZoom(page.table, row);
@@ -52,6 +57,18 @@ function isInSentence({ table }: Page, row: number): boolean {
   const parent = table.parent(row);
   if (table.kind(parent) !== KIND.paragraph || table.hints(row) & HINT.control) return false;
   return table.textStart(row) > table.textStart(parent) + 1 && table.textEnd(row) + 1 < table.textEnd(parent);
+}
+
+/** A dialog that can be cancelled. One that is merely closed again may hold a biography or a project. */
+export function isPrompt(page: Page, row: number): boolean {
+  const { table, holds } = page;
+  if (table.size(row) > LONGEST_PROMPT || (holds[row] as number) & (HOLDS.title | HOLDS.code | HOLDS.table))
+    return false;
+  const start = table.markupStart(row);
+  if (!MODAL.test(table.page.toString('latin1', start, start + LONGEST_START_TAG))) return false;
+  for (let inner = row + 1; inner < Math.min(table.next(row), row + MOST_PROMPT_ROWS); inner++)
+    if (table.kind(inner) === KIND.button && CANCEL.test(textOf(page, inner))) return true;
+  return false;
 }
 
 export function isControl(page: Page, row: number): boolean {

@@ -9,6 +9,7 @@ export const MOST_LAYOUT_ROWS = 4;
 /** A longer row is more likely a layout's. */
 export const LONGEST_DATA_ROW = 400;
 const LEAST_FACTS = 3;
+const MOST_HEADERS = 8;
 
 /** For a row or a cell. A whole table counts only if it lists facts. */
 export function isInDataTable(page: Page, row: number): boolean {
@@ -20,7 +21,20 @@ export function isInDataTable(page: Page, row: number): boolean {
   let count = 0;
   for (let each = rows + 1; each < table.next(rows) && count <= MOST_LAYOUT_ROWS; each = table.next(each)) count++;
   const isHead = table.kind(rows) === KIND.tableSection && table.next(rows) < table.next(table.parent(rows));
-  return count > MOST_LAYOUT_ROWS || isHead || listsFacts(page, rows);
+  return count > MOST_LAYOUT_ROWS || isHead || namesColumns(page, rows) || listsFacts(page, rows);
+}
+
+/** Whether the first row of a table's body has several cells, all of them headers with no link. */
+function namesColumns({ table }: Page, rows: number): boolean {
+  const first = rows + 1;
+  if (table.kind(first) !== KIND.tableRow || table.links(first) > 0 || table.size(first) >= LONGEST_DATA_ROW)
+    return false;
+  let count = 0;
+  for (let cell = first + 1; cell < table.next(first) && count < MOST_HEADERS; cell = table.next(cell), count++) {
+    const start = table.markupStart(cell);
+    if (table.page.toString('latin1', start, start + 3).toLowerCase() !== '<th') return false;
+  }
+  return count > 1;
 }
 
 /** Whether several of the first rows of a table, or of its body, have a label and a value. In a menu, every value has links. */

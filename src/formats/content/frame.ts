@@ -1,7 +1,7 @@
 // Tells from one element's markup whether it belongs to the frame around a page's content.
 import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
-import { isControl, isReadButton } from './controls.js';
+import { isControl, isPrompt, isReadButton } from './controls.js';
 import { isInDataTable } from './data-tables.js';
 import {
   contains,
@@ -63,6 +63,8 @@ export interface Position {
   isInContent: boolean;
   /** After prose that is no frame, where a header is not the page's. */
   isAfterProse: boolean;
+  /** After an element that is named as the text of an article. */
+  isAfterBody: boolean;
 }
 
 export function frameOf(page: Page, row: number, position: Position): number {
@@ -81,6 +83,7 @@ export function frameOf(page: Page, row: number, position: Position): number {
   if (kind === KIND.form) return isOnlyControls(page, row) ? FRAME.named : FRAME.no;
   if ((hints & TELLING) === 0) return FRAME.no;
   if (hints & CONTROLS && isControl(page, row)) return FRAME.named;
+  if (hints & HINT.promotion && isPrompt(page, row)) return FRAME.named;
   return hints & NAMES && isNamed(page, row, position) ? FRAME.named : FRAME.no;
 }
 
@@ -173,7 +176,7 @@ function isOnlyControls(page: Page, row: number): boolean {
   return table.size(row) < 100 && prose[row] === 0 && holds[row] === 0 && !/\d/.test(textOf(page, row));
 }
 
-function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Position): boolean {
+function isNamed(page: Page, row: number, { isInContent, isAfterProse, isAfterBody }: Position): boolean {
   const { table, holds, prose } = page;
   const hints = table.hints(row);
   const kind = table.kind(row);
@@ -195,7 +198,8 @@ function isNamed(page: Page, row: number, { isInContent, isAfterProse }: Positio
   if (hints & HINT.menu && !isInContent && table.links(row) > 0 && table.size(row) < LONGEST_NOTICE) return true;
   if (hints & HINT.menu) return links > 0.5 || (table.links(row) > 1 && prose[row] === 0 && links > 0.15);
   // In a manual, what is "related" is the author's choice.
-  const suspect = (holds[0] as number) & (HOLDS.manual | HOLDS.code) ? HINT.side : HINT.side | HINT.promotion;
+  const isInManual = (holds[0] as number) & (HOLDS.manual | HOLDS.code) && !isAfterBody;
+  const suspect = isInManual ? HINT.side : HINT.side | HINT.promotion;
   if ((hints & suspect) === HINT.side && isSentence(page, row)) return false;
   const isSuspect = (hints & suspect) !== 0 && links > 0.5 && table.size(row) > 0;
   return isSuspect && !(isInContent && !(hints & HINT.advert) && listsFilesOrContacts(table, row));
@@ -240,7 +244,7 @@ function isOwnMenu(page: Page, row: number): boolean {
 
 /** A recipe for cookies has the name too, and so has a page about the site's own. */
 function isConsentNotice(page: Page, row: number, { isInContent }: Position): boolean {
-  const { table, holds } = page;
+  const { table, holds, prose } = page;
   if (
     table.kind(row) < KIND.section ||
     (holds[row] as number) & (HOLDS.title | HOLDS.manual | HOLDS.code | HOLDS.main | HOLDS.table)
@@ -249,7 +253,8 @@ function isConsentNotice(page: Page, row: number, { isInContent }: Position): bo
   const text = textOf(page, row).slice(0, 2000);
   if (!CONSENT_SUBJECT.test(text) || !CONSENT_REQUEST.test(text)) return false;
   for (let inner = row; inner < table.next(row); inner++) if (table.kind(inner) === KIND.button) return true;
-  const isChapter = isInContent && (holds[row] as number) & HOLDS.heading && table.links(row) === 0;
-  if (isChapter && !/cookie/i.test(text)) return false;
+  const isChapter = (holds[row] as number) & HOLDS.heading && table.links(row) === 0;
+  const isAllProse = (prose[row] as number) > 0 && prose[row] === prose[0];
+  if (isChapter && (isAllProse || (isInContent && !/cookie/i.test(text)))) return false;
   return page.title() === 0 || row < page.title() || !CONSENT_SUBJECT.test(textOf(page, page.title()));
 }

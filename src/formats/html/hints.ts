@@ -97,6 +97,10 @@ const hintsOfClassName = matcherOf([
   // Gravity Forms' field for catching spam, whose label changes with each request.
   [HINT.unwanted, 'gform_validation_container'],
   [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden'],
+  // What takes another element's place on a narrow screen.
+  [HINT.hidden, '(?:sm|md|lg|xl):(?:tw-)?hidden d-(?:sm|md|lg|xl)-none visible-xs\\S* is-hidden-(?:tablet|desktop)'],
+  // GitBook has it on every page, for a search to fill in.
+  [HINT.hidden, 'search-results-title'],
   [
     HINT.manual,
     `markdown-body mw-parser-output wiki-content rst-content md-content theme-doc-markdown vp-doc td-content
@@ -190,13 +194,16 @@ const BLOCK_LINE = /^(?:ltx_listing)?line$|^line number\d+ index/;
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
 /** Names that tell of a state, of a post's subjects or of Drupal's fields, and utilities of CSS frameworks. */
 const NO_PURPOSE =
-  /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|(?:no|with|has|without)side|node-+promoted|(?:two|three)-(?:left-|right-)?sidebars?$|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
+  /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|(?:no|with|has|without)side|(?:.*-)?tagged-|node-+promoted|(?:two|three)-(?:left-|right-)?sidebars?$|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
 /** The facts of a thing are not the byline of a post. */
 const FACTS = /^(?:job|vacancy|event|course|recipe|product|property|venue|book|film)s?[_-]/i;
 const SOCIAL_SUBJECT = /social[_-]?(?:care|work|scien|security|housing|policy|service|welfare|justice|stud)/i;
 /** The ends of a box in the content, not of the page. */
 const BOX_END = /^(?:card|panel|table|blockquote|item|product|message|box|tile|invoice|order)[_-]*(?:footer|header)/i;
-const SHOWN_WHEN_WIDE = /(?:^| )(?:\w+:(?:tw-)?(?:block|flex|grid|inline\S*|table\S*)|d-\w\w-(?!none)\S+)(?: |$)/;
+const SHOWN_WHEN_WIDE = oneOf(
+  `(?:@?\\w+|min-\\S+):!?(?:tw-)?(?:block|flex|grid|contents|flow-root|list-item|inline\\S*|table\\S*|line-clamp-\\d)!?
+    d-\\w\\w-(?!none)\\S+ visible-(?:md|lg)\\S*`,
+);
 const NOT_DISPLAYED = /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 const UNSELECTABLE = /user-select\s*:\s*none/i;
 /** The letters of a hash may spell "ad" or "nav". A size such as 300x250 is no hash. */

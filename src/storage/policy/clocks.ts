@@ -18,8 +18,10 @@ const AGE = [
   '\\b\\d{1,3} ?(?:[smhdwy]|(?:sec|min|hr|mo|yr)s?\\.?) ago\\b',
   '\\b(?:vor|il y a|hace) (?:\\d{1,3}|eine[rm]|une?|una) (?:se[ckg]|minut|stund|tag|woch|monat|heure|jour|semain|mois|hora|día|seman|mes)[a-z]*',
 ].join('|');
+/** As Gitea and its kin end each page. */
+const FOOTER_TIMES = '\\bpage: \\d+ms template: \\d+ms';
 const ELAPSED = new RegExp(
-  `\\b(?:generated|rendered|served|loaded|processed|(?:query|search|request|page) took|took(?= \\d+(?:[.,]\\d| ?ms)))${DURATION}|${AGE}`,
+  `\\b(?:generated|rendered|served|loaded|processed|(?:query|search|request|page) took|took(?= \\d+(?:[.,]\\d| ?ms)))${DURATION}|${FOOTER_TIMES}|${AGE}`,
   'gi',
 );
 const OWN_ELAPSED = new RegExp(`\\b(?:generated|rendered)${DURATION}|\\b\\d{1,2} (?:second|minute)s? ago\\b`, 'gi');

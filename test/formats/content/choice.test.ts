@@ -18,6 +18,10 @@ function check(pages: Record<string, string>) {
 
 describe('the frame goes', () => {
   check({
+    'what stands in for an element on a narrow screen': `<p><span class="d-none d-md-inline">KEEP</span><span class="d-md-none">DROP</span></p><div class="hidden min-[900px]:contents">KEEP</div><div class="lg:hidden">DROP</div><div class="visible-xs visible-lg">KEEP</div>`,
+    'a dialog that can be cancelled, but none that shows more': `<main>${KEEP}<div class="ui modal"><p>DROP</p><button>Cancel</button></div><div class="modal fade">${KEEP}<button>Close</button></div></main>`,
+    'the heading of a search that was not made': `<main><h1>KEEP</h1>${KEEP}<div><h1 class="search-results-title">DROP</h1></div></main>`,
+    'other posts after one whose headings have permalinks': `<main><div class="post-content"><h2 id="a"><a href="#a">#</a>KEEP</h2>${STORY}</div><div class="relatedPosts">${menu('DROP')}</div></main>`,
     'all around main': `<div>DROP</div><main><p>KEEP</p></main><div class="footer">${prose('DROP', 3)}</div>`,
     landmarks: `<header>DROP</header><nav>DROP</nav>${KEEP}<aside>DROP</aside><div role="contentinfo">DROP</div>`,
     names: `<div id="topNav">${menu('DROP')}</div>${KEEP}<div class="site-footer">${prose('DROP')}</div>`,
@@ -185,6 +189,10 @@ describe('what looks like frame stays', () => {
       '<main><button aria-expanded="false">KEEP</button><div hidden><a href="a.pdf">KEEP</a></div></main>',
     'the types of a parameter': `<main>${KEEP}<ul><li>${'<a href="#a">KEEP</a> '.repeat(4)}</ul></main>`,
     "a box in a manual's chapter": `<main><section><h2>KEEP<a href="#a">¶</a></h2>${KEEP}<aside>${menu('KEEP')}</aside></section></main>`,
+    'a note that is tagged with cookies': `${KEEP}<div class="note-frame tc-tagged-Cookies"><p>KEEP, we use cookies.</p></div>`,
+    'all that a page says, though it is about cookies': `<div class="cookies"><h2>KEEP</h2>${prose('KEEP, we use cookies')}</div>`,
+    'a column that is named as a menu': `${KEEP}<table><tr><th>name<th>menu<tr><td>KEEP<td class="col-menu"><a href="/m">KEEP</a></table>`,
+    "the labels of an article's tabs": `${ARTICLE}<div class="post-content">${STORY}<div class="nav-tabs"><button class="tab">KEEP</button><button class="tab">KEEP</button></div><div>${KEEP}${KEEP}</div></div>`,
     "Texinfo's menu": `<div class="section">${KEEP}<table class="menu">${'<tr><td><a href="a">KEEP</a>:<td>KEEP'.repeat(2)}</table></div>`,
     'but not a menu above a page without prose': `<div>${menu('DROP')}</div><h1>KEEP</h1>${menu('KEEP')}`,
   });

@@ -10,6 +10,11 @@ it.each([
   ['10<span class="Superscript x">4</span> m<span class="sup">2</span> 1<span class="support">2</span>', '10^4 m^2 12'],
   ['10<span style="vertical-align:super">4</span> log<sub>2</sub>8', '10^4 log2 8'],
   ['<b>$19</b><span class="price-cents">99</span>', '$19 99'],
+  ['<ul><li><input type=checkbox checked> Buy<li><p><label><input type=CHECKBOX>Sell</ul>', '[x] Buy\n[ ] Sell'],
+  [
+    '<li><input type=checkbox name=c>Red<li><input type=checkbox id=t>Menu<li>or <input type=checkbox>',
+    'Red\nMenu\nor',
+  ],
   ['<b>$19</b><span class="cents">.99</span>', '$19.99'],
   [
     '<table><td><svg aria-label="Yes &amp; no"></svg><td><i aria-label=x></i>b<td><td><a href=e><i aria-label=Edit></i></a><td>c',

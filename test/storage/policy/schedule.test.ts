@@ -40,6 +40,7 @@ test.each([
   ['Closes 2026-06-01 23:59:59', 'Closes 2026-06-08 23:59:59', true],
   ['Record: 2:01:09', 'Record: 2:00:35', true],
   ['The search took 0.12 seconds', 'The search took 0.31 seconds', false],
+  ['Version: 1.25 Page: 2ms Template: 1ms', 'Version: 1.25 Page: 12ms Template: 3ms', false],
   ['The climb took 95 seconds', 'The climb took 12 seconds', true],
   ['Closes 25/06/2026 17:00:00', 'Closes 29/06/2026 12:00:00', true],
   ['Built 25/01/2026 17:00:00', 'Built 02/03/2026 12:00:00', false],

@@ -14,6 +14,7 @@ import {
 } from '../measures.js';
 import { type Page, textOf } from '../page.js';
 import { type Kept, setWhole } from '../spans.js';
+import { isTabList } from '../tabs.js';
 
 const EXTRAS = HINT.promotion | HINT.comments | HINT.byline | HINT.side | HINT.menu;
 const LONGEST_BYLINE = 150;
@@ -93,6 +94,7 @@ function isExtra({ table, holds, prose }: Page, row: number, names: number): boo
   const kind = table.kind(row);
   const hints = table.hints(row);
   if (kind === KIND.heading1 || kind === KIND.cell || kind === KIND.tableRow || hints & HINT.note) return false;
+  if (hints & HINT.menu && isTabList(table, row)) return false;
   const inside = holds[row] as number;
   if (!(hints & HINT.comments) && inside & (HOLDS.code | HOLDS.quote) && kind !== KIND.aside) return false;
   // A name or a date in a sentence.
