@@ -94,10 +94,11 @@ export function cut(link: FoundLink, pattern: string): void {
   link.skip ??= { reason: 'trap', detail: pattern };
 }
 
-/** Where the page leads besides these steps. A link that carries the page's own address back is no news. */
+/** Where the page leads besides these steps. A link to the page itself, or that carries its address, is no news. */
 export function otherHrefs(page: Page, steps: readonly Step[]): string[] {
   const taken = new Set(steps.map(({ link }) => link));
-  const others = page.links.filter((link) => !taken.has(link) && link.kind !== 'script' && !link.guess);
+  const isOwn = ({ href }: FoundLink): boolean => href.includes('?') && page.url.endsWith(href);
+  const others = page.links.filter((link) => !taken.has(link) && link.kind !== 'script' && !link.guess && !isOwn(link));
   return others.map(({ href }) => href.replace(/=(?:\/|%2f|https?(?::|%3a)).*|#.*/is, ''));
 }
 

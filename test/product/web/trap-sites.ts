@@ -176,6 +176,20 @@ export const ENDLESS: Record<string, TrapSite> = {
     [TEMPLATE, links(`${path}&amp;k${path.length}=1`)].join(' '),
   ),
   'filters in every combination and order': endless('filter combinations', 220, '/shop', shop, '/item/19'),
+  'filters on pages that link to themselves': endless(
+    'filter combinations',
+    220,
+    '/shop',
+    (path) => `${shop(path)} ${links(path.replaceAll('&', '&amp;'))}`,
+    '/item/19',
+  ),
+  'filters on pages that tell how long they took': endless(
+    'filter combinations',
+    220,
+    '/shop',
+    (path) => `${shop(path)} Page: ${numberIn(token()) % 900}ms`,
+    '/item/19',
+  ),
   'a session id under an unknown name': sessions((page, id) => `/${page}?zq=${id}`, 40),
   'a session id as a folder': sessions((page, id) => `/s/${id}/${page}`, 40),
   'pagination that goes on past its last item': {
