@@ -141,7 +141,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if (kind === Kind.Cell) iconNameEnd = 0;
   else if (tag.has(Attribute.AriaLabel) && !tag.has(Attribute.Hidden)) noteIconName(kind);
   if (kind === Kind.Item) itemTextAt = text.end;
-  else if (kind === Kind.Void && itemTextAt === text.end && depthOf(Kind.Item) > 0 && !hasId) writeTaskBox();
+  else if (kind === Kind.Void && itemTextAt === text.end && depthOf(Kind.Item) > 0 && !hasId) writeTaskBox(after);
   if (hasRow) openRow(rowKind, hints, nameHash, start);
   if (hasRoom) {
     if (hasId) markValue(MarkType.Id, Attribute.Id);

@@ -6,7 +6,9 @@ import {
   find,
   isDigit,
   isLetter,
+  isSpace,
   isWordByte,
+  LESS_THAN,
   LINE_FEED,
   OPENING_BRACKET,
   SPACE,
@@ -110,13 +112,22 @@ function useDollars(index: u32, from: usize): void {
   }
 }
 
-/** For the first tag of a list's item. A box with a name belongs to a form. */
-export function writeTaskBox(): void {
+/** For the first tag of a list's item. A form's box has a name, and one that opens or filters has no words of its own. */
+export function writeTaskBox(after: usize): void {
   if (!tag.has(Attribute.Type) || tag.has(Attribute.Name) || !spells(tag.valueStart(Attribute.Type), 'checkbox'))
     return;
+  let next = after;
+  while (isSpace(load<u8>(next))) next++;
+  if (load<u8>(next) === LESS_THAN && !isDisabled(after)) return;
   const box = tag.has(Attribute.Checked) ? '[x] ' : '[ ] ';
   for (let i = 0; i < box.length; i++) store<u8>(text.end + i, box.charCodeAt(i));
   text.extend(box.length);
+}
+
+/** `tag` has no bit left for this attribute. */
+function isDisabled(tagEnd: usize): bool {
+  for (let at = tag.nameEnd; at < tagEnd; at++) if (spells(at, ' disabled')) return true;
+  return false;
 }
 
 /** Whether the text from `from` on is only the sign of a link to its own place. */

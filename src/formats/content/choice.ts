@@ -72,7 +72,8 @@ function framesOf(page: Page): Uint8Array {
   for (let row = 1; row < table.length; row++) {
     const kind = table.kind(row);
     position.isInContent = row < contentEnd;
-    if (table.hints(row) & HINT.body) bodyEnd = Math.max(bodyEnd, table.next(row));
+    if (table.hints(row) & HINT.body && 2 * (page.prose[row] as number) > (page.prose[0] as number))
+      bodyEnd = Math.max(bodyEnd, table.next(row));
     position.isAfterBody = bodyEnd > 0 && row >= bodyEnd;
     if (mayBeFrame(table, row, kind)) frames[row] = frameOf(page, row, position);
     if (position.isInContent) continue;

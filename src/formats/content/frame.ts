@@ -63,7 +63,7 @@ export interface Position {
   isInContent: boolean;
   /** After prose that is no frame, where a header is not the page's. */
   isAfterProse: boolean;
-  /** After an element that is named as the text of an article. */
+  /** After an element that is named as the text of an article, and has most of the prose. */
   isAfterBody: boolean;
 }
 
@@ -244,7 +244,7 @@ function isOwnMenu(page: Page, row: number): boolean {
 
 /** A recipe for cookies has the name too, and so has a page about the site's own. */
 function isConsentNotice(page: Page, row: number, { isInContent }: Position): boolean {
-  const { table, holds, prose } = page;
+  const { table, holds } = page;
   if (
     table.kind(row) < KIND.section ||
     (holds[row] as number) & (HOLDS.title | HOLDS.manual | HOLDS.code | HOLDS.main | HOLDS.table)
@@ -253,8 +253,7 @@ function isConsentNotice(page: Page, row: number, { isInContent }: Position): bo
   const text = textOf(page, row).slice(0, 2000);
   if (!CONSENT_SUBJECT.test(text) || !CONSENT_REQUEST.test(text)) return false;
   for (let inner = row; inner < table.next(row); inner++) if (table.kind(inner) === KIND.button) return true;
-  const isChapter = (holds[row] as number) & HOLDS.heading && table.links(row) === 0;
-  const isAllProse = (prose[row] as number) > 0 && prose[row] === prose[0];
-  if (isChapter && (isAllProse || (isInContent && !/cookie/i.test(text)))) return false;
+  const isChapter = isInContent && (holds[row] as number) & HOLDS.heading && table.links(row) === 0;
+  if (isChapter && !/cookie/i.test(text)) return false;
   return page.title() === 0 || row < page.title() || !CONSENT_SUBJECT.test(textOf(page, page.title()));
 }

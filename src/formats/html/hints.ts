@@ -97,10 +97,6 @@ const hintsOfClassName = matcherOf([
   // Gravity Forms' field for catching spam, whose label changes with each request.
   [HINT.unwanted, 'gform_validation_container'],
   [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden'],
-  // What takes another element's place on a narrow screen.
-  [HINT.hidden, '(?:sm|md|lg|xl):(?:tw-)?hidden d-(?:sm|md|lg|xl)-none visible-xs\\S* is-hidden-(?:tablet|desktop)'],
-  // GitBook has it on every page, for a search to fill in.
-  [HINT.hidden, 'search-results-title'],
   [
     HINT.manual,
     `markdown-body mw-parser-output wiki-content rst-content md-content theme-doc-markdown vp-doc td-content
@@ -204,6 +200,7 @@ const SHOWN_WHEN_WIDE = oneOf(
   `(?:@?\\w+|min-\\S+):!?(?:tw-)?(?:block|flex|grid|contents|flow-root|list-item|inline\\S*|table\\S*|line-clamp-\\d)!?
     d-\\w\\w-(?!none)\\S+ visible-(?:md|lg)\\S*`,
 );
+const HIDDEN_WHEN_WIDE = oneOf('(?:sm|md|lg|xl):hidden d-(?:sm|md|lg|xl)-none visible-xs\\S*');
 const NOT_DISPLAYED = /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 const UNSELECTABLE = /user-select\s*:\s*none/i;
 /** The letters of a hash may spell "ad" or "nav". A size such as 300x250 is no hash. */
@@ -239,6 +236,10 @@ function hintsOfClass(value: string, kind: number): number {
   if (kind === KIND.code) return /\bcode-inner\b/.test(names) ? HINT.preformatted : 0;
   if (kind === KIND.preformatted) return /\b(?:linenos?|src-line-numbers)\b|^lines$/.test(names) ? HINT.lineNumber : 0;
   let hints = hintsOfEach(names, hintsOfClassName);
+  // Words that stand in for others on a narrow screen. The twin of a block may be in the frame, so a block stays.
+  if (kind === KIND.inline && HIDDEN_WHEN_WIDE.test(names)) hints |= HINT.hidden;
+  // GitBook has it on every page, for a search to fill in.
+  if (kind === KIND.heading1 && names === 'search-results-title') hints |= HINT.hidden;
   if (SHOWN_WHEN_WIDE.test(names)) hints &= ~HINT.hidden;
   if (LINE_NUMBER.test(names) || (kind === KIND.cell && /\bgutter\b/.test(names))) hints |= HINT.lineNumber;
   // MathJax 2 leaves the source beside what it has drawn.

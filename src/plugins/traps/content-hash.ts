@@ -3,7 +3,8 @@ import { hash } from 'node:crypto';
 import { dateWordsOf, unwrapped } from '../../formats/url/shape.js';
 
 const WORD = /\p{L}+|\d+(?:[.,]\d+(?![.,]?\d))?/gu;
-const CLOCK = /\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d[.,]\d+ ?(?:ms|s|sec|seconds)\b|\b\d+ ?ms\b|\b1\d{9}(?:\d{3})?\b/g;
+const CLOCK =
+  /\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d[.,]\d+ ?(?:ms|s|sec|seconds)\b|(?<=\b(?:page:|template:|took|(?:generated|rendered|served) in) )\d+ ?ms\b|\b1\d{9}(?:\d{3})?\b/g;
 const DOTTED_DATE = /\b\d\d?\.\d\d?\.\d{2,4}\b/g;
 const ORDINAL = /(?<=\d)(?:st|nd|rd|th)\b/g;
 const NUMERIC_DATE = /\b(?:\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[-/.]\d{4})\b/g;

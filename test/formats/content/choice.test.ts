@@ -18,7 +18,7 @@ function check(pages: Record<string, string>) {
 
 describe('the frame goes', () => {
   check({
-    'what stands in for an element on a narrow screen': `<p><span class="d-none d-md-inline">KEEP</span><span class="d-md-none">DROP</span></p><div class="hidden min-[900px]:contents">KEEP</div><div class="lg:hidden">DROP</div><div class="visible-xs visible-lg">KEEP</div>`,
+    'what stands in for an element on a narrow screen': `<p><span class="d-none d-md-inline">KEEP</span><span class="d-md-none">DROP</span></p><div class="hidden min-[900px]:contents">KEEP</div><p><span class="visible-xs visible-lg">KEEP</span>`,
     'a dialog that can be cancelled, but none that shows more': `<main>${KEEP}<div class="ui modal"><p>DROP</p><button>Cancel</button></div><div class="modal fade">${KEEP}<button>Close</button></div></main>`,
     'the heading of a search that was not made': `<main><h1>KEEP</h1>${KEEP}<div><h1 class="search-results-title">DROP</h1></div></main>`,
     'other posts after one whose headings have permalinks': `<main><div class="post-content"><h2 id="a"><a href="#a">#</a>KEEP</h2>${STORY}</div><div class="relatedPosts">${menu('DROP')}</div></main>`,
@@ -190,7 +190,9 @@ describe('what looks like frame stays', () => {
     'the types of a parameter': `<main>${KEEP}<ul><li>${'<a href="#a">KEEP</a> '.repeat(4)}</ul></main>`,
     "a box in a manual's chapter": `<main><section><h2>KEEP<a href="#a">¶</a></h2>${KEEP}<aside>${menu('KEEP')}</aside></section></main>`,
     'a note that is tagged with cookies': `${KEEP}<div class="note-frame tc-tagged-Cookies"><p>KEEP, we use cookies.</p></div>`,
-    'all that a page says, though it is about cookies': `<div class="cookies"><h2>KEEP</h2>${prose('KEEP, we use cookies')}</div>`,
+    'a block for narrow screens, whose twin is frame': `<main>${KEEP}<div class="lg:hidden">KEEP</div></main><aside class="hidden lg:block">DROP</aside>`,
+    'the titles of results': `<main>${KEEP}<h3 class="search-results-title"><a href="/a">KEEP</a></h3></main>`,
+    "a manual's related pages, after a line of news": `<span class="news-text">DROP</span><main>${KEEP}<pre>KEEP</pre><div class="related">${menu('KEEP')}</div></main>`,
     'a column that is named as a menu': `${KEEP}<table><tr><th>name<th>menu<tr><td>KEEP<td class="col-menu"><a href="/m">KEEP</a></table>`,
     "the labels of an article's tabs": `${ARTICLE}<div class="post-content">${STORY}<div class="nav-tabs"><button class="tab">KEEP</button><button class="tab">KEEP</button></div><div>${KEEP}${KEEP}</div></div>`,
     "Texinfo's menu": `<div class="section">${KEEP}<table class="menu">${'<tr><td><a href="a">KEEP</a>:<td>KEEP'.repeat(2)}</table></div>`,

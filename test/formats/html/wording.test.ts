@@ -15,6 +15,7 @@ it.each([
     '<li><input type=checkbox name=c>Red<li><input type=checkbox id=t>Menu<li>or <input type=checkbox>',
     'Red\nMenu\nor',
   ],
+  ['<li><input type=checkbox> <a href=r>Red</a><li><input disabled type=checkbox> <b>Go</b>', 'Red\n[ ] Go'],
   ['<b>$19</b><span class="cents">.99</span>', '$19.99'],
   [
     '<table><td><svg aria-label="Yes &amp; no"></svg><td><i aria-label=x></i>b<td><td><a href=e><i aria-label=Edit></i></a><td>c',

@@ -256,6 +256,7 @@ function archive(step: 1 | -1, full: number, empty: number): TrapSite {
 
 export const FINITE: Record<string, TrapSite> = {
   'scanned pages': series('/register?page=', 130, (n) => `Page ${n} <img src="/scans/${n}.jpg"> ${TEMPLATE}`),
+  'pages of measurements': series('/checks?page=', 130, (n) => `Latency ${500 + 7 * n} ms ${TEMPLATE}`),
   'slides with the same text, loaded lazily': series(
     '/slide/',
     130,
