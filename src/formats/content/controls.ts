@@ -64,8 +64,7 @@ export function isPrompt(page: Page, row: number): boolean {
   const { table, holds } = page;
   if (table.size(row) > LONGEST_PROMPT || (holds[row] as number) & (HOLDS.title | HOLDS.code | HOLDS.table))
     return false;
-  const start = table.markupStart(row);
-  if (!MODAL.test(table.page.toString('latin1', start, start + LONGEST_START_TAG))) return false;
+  if (!MODAL.test(table.markupHead(row, LONGEST_START_TAG))) return false;
   for (let inner = row + 1; inner < Math.min(table.next(row), row + MOST_PROMPT_ROWS); inner++)
     if (table.kind(inner) === KIND.button && CANCEL.test(textOf(page, inner))) return true;
   return false;

@@ -30,10 +30,8 @@ function namesColumns({ table }: Page, rows: number): boolean {
   if (table.kind(first) !== KIND.tableRow || table.links(first) > 0 || table.size(first) >= LONGEST_DATA_ROW)
     return false;
   let count = 0;
-  for (let cell = first + 1; cell < table.next(first) && count < MOST_HEADERS; cell = table.next(cell), count++) {
-    const start = table.markupStart(cell);
-    if (table.page.toString('latin1', start, start + 3).toLowerCase() !== '<th') return false;
-  }
+  for (let cell = first + 1; cell < table.next(first) && count < MOST_HEADERS; cell = table.next(cell), count++)
+    if (table.markupHead(cell, 3).toLowerCase() !== '<th') return false;
   return count > 1;
 }
 

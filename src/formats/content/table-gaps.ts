@@ -48,9 +48,7 @@ function cellsOf(table: ElementTable, outer: number, kept: Kept): { filled: numb
 }
 
 function iconIn(table: ElementTable, cell: number): string | undefined {
-  const start = table.markupStart(cell);
-  const markup = table.page.toString('latin1', start, Math.min(table.markupEnd(cell), start + ICON_REACH));
-  const icon = ICON.exec(markup)?.[0];
+  const icon = ICON.exec(table.markupHead(cell, ICON_REACH))?.[0];
   return icon && (IMAGE_FILE.exec(icon)?.[1] ?? icon.match(VERDICT)?.join('+') ?? '');
 }
 

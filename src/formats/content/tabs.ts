@@ -9,9 +9,7 @@ const LONGEST_LABEL_MARKUP = 600;
 
 /** The id of the panel that a label names. */
 function targetOf(table: ElementTable, label: number): string | undefined {
-  const start = table.markupStart(label);
-  const end = Math.min(table.markupEnd(label), start + LONGEST_LABEL_MARKUP);
-  return TARGET.exec(table.page.toString('utf8', start, end))?.[1];
+  return TARGET.exec(table.markupHead(label, LONGEST_LABEL_MARKUP, 'utf8'))?.[1];
 }
 
 const idOf = (table: ElementTable, row: number): string | undefined =>

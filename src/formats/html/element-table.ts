@@ -109,6 +109,12 @@ export class ElementTable {
     return this.rows[row * ROW_WORDS + 5] as number;
   }
 
+  /** The start of its markup, for what the rows do not tell. */
+  markupHead(row: number, mostBytes: number, encoding: 'latin1' | 'utf8' = 'latin1'): string {
+    const start = this.markupStart(row);
+    return this.page.toString(encoding, start, Math.min(this.markupEnd(row), start + mostBytes));
+  }
+
   /** An index into the scan's text. */
   textStart(row: number): number {
     return this.rows[row * ROW_WORDS + 6] as number;

@@ -62,8 +62,7 @@ async function compareAgain(
  */
 export async function discountNewFrames(store: Store, settings: Settings, signal?: AbortSignal): Promise<void> {
   const { database, segments } = store;
-  type Host = SampledHost & { sample: string | null; blocks: string | null };
-  for await (const hosts of slices<Host>(database, EDITED_HOSTS, (last) => [last?.id ?? -1])) {
+  for await (const hosts of slices<SampledHost>(database, EDITED_HOSTS, (last) => [last?.id ?? -1])) {
     const samples = await samplesOf(database, hosts, 'latest');
     for (const host of hosts) {
       if (signal?.aborted) return;

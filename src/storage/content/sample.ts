@@ -11,7 +11,11 @@ import type { SegmentStore } from '../segments/segment-store.js';
 import { type ContentSettings, rulesAt } from './rules.js';
 import { isFinal, readMarkup, scanOf } from './stored-content.js';
 
-export type SampledHost = Pick<HostRecord, 'id' | 'name'>;
+export interface SampledHost extends Pick<HostRecord, 'id' | 'name'> {
+  /** Those of its row in `repetition`, if it has one. The sample is empty until all its pages follow the blocks. */
+  sample: string | null;
+  blocks: string | null;
+}
 export type SamplePage = Capture & { hostId: number };
 
 const SAMPLE_PAGES = 24;

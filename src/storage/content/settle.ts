@@ -15,12 +15,6 @@ import { type ContentRules, type ContentSettings, contentSettingsOf, rulesAt } f
 import { digestOfSample, repeatedIn, type SampledHost, type SamplePage, samplesOf } from './sample.js';
 import { type Store, signAgain } from './sign.js';
 
-interface Host extends SampledHost {
-  /** Those of its row in `repetition`, if it has one. */
-  sample: string | null;
-  blocks: string | null;
-}
-
 type InOrder<Row> = Row & { fingerprint: number };
 
 const NO_BLOCKS = '[]';
@@ -88,7 +82,7 @@ class Settler {
   }
 
   /** Returns whether any of them has repeated blocks. */
-  private async settleHosts(all: readonly Host[], lastId: number): Promise<boolean> {
+  private async settleHosts(all: readonly SampledHost[], lastId: number): Promise<boolean> {
     const { database } = this.store;
     let hasBlocks = false;
     for (let start = 0; start < all.length && !this.signal?.aborted; start += HOSTS_AT_ONCE) {
@@ -110,8 +104,11 @@ class Settler {
     return hasBlocks;
   }
 
-  /** The sample stays empty until all the host's pages follow the new blocks. */
-  private async replaceBlocks(host: Host, { sample, blocks }: { sample: string; blocks: string }, lastId: number) {
+  private async replaceBlocks(
+    host: SampledHost,
+    { sample, blocks }: { sample: string; blocks: string },
+    lastId: number,
+  ) {
     const { database } = this.store;
     const save = (statements: Statements, row: { sample: string; signedThrough: number }): Promise<void> =>
       statements.insert('repetition', [{ hostId: host.id, blocks, ...row }], 'hostId');
