@@ -125,6 +125,8 @@ test.each([Number(process.env.FUZZ_SEED ?? 1)])(
       await crawlInProcess(isPartial);
       await check(`recovery from ${kind}`);
     }
+    const { code, stdout, stderr } = await dragline('verify', '--dir', dir);
+    expect(code, stdout + stderr).toBe(0);
   },
   400_000,
 );
