@@ -108,6 +108,8 @@ describeWithEachServer('a crawl into a search server', (name, newIndex) => {
     site.routes['/p9'] = { write: (response) => (release = () => response.end(page('Title /p9', 'Last'))) };
     const { done } = start(args);
     await vi.waitFor(() => expect(release && proxy.writes.join()).toContain('Text of /p8'), 60_000);
+    // A write that is still under way would reach the new index ahead of its fields.
+    await vi.waitFor(async () => expect(await index.find()).toHaveLength(10), { timeout: 60_000, interval: 200 });
     await index.recreate();
     release();
     await done;
