@@ -51,8 +51,9 @@ export function tabsOf(table: ElementTable, kept: Kept): Tab[] {
     end = table.textEnd(row);
     row = table.next(row) - 1;
   }
-  const tabs = bars.flatMap((labels) => withPanels(table, labels));
-  return tabs.filter(([, panel]) => kept[panel]).sort(([, one], [, other]) => one - other);
+  const tabs: Tab[] = [];
+  for (const labels of bars) for (const tab of withPanels(table, labels)) if (kept[tab[1]]) tabs.push(tab);
+  return tabs.length < 2 ? tabs : tabs.sort(([, one], [, other]) => one - other);
 }
 
 function withPanels(table: ElementTable, labels: readonly number[]): Tab[] {

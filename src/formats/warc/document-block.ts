@@ -65,9 +65,8 @@ export function encodeDocumentBlock(document: ParsedDocument, forms?: TextForms)
     metadata,
     fields,
   };
-  const factsJson = Buffer.from(JSON.stringify(facts));
-  const linksJson = Buffer.from(JSON.stringify(document.links.map(toStoredLink)));
-  return [factsJson, LINE_END, linksJson, LINE_END, forms?.bytes ?? document.text];
+  const links = document.links.map(toStoredLink);
+  return [JSON.stringify(facts), LINE_END, JSON.stringify(links), LINE_END, forms?.bytes ?? document.text];
 }
 
 export function parseDocumentText(block: Buffer): DocumentText {
