@@ -136,7 +136,10 @@ export class LinkSorter {
         (!skip && (depth < knownDepth || scored || found.modifiedAt !== undefined));
       if (!isNews && !listed) continue;
       if (target.reported !== 'as link') target.reported = found.guess ? 'as guess' : 'as link';
-      if (!skip && !listed) target[found.guess ? 'guessedDepth' : 'reportedDepth'] = Math.min(depth, knownDepth);
+      // A step of a chain is dropped if its page proves unchanged, and must not stand for other pages' links then.
+      const mayBeDropped = Boolean(origin.prior && found.notes?.trap);
+      if (!skip && !listed && !mayBeDropped)
+        target[found.guess ? 'guessedDepth' : 'reportedDepth'] = Math.min(depth, knownDepth);
 
       const { url, fingerprint, kind } = target;
       const discovery: Discovery = {

@@ -19,7 +19,8 @@ import { stampOf } from '../../storage/content/rules.js';
 import { signatureOf, signatureOfBytes } from '../../storage/content/signature.js';
 
 /** What the pipeline needs to know of the URL that a response belongs to. */
-export type PageOrigin = Pick<Ticket, 'id' | 'kind' | 'depth' | 'score' | 'seed' | 'referrer' | 'notes'>;
+export type PageOrigin = Pick<Ticket, 'id' | 'kind' | 'depth' | 'score' | 'seed' | 'referrer' | 'notes'> &
+  Partial<Pick<Ticket, 'prior'>>;
 
 /** The finder of the URLs that a page's scripts tried to open while it was rendered. */
 export const VIA_NAVIGATION = 'render';

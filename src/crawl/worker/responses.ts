@@ -231,7 +231,7 @@ export class ResponseHandler {
       revision: comparison?.revision,
       ...(comparison?.isRestyled && { isRestyled: true }),
     };
-    const discoveries = comparison ? [...reading.discoveries, ...comparison.discoveries] : reading.discoveries;
+    const { discoveries } = comparison ?? reading;
     return { result, recording: { exchange, digest, document, textForms, rendering }, discoveries };
   }
 }

@@ -82,18 +82,29 @@ function unlisted(ticket: Pick<Ticket, 'id' | 'depth'>, before: ParsedDocument, 
     .map(({ url }) => ({ ...common, url, fingerprint: fingerprintOf(url), inSitemap: false }));
 }
 
+/**
+ * Where a chain is cut depends on what else a thread has seen. If an unchanged page could take its old steps again,
+ * each run would go a little further into a trap.
+ */
+function withoutOldSteps(discoveries: readonly Discovery[], before: ParsedDocument): Discovery[] {
+  const linked = new Set(discoveries.some(({ notes }) => notes?.trap) ? before.links.map(({ url }) => url) : []);
+  return discoveries.filter(({ url, notes }) => !notes?.trap || !linked.has(url));
+}
+
+/** Its discoveries take the place of the reading's. */
 export async function compareWithStored(
   segments: SegmentStore,
   { prior, ...ticket }: Ticket & { prior: PriorDocument },
-  { document, textForms, facts, rendering }: Reading,
+  { document, textForms, facts, rendering, discoveries }: Reading,
   { exchange, body }: { exchange: Exchange; body: Uint8Array },
   settings: Settings,
 ): Promise<{ changed: boolean; isRestyled?: boolean; revision?: Revision; discoveries: Discovery[] }> {
   const { url } = ticket;
   const before = await unlessDamaged(readDocument(segments, prior.position));
   // The new capture takes the place of a damaged one.
-  if (!before) return { changed: true, discoveries: [] };
-  if (facts.kind === 'sitemap') return { changed: true, discoveries: unlisted(ticket, before, document) };
+  if (!before) return { changed: true, discoveries };
+  if (facts.kind === 'sitemap')
+    return { changed: true, discoveries: [...discoveries, ...unlisted(ticket, before, document)] };
   const rules = rulesAt(contentSettingsOf(settings), url, JSON.parse(prior.repeated ?? '[]'));
   const stored = readMarkup(before, prior.position, rules.maxBytes, recordReader(segments, prior.position));
   const was = { document: before, markup: (await unlessDamaged(stored)) ?? null, url, fetchedAt: prior.fetchedAt };
@@ -105,8 +116,9 @@ export async function compareWithStored(
   const difference = compareVersions(was, is, rules, settings.index);
   const isInHeaders = await differsInHeaders(segments, prior, exchange, indexedHeaders(settings.index));
   const changed = facts.exclusion === 'type' || isInHeaders || difference === 'changed';
-  if (!changed) return { changed, isRestyled: difference === 'restyled', discoveries: [] };
+  if (!changed)
+    return { changed, isRestyled: difference === 'restyled', discoveries: withoutOldSteps(discoveries, before) };
   const markup = (): string => Buffer.from(body.buffer, body.byteOffset, body.length).toString('latin1');
   // An outage is told by all the text, since it may well be the frame that has gone.
-  return { changed, revision: { ...revisionOf(before, document, url, markup), isInHeaders }, discoveries: [] };
+  return { changed, revision: { ...revisionOf(before, document, url, markup), isInHeaders }, discoveries };
 }

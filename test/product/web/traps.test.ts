@@ -60,6 +60,60 @@ test('a chain keeps its count from run to run, and --no-traps takes up what was 
   expect(site.paths()).toHaveLength(61);
 });
 
+describe('a refresh of a site that writes each response anew', () => {
+  let responses = 0;
+  const stamped = (body: string) => `${body}<!-- response ${responses++} -->`;
+
+  test('goes no further into its filters', async () => {
+    const shop = ENDLESS['filters in every combination and order'] as TrapSite;
+    const site = await serveSite({
+      '*': ({ path }) => (path.startsWith('/shop') ? stamped(shop.answer(path) as string) : undefined),
+    });
+    const crawl = configuredCrawl({ seeds: [`${site.origin}/shop`], scope: 'host' });
+    await crawl.run('--threads', 1);
+    const first = new Set(site.paths());
+    // Each of several threads sees less, and so takes more for news.
+    await crawl.run('--refresh', '--threads', 4, '--host-concurrency', 8);
+    expect(site.paths().length).toBeGreaterThan(1.5 * first.size);
+    expect(site.paths().filter((path) => !first.has(path))).toEqual([]);
+  });
+
+  test('takes up the URLs that were cut once another page links to them', async () => {
+    const shop = ENDLESS['filters in every combination and order'] as TrapSite;
+    let offers: string[] = [];
+    const site = await serveSite({
+      '/offers': () => page('Offers', words(1) + links(...offers.map((path) => path.replaceAll('&', '&amp;')))),
+      // It is late in the order of a refresh, after pages that lead to the same URLs.
+      '/shop?cloth=c': () => stamped(`${shop.answer('/shop?cloth=c')} ${links('/offers')}`),
+      '*': ({ path }) =>
+        path.startsWith('/shop') && !offers.includes(path) ? stamped(shop.answer(path) as string) : undefined,
+    });
+    const crawl = configuredCrawl({ seeds: [`${site.origin}/shop`], scope: 'host' });
+    await crawl.run('--threads', 1);
+    const cut = (await crawl.rows('--all')).filter(({ reason }) => reason === 'trap');
+    offers = cut.map(({ url }) => url.slice(site.origin.length));
+    await crawl.run('--refresh', '--threads', 4, '--host-concurrency', 8);
+    expect(offers.length).toBeGreaterThan(50);
+    expect(offers.filter((path) => !site.paths().includes(path))).toEqual([]);
+  });
+
+  test('follows a new link to the next page, though it stands in the frame', async () => {
+    let last = 2;
+    const site = await serveSite({
+      '*': ({ path }) => {
+        const n = Number(/page=(\d+)/.exec(path)?.[1]);
+        const pager = `<nav>${n < last ? links(`?page=${n + 1}`) : ''}</nav>`;
+        return n <= last ? stamped(`<main>${words(n)}</main>${pager}`) : undefined;
+      },
+    });
+    const crawl = configuredCrawl({ seeds: [`${site.origin}/?page=1`] });
+    await crawl.run();
+    last = 3;
+    await crawl.run('--refresh');
+    expect(site.paths()).toContain('/?page=3');
+  });
+});
+
 describe('soft 404s', () => {
   const judge = (title: string, text: string, path = '/a', heading = title) =>
     isSoft404(`http://example.com${path}`, { title, headings: [heading], text }, []);
