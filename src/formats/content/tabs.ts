@@ -5,6 +5,7 @@ import type { Kept } from './spans.js';
 /** The panels start within this many rows of the last label. */
 const MOST_ROWS_BETWEEN = 8;
 const TARGET = /\s(?:aria-controls=["']?|(?:href|data-(?:bs-)?target)=["']?#)([^\s"'>]+)/;
+const SELECTED = /^<[^>]*\saria-selected=["']?true/;
 const LONGEST_LABEL_MARKUP = 600;
 
 /** The id of the panel that a label names. */
@@ -57,12 +58,23 @@ export function tabsOf(table: ElementTable, kept: Kept): Tab[] {
 }
 
 function withPanels(table: ElementTable, labels: readonly number[]): Tab[] {
-  const panels = labels.length > 1 ? panelsAfter(table, labels.at(-1) as number, labels.length) : [];
-  if (panels.length === 0) return [];
+  if (labels.length < 2) return [];
+  const panels = panelsAfter(table, labels.at(-1) as number, labels.length);
+  if (panels.length === 0) return withOnlyPanel(table, labels);
   const places = new Map(labels.map((label, i) => [targetOf(table, label) ?? null, i]));
   const named = panels.map((panel) => places.get(idOf(table, panel) ?? '') ?? -1);
   const isNamed = !named.includes(-1) && new Set(named).size === named.length;
   return panels.map((panel, i) => [labels[isNamed ? (named[i] as number) : i] as number, panel]);
+}
+
+/** Many components write only the selected tab's panel. Labels that all name one panel are filters of it. */
+function withOnlyPanel(table: ElementTable, labels: readonly number[]): Tab[] {
+  const last = labels.at(-1) as number;
+  const [panel] = panelsAfter(table, last, 1);
+  if (panel === undefined || (targetOf(table, last) ?? null) === idOf(table, panel)) return [];
+  for (let row = table.next(last); row < panel; row++) if (table.hints(row) & HINT.panel) return [];
+  const label = labels.find((each) => SELECTED.test(table.markupHead(each, LONGEST_LABEL_MARKUP)));
+  return label === undefined || label === last ? [] : [[label, panel]];
 }
 
 function panelsAfter(table: ElementTable, label: number, count: number): number[] {

@@ -73,6 +73,8 @@ function matcherOf(rules: readonly Rule[]): (name: string) => number {
 /** For whole class names, in lower case. */
 const hintsOfClassName = matcherOf([
   [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data ltx_tag_note'],
+  // Istanbul's column of counts beside a listing.
+  [HINT.unread, 'line-coverage'],
   // What shows only under the pointer.
   [HINT.unread, 'ttc annottext tooltiptext twoslash-popup-container'],
   [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref ltx_note_mark'],

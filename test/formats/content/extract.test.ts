@@ -48,6 +48,20 @@ it.each([
   expect(visibleText(scanHtml(Buffer.from(`<nav>Menu</nav>${tabs}<p>End`)))).toBe('Menu\nA\na\nB\nb\nEnd');
 });
 
+it.each([
+  ['the selected label, where only its panel is written', ['a', 'b'], 'B\nA\na'],
+  ['the last label, where all are filters of one panel', ['a', 'a'], 'A\nB\na'],
+])('puts %s before it', (_, [first, second], text) => {
+  const labels = `<p role="tab" aria-selected="true" aria-controls="${first}">A</p><p role="tab" aria-controls="${second}">B</p>`;
+  const tabs = `<div role="tablist">${labels}</div><div role="tabpanel" id="a">a</div>`;
+  expect(extract(`<main><h2>1</h2>${tabs}</main>`).text).toBe(`1\n${text}`);
+});
+
+it('leaves the columns of numbers and counts out of a listing', () => {
+  const columns = '<td class="line-count"><a href="#L1">1</a>\n<a href="#L2">2</a><td class="line-coverage">3x\n1x';
+  expect(extract(`<pre><table><tr>${columns}<td><pre>a();\n  b();</pre></table></pre>`).text).toBe('a();\n  b();');
+});
+
 it('lists the links and files of the content alone', () => {
   const content =
     extract(`<nav><a href="n.pdf">n</a><img src="logo.png"></nav><main>${prose('A')}<a href="a.html#b.c">a</a>
