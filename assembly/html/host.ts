@@ -12,7 +12,7 @@ export declare function rewordMath(markup: usize, length: usize, output: usize):
 export declare function rewordScript(start: usize, length: usize, isSubscript: bool, isNote: bool): usize;
 
 /** Whether the text so far and the text at `markup`, in neighbouring elements, need a space between them. */
-export declare function areTwoWords(textEnd: usize, markup: usize, areDifferentLinks: bool): bool;
+export declare function areTwoWords(textEnd: usize, markup: usize, areTwoThings: bool): bool;
 
 /** Throws. */
 export declare function outOfMemory(): void;

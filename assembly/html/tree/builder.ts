@@ -53,6 +53,7 @@ const DEEPEST_WORDING: u32 = 512;
 const MOST_ROWS: u32 = 1_000_000;
 const MOST_MARKS: u32 = 2_000_000;
 const MOST_OPEN: u32 = 100_000;
+const TIME_END_TAG = '</time>';
 const CUSTOM_SLOT_BITS: u64 = 10;
 const FIRST_CUSTOM_SLOT: u32 = Kind.Count + u32(NAME_SLOTS) + 1;
 const DEPTHS_BYTES: usize = 4 * (FIRST_CUSTOM_SLOT + (1 << u32(CUSTOM_SLOT_BITS)));
@@ -151,7 +152,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   if (!isLeaf) push(kind, hasRow ? currentRow : 0, isBadge);
   else if (hasRow) closeRow(currentRow, after);
   if (u8(mark) !== 0 && signDepth === 0) signLines(u8(mark));
-  if (kind <= Kind.Anchor && text.endsInLetter() && start === neighbourAt) separateNeighbour(after);
+  if (kind <= Kind.Anchor && text.endsInLetter() && start === neighbourAt) separateNeighbour(start, after);
 }
 
 /** Links and buttons have such names for what they do. */
@@ -161,10 +162,11 @@ function noteIconName(kind: Kind): void {
   iconNameEnd = tag.valueEnd(Attribute.AriaLabel);
 }
 
-function separateNeighbour(after: usize): void {
+function separateNeighbour(start: usize, after: usize): void {
   neighbourAt = after;
   if (text.isPreformatted() || openAt(depth).isInCode || !isWordByte(load<u8>(after))) return;
-  if (areTwoWords(text.end, after, links.followsOther())) text.appendSpace();
+  const isByTime = spells(start, '<time') || spells(start - TIME_END_TAG.length, TIME_END_TAG);
+  if (areTwoWords(text.end, after, isByTime || links.followsOther())) text.appendSpace();
 }
 
 function signLines(sign: u8): void {

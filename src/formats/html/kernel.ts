@@ -33,8 +33,8 @@ export class Kernel {
         hintsOf(source, kind, this.view(start, length).toString('latin1')),
       rewordMath: this.rewordMath.bind(this),
       rewordScript: this.rewordScript.bind(this),
-      areTwoWords: (textEnd: number, markup: number, areDifferentLinks: number) =>
-        areTwoWords(this.view(textEnd - 3, 3).toString(), this.view(markup, 6).toString(), areDifferentLinks !== 0),
+      areTwoWords: (textEnd: number, markup: number, areTwoThings: number) =>
+        areTwoWords(this.view(textEnd - 3, 3).toString(), this.view(markup, 6).toString(), areTwoThings !== 0),
       outOfMemory(): never {
         throw new DraglineError('The page is too large to scan in the memory available.');
       },

@@ -39,11 +39,12 @@ export function noteText(text: string): string {
 
 /**
  * Whether two elements with nothing between them hold two words, which only style sets apart. Editors also cut one word
- * into several elements, but hardly before a capital or into links to different places.
+ * into several elements, but hardly before a capital, or into two things: links to different places, or a `time` and
+ * its neighbour.
  */
-export function areTwoWords(before: string, after: string, areDifferentLinks: boolean): boolean {
+export function areTwoWords(before: string, after: string, areTwoThings: boolean): boolean {
   const edge = `${before.slice(-1)}\0${after.slice(0, 2)}`;
-  return areDifferentLinks ? BETWEEN_WORDS.test(edge) && !UNSPACED.test(edge) : BEFORE_CAPITAL.test(edge);
+  return areTwoThings ? BETWEEN_WORDS.test(edge) && !UNSPACED.test(edge) : BEFORE_CAPITAL.test(edge);
 }
 
 /** Empty for a formula that says nothing. */

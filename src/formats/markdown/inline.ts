@@ -71,6 +71,12 @@ export class Line {
     return true;
   }
 
+  /** For the start of a line of code. A code span keeps it, where white space around one is lost. */
+  addIndentation(text: string): void {
+    if (text !== '') this.add({ text, href: '', mark: '`', imageUrl: '' });
+    this.owesSpace = false;
+  }
+
   addSpace(): void {
     this.owesSpace = true;
   }

@@ -34,7 +34,7 @@ export function isHeadedTable(element: Element): boolean {
 
 const isRow = ({ tag }: Element): boolean => tag === 'tr';
 
-/** A few rows that set listings side by side, whose indentation no cell of Markdown could hold. */
+/** A few rows that set listings side by side, which read better in fences than line by line in cells. */
 export function arrangesListings(grid: Grid): boolean {
   const isIndented = (element: Element) => isListing(element, traitsOf(element)) && /\n[ \t]/.test(codeOf(element));
   const [header = [], ...rows] = grid.length <= 4 ? grid : [];

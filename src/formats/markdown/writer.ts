@@ -141,7 +141,9 @@ class Writer extends TextWriter {
     if (this.flow.holds === 'blocks') this.flow.add({ markdown: fenced(code, listing) });
     else {
       for (const line of code.split('\n')) {
-        this.writeText(line, { ...this.style, isCode: true });
+        const keepsIndentation = this.flow.holds === 'lines' && this.style.href === '';
+        if (keepsIndentation) this.flow.line.addIndentation(/^[ \t]*(?=\S)/.exec(line)?.[0] ?? '');
+        this.writeText(line.trimStart(), { ...this.style, isCode: true });
         this.flow.breakLine();
       }
     }

@@ -66,6 +66,7 @@ it.each([
   ['(<span class="badge">7</span>), <code>a<span class="hljs-tag">b</span>c</code>', '(7), abc'],
   ['<b>Ann Author</b><span><i>The Book</i></span> <i>сеть</i><b>Главная</b>', 'Ann Author The Book сеть Главная'],
   ['<a href=a>refs</a><span><a href=b>log</a></span> <a href=c>Exa</a><a href=c>mple</a>', 'refs log Example'],
+  ['<a href=a>Tides</a><time>2026</time><b>news</b> <time>1990</time>s', 'Tides 2026 news 1990s'],
   ['<b>Hash</b><wbr><b>Map</b> <b>20</b><b>19</b> <b>3</b><b>D</b> Na<sub>2</sub><b>Cl</b>', 'HashMap 2019 3D Na2Cl'],
   ['<code><b>python</b><i><b>NN</b></i></code> <code>get</code><i>Name</i>', 'pythonNN getName'],
   [

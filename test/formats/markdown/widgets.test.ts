@@ -36,6 +36,12 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ['ordinals', 'the 2<sup>nd</sup> of Acme<sup>®</sup>', 'the 2nd of Acme®'],
     ['badges', 'Port<span class=badge>new</span><i>now</i> (<span class=badge>7</span>)', 'Port new *now* (7)'],
     ['neighbours', '<b>Ann Author</b><span><i>The Book</i></span>', '**Ann Author** *The Book*'],
+    ['a time', '<span>Tides</span><time>2026</time><span>news</span> <time>1990</time>s', 'Tides 2026 news 1990s'],
+    [
+      'a listing in a cell',
+      `<table><tr><th>A<th>B${'<tr><td>1<td>2'.repeat(3)}<tr><td>if<td> <pre> if x:\n    y()</pre></table>`,
+      `| A | B |\n| --- | --- |\n${'| 1 | 2 |\n'.repeat(3)}| if | \` if x:\`<br>\`    y()\` |`,
+    ],
     ['neighbouring links', '<a href=#a>refs</a><a href=#b>log</a>', `[refs](${URL}#a) [log](${URL}#b)`],
     [
       'parts of a word',
