@@ -35,9 +35,6 @@ const FRAMES: Record<string, (n: number) => string> = {
   'a section after main': (n) =>
     `<main>${own(n)}</main><section><h2>About us</h2>${`<p>${NOTICE}</p>`.repeat(6)}</section>`,
   'a banner in main': (n) => `<main><div class="x">${NOTICE}</div><article>${own(n)}</article></main>`,
-  'a sidebar in main': (n) => `<main><div>${own(n)}</div><aside><p>${NOTICE}</p>${LINKS}</aside></main>`,
-  'a column in main that is named as a sidebar': (n) =>
-    `<main><article>${own(n)}</article><div class="aside-content"><p>${NOTICE}</p>${LINKS}</div></main>`,
   'the name of the site': (n) => `<div><h1>FRAME Harbour</h1></div><div><h2>Page ${n}</h2><p>${prose(n)}</p></div>`,
   'a bar that names its neighbours': (n) =>
     `<div>${own(n)}</div><table><tr><td><a href="/${n - 1}">Back</a><td><a href="/">Up</a><td><a href="/${n + 1}">On</a><tr><td>Page ${n - 1}<td>FRAME<td>Page ${n + 1}</table>`,
@@ -67,11 +64,6 @@ const CONTENTS: Record<string, (n: number) => string> = {
   'a last paragraph': (n) => `${own(n)}<p>${STOCK}</p>`,
   'a first paragraph': (n) => `<div><h1>Page ${n}</h1><p>${STOCK}</p><p>${prose(n)}</p></div>`,
   'a part of main': (n) => `<main><div>${own(n)}</div><div class="z">${STOCK}</div></main>`,
-  'an aside in an article': (n) => `<article><div>${own(n)}</div><aside><p>${STOCK}</p>${LINKS}</aside></article>`,
-  'an aside in main with a fact of the page': (n) =>
-    `<main><div>${own(n)}</div><aside><p>${STOCK}</p>${LINKS}<p>Berth ${n}</p></aside></main>`,
-  'an aside in main with links of its own': (n) =>
-    `<main><div>${own(n)}</div><aside><p>${STOCK}</p>${LINKS}<p><a href="/${n}">${prose(n + 1, 3)}</a></p></aside></main>`,
   'a note': (n) => `<div>${own(n)}</div><div class="note">${STOCK}</div>`,
   'a section like the others': (n) => `<div class="s">${own(n)}</div><div class="s"><h2>Bugs</h2>${STOCK}</div>`,
   'a part beside the title': (n) => `<div><h1>Page ${n}</h1></div><div>${prose(n)}</div><div class="r">${STOCK}</div>`,

@@ -21,16 +21,12 @@ const LEAST_OWN_IN_PAGE = 100;
 const LONGEST_MASTHEAD = 200;
 /** The least share of a frame's text that other pages have too. */
 const MOSTLY_RECURRING = 0.7;
-/** The same for a sidebar inside `main`, which may as well hold the facts of the page. */
-const NEARLY_ALL_RECURRING = 0.9;
 const MOST_AT_TOP = 10;
 
 /** Where a block stands. */
 interface Position {
   /** In `main`, an article or a manual's chapter. */
   isInContent: boolean;
-  /** In an article or a chapter. */
-  isInArticle: boolean;
   /** Among the page's own paragraphs and headings. */
   isInText: boolean;
   /** Beside one block that has both the title and most of the text. */
@@ -64,7 +60,7 @@ class FrameFinder {
     const { table, title } = this;
     const frames: number[] = [];
     if (this.own(0) < (title ? 1 : LEAST_OWN_IN_PAGE)) return frames;
-    let [isInMain, isInArticle] = [false, false];
+    let isInContent = false;
     for (let parent: number | undefined = 0; parent !== undefined; ) {
       const children = blocksIn(table, parent);
       if (children.filter((row) => table.kind(row) === KIND.tableRow).length > MOST_LAYOUT_ROWS) break;
@@ -72,11 +68,9 @@ class FrameFinder {
       const largest: number | undefined = children.find((child) => 2 * this.own(child) > total);
       const loose = total - children.reduce((sum, child) => sum + this.own(child), 0);
       const isInText = loose > MOST_OWN_IN_FRAME || children.some((row) => this.isText(row) && this.own(row) > 0);
-      isInMain ||= table.kind(parent) === KIND.main || (table.hints(parent) & HINT.main) !== 0;
-      isInArticle ||= table.kind(parent) === KIND.article || (table.hints(parent) & (HINT.body | HINT.division)) !== 0;
-      const isInContent = isInMain || isInArticle;
+      isInContent ||= this.declaresContent(parent);
       const isBesideAll = largest !== undefined && (title === 0 || contains(table, largest, title));
-      const position = { isInContent, isInArticle, isInText, isBesideAll };
+      const position = { isInContent, isInText, isBesideAll };
       const isFrame = children.map((row) => row !== largest && this.isFrame(row, largest, position));
       const isContent = children.map((row, i) => !isFrame[i] && this.own(row) > 0);
       const [first, last] = [isContent.indexOf(true), isContent.lastIndexOf(true)];
@@ -116,12 +110,10 @@ class FrameFinder {
     return !this.isText(row) && kind !== KIND.list && kind !== KIND.quote && kind !== KIND.figure;
   }
 
-  /** It may hold the page's own table of contents too. */
-  private isSiteSidebar(row: number): boolean {
-    const { table } = this;
-    const isNamed = table.kind(row) === KIND.aside || (table.hints(row) & (HINT.side | HINT.complementary)) !== 0;
-    const least = NEARLY_ALL_RECURRING * (table.size(row) - table.localLinkSize(row));
-    return isNamed && table.links(row) > 2 && this.own(row) === 0 && (this.shares.recurring[row] as number) >= least;
+  private declaresContent(row: number): boolean {
+    const kind = this.table.kind(row);
+    const isNamed = (this.table.hints(row) & (HINT.main | HINT.body | HINT.division)) !== 0;
+    return kind === KIND.main || kind === KIND.article || isNamed;
   }
 
   private isFrame(row: number, largest: number | undefined, position: Position): boolean {
@@ -135,8 +127,7 @@ class FrameFinder {
     if (own > 0 && !isLinks && !isLegal && table.links(row) < 3) return false;
     if (row < title) return !(holds & HOLDS.title) || isLinks || table.size(row) < LONGEST_MASTHEAD;
     if (table.hints(row) & HINT.note || holds & HOLDS.manual || isHeading(table.kind(row))) return false;
-    if (this.followsHeading(row)) return false;
-    if (position.isInContent) return !position.isInArticle && !position.isInText && this.isSiteSidebar(row);
+    if (position.isInContent || this.followsHeading(row)) return false;
     if (isLegal && !(holds & HOLDS.title)) return true;
     if (position.isInText) return isLinks && !(holds & HOLDS.heading) && table.kind(row) !== KIND.list;
     if (isLinks && own === 0) return true;
