@@ -72,9 +72,12 @@ function withOnlyPanel(table: ElementTable, labels: readonly number[]): Tab[] {
   const last = labels.at(-1) as number;
   const [panel] = panelsAfter(table, last, 1);
   if (panel === undefined || (targetOf(table, last) ?? null) === idOf(table, panel)) return [];
-  for (let row = table.next(last); row < panel; row++) if (table.hints(row) & HINT.panel) return [];
-  const label = labels.find((each) => SELECTED.test(table.markupHead(each, LONGEST_LABEL_MARKUP)));
-  return label === undefined || label === last ? [] : [[label, panel]];
+  let box = table.parent(last);
+  while (table.next(box) <= panel) box = table.parent(box);
+  for (let row = table.next(last); row < table.next(box); row++)
+    if (row !== panel && (table.hints(row) & HINT.panel || isTab(table, row))) return [];
+  const [label, another] = labels.filter((each) => SELECTED.test(table.markupHead(each, LONGEST_LABEL_MARKUP)));
+  return label === undefined || label === last || another !== undefined ? [] : [[label, panel]];
 }
 
 function panelsAfter(table: ElementTable, label: number, count: number): number[] {

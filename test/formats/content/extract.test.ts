@@ -57,6 +57,19 @@ it.each([
   expect(extract(`<main><h2>1</h2>${tabs}</main>`).text).toBe(`1\n${text}`);
 });
 
+it('leaves the labels in their order before panels that are not neighbours', () => {
+  const labels = '<p role="tab">A</p><p role="tab" aria-selected="true">B</p><p role="tab">C</p>';
+  const panels = [...'abc'].map((text) => `<div><div role="tabpanel">${text}</div></div>`).join('');
+  expect(extract(`<main><div role="tablist">${labels}</div>${panels}</main>`).text).toBe('A\nB\nC\na\nb\nc');
+});
+
+it('leaves the labels of nested tabs with one panel each in their order', () => {
+  const bar = (one: string, other: string) =>
+    `<div role="tablist"><p role="tab" aria-selected="true">${one}</p><p role="tab">${other}</p></div>`;
+  const tabs = `${bar('A', 'B')}<div role="tabpanel">${bar('C', 'D')}<div role="tabpanel">c</div></div>`;
+  expect(extract(`<main>${tabs}</main>`).text).toBe('A\nB\nC\nD\nc');
+});
+
 it('leaves the columns of numbers and counts out of a listing', () => {
   const columns = '<td class="line-count"><a href="#L1">1</a>\n<a href="#L2">2</a><td class="line-coverage">3x\n1x';
   expect(extract(`<pre><table><tr>${columns}<td><pre>a();\n  b();</pre></table></pre>`).text).toBe('a();\n  b();');

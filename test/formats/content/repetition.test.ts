@@ -64,6 +64,8 @@ const CONTENTS: Record<string, (n: number) => string> = {
   'a last paragraph': (n) => `${own(n)}<p>${STOCK}</p>`,
   'a first paragraph': (n) => `<div><h1>Page ${n}</h1><p>${STOCK}</p><p>${prose(n)}</p></div>`,
   'a part of main': (n) => `<main><div>${own(n)}</div><div class="z">${STOCK}</div></main>`,
+  'an aside in main with a status and links': (n) =>
+    `<main><div>${own(n)}</div><aside><p>STOCK ${n % 2 ? 'open' : 'closed'}</p>${LINKS}</aside></main>`,
   'a note': (n) => `<div>${own(n)}</div><div class="note">${STOCK}</div>`,
   'a section like the others': (n) => `<div class="s">${own(n)}</div><div class="s"><h2>Bugs</h2>${STOCK}</div>`,
   'a part beside the title': (n) => `<div><h1>Page ${n}</h1></div><div>${prose(n)}</div><div class="r">${STOCK}</div>`,
