@@ -47,6 +47,8 @@ export interface Discovery {
   skip: Cause | null;
   guess?: true;
   seed?: true;
+  /** A step of a chain, on a page that had it before and has not changed. */
+  isOldStep?: true;
   /** OPIC score to add. */
   share?: number;
   representative?: string;

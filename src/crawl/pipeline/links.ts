@@ -136,9 +136,9 @@ export class LinkSorter {
         (!skip && (depth < knownDepth || scored || found.modifiedAt !== undefined));
       if (!isNews && !listed) continue;
       if (target.reported !== 'as link') target.reported = found.guess ? 'as guess' : 'as link';
-      // A step of a chain is dropped if its page proves unchanged, and must not stand for other pages' links then.
-      const mayBeDropped = Boolean(origin.prior && found.notes?.trap);
-      if (!skip && !listed && !mayBeDropped)
+      // A step of a chain counts for less if its page proves unchanged, so it must not stand for other pages' links.
+      const mayBeOldStep = Boolean(origin.prior && found.notes?.trap);
+      if (!skip && !listed && !mayBeOldStep)
         target[found.guess ? 'guessedDepth' : 'reportedDepth'] = Math.min(depth, knownDepth);
 
       const { url, fingerprint, kind } = target;

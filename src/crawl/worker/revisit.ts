@@ -82,13 +82,11 @@ function unlisted(ticket: Pick<Ticket, 'id' | 'depth'>, before: ParsedDocument, 
     .map(({ url }) => ({ ...common, url, fingerprint: fingerprintOf(url), inSitemap: false }));
 }
 
-/**
- * Where a chain is cut depends on what else a thread has seen. If an unchanged page could take its old steps again,
- * each run would go a little further into a trap.
- */
-function withoutOldSteps(discoveries: readonly Discovery[], before: ParsedDocument): Discovery[] {
-  const linked = new Set(discoveries.some(({ notes }) => notes?.trap) ? before.links.map(({ url }) => url) : []);
-  return discoveries.filter(({ url, notes }) => !notes?.trap || !linked.has(url));
+/** For a page that has not changed. */
+function withOldSteps(discoveries: Discovery[], before: ParsedDocument): Discovery[] {
+  if (!discoveries.some(({ notes }) => notes?.trap)) return discoveries;
+  const linked = new Set(before.links.map(({ url }) => url));
+  return discoveries.map((each) => (each.notes?.trap && linked.has(each.url) ? { ...each, isOldStep: true } : each));
 }
 
 /** Its discoveries take the place of the reading's. */
@@ -117,7 +115,7 @@ export async function compareWithStored(
   const isInHeaders = await differsInHeaders(segments, prior, exchange, indexedHeaders(settings.index));
   const changed = facts.exclusion === 'type' || isInHeaders || difference === 'changed';
   if (!changed)
-    return { changed, isRestyled: difference === 'restyled', discoveries: withoutOldSteps(discoveries, before) };
+    return { changed, isRestyled: difference === 'restyled', discoveries: withOldSteps(discoveries, before) };
   const markup = (): string => Buffer.from(body.buffer, body.byteOffset, body.length).toString('latin1');
   // An outage is told by all the text, since it may well be the frame that has gone.
   return { changed, revision: { ...revisionOf(before, document, url, markup), isInHeaders }, discoveries };

@@ -11,6 +11,7 @@ import {
   unwrapped,
   withoutQuery,
 } from '../../formats/url/shape.js';
+import { FILTER_TRAP } from '../../storage/policy/sighting.js';
 import type { Page } from '../contract.js';
 import { Chain, cut, otherHrefs, type Step, TINY_TEXT, type TrapMemory, textOf, WIDE } from './chain.js';
 import { contentHashOf, isNumber, withoutUrlWords, wordsOf } from './content-hash.js';
@@ -158,7 +159,7 @@ export function judgeFacets(page: Page, links: readonly Step[], memory: TrapMemo
   const hash = contentHashOf(withoutUrlWords(textOf(page), [...echoes].join(' ')), hrefs);
   const chain = new Chain(page);
   const isKnown = chain.has(hash) || (facts.length <= MOST_FACTS && news.every((fact) => echoes.has(fact)));
-  const pattern = `filter combinations ${path}?*`;
+  const pattern = `${FILTER_TRAP} ${path}?*`;
   const isStale = isKnown && !passesByFile(page, pattern, memory);
   const run = memory.countRun(`${path}?`, isStale);
   const distance = isStale ? chain.distance + 1 : 0;
@@ -184,6 +185,6 @@ export function judgeFolderFacets(page: Page, links: readonly Step[], memory: Tr
   for (const { link, url } of links) {
     if (!url.startsWith(page.url) || url.includes('?') || link.nofollow || link.skip) continue;
     const segments = segmentsOf(url);
-    if (isReordering(origin, segments, memory)) cut(link, `filter combinations ${origin}/${segments[0]}/**`);
+    if (isReordering(origin, segments, memory)) cut(link, `${FILTER_TRAP} ${origin}/${segments[0]}/**`);
   }
 }

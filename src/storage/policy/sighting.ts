@@ -9,6 +9,9 @@ import { bandOf } from './band.js';
 import { isOnlyChecked } from './link-checks.js';
 import { dueByOpenDate, notesOf, queued, type UrlHistory } from './next-state.js';
 
+/** How the pattern of a trap starts whose URLs are filters of one list. */
+export const FILTER_TRAP = 'filter combinations';
+
 const isRedirectStatus = (status: number | null = null): boolean =>
   status !== null && status > 300 && status < 400 && status !== 304;
 
@@ -52,6 +55,8 @@ export function firstSighting(discovery: Discovery, id: number, hostId: number, 
 function revives(record: UrlRecord, discovery: Discovery): boolean {
   if (record.state !== 'skipped') return false;
   if (record.reason === 'guess-budget' || record.reason === ACTION) return !discovery.guess;
+  // Where filters are cut depends on what else a thread has seen, so each run would go a little further.
+  if (discovery.isOldStep && record.reason === 'trap' && record.detail?.startsWith(FILTER_TRAP)) return false;
   return record.wait === null || isOnlyChecked(record);
 }
 

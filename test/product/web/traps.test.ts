@@ -97,6 +97,19 @@ describe('a refresh of a site that writes each response anew', () => {
     expect(offers.filter((path) => !site.paths().includes(path))).toEqual([]);
   });
 
+  test('follows a pager whose nofollow has gone', async () => {
+    let rel = 'nofollow';
+    const site = await serveSite({
+      '/?page=1': () => stamped(`<main>${words(1)}</main><nav><a rel="${rel}" href="?page=2">Next</a></nav>`),
+    });
+    const crawl = configuredCrawl({ seeds: [`${site.origin}/?page=1`] });
+    await crawl.run();
+    expect(site.paths()).not.toContain('/?page=2');
+    rel = 'next';
+    await crawl.run('--refresh');
+    expect(site.paths()).toContain('/?page=2');
+  });
+
   test('follows a new link to the next page, though it stands in the frame', async () => {
     let last = 2;
     const site = await serveSite({
