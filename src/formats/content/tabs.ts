@@ -54,6 +54,7 @@ export function tabsOf(table: ElementTable, kept: Kept): Tab[] {
   }
   const tabs: Tab[] = [];
   for (const labels of bars) for (const tab of withPanels(table, labels)) if (kept[tab[1]]) tabs.push(tab);
+  // Sorting an empty list here could have V8 leave its optimised code again on every page.
   return tabs.length < 2 ? tabs : tabs.sort(([, one], [, other]) => one - other);
 }
 

@@ -5,7 +5,7 @@ import { type Element, isElement, type Node } from '../tree/element.js';
 /** These may be any part of a word. */
 const JOINING_TAGS = new Set('sup sub rt rp code kbd samp tt var'.split(' '));
 
-/** The text at one end of an element, and the target of the link that it is in. */
+/** The text at one end of an element, the target of the link that it is in, and whether it is in a `time`. */
 function edgeOf(element: Element, end: 0 | -1): { text: string; href: string | undefined; isTime: boolean } {
   let isTime = false;
   let href: string | undefined;

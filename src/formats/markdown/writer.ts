@@ -140,8 +140,8 @@ class Writer extends TextWriter {
     this.anchor = undefined;
     if (this.flow.holds === 'blocks') this.flow.add({ markdown: fenced(code, listing) });
     else {
+      const keepsIndentation = this.flow.holds === 'lines' && this.style.href === '';
       for (const line of code.split('\n')) {
-        const keepsIndentation = this.flow.holds === 'lines' && this.style.href === '';
         if (keepsIndentation) this.flow.line.addIndentation(/^[ \t]*(?=\S)/.exec(line)?.[0] ?? '');
         this.writeText(line.trimStart(), { ...this.style, isCode: true });
         this.flow.breakLine();

@@ -61,11 +61,11 @@ test('a chain keeps its count from run to run, and --no-traps takes up what was 
 });
 
 describe('a refresh of a site that writes each response anew', () => {
+  const shop = ENDLESS['filters in every combination and order'] as TrapSite;
   let responses = 0;
   const stamped = (body: string) => `${body}<!-- response ${responses++} -->`;
 
   test('goes no further into its filters', async () => {
-    const shop = ENDLESS['filters in every combination and order'] as TrapSite;
     const site = await serveSite({
       '*': ({ path }) => (path.startsWith('/shop') ? stamped(shop.answer(path) as string) : undefined),
     });
@@ -79,7 +79,6 @@ describe('a refresh of a site that writes each response anew', () => {
   });
 
   test('takes up the URLs that were cut once another page links to them', async () => {
-    const shop = ENDLESS['filters in every combination and order'] as TrapSite;
     let offers: string[] = [];
     const site = await serveSite({
       '/offers': () => page('Offers', words(1) + links(...offers.map((path) => path.replaceAll('&', '&amp;')))),
