@@ -73,8 +73,6 @@ function matcherOf(rules: readonly Rule[]): (name: string) => number {
 /** For whole class names, in lower case. */
 const hintsOfClassName = matcherOf([
   [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data ltx_tag_note'],
-  // Istanbul's column of counts beside a listing.
-  [HINT.unread, 'line-coverage'],
   // What shows only under the pointer.
   [HINT.unread, 'ttc annottext tooltiptext twoslash-popup-container'],
   [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref ltx_note_mark'],
@@ -244,6 +242,8 @@ function hintsOfClass(value: string, kind: number): number {
   if (kind === KIND.heading1 && names === 'search-results-title') hints |= HINT.hidden;
   if (SHOWN_WHEN_WIDE.test(names)) hints &= ~HINT.hidden;
   if (LINE_NUMBER.test(names) || (kind === KIND.cell && /\bgutter\b/.test(names))) hints |= HINT.lineNumber;
+  // Istanbul's column of counts beside a listing.
+  if (kind === KIND.cell && names === 'line-coverage quiet') hints |= HINT.unread;
   // MathJax 2 leaves the source beside what it has drawn.
   if (kind !== KIND.custom && RENDERED_MATH.test(names) && /MathJax/.test(value)) hints |= HINT.unread;
   const isBox = kind === KIND.block || kind === KIND.quote;

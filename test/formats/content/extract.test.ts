@@ -71,8 +71,13 @@ it('leaves the labels of nested tabs with one panel each in their order', () => 
 });
 
 it('leaves the columns of numbers and counts out of a listing', () => {
-  const columns = '<td class="line-count"><a href="#L1">1</a>\n<a href="#L2">2</a><td class="line-coverage">3x\n1x';
+  const columns =
+    '<td class="line-count"><a href="#L1">1</a>\n<a href="#L2">2</a><td class="line-coverage quiet">3x\n1x';
   expect(extract(`<pre><table><tr>${columns}<td><pre>a();\n  b();</pre></table></pre>`).text).toBe('a();\n  b();');
+});
+
+it('keeps a figure of coverage in a table', () => {
+  expect(extract('<table><tr><td>a.js<td class="line-coverage">85%</table>').text).toBe('a.js\n85%');
 });
 
 it('lists the links and files of the content alone', () => {
