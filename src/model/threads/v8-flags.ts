@@ -12,6 +12,14 @@ const V8_FLAGS = [
   // Under a large limit, a heap would grow to four times what is alive.
   '--heap-growing-percent=100',
 ];
+/** Later versions of V8 have other flags, and complain of those that they do not know. */
+const NODE_20_FLAGS = [
+  // With no compiler between the plain and the optimising one, a page's path would stay slow for thousands of pages.
+  '--ticks-before-optimization=1',
+  '--bytecode-size-allowance-per-tick=600',
+  // Bodies would wait for a helper thread to free them.
+  '--no-concurrent-array-buffer-sweeping',
+];
 /** Under a limit below 2 GB, V8 lets a heap grow to twice what is alive, and not to four times. */
 const FRUGAL_HEAP_MB = 2000;
 /** From this limit on, V8 maps its built-in functions next to a thread's compiled code, where calls cost less. */
@@ -26,5 +34,6 @@ export let heapMb = FRUGAL_HEAP_MB;
  */
 export function setV8Flags(): void {
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
+  if (process.versions.node.startsWith('20.')) for (const flag of NODE_20_FLAGS) setFlagsFromString(flag);
   heapMb = NEAR_CALLS_HEAP_MB;
 }

@@ -1,9 +1,9 @@
 // The entry point of the index thread.
 
 import { once } from 'node:events';
-import { constants, getPriority, setPriority } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
+import { lowerOwnPriority } from '../../model/threads/priority.js';
 import { receiveData } from '../../model/threads/spawn.js';
 import { openStorage } from '../../storage/storage.js';
 import { Outbox } from '../../storage/store/outbox.js';
@@ -13,20 +13,8 @@ import { openFeeds } from './open-feeds.js';
 
 /** How long a batch that is under way may hold up a stop. */
 const BATCH_TIMEOUT_MS = 400;
-/** With ten steps, a crawl on a busy machine would take twice as long. */
-const NICE_STEPS = 5;
 
-/** Lets page workers go first, since all else waits for them. Only Linux has a priority for each thread. */
-function lowerPriority(): void {
-  try {
-    if (process.platform === 'linux')
-      setPriority(Math.min(getPriority() + NICE_STEPS, constants.priority.PRIORITY_LOW));
-  } catch {
-    // A sandbox may forbid it, which costs only speed.
-  }
-}
-
-lowerPriority();
+lowerOwnPriority();
 
 const { location, settings } = await receiveData<Omit<IndexerOptions, 'warn'>>();
 const report = (message: IndexerReport): void => parentPort?.postMessage(message);

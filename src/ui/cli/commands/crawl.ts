@@ -6,11 +6,13 @@ import { withServeFlags } from '../serving.js';
 
 async function run(seeds: string[], options: CrawlCommandOptions, command: Command): Promise<void> {
   const signal = interruptSignal();
-  const [{ setV8Flags }, { startEarly }] = await Promise.all([
+  const [{ setV8Flags }, { lowerHelperPriority }, { startEarly }] = await Promise.all([
     import('../../../model/threads/v8-flags.js'),
+    import('../../../model/threads/priority.js'),
     import('../../../model/threads/spawn.js'),
   ]);
   setV8Flags();
+  lowerHelperPriority();
   startEarly('page-thread');
   startEarly('store-thread');
   const { runCrawl } = await import('../run-crawl.js');
