@@ -21,6 +21,7 @@ const YOUNG_GENERATION_MB = 12;
 const PAGE_YOUNG_GENERATION_MB = 48;
 
 const early = new Map<Entry, Worker>();
+let pageThreads = 0;
 
 /** Flags such as --input-type belong to the caller's entry point, and would stop a thread from loading its own. */
 function threadArguments(): string[] | undefined {
@@ -28,11 +29,18 @@ function threadArguments(): string[] | undefined {
 }
 
 function start(entry: Entry, limits?: ResourceLimits): Worker {
-  const young = entry === 'page-thread' || entry === 'batch-thread' ? PAGE_YOUNG_GENERATION_MB : YOUNG_GENERATION_MB;
-  return new Worker(builtFile(ENTRIES[entry]), {
+  // A lone page worker sets the pace. Each further one would add 20 MB, and gain next to nothing.
+  const isLarge = entry === 'batch-thread' || (entry === 'page-thread' && pageThreads === 0);
+  const young = isLarge ? PAGE_YOUNG_GENERATION_MB : YOUNG_GENERATION_MB;
+  const thread = new Worker(builtFile(ENTRIES[entry]), {
     resourceLimits: limits ?? { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: heapMb },
     execArgv: threadArguments(),
   });
+  if (entry === 'page-thread') {
+    pageThreads++;
+    thread.once('exit', () => pageThreads--);
+  }
+  return thread;
 }
 
 /** Has a thread load its code while this one loads its own. If nobody asks for it, it keeps nothing from ending. */
