@@ -47,8 +47,10 @@ export function reword(index: u32): void {
   } else if (row.kind === Kind.Math) {
     const written = rewordMath(pageStart + row.markupStart, row.markupEnd - row.markupStart, start);
     if (written > 0) replaceText(index, written);
-  } else if ((row.hints & TEX) !== 0) useDollars(index, start);
-  else if (length > 0 && length <= LONGEST_SCRIPT && (row.hints & LINE_NUMBER) === 0) {
+  } else if ((row.hints & TEX) !== 0) {
+    if (row.kind === Kind.Code) addDollars(index, start);
+    else useDollars(index, start);
+  } else if (length > 0 && length <= LONGEST_SCRIPT && (row.hints & LINE_NUMBER) === 0) {
     const isNote = (row.hints & NOTE_MARK) !== 0 || links.count > row.links || startsLink(row);
     const written = rewordScript(start, length, row.kind === Kind.Subscript, isNote);
     if (written !== length) replaceText(index, written);
@@ -110,6 +112,19 @@ function useDollars(index: u32, from: usize): void {
     memory.copy(start, start + 1, text.end - start - 2);
     replaceText(index, text.end - from - 2);
   }
+}
+
+/** Code that is named as maths has no delimiters. In a listing it is displayed. Its tags have left room for them. */
+function addDollars(index: u32, from: usize): void {
+  const start = from + usize(load<u8>(from) <= SPACE);
+  const end = text.end - usize(load<u8>(text.end - 1) <= SPACE);
+  if (end <= start || load<u8>(start) === DOLLAR) return;
+  const dollars: usize = text.isPreformatted() ? 2 : 1;
+  memory.copy(end + 2 * dollars, end, text.end - end);
+  memory.copy(start + dollars, start, end - start);
+  memory.fill(start, DOLLAR, dollars);
+  memory.fill(end + dollars, DOLLAR, dollars);
+  replaceText(index, text.end - from + 2 * dollars);
 }
 
 /** For the first tag of a list's item. A form's box has a name, and one that opens or filters has no words of its own. */

@@ -187,6 +187,7 @@ const SUPERSCRIPT = oneOf('sup (?:text-?|has-)?superscript');
 const CODE_BLOCK = oneOf('tsd-signature scodeflow');
 /** Doxygen, LaTeXML and SyntaxHighlighter write a listing as one of these for each line. */
 const BLOCK_LINE = /^(?:ltx_listing)?line$|^line number\d+ index/;
+const TEX_CODE = oneOf('language-math');
 const RENDERED_MATH = oneOf('mathjax mathjax_(?:chtml|svg|display|svg_display)');
 /** Names that tell of a state, of a post's subjects or of Drupal's fields, and utilities of CSS frameworks. */
 const NO_PURPOSE =
@@ -233,7 +234,7 @@ const hintsOfWords = (names: string): number => hintsOfEach(names, hintsOfName);
 function hintsOfClass(value: string, kind: number): number {
   const names = value.toLowerCase();
   // Gitea writes a listing as one of these for each line.
-  if (kind === KIND.code) return /\bcode-inner\b/.test(names) ? HINT.preformatted : 0;
+  if (kind === KIND.code) return /\bcode-inner\b/.test(names) ? HINT.preformatted : isTexCode(names) ? HINT.tex : 0;
   if (kind === KIND.preformatted) return /\b(?:linenos?|src-line-numbers)\b|^lines$/.test(names) ? HINT.lineNumber : 0;
   let hints = hintsOfEach(names, hintsOfClassName);
   // Words that stand in for others on a narrow screen. The twin of a block may be in the frame, so a block stays.
@@ -272,6 +273,9 @@ export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));
 
 /** Whether a `div` or `blockquote` with these classes is a listing. */
 export const isCodeBlock = (classes: string): boolean => CODE_BLOCK.test(tidy(classes));
+
+/** Whether `code` with these classes is a formula, as renderers of Markdown leave it for KaTeX to typeset. */
+export const isTexCode = (classes: string): boolean => TEX_CODE.test(tidy(classes));
 
 /** Whether style draws something between two words where an element with these classes is empty. */
 export const isSeparator = (classes: string): boolean => SEPARATOR.test(tidy(classes));

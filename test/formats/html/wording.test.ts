@@ -59,6 +59,12 @@ it.each([
   ],
   ['<span class="MathJax_Preview">x2</span><script type="math/tex">x^2</script>', '$x^2$'],
   ['a <span class="math">\\(x^2\\)</span> b<div class="arithmatex">\\[y\\]</div>', 'a $x^2$ b\n$$y$$'],
+  ['is<code class="language-math"> h = a^2 </code>or <code class=language-math>$b$</code>', 'is $h = a^2$ or $b$'],
+  [
+    '<pre><code class="language-math display">a\n  + b\n</code></pre>c<code class=language-math></code>',
+    '$$a\n  + b$$\nc',
+  ],
+  ['<pre><code class="language-mathematica">a^2</code></pre>', 'a^2'],
   ['<div class="math"><span class="eqno">(1)</span>\\[y\\]</div>', '(1)$$y$$'],
   ['<pre><a href=#9 id=9>9</a>a\n<a href="#L10">10</a>  b\n<a class=note>1</a>c <a href=#4>4</a></pre>', 'a\n  b\nc 4'],
   ['<pre><a href="#section-1">1</a>. Scope\n<a href="#2">two</a>\n<a href="/3">3</a></pre>', '1. Scope\ntwo\n3'],

@@ -174,6 +174,11 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       '$a_1$\n\n$$\nb_2\n$$',
     ],
     [
+      'source marked as code',
+      '<code class=language-math>a*b</code><pre><code class="language-math display">c_2\n</code></pre><code class=language-mathematica>d</code>',
+      '$a*b$\n\n$$\nc_2\n$$\n\n`d`',
+    ],
+    [
       'source in text',
       '<script src=/mathjax.js></script><p>If \\(a_*\\) or $b^*$, pay $5 or $6',
       'If $a_*$ or $b^*$, pay $5 or $6',
