@@ -1,5 +1,5 @@
 // What class names tell. HTML has no elements for these things, and generators agree only loosely on their names.
-import { isBadge, isCodeBlock, isLineOfCode, isSeparator, isSuperscript, signOf } from '../html/hints.js';
+import { isBadge, isCodeBlock, isLineOfCode, isSeparator, isSuperscript, isTexCode, signOf } from '../html/hints.js';
 
 const KINDS =
   'note|tip|hint|info|information|important|warning|warn|caution|danger|attention|error|success|seealso|example|question|abstract|bug|failure|deprecated|todo';
@@ -47,6 +47,7 @@ export type Traits = Record<keyof typeof TESTS, boolean> & {
   isLine: boolean;
   isSeparator: boolean;
   isSuperscript: boolean;
+  isTexCode: boolean;
   /** Such as `warning`, in lower case. */
   kind: string | undefined;
   language: string | undefined;
@@ -80,6 +81,7 @@ function judge(className: string): Traits {
     ['isLine', isLineOfCode(className)],
     ['isSeparator', isSeparator(className)],
     ['isSuperscript', isSuperscript(className)],
+    ['isTexCode', isTexCode(className)],
     ['kind', KIND.exec(className)?.[1]?.toLowerCase()],
     ['language', LANGUAGE.exec(className)?.[1]],
     ['sign', signOf(className)],

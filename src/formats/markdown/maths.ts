@@ -1,8 +1,7 @@
 // Finds the TeX in MathML, in what KaTeX and MathJax have typeset, and in what they have yet to typeset.
-import { isTexCode } from '../html/hints.js';
 import { inBrackets, inParentheses } from '../math/delimiters.js';
 import { oneLine, texOfMath } from '../math/tex.js';
-import type { Element } from '../tree/element.js';
+import { type Element, isElement } from '../tree/element.js';
 import { type Traits, traitsOf } from './class-names.js';
 
 export interface Formula {
@@ -37,8 +36,10 @@ export function formulaOf(element: Element, traits: Traits): Formula | undefined
   if (tag === 'mjx-container' || (traits.isFormula && element.hasClass('katex'))) return typeset(element);
   if (tag === 'img') return formulaOfImage(element, traits);
   const code = tag === 'pre' && element.children.length === 1 ? element.children[0] : element;
-  if (typeof code === 'object' && code.tag === 'code' && isTexCode(code.className))
-    return delimited(code.text.trim()) ?? bare(code.text.trim(), element);
+  if (isElement(code) && code.tag === 'code' && traitsOf(code).isTexCode) {
+    const source = code.text.trim();
+    return delimited(source) ?? bare(source, element);
+  }
   if (!traits.isFormula || element.children.length > 1 || typeof element.children[0] !== 'string') return undefined;
   const source = element.text.trim();
   const isBare = traits.isDisplayed || /[\\^_]/.test(source);
