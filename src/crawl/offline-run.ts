@@ -81,7 +81,7 @@ export async function inOfflineRun<Value>(
     await sealSegments(store, storage.segments);
     if (!signal.aborted) {
       await store.endRun(Date.now(), options.acceptDeletions === true);
-      await settleContent(storage, plan.settings, signal, indexer.notify);
+      await settleContent(storage, plan.settings, { signal, committed: indexer.notify });
     }
     await indexer.finish(signal);
     return value;

@@ -3,7 +3,6 @@ import { withoutQuerySecrets } from '../formats/url/query-secrets.js';
 import { DraglineError, UsageError } from '../model/errors.js';
 import type { Counters, Ending } from '../model/records.js';
 import type { Seed } from '../model/seed.js';
-import { spawnThread } from '../model/threads/spawn.js';
 import { DnsResolver, type Resolve } from '../net/dns/resolver.js';
 import { type Indexer, startIndexer } from '../search/feed/indexer.js';
 import type { ClusterStorage } from '../storage/cluster/storage.js';
@@ -24,8 +23,7 @@ import { CrawlRules } from './rules/crawl-rules.js';
 import { SeedFollower } from './rules/seed-follower.js';
 import { laterUpdateOf, storeSettings, updateOf } from './rules/seed-settings.js';
 import { guardOf, LEAST_REST_MS, lastRunGotNothing, policyOf, type RunMode, requireWork } from './setup.js';
-import { startStoreThread } from './threads.js';
-import type { PageThreadData } from './worker/page-thread.js';
+import { spawnPageThread, startStoreThread } from './threads.js';
 
 /** What applies to one run only, and is not stored. */
 export interface RunOptions {
@@ -204,17 +202,18 @@ export class CrawlRun {
         indexer?.hurry();
       } finally {
         this.coordinator = undefined;
-        await coordinator.close();
+        await coordinator.stop();
       }
-      if (!this.interruption.signal.aborted) {
+      const { signal } = this.interruption;
+      if (!signal.aborted) {
         const { counters } = await store.endRun(Date.now(), isFirst && mode.acceptDeletions);
         listeners.committed?.(counters);
-        await settleContent(storage, settings, this.interruption.signal, indexer?.notify);
+        await settleContent(storage, settings, { signal, committed: indexer?.notify, rereader: coordinator.rereader });
       }
-      await indexer?.finish(this.interruption.signal);
+      await Promise.all([indexer?.finish(signal), coordinator.close()]);
       return coordinator;
     } finally {
-      await indexer?.stop();
+      await Promise.all([indexer?.stop(), coordinator.close()]);
     }
   }
 
@@ -299,8 +298,7 @@ export class CrawlRun {
     return new Coordinator({
       ...{ ...given, router, segments, settings, warn: listeners.warn },
       seeds: new SeedFollower(database),
-      spawnWorker: (pulse) =>
-        spawnThread('page-thread', { location, settings, http, pulse, leaseExpiry } satisfies PageThreadData),
+      spawnWorker: (pulse, isFirst) => spawnPageThread({ location, settings, http, pulse, leaseExpiry }, isFirst),
       committed: (counters) => {
         this.counters = counters;
         committed?.();

@@ -1,14 +1,16 @@
 import { availableParallelism } from 'node:os';
+import type { Worker } from 'node:worker_threads';
 import { tlsOptionsOf } from '../config/certificates.js';
 import { isRendering } from '../config/rendering.js';
 import type { Settings } from '../config/schema.js';
-import { spawnThread } from '../model/threads/spawn.js';
+import { smallLimits, spawnThread } from '../model/threads/spawn.js';
 import { Thread } from '../model/threads/thread.js';
 import type { HttpClientOptions } from '../net/http/client.js';
 import { proxyRules } from '../net/http/connections/proxy-rules.js';
 import type { Location } from '../storage/storage.js';
 import type { CrawlStore } from '../storage/store/crawl-store.js';
 import { socketAllowance } from './descriptors.js';
+import type { PageThreadData } from './worker/page-thread.js';
 
 /** A crawl with fewer URLs queued is done before another thread has started. */
 const LEAST_QUEUED = 24;
@@ -46,6 +48,11 @@ export function httpOptions(settings: Settings): HttpClientOptions {
     http2,
     ...tlsOptionsOf(settings),
   };
+}
+
+/** A lone page worker sets the pace. A large young heap for each further one would add 20 MB, and gain next to nothing. */
+export function spawnPageThread(data: PageThreadData, isFirst: boolean): Worker {
+  return spawnThread('page-thread', data, isFirst ? undefined : smallLimits());
 }
 
 export function startStoreThread(location: Location): { store: CrawlStore; end(): Promise<void> } {

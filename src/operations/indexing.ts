@@ -87,7 +87,7 @@ export async function indexCrawl(storage: Storage, given: Given, search: CrawlSe
   // After a crawl that put the embedded index off, that index is what is meant, unless there is a server to fill.
   settings.index.embedded ||= !settings.solr && !settings.opensearch;
   if (options.acceptDeletions) await acceptDeletions(storage, settings);
-  await settleContent(storage, settings, options.signal);
+  await settleContent(storage, settings, { signal: options.signal });
   const sent = await fillIndexes(storage, settings, options);
   const sinks = [];
   for (const sink of await search.backlogs(settings)) {

@@ -45,7 +45,7 @@ export class Leader {
       return isSpent && [...leased].every((id) => id === LEADER_JOB) ? this.endRound(session) : null;
     await this.sweep();
     await store.endRun(Date.now(), session.acceptDeletions);
-    await settleContent(storage, settings, signal, this.indexer.notify);
+    await settleContent(storage, settings, { signal, committed: this.indexer.notify });
     await this.indexer.finish(signal);
     return { phase: session.watch && !isTimeUp(session) ? 'resting' : 'ended', acceptDeletions: false };
   }

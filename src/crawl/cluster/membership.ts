@@ -58,7 +58,8 @@ export class Membership {
       this.poll(ended),
     ];
     const results = await Promise.allSettled(tasks.map((task) => task.finally(() => this.over.abort())));
-    results.push(...(await Promise.allSettled([this.coordinator.close(), this.leader.stop()])));
+    results.push(...(await Promise.allSettled([this.coordinator.stop(), this.leader.stop()])));
+    await this.coordinator.close();
     results.push(...(await Promise.allSettled([this.leave()])));
     const errors = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
     const fault = errors.find((error) => !FencedError.is(error));

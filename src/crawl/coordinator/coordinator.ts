@@ -4,6 +4,7 @@ import { Sites } from '../../config/sites.js';
 import type { Ticket } from '../../model/batch.js';
 import { messageOf } from '../../model/errors.js';
 import type { Cause, Counters } from '../../model/records.js';
+import { type Rereader, rereaderOf } from '../../storage/content/rereader.js';
 import { sealSegments } from '../../storage/segments/recovery.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import type { CrawlStore, Receipt } from '../../storage/store/crawl-store.js';
@@ -18,6 +19,7 @@ import { Committer } from './committer.js';
 import { OriginChecker, permitFor } from './origin-checker.js';
 import { Refiller } from './refiller.js';
 import type { Router } from './router.js';
+import { sharedRereader } from './shared-rereader.js';
 import { SharedState } from './shared-state.js';
 import { Supervisor, type WorkerHandle } from './supervisor.js';
 
@@ -37,7 +39,7 @@ export interface CoordinatorParts {
   /** Whether an earlier run may have been talking to the hosts a moment ago. */
   isResumed: boolean;
   peers?: Peers | undefined;
-  spawnWorker(pulse: Float64Array): Worker;
+  spawnWorker(pulse: Float64Array, isFirst: boolean): Worker;
   committed(counters: Counters): void;
   warn(message: string): void;
 }
@@ -46,7 +48,7 @@ const LONGEST_SLEEP_MS = 1000;
 
 /**
  * Joins the frontier to the workers and the store. It sees no bodies and no SQL. Everything happens in `step`,
- * which runs after each event. `drain` may be called again, for another round, until `close`.
+ * which runs after each event. `drain` may be called again, for another round, until `stop`.
  */
 export class Coordinator {
   readonly frontier: Frontier;
@@ -153,8 +155,8 @@ export class Coordinator {
     return !this.failure;
   }
 
-  /** Commits what the workers have finished, ends them, and seals their segments. */
-  async close(): Promise<void> {
+  /** Commits what the workers have finished, and seals their segments. Call `close` too, even if this fails. */
+  async stop(): Promise<void> {
     clearTimeout(this.timer);
     for (const sleeper of this.sleepers) clearTimeout(sleeper);
     await this.workers.stop();
@@ -162,6 +164,16 @@ export class Coordinator {
     await this.refiller.drain();
     if (this.failure) throw this.failure.error;
     await sealSegments(this.parts.store, this.parts.segments, this.workers.segments);
+  }
+
+  /** For the time between `stop` and `close`. */
+  get rereader(): Rereader {
+    return sharedRereader(this.workers.all, rereaderOf(this.parts.segments));
+  }
+
+  /** Ends the workers' threads. */
+  close(): Promise<void> {
+    return this.workers.close();
   }
 
   private async start(): Promise<void> {

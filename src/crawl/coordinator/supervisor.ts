@@ -24,6 +24,8 @@ export class WorkerHandle extends Thread<WorkerCalls, Order, WorkerMessage> {
   constructor(
     readonly id: number,
     readonly pulse: Float64Array,
+    /** One live worker is. */
+    readonly isFirst: boolean,
     ...thread: ConstructorParameters<typeof Thread<WorkerCalls, Order, WorkerMessage>>
   ) {
     super(...thread);
@@ -48,7 +50,7 @@ export interface SupervisorParts {
   stallMs: number;
   /** How long the user's plugins may take to close; 0 if there are none. */
   closeMs: number;
-  spawn(pulse: Float64Array): Worker;
+  spawn(pulse: Float64Array, isFirst: boolean): Worker;
   callsFor(worker: () => WorkerHandle): CoordinatorCalls;
   /** Orders that bring a new worker up to date. */
   firstOrders(): Order[];
@@ -133,19 +135,36 @@ export class Supervisor {
     await Promise.allSettled(ready.map((worker) => worker.channel.remote.flush()));
   }
 
-  async stop(): Promise<void> {
-    clearInterval(this.watchdog);
-    await this.pool.close((worker) => this.windDown(worker));
+  get all(): readonly WorkerHandle[] {
+    return this.pool.threads;
   }
 
-  private async windDown({ channel, plugins, pulse }: WorkerHandle): Promise<void> {
+  /** Ends the workers' part in the crawl. Those that are known to be at rest live on, until `close`. */
+  async stop(): Promise<void> {
+    clearInterval(this.watchdog);
+    this.pool.freeze();
+    const stops = this.pool.threads.map(async (worker) => {
+      const hasClosed = await this.windDown(worker);
+      // A user's plugin may have left a timer or a socket behind.
+      const isAtRest = hasClosed && this.parts.closeMs === 0 && worker.tickets.size + worker.slots.size === 0;
+      if (!isAtRest) await worker.terminate();
+    });
+    await Promise.all(stops);
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+
+  /** Returns whether it has stopped and closed its plugins in time. */
+  private async windDown({ channel, plugins, pulse }: WorkerHandle): Promise<boolean> {
     const { closeMs } = this.parts;
     const beats = pulse[PULSE.beats];
     // What a worker could not finish is simply not committed, and so stays in the queue.
     const hasStopped = await settlesIn(channel.remote.stop(), plugins ? STOP_GRACE_MS : closeMs);
     // One that waits for a slow upload can still close its plugins. One that spins cannot.
-    if (hasStopped || (closeMs > 0 && pulse[PULSE.beats] !== beats))
-      await settlesIn(channel.remote.closePlugins(), closeMs + STOP_GRACE_MS);
+    if (!hasStopped && (closeMs === 0 || pulse[PULSE.beats] === beats)) return false;
+    return (await settlesIn(channel.remote.closePlugins(), closeMs + STOP_GRACE_MS)) && hasStopped;
   }
 
   private start(): WorkerHandle {
@@ -153,7 +172,15 @@ export class Supervisor {
     const pulse = new Float64Array(new SharedArrayBuffer(PULSE.length * 8)).fill(-1);
     const calls = callsFor(() => worker);
     const receive = (reports: WorkerMessage[]): void => this.receive(worker, reports);
-    const worker: WorkerHandle = new WorkerHandle(this.started++, pulse, spawn(pulse), calls, receive);
+    const isFirst = !this.pool.threads.some((other) => other.isFirst);
+    const worker: WorkerHandle = new WorkerHandle(
+      this.started++,
+      pulse,
+      isFirst,
+      spawn(pulse, isFirst),
+      calls,
+      receive,
+    );
     for (const order of firstOrders()) worker.channel.send(order);
     return worker;
   }

@@ -6,6 +6,7 @@ import type { Cause, RobotsRecord } from '../../model/records.js';
 import type { PackedError } from '../../model/threads/channel.js';
 import type { Route } from '../../net/http/request.js';
 import type { PluginContext } from '../../plugins/contract.js';
+import type { Rereader } from '../../storage/content/rereader.js';
 import type { PackedBatch } from '../../storage/store/crawl-store.js';
 
 /** The right to one request, now, to addresses that the guard has checked. */
@@ -44,8 +45,8 @@ export interface CoordinatorCalls {
   openSegment(): Promise<number>;
 }
 
-/** What the coordinator may ask of a worker. */
-export interface WorkerCalls {
+/** What the coordinator may ask of a worker. One that has stopped still reads stored pages. */
+export interface WorkerCalls extends Rereader {
   /** Runs the plugins' `start` hooks. */
   start(): Promise<void>;
   /** Fetches robots.txt, and notes the origin's sitemaps. */

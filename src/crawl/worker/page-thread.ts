@@ -6,6 +6,7 @@ import { Channel } from '../../model/threads/channel.js';
 import { receiveData } from '../../model/threads/spawn.js';
 import { HttpClient, type HttpClientOptions } from '../../net/http/client.js';
 import type { SharedContext } from '../../plugins/loading/load.js';
+import { rereaderOf } from '../../storage/content/rereader.js';
 import { type Location, openSegments } from '../../storage/storage.js';
 import { createPipeline } from '../pipeline/create.js';
 import { type Order, PULSE, type WorkerCalls } from './messages.js';
@@ -49,6 +50,7 @@ const client = leaseExpiry
   : new HttpClient(http);
 
 const calls: WorkerCalls = {
+  ...rereaderOf(segments),
   start: () => pipeline.hooks.start(),
   readRobots: (origin) => started().side.readRobots(origin),
   noteSitemap: async (origin) => started().side.noteSitemaps(origin, []),

@@ -7,25 +7,25 @@ import type { Thread } from './thread.js';
 export class ThreadPool<Member extends Pick<Thread<object>, 'load' | 'onExit' | 'terminate'>> {
   private members: Member[] = [];
   private picks = 0;
-  private isClosed = false;
+  private isFrozen = false;
 
-  /** `lost` hears of each thread that ends before `close`. */
+  /** `lost` hears of each thread that ends before `freeze` or `close`. */
   constructor(
     private readonly start: () => Member,
     private readonly lost?: (thread: Member) => void,
   ) {}
 
-  /** After `close`, those that were left. */
+  /** After `freeze`, those that were left. */
   get threads(): readonly Member[] {
     return this.members;
   }
 
   growTo(count: number): void {
-    while (this.members.length < count && !this.isClosed) {
+    while (this.members.length < count && !this.isFrozen) {
       const thread = this.start();
       this.members.push(thread);
       thread.onExit(() => {
-        if (this.isClosed) return;
+        if (this.isFrozen) return;
         this.members = this.members.filter((other) => other !== thread);
         this.lost?.(thread);
       });
@@ -46,9 +46,14 @@ export class ThreadPool<Member extends Pick<Thread<object>, 'load' | 'onExit' | 
     return best;
   }
 
+  /** From now on no thread starts, and `lost` hears of none. */
+  freeze(): void {
+    this.isFrozen = true;
+  }
+
   /** Each thread is terminated once its `windDown` has settled. */
   async close(windDown?: (thread: Member) => Promise<unknown>): Promise<void> {
-    this.isClosed = true;
+    this.freeze();
     const endings = this.members.map(async (thread) => {
       await Promise.allSettled([windDown?.(thread)]);
       await thread.terminate();

@@ -21,26 +21,25 @@ const YOUNG_GENERATION_MB = 12;
 const PAGE_YOUNG_GENERATION_MB = 48;
 
 const early = new Map<Entry, Worker>();
-let pageThreads = 0;
 
 /** Flags such as --input-type belong to the caller's entry point, and would stop a thread from loading its own. */
 function threadArguments(): string[] | undefined {
   return process.execArgv.some((flag) => /^(--input-type|--eval|-e$)/.test(flag)) ? [] : undefined;
 }
 
+const limitsWith = (youngMb: number): ResourceLimits => ({
+  maxYoungGenerationSizeMb: youngMb,
+  maxOldGenerationSizeMb: heapMb,
+});
+
+export const smallLimits = (): ResourceLimits => limitsWith(YOUNG_GENERATION_MB);
+
 function start(entry: Entry, limits?: ResourceLimits): Worker {
-  // A lone page worker sets the pace. Each further one would add 20 MB, and gain next to nothing.
-  const isLarge = entry === 'batch-thread' || (entry === 'page-thread' && pageThreads === 0);
-  const young = isLarge ? PAGE_YOUNG_GENERATION_MB : YOUNG_GENERATION_MB;
-  const thread = new Worker(builtFile(ENTRIES[entry]), {
-    resourceLimits: limits ?? { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: heapMb },
+  const readsPages = entry === 'batch-thread' || entry === 'page-thread';
+  return new Worker(builtFile(ENTRIES[entry]), {
+    resourceLimits: limits ?? (readsPages ? limitsWith(PAGE_YOUNG_GENERATION_MB) : smallLimits()),
     execArgv: threadArguments(),
   });
-  if (entry === 'page-thread') {
-    pageThreads++;
-    thread.once('exit', () => pageThreads--);
-  }
-  return thread;
 }
 
 /** Has a thread load its code while this one loads its own. If nobody asks for it, it keeps nothing from ending. */

@@ -11,8 +11,9 @@ import { lastCaptureId } from '../queries/captures.js';
 import { slices } from '../slices.js';
 import { Outbox } from '../store/outbox.js';
 import { adoptSettings, type Progress, saveProgress } from './progress.js';
+import { type Rereader, rereaderOf } from './rereader.js';
 import { type ContentRules, type ContentSettings, contentSettingsOf, rulesAt } from './rules.js';
-import { digestOfSample, repeatedIn, type SampledHost, type SamplePage, samplesOf } from './sample.js';
+import { digestOfSample, type SampledHost, type SamplePage, samplesOf } from './sample.js';
 import { type Store, signAgain } from './sign.js';
 
 type InOrder<Row> = Row & { fingerprint: number };
@@ -49,16 +50,28 @@ const SENT_UNSIGNED = `SELECT o.url_id, o.capture_id, u.fingerprint FROM url u J
   WHERE u.fingerprint BETWEEN ? AND ? AND u.host_id = ? AND o.position > ? AND o.capture_id IS NOT NULL
     AND (? <> '${NO_BLOCKS}' OR NOT ${IS_SIGNED_ALONE}) ORDER BY u.fingerprint`;
 
+export interface SettleOptions {
+  signal?: AbortSignal | undefined;
+  /** With it, the indexes can take the first pages while the rest are being signed. */
+  committed?: (() => void) | undefined;
+  /** Without it, pages are read in the calling thread. */
+  rereader?: Rereader;
+}
+
 class Settler {
   private signed = 0;
+  private readonly signal: AbortSignal | undefined;
+  private readonly rereader: Rereader;
 
   constructor(
     private readonly store: Store,
     private readonly settings: ContentSettings,
     private readonly progress: Progress,
-    private readonly signal: AbortSignal | undefined,
-    private readonly committed?: () => void,
-  ) {}
+    private readonly options: SettleOptions,
+  ) {
+    this.signal = options.signal;
+    this.rereader = options.rereader ?? rereaderOf(store.segments);
+  }
 
   async run(): Promise<void> {
     const { progress } = this;
@@ -86,15 +99,9 @@ class Settler {
     const { database } = this.store;
     let hasBlocks = false;
     for (let start = 0; start < all.length && !this.signal?.aborted; start += HOSTS_AT_ONCE) {
-      const hosts = all.slice(start, start + HOSTS_AT_ONCE);
-      const samples = await samplesOf(database, hosts, 'published');
       const plain: { hostId: number; sample: string; blocks: string; signedThrough: number }[] = [];
-      for (const host of hosts) {
-        const pages = samples.get(host.id) as SamplePage[];
-        const sample = digestOfSample(pages);
+      for (const { host, sample, blocks } of await this.learn(all.slice(start, start + HOSTS_AT_ONCE))) {
         const stored = host.blocks ?? NO_BLOCKS;
-        const blocks =
-          sample === host.sample ? stored : JSON.stringify(await repeatedIn(this.store.segments, pages, this.settings));
         hasBlocks ||= blocks !== NO_BLOCKS;
         if (blocks !== stored || host.sample === '') await this.replaceBlocks(host, { sample, blocks }, lastId);
         else if (sample !== host.sample) plain.push({ hostId: host.id, sample, blocks, signedThrough: 0 });
@@ -102,6 +109,24 @@ class Settler {
       if (plain.length > 0) await database.write((statements) => statements.insert('repetition', plain, 'hostId'));
     }
     return hasBlocks;
+  }
+
+  /** A host whose sample is as it was keeps its blocks. */
+  private async learn(hosts: readonly SampledHost[]): Promise<{ host: SampledHost; sample: string; blocks: string }[]> {
+    const samples = await samplesOf(this.store.database, hosts, 'published');
+    const pagesOf = ({ id }: SampledHost): SamplePage[] => samples.get(id) as SamplePage[];
+    const all = hosts.map((host) => ({
+      host,
+      sample: digestOfSample(pagesOf(host)),
+      blocks: host.blocks ?? NO_BLOCKS,
+    }));
+    const changed = all.filter(({ host, sample }) => sample !== host.sample);
+    const learnt = await this.rereader.learn(
+      changed.map(({ host }) => pagesOf(host)),
+      this.settings,
+    );
+    for (const [i, entry] of changed.entries()) entry.blocks = JSON.stringify(learnt[i]);
+    return all;
   }
 
   private async replaceBlocks(
@@ -143,25 +168,21 @@ class Settler {
   }
 
   private async sign<Page extends Capture>(pages: readonly Page[], rulesOf: (page: Page) => ContentRules) {
-    this.signed += await signAgain(this.store, pages, rulesOf);
-    this.committed?.();
+    const ruled = pages.map((capture) => ({ capture, rules: rulesOf(capture) }));
+    this.signed += await signAgain(this.store.database, this.rereader, ruled);
+    this.options.committed?.();
   }
 }
 
-/** For the end of a run. With `committed`, the indexes can take the first pages while the rest are being signed. */
-export async function settleContent(
-  store: Store,
-  settings: Settings,
-  signal?: AbortSignal,
-  committed?: () => void,
-): Promise<void> {
+/** For the end of a run. */
+export async function settleContent(store: Store, settings: Settings, options: SettleOptions = {}): Promise<void> {
   const adopted = contentSettingsOf(settings);
-  await new Settler(store, adopted, await adoptSettings(store.database, adopted), signal, committed).run();
+  await new Settler(store, adopted, await adoptSettings(store.database, adopted), options).run();
 }
 
 /** Does nothing unless the crawl's pages were read under other settings, or by an earlier release. */
 export async function followContentSettings(store: Store, settings: Settings, signal?: AbortSignal): Promise<void> {
   const adopted = contentSettingsOf(settings);
   const progress = await adoptSettings(store.database, adopted);
-  if (progress.captureId < progress.outdatedThrough) await new Settler(store, adopted, progress, signal).run();
+  if (progress.captureId < progress.outdatedThrough) await new Settler(store, adopted, progress, { signal }).run();
 }

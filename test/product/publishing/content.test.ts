@@ -48,6 +48,13 @@ test('a frame that only repetition shows is not indexed, folds no less, and is n
   expect([await held(), (await hits('otter')).length]).toEqual([8, 10]);
 });
 
+test.each([1, 3])('%i workers leave the frame out of every page, and fold its copy', async (threads) => {
+  const paths = ['/', ...pathsOf(40)];
+  const { crawl, hits } = await crawled(site({ paths }), { threads });
+  expect([await hits('regatta'), (await crawl.search('otter')).total]).toEqual([[], paths.length]);
+  expect((await crawl.report('duplicates')).rows).toMatchObject([{ url: expect.stringMatching(/\?print$/) }]);
+});
+
 test('a page that was indexed without a frame gets it back when its host no longer repeats it', async () => {
   const { site: server, refresh, hits } = await crawled(site());
   const paths = [...PATHS, '/new'];
