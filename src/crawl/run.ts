@@ -186,7 +186,7 @@ export class CrawlRun {
     const refresh = isFirst && (mode.refresh || (await lastRunGotNothing(reader)));
     let indexer: Indexer | undefined;
     // Made first, so that its first worker loads while the store is made ready.
-    const coordinator = this.newCoordinator({ store, isResumed }, () => indexer?.notify());
+    const coordinator = this.newCoordinator({ store, isResumed }, ({ queued }) => indexer?.notify(queued ?? 0));
     try {
       try {
         // The volume may have gone while a watching run was resting.
@@ -208,7 +208,7 @@ export class CrawlRun {
       if (!signal.aborted) {
         const { counters } = await store.endRun(Date.now(), isFirst && mode.acceptDeletions);
         listeners.committed?.(counters);
-        await settleContent(storage, settings, { signal, committed: indexer?.notify, rereader: coordinator.rereader });
+        await settleContent(storage, settings, { signal, committed: indexer?.hurry, rereader: coordinator.rereader });
       }
       await Promise.all([indexer?.finish(signal), coordinator.close()]);
       return coordinator;
@@ -289,7 +289,7 @@ export class CrawlRun {
 
   private newCoordinator(
     given: Pick<CoordinatorParts, 'store' | 'isResumed' | 'peers'>,
-    committed?: () => void,
+    committed?: (counters: Counters) => void,
     leaseExpiry?: Float64Array,
   ): Coordinator {
     const { listeners, router } = this;
@@ -301,7 +301,7 @@ export class CrawlRun {
       spawnWorker: (pulse, isFirst) => spawnPageThread({ location, settings, http, pulse, leaseExpiry }, isFirst),
       committed: (counters) => {
         this.counters = counters;
-        committed?.();
+        committed?.(counters);
         listeners.committed?.(counters);
       },
     });

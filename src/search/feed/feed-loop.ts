@@ -6,6 +6,8 @@ import type { CatchUpOptions, IndexFeed } from './index-feed.js';
 
 /** Every feed's batches have a fixed cost. The built-in index sorts and stores a dictionary for each. */
 const GATHER_MS = 400;
+/** At the start of a run, V8 needs the spare core to compile the page workers' code. */
+const FIRST_GATHER_MS = 1600;
 const HURRIED_MS = 50;
 /** Commits by other machines bring no notice. */
 const POLL_MS = 2000;
@@ -19,7 +21,7 @@ const pause = (ms: number, signal: AbortSignal): Promise<void> => sleep(ms, unde
 /** Runs one feed beside a crawl. A feed that fails is tried again later and never stops the crawl. */
 export class FeedLoop {
   private readonly finishing = new AbortController();
-  private readonly hurrying = new AbortController();
+  private hurrying = new AbortController();
   private notified = true;
   private failures = 0;
   /** The latest try timed out after the crawl had ended. Another would only make the user wait again. */
@@ -33,10 +35,12 @@ export class FeedLoop {
 
   notify(): void {
     this.notified = true;
+    if (this.hurrying.signal.aborted) this.hurrying = new AbortController();
   }
 
-  /** Fetching has ended, so there is little more to gather. */
+  /** As `notify`, when there is little more to gather. */
   hurry(): void {
+    this.notified = true;
     this.hurrying.abort();
   }
 
@@ -48,16 +52,17 @@ export class FeedLoop {
 
   /** After aborting `signal`, call `finish` too. */
   async run(options: Pick<CatchUpOptions, 'signal' | 'onProgress'>): Promise<void> {
-    const [finishing, hurrying] = [this.finishing.signal, this.hurrying.signal];
-    for (let triedAt = 0; !finishing.aborted; ) {
+    const finishing = this.finishing.signal;
+    for (let triedAt = 0, gatherMs = FIRST_GATHER_MS; !finishing.aborted; gatherMs = GATHER_MS) {
       if (this.notified || this.failures > 0 || performance.now() - triedAt > POLL_MS) {
         this.notified = false;
         await this.attempt({ ...options, final: false });
         triedAt = performance.now();
       }
       const backOffMs = Math.min(FIRST_BACK_OFF_MS * 2 ** (this.failures - 1), LONGEST_BACK_OFF_MS);
+      const hurrying = this.hurrying.signal;
       if (this.failures > 0) await pause(backOffMs, finishing);
-      else await (hurrying.aborted ? pause(HURRIED_MS, finishing) : pause(GATHER_MS, hurrying));
+      else await (hurrying.aborted ? pause(HURRIED_MS, finishing) : pause(gatherMs, hurrying));
     }
     for (const waitMs of LAST_TRIES_MS) {
       if (this.isHanging) return;

@@ -21,11 +21,13 @@ const STOP_TIMEOUT_MS = 700;
 /** A thread with plugins may still be loading them, and they have to be closed too. */
 const PLUGIN_TIMEOUT_MS = 5000;
 const NOTIFY_EVERY_MS = 100;
+/** From about this many commits before the queue is empty, the index keeps up closely, so that it ends with the crawl. */
+const LAST_COMMITS = 8;
 
 export function startIndexer({ location, settings, warn }: IndexerOptions) {
   checkServerUrls(settings);
   if (!settings.index.embedded && !settings.solr && !settings.opensearch && settings.plugins.length === 0) {
-    return { notify: () => {}, hurry: () => {}, finish: async (_?: AbortSignal) => {}, stop: async () => {} };
+    return { notify(_?: number) {}, hurry() {}, async finish(_?: AbortSignal) {}, async stop() {} };
   }
   const thread = spawnThread('index-thread', { location, settings });
   const send = (command: IndexerCommand): void => thread.postMessage(command);
@@ -43,6 +45,7 @@ export function startIndexer({ location, settings, warn }: IndexerOptions) {
   });
   thread.on('error', (error) => warn(`Indexing has stopped, and "dragline index" will catch up: ${messageOf(error)}`));
   let notifiedAt = 0;
+  let queuedBefore = 0;
   /** Ends within a second, or once the user's plugins have closed, leaving the backlog for later. */
   const stop = async (): Promise<void> => {
     send('stop');
@@ -51,11 +54,13 @@ export function startIndexer({ location, settings, warn }: IndexerOptions) {
     clearTimeout(deadline);
   };
   return {
-    /** Says that a commit may have added to the outbox. */
-    notify() {
+    /** Says that a commit may have added to the outbox, and how many URLs it left in the queue. */
+    notify(queued?: number) {
+      const isEnding = queued !== undefined && queued <= LAST_COMMITS * (queuedBefore - queued);
+      queuedBefore = queued ?? 0;
       if (performance.now() - notifiedAt < NOTIFY_EVERY_MS) return;
       notifiedAt = performance.now();
-      send('notify');
+      send(isEnding ? 'hurry' : 'notify');
     },
     hurry: () => send('hurry'),
     /** Drains the outbox and ends. An index that is out of reach keeps its backlog. Aborting acts like `stop`. */
