@@ -31,7 +31,7 @@ export type { ExportSummary } from './operations/export/export.js';
 export type { ExportOptions, SectionOptions } from './operations/export/request.js';
 export type { FetchedPage } from './operations/links/get.js';
 export type { CrawledPage, MarkdownOptions } from './operations/page-reader.js';
-export type { ReportKind } from './operations/reports/kinds.js';
+export type { ReportKind } from './operations/reports/kind-names.js';
 export type { ReportOptions, ReportPage } from './operations/reports/report.js';
 export type { Story } from './operations/reports/why.js';
 export type { SettingsView } from './operations/settings-edit.js';

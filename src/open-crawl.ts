@@ -25,7 +25,7 @@ import type { DocumentOptions } from './operations/links/one-document.js';
 import type { CrawledPage, MarkdownOptions } from './operations/page-reader.js';
 import type { RemoveOptions } from './operations/remove.js';
 import type { ReparseOptions } from './operations/reparse/reparse.js';
-import type { ReportKind } from './operations/reports/kinds.js';
+import type { ReportKind } from './operations/reports/kind-names.js';
 import type { ReportOptions, Reports } from './operations/reports/report.js';
 import type { Story, UrlExplainer } from './operations/reports/why.js';
 import type { SettingsView } from './operations/settings-edit.js';

@@ -6,6 +6,7 @@ import type { PageRow } from '../page-rows.js';
 import { waczCapture, warcMembers, watMembers, wetMembers } from './archives.js';
 import type { CaptureReader } from './capture-reader.js';
 import type { Filter } from './filter.js';
+import type { Format } from './format-names.js';
 import { csvHeader, csvLine, edgeLines, jsonlRow, type RowOptions, readPageRow } from './rows.js';
 import { selectCaptures, selectIndexed, selectPages, selectUrls } from './selection.js';
 
@@ -61,7 +62,7 @@ const responses = (isForReplay: boolean): RowSource<{ capture: Capture }> => ({
   select: (reader, filter) => selectCaptures(reader, filter, isForReplay),
 });
 
-export const EXPORT_FORMATS = {
+export const EXPORT_FORMATS: Record<Format, ExportFormat> = {
   jsonl: define({ rows: URLS, content: 'text', output: 'lines', encode: jsonlRow }),
   csv: define({ rows: URLS, output: 'lines', header: csvHeader, encode: csvLine }),
   parquet: define({
@@ -98,6 +99,3 @@ export const EXPORT_FORMATS = {
   wat: define({ rows: responses(false), output: 'warc', version: '1.0', encode: watMembers }),
   wacz: define({ rows: responses(true), output: 'wacz', defaultOut: 'crawl.wacz', encode: waczCapture }),
 };
-
-export type Format = keyof typeof EXPORT_FORMATS;
-export const FORMATS = Object.keys(EXPORT_FORMATS) as Format[];

@@ -1,6 +1,7 @@
 import { UsageError } from '../../model/errors.js';
 import { compileFilter, type FilterOptions } from './filter.js';
-import { EXPORT_FORMATS, FORMATS, type Format } from './formats.js';
+import { FORMATS, type Format } from './format-names.js';
+import { EXPORT_FORMATS } from './formats.js';
 
 export interface SectionOptions extends FilterOptions {
   /** Longer sections are cut into several. */

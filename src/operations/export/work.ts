@@ -4,7 +4,8 @@ import { byteLengthOf, gunzipMember, gzipMember } from '../../formats/warc/gzip.
 import type { ContentRules } from '../../storage/content/rules.js';
 import type { SegmentStore } from '../../storage/segments/segment-store.js';
 import { CaptureReader } from './capture-reader.js';
-import { EXPORT_FORMATS, type ExportRow, type Format } from './formats.js';
+import type { Format } from './format-names.js';
+import { EXPORT_FORMATS, type ExportRow } from './formats.js';
 import { type Folders, stageFile } from './markdown-folder.js';
 import type { RowOptions } from './rows.js';
 

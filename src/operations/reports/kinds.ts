@@ -1,6 +1,7 @@
-// The reports. A new one is an entry here, with its query in storage/queries/reports.ts.
+// The reports. A new one is an entry here and in kind-names.ts, with its query in storage/queries/reports.ts.
 import { changes, duplicates, problems, redirects, skipped, traps } from '../../storage/queries/reports.js';
 import { type BrokenRow, brokenLinks, uncheckedLinks } from './broken.js';
+import type { ReportKind } from './kind-names.js';
 import { orphans } from './orphans.js';
 import type { SliceReader } from './source.js';
 
@@ -82,9 +83,7 @@ const DEFINITIONS = {
     columns: ['change', 'url', 'title'],
     lines: (row) => [[row.change, row.url, row.title]],
   }),
-};
+} satisfies Record<ReportKind, unknown>;
 
-export type ReportKind = keyof typeof DEFINITIONS;
 export type ReportRows = { [Kind in ReportKind]: (typeof DEFINITIONS)[Kind] extends Report<infer Row> ? Row : never };
 export const REPORTS: { [Kind in ReportKind]: Report<ReportRows[Kind]> } = DEFINITIONS;
-export const REPORT_KINDS = Object.keys(REPORTS) as ReportKind[];

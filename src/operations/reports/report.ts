@@ -4,7 +4,8 @@ import type { LinkGraph } from '../../storage/graph/link-graph.js';
 import { latestOutlinks } from '../../storage/graph/outlinks.js';
 import type { Storage } from '../../storage/storage.js';
 import type { FragmentChecker } from './fragments.js';
-import { REPORT_KINDS, REPORTS, type ReportKind, type ReportRows } from './kinds.js';
+import { REPORT_KINDS, type ReportKind } from './kind-names.js';
+import { REPORTS, type ReportRows } from './kinds.js';
 import { orphans } from './orphans.js';
 import type { ReportSource, SliceQuery, SliceReader } from './source.js';
 

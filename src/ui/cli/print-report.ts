@@ -1,6 +1,7 @@
 import { csvRow } from '../../model/csv.js';
 import type { OpenCrawl } from '../../open-crawl.js';
-import { type Cell, REPORTS, type ReportKind, type ReportRows } from '../../operations/reports/kinds.js';
+import type { ReportKind } from '../../operations/reports/kind-names.js';
+import { type Cell, REPORTS, type ReportRows } from '../../operations/reports/kinds.js';
 import { counted, plain, tell, toJson, writeOut } from './terminal.js';
 
 export type ReportFormat = 'table' | 'jsonl' | 'csv';

@@ -9,8 +9,10 @@ import { csvRow } from '../../model/csv.js';
 import { type Damage, describeDamage } from '../../model/damage.js';
 import { DraglineError } from '../../model/errors.js';
 import type { OpenCrawl } from '../../open-crawl.js';
-import { EXPORT_FORMATS, type Format } from '../../operations/export/formats.js';
-import { REPORTS, type ReportKind, type ReportRows } from '../../operations/reports/kinds.js';
+import type { Format } from '../../operations/export/format-names.js';
+import { EXPORT_FORMATS } from '../../operations/export/formats.js';
+import type { ReportKind } from '../../operations/reports/kind-names.js';
+import { REPORTS, type ReportRows } from '../../operations/reports/kinds.js';
 import type { Queries } from './query-thread.js';
 
 export const REPORT_TYPES = { csv: 'text/csv; charset=utf-8', jsonl: 'application/x-ndjson' };

@@ -1,8 +1,8 @@
 // What callers may send. These schemas check each request, and describe it in the OpenAPI document.
 import { z } from 'zod';
 import { settingsSchema } from '../../config/schema.js';
-import { FORMATS } from '../../operations/export/formats.js';
-import { REPORT_KINDS } from '../../operations/reports/kinds.js';
+import { FORMATS } from '../../operations/export/format-names.js';
+import { REPORT_KINDS } from '../../operations/reports/kind-names.js';
 import { GROUPS } from '../../operations/views/structure-tree.js';
 import { HOST_ORDERS } from '../../storage/queries/hosts.js';
 

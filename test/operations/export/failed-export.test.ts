@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { resolveSettings } from '../../../src/config/resolve.js';
 import { dumpCommonCrawl } from '../../../src/operations/dump/dump.js';
 import { exportCrawl } from '../../../src/operations/export/export.js';
-import { FORMATS } from '../../../src/operations/export/formats.js';
+import { FORMATS } from '../../../src/operations/export/format-names.js';
 import { crawl, scratch } from '../../support/cli.js';
 import { page, serveSite } from '../../support/site.js';
 import { flipByte, folder, orchard } from '../crawl-folder.js';

@@ -3,11 +3,11 @@ import type { RunSummary } from '../../../crawl/run.js';
 import type { OpenCrawl } from '../../../open-crawl.js';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
 import { type CrawlOptions, interruptSignal, withCrawlOptions } from '../options.js';
-import { printReport } from '../print-report.js';
 import { counted, EXIT, formatDuration, tell, tellWarning, writeOut } from '../terminal.js';
 
 async function conclude(crawl: OpenCrawl, { ending, after, seconds }: RunSummary, json: boolean): Promise<void> {
   if (ending === 'interrupted') return tell('Interrupted before all links were checked.');
+  const { printReport } = await import('../print-report.js');
   // The verdict comes first, so it holds if a reader such as `head` leaves early.
   if ((await crawl.report('broken', { limit: 1 })).rows.length > 0) process.exitCode = EXIT.fatal;
   const unchecked = (await crawl.report('unchecked', { limit: 1 })).rows.length > 0;

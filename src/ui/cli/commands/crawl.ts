@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { setV8Flags } from '../../../model/threads/v8-flags.js';
 import { settingsOfFlags, withSettingFlags } from '../crawl-flags.js';
 import { countOption, interruptSignal, withCrawlOptions } from '../options.js';
 import type { CrawlCommandOptions } from '../run-crawl.js';
@@ -6,8 +7,7 @@ import { withServeFlags } from '../serving.js';
 
 async function run(seeds: string[], options: CrawlCommandOptions, command: Command): Promise<void> {
   const signal = interruptSignal();
-  const [{ setV8Flags }, { lowerHelperPriority }, { startEarly }] = await Promise.all([
-    import('../../../model/threads/v8-flags.js'),
+  const [{ lowerHelperPriority }, { startEarly }] = await Promise.all([
     import('../../../model/threads/priority.js'),
     import('../../../model/threads/spawn.js'),
   ]);

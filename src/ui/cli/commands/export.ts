@@ -2,8 +2,9 @@ import { type Command, Option } from 'commander';
 import { UsageError } from '../../../model/errors.js';
 import { setV8Flags } from '../../../model/threads/v8-flags.js';
 import type { OpenCrawl } from '../../../open-crawl.js';
-import { EXPORT_FORMATS, FORMATS, type Format } from '../../../operations/export/formats.js';
-import { checkedRequest, type SectionOptions } from '../../../operations/export/request.js';
+import { FORMATS, type Format } from '../../../operations/export/format-names.js';
+import type { ExportFormat } from '../../../operations/export/formats.js';
+import type { SectionOptions } from '../../../operations/export/request.js';
 import { type CrawlOptions, countOption, listOption, withCrawl, withCrawlOptions } from '../options.js';
 import { counted, listCounts, printJson, tell, writeOut } from '../terminal.js';
 import { watchJob } from '../watch-job.js';
@@ -19,8 +20,7 @@ interface Options extends CrawlOptions, SectionOptions {
 }
 
 /** The path to write to, or undefined for stdout. */
-function checkedOut(options: Options): string | undefined {
-  const { output, content, defaultOut } = EXPORT_FORMATS[options.format];
+function checkedOut(options: Options, { output, content, defaultOut }: ExportFormat): string | undefined {
   const { format, out = defaultOut, mainContent, keep, drop } = options;
   if ((mainContent ?? keep ?? drop) !== undefined && !content) {
     throw new UsageError('--keep, --drop and --no-main-content are for the formats that hold main content.');
@@ -36,7 +36,11 @@ function checkedOut(options: Options): string | undefined {
 
 async function run(options: Options): Promise<void> {
   const { format, all, mainContent: main, keep, drop } = options;
-  const out = checkedOut(options);
+  const [{ EXPORT_FORMATS }, { checkedRequest }] = await Promise.all([
+    import('../../../operations/export/formats.js'),
+    import('../../../operations/export/request.js'),
+  ]);
+  const out = checkedOut(options, EXPORT_FORMATS[format]);
   const request = { ...options, out: out ?? writeOut };
   checkedRequest(request);
   setV8Flags();

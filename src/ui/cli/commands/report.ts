@@ -1,8 +1,8 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from '../../../model/errors.js';
-import { REPORT_KINDS, REPORTS, type ReportKind } from '../../../operations/reports/kinds.js';
+import { REPORT_KINDS, type ReportKind } from '../../../operations/reports/kind-names.js';
 import { type CrawlOptions, withCrawl, withCrawlOptions } from '../options.js';
-import { printReport, type ReportFormat } from '../print-report.js';
+import type { ReportFormat } from '../print-report.js';
 import { EXIT, tell } from '../terminal.js';
 
 interface Options extends CrawlOptions {
@@ -23,6 +23,10 @@ async function run(named: ReportKind | undefined, options: Options): Promise<voi
   const kind = named ?? failOn[0];
   if (kind === undefined) throw new UsageError(`name a report: ${REPORT_KINDS.join(', ')}.`);
   if (options.reason !== undefined && kind !== 'skipped') throw new UsageError('--reason is for the report "skipped".');
+  const [{ REPORTS }, { printReport }] = await Promise.all([
+    import('../../../operations/reports/kinds.js'),
+    import('../print-report.js'),
+  ]);
   await withCrawl(options, async (crawl) => {
     // The verdict comes first, so it holds if a reader such as `head` leaves early.
     for (const guarded of new Set(failOn)) {

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import type { Format } from '../../../operations/export/formats.js';
+import type { Format } from '../../../operations/export/format-names.js';
 import { causeInWords, skipLabelOf } from '../../../operations/reports/causes.js';
-import type { ReportKind, ReportRows } from '../../../operations/reports/kinds.js';
+import type { ReportKind } from '../../../operations/reports/kind-names.js';
+import type { ReportRows } from '../../../operations/reports/kinds.js';
 import type { CrawlStatus } from '../../../operations/status.js';
 import { type Paged, useApi } from '../api.js';
 import { counted, formatCount } from '../format.js';
