@@ -5,6 +5,9 @@ export interface PackedError {
   name: string;
   message: string;
   stack: string | undefined;
+  /** These two tell a system error from a bug. */
+  code?: string | undefined;
+  syscall?: string;
 }
 
 /** A Worker or a MessagePort. */
@@ -19,14 +22,15 @@ type Envelope<Message> =
   | { answer: number; value?: unknown; error?: PackedError };
 
 export function packError(error: unknown): PackedError {
-  const { name, message, stack } = error instanceof Error ? error : new Error(String(error));
+  const { name, message, stack, code, syscall }: NodeJS.ErrnoException =
+    error instanceof Error ? error : new Error(String(error));
   const kind = error instanceof UsageError ? 'UsageError' : error instanceof DraglineError ? 'DraglineError' : name;
-  return { name: kind, message, stack };
+  return { name: kind, message, stack, ...(syscall && { code, syscall }) };
 }
 
-export function unpackError({ name, message, stack }: PackedError): Error {
-  if (name === 'UsageError') return new UsageError(message);
-  return name === 'DraglineError' ? new DraglineError(message) : Object.assign(new Error(message), { name, stack });
+export function unpackError({ message, ...facts }: PackedError): Error {
+  if (facts.name === 'UsageError') return new UsageError(message);
+  return facts.name === 'DraglineError' ? new DraglineError(message) : Object.assign(new Error(message), facts);
 }
 
 /** Messages and calls between two threads, in order. They gather until `flush`, so that many cost one post. */
