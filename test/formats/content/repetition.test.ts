@@ -90,6 +90,23 @@ test.each(Object.entries(CONTENTS))('%s that repeats stays content', (_, bodyOf)
   expect(learn(sampleOf(bodyOf))).toEqual([]);
 });
 
+test('a name that many pages share stays, where other pages have their own in its place', () => {
+  const scanned = (name: string, n: number) =>
+    scanHtml(
+      Buffer.from(page(`${name}: ${n} rows`, `<div><h1>${name}</h1></div><h3>${n} rows</h3><p>${prose(n)}</p>`)),
+    );
+  const contentUnder = (nameOf: (n: number) => string) => {
+    const sample = Array.from({ length: 10 }, (_, n) => ({
+      url: `http://example.com/${n}`,
+      scan: scanned(nameOf(n), n),
+      options: {},
+    }));
+    return extractContent(scanned('Birds', 50), { repeated: learnRepeated(sample) }).text;
+  };
+  expect(contentUnder((n) => (n < 7 ? 'Birds' : `Bird ${n}`))).toBe(`Birds\n50 rows\n${prose(50)}`);
+  expect(contentUnder(() => 'Birds')).toBe(`50 rows\n${prose(50)}`);
+});
+
 test('a frame that the markup declares needs no blocks', () => {
   expect(learn(sampleOf((n) => `<nav>${LINKS}</nav><div>${own(n)}</div><footer>${NOTICE}</footer>`))).toEqual([]);
 });

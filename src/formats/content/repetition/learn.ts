@@ -3,6 +3,7 @@ import { MARK } from '../../html/element-table.js';
 import type { HtmlScan } from '../../html/scan.js';
 import { createUrlResolver } from '../../url/resolve.js';
 import { type ContentOptions, extractContent } from '../extract.js';
+import { contains } from '../measures.js';
 import { titleRowOf } from '../title.js';
 import { blocksAround, blocksIn, frameKey, hashOfText, isBlock, placesOf, type RepeatedBlocks } from './places.js';
 import { repeatedFrames, type Shares } from './repeated-frames.js';
@@ -93,6 +94,24 @@ function sharesOf({ elements: table }: HtmlScan, parts: readonly Part[], recurs:
   return shares;
 }
 
+/**
+ * For each page, the row of its name, or 0. Many pages may share one, as those of a long list do. The site's name
+ * differs from that in that no page has another heading in its place.
+ */
+function pageNames(scans: readonly HtmlScan[]): number[] {
+  const titles = scans.map((scan) => {
+    const { elements: table, text } = scan;
+    const row = titleRowOf(scan);
+    let path = '';
+    for (let outer = row; outer > 0; outer = table.parent(outer)) path += `${table.kind(outer)} `;
+    const words = text.slice(table.textStart(row), table.textEnd(row)).trim();
+    return { row: scan.title.includes(words) ? row : 0, path, words };
+  });
+  return titles.map(({ row, path, words }) =>
+    titles.some((other) => other.row > 0 && other.path === path && other.words !== words) ? row : 0,
+  );
+}
+
 interface Place {
   /** How often it was seen, held a frame, and held something that no other page says. */
   seen: number;
@@ -127,11 +146,12 @@ export function learnRepeated(sample: readonly SampledPage[]): RepeatedBlocks {
   const pages = [...distinct.values()];
   const counts = countPages(pages.map(({ parts }) => parts.map(({ hash }) => hash)));
   const places = new Map<number, Place>();
-  for (const { scan, parts, kept } of pages) {
+  const names = pageNames(pages.map(({ scan }) => scan));
+  for (const [at, { scan, parts, kept }] of pages.entries()) {
     const { elements: table, text } = scan;
     const shares = sharesOf(scan, parts, (hash) => (counts.get(hash) as number) >= leastRecurring(pages.length));
     const unique = sharesOf(scan, parts, (hash) => (counts.get(hash) as number) > 1).own;
-    const frames = new Set(repeatedFrames(scan, shares));
+    const frames = new Set(repeatedFrames(scan, shares).filter((row) => !contains(table, row, names[at] as number)));
     const title = titleRowOf(scan);
     const keptRows = parts.map(({ row }) => row).filter((row) => kept[row]);
     for (const [row, key] of placesOf(table, text).entries()) {
