@@ -69,7 +69,7 @@ export class MainContent {
     return keptMarkup(this.table, this.kept);
   }
 
-  /** Which columns the rows of its tables fill, where some are skipped, and what their icons say. */
+  /** Which columns the rows of its tables fill, where some are skipped or spanned, and what their icons say. */
   tableGaps(): string {
     return tableGaps(this.table, this.kept);
   }

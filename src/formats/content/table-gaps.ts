@@ -1,4 +1,4 @@
-// A tick under Monday and one under Friday are the same text. Only empty cells and icons tell them apart.
+// A tick under Monday and one under Friday are the same text. Only empty cells, spans and icons tell them apart.
 import { type ElementTable, KIND } from '../html/element-table.js';
 import { LONGEST_DATA_ROW } from './data-tables.js';
 import type { Kept } from './spans.js';
@@ -11,23 +11,35 @@ const VERDICT =
 /** How many bytes into a cell an icon is looked for. */
 const ICON_REACH = 300;
 
+const SPAN = /(?<=\s)(?:col|row)span=["']?(?:[2-9]|[1-9]\d+)\b/gi;
+const LONGEST_START_TAG = 200;
+const TAG_END = 0x3e;
+
 const skipsColumn = (columns: readonly number[]): boolean => columns.at(-1) !== columns.length - 1;
 
-/** The filled columns of each kept table in which a row skips one, and what its icons say. Most pages have none. */
+/** The filled columns of each kept table in which a row skips one, its spans and what its icons say. Most have none. */
 export function tableGaps(table: ElementTable, kept: Kept): string {
   let gaps = '';
   for (let row = 1; row < table.length; row++) {
     if (table.kind(row) !== KIND.table || !kept[row]) continue;
-    const { filled, icons } = cellsOf(table, row, kept);
+    const { filled, icons, spans } = cellsOf(table, row, kept);
     const rows = filled.some(skipsColumn) ? withoutSpacers(filled) : [];
     if (rows.some(skipsColumn)) gaps += `${rows.join(';')}\n`;
     if (icons.some(Boolean)) gaps += `${icons}\n`;
+    gaps += spans;
   }
   return gaps;
 }
 
-/** `filled` has the columns of each row that fills any. A cell that is not kept is no column. */
-function cellsOf(table: ElementTable, outer: number, kept: Kept): { filled: number[][]; icons: string[] } {
+interface Cells {
+  /** The columns of each row that fills any. A cell that is not kept is no column. */
+  filled: number[][];
+  icons: string[];
+  spans: string;
+}
+
+function cellsOf(table: ElementTable, outer: number, kept: Kept): Cells {
+  let spans = '';
   const filled: number[][] = [];
   const icons: string[] = [];
   for (let row = outer + 1; row < table.next(outer); row++) {
@@ -39,12 +51,26 @@ function cellsOf(table: ElementTable, outer: number, kept: Kept): { filled: numb
         const icon = table.size(cell) > 0 ? undefined : iconIn(table, cell);
         if (icon !== undefined) icons.push(icon);
         if (icon !== undefined || table.size(cell) > 0) columns.push(column);
+        // One cell across the table is a heading, however many columns there are.
+        if (cell > row + 1 || table.next(cell) < table.next(row))
+          for (const span of spansOf(table, cell)) spans += `${filled.length},${column},${span}\n`;
         column++;
       }
     if (columns.length > 0) filled.push(columns);
     row = table.next(row) - 1;
   }
-  return { filled, icons };
+  return { filled, icons, spans };
+}
+
+function spansOf(table: ElementTable, cell: number): string[] {
+  if (table.page[table.markupStart(cell) + '<td'.length] === TAG_END) return [];
+  const [startTag = ''] = table.markupHead(cell, LONGEST_START_TAG).split('>', 1);
+  return (
+    startTag
+      .match(SPAN)
+      ?.map((span) => span.toLowerCase().replace(/["']/, ''))
+      .sort() ?? []
+  );
 }
 
 function iconIn(table: ElementTable, cell: number): string | undefined {
