@@ -72,10 +72,12 @@ function matcherOf(rules: readonly Rule[]): (name: string) => number {
 
 /** For whole class names, in lower case. */
 const hintsOfClassName = matcherOf([
-  [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data ltx_tag_note'],
+  [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data'],
+  // LaTeXML writes a note's mark three times.
+  [HINT.unread, 'ltx_note_mark'],
   // What shows only under the pointer.
   [HINT.unread, 'ttc annottext tooltiptext twoslash-popup-container'],
-  [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref ltx_note_mark'],
+  [HINT.noteMark, 'footnote-ref(?:erence)? footnoteref noteref fnref ltx_tag_note'],
   [HINT.tex, 'math arithmatex mathjax math-tex stemblock'],
   [
     HINT.division,
@@ -180,7 +182,7 @@ const IS_RAISED = 2;
 const IS_SEPARATOR = 4;
 /** Highlighters call the parts of markup "tag". A note in the margin stands amid a line as a badge does. */
 const BADGE = oneOf(`\\S*badge\\S* (?!hljs|cm-)\\S+-(?:tag|pill|chip) pill chip signature-attributes http-verb
-  (?:side|margin)note fn-text ltx_note_mark (?:\\S+-)?cents age decoration`);
+  (?:side|margin)note fn-text ltx_note_outer ltx_tag_note (?:\\S+-)?cents age decoration`);
 const SEPARATOR = oneOf('(?:\\S+-)?(?:sep|separator|divider|spacer)');
 const SUPERSCRIPT = oneOf('sup (?:text-?|has-)?superscript');
 /** TypeDoc and Scribble set lines with `br` or a table, and no-break spaces. */
@@ -245,6 +247,8 @@ function hintsOfClass(value: string, kind: number): number {
   if (LINE_NUMBER.test(names) || (kind === KIND.cell && /\bgutter\b/.test(names))) hints |= HINT.lineNumber;
   // Istanbul's column of counts beside a listing.
   if (kind === KIND.cell && names === 'line-coverage quiet') hints |= HINT.unread;
+  // cgit's lines keep their spaces by style alone.
+  if (kind === KIND.table && names === 'diff') hints |= HINT.preformatted;
   // MathJax 2 leaves the source beside what it has drawn.
   if (kind !== KIND.custom && RENDERED_MATH.test(names) && /MathJax/.test(value)) hints |= HINT.unread;
   const isBox = kind === KIND.block || kind === KIND.quote;

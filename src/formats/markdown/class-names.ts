@@ -25,7 +25,7 @@ const TESTS = {
   /** Asciidoctor draws a task's box with Font Awesome. */
   isBoxIcon: named('fa-(?:check-)?square-o'),
   isDisclosure: /accordion|collaps|faq|question|disclosure/i,
-  isNoteMark: /footnote-?(?:ref|anchor)|noteref/i,
+  isNoteMark: /footnote-?(?:ref|anchor)|noteref|ltx_tag_note/i,
   isBackLink: /footnote-?back|reversefootnote|cite-backlink|fn-backref/i,
   /** Sphinx sets signatures in a code font by style alone. */
   isSignature: named('sig'),

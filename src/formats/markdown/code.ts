@@ -16,7 +16,7 @@ const OWN_SIGNS = { '+': /^(?:\+|[>!](?: |$))/, '-': /^(?:-|[<!](?: |$))/ };
 
 export function isListing(element: Element, traits: Traits): boolean {
   if (LISTING_TAGS.has(element.tag) || (traits.isCodeBlock && /^(?:div|blockquote)$/.test(element.tag))) return true;
-  if (element.tag === 'table') return element.listings === 0 && hasLineNumbers(element);
+  if (element.tag === 'table') return element.listings === 0 && (hasLineNumbers(element) || isPatch(element));
   if (traits.isFragment) return element.elements.some((child) => traitsOf(child).isLine);
   if (element.tag !== 'div' || element.listings + element.headings + element.tables > 0) return false;
   return isCodeStyle(element.attribute('style') ?? '') || hasOnlyLines(element);
@@ -30,6 +30,10 @@ function hasOnlyLines({ children }: Element): boolean {
   return children.every(fits) && children.filter(isElement).length > 1;
 }
 
+/** cgit's, which is one cell of lines. Other tables of that name set two versions side by side. */
+const isPatch = (table: Element): boolean =>
+  table.className === 'diff' && table.find(({ tag, className }) => tag === 'div' && className === 'hunk') !== undefined;
+
 /** A table that sets line numbers beside code: a row for each line, or one row of two listings. */
 export function hasLineNumbers(table: Element): boolean {
   if (table.tables > 0) return false;
@@ -40,6 +44,12 @@ export function hasLineNumbers(table: Element): boolean {
   const [, code, third] = cell.parent?.elements ?? [];
   if (cell.characters > 0 || !code || third) return false;
   return traitsOf(code).isCodeCell || (code.listings === 1 && table.listings === 1);
+}
+
+/** An indented line of code that has other columns beside it, as in a blame. */
+export function isLineInCell(element: Element): boolean {
+  const cell = element.tag === 'code' ? element.parent : undefined;
+  return cell?.tag === 'td' && traitsOf(cell).isCodeCell && /^[ \t]/.test(element.text);
 }
 
 /** The first of two cells of code, which counts up by one. */

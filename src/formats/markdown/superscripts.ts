@@ -21,8 +21,8 @@ export function noteMarkOf(element: Element, traits: Traits): { label: string; h
   const isUp = isRaised(element) || (element.children.length === 1 && typeof only === 'object' && isRaised(only));
   if (!isUp && !traits.isNoteMark && element.attribute('role') !== 'doc-noteref') return undefined;
   const link = isLink(element) ? element : element.find(isLink);
-  const label = link && NOTE_LABEL.exec(element.text.trim())?.[1];
-  return label ? { label, href: link.attribute('href') } : undefined;
+  const label = (link || traits.isNoteMark) && NOTE_LABEL.exec(element.text.trim())?.[1];
+  return label ? { label, href: link?.attribute('href') } : undefined;
 }
 
 export function loweredDigits(element: Element): string | undefined {

@@ -1,7 +1,7 @@
 import { type Element, headingLevel, type Node } from '../tree/element.js';
 import { admonitionKind, admonitionOf } from './admonitions.js';
 import { type Traits, traitsOf } from './class-names.js';
-import { codeOf, fenced, isLanguageLabel, isListing, isNumberColumn, titleOf } from './code.js';
+import { codeOf, fenced, isLanguageLabel, isLineInCell, isListing, isNumberColumn, titleOf } from './code.js';
 import { type Block, Flow, headingOf, listOf, quotationOf, RULE } from './flow.js';
 import { PLAIN } from './inline.js';
 import { itemsOf, numbersOf, tickOf } from './lists.js';
@@ -52,6 +52,7 @@ class Writer extends TextWriter {
       const label = this.tabs.labelOf(element);
       if (label !== undefined && element.children.length > 0) this.writeLabel(label);
       if (element.isBlock) this.writeBlock(element, traits);
+      else if (isLineInCell(element)) this.writeCode(element);
       else if (traits.isBadge || (traits.isSeparator && element.characters === 0))
         this.writeBadge(element, traits, next);
       else this.writeInline(element, traits, next);

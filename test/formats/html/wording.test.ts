@@ -38,6 +38,14 @@ it.each([
     'a Physics ^14C tBu 1990s\nb c',
   ],
   ['H<sub>2</sub>O 101<sub>2</sub>', 'H2O 101_2'],
+  [
+    'Skagen<span class="ltx_note"><sup class="ltx_note_mark">1</sup><span class="ltx_note_outer"><sup class="ltx_note_mark">1</sup><span class="ltx_tag ltx_tag_note">1</span>A town.</span></span> is',
+    'Skagen [1] A town. is',
+  ],
+  [
+    '<table class=diff><tr><td><div class=hunk>@@ -1 +1 @@</div><div class=ctx> if a:</div><div class=del>-  b</div><div class=add>+  c</div></table>',
+    '@@ -1 +1 @@\n if a:\n-  b\n+  c',
+  ],
   ['Skagen<sup><a href="#n">3</a></sup> daily', 'Skagen[3] daily'],
   ['Skagen<a href="#n"><sup>3</sup></a> Oslo<a role="doc-noteref" href="#m">4</a>', 'Skagen[3] Oslo[4]'],
   ['Skagen<sup><a href="#n"><span>[</span>3]</a></sup>', 'Skagen[3]'],

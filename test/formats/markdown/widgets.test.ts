@@ -8,6 +8,21 @@ const annotated = (tex: string) =>
 
 const CASES: Record<string, [name: string, html: string, markdown: string][]> = {
   'listings without pre': [
+    [
+      'a patch',
+      '<table class=diff><tr><td><div class=hunk>@@ -1 +1 @@</div><div class=ctx> if a:</div><div class=del>-  b</div><div class=add>+  c</div></table>',
+      code('@@ -1 +1 @@\n if a:\n-  b\n+  c'),
+    ],
+    [
+      'two versions side by side',
+      '<table class=diff><tr><th>Old<th>New<tr><td>a<td>b</table>',
+      '| Old | New |\n| --- | --- |\n| a | b |',
+    ],
+    [
+      'a blame',
+      '<table><tr><th>By<th>Line<tr><td>Ann<td class=lines-code><code>  b</code></table>',
+      '| By | Line |\n| --- | --- |\n| Ann | `  b` |',
+    ],
     ['not for the previous page', '<div><div class="pre">Back</div></div>', 'Back'],
     [
       'pasted from an editor',
@@ -47,6 +62,11 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       'parts of a word',
       '<span>20</span><span>19</span> <code><span>get</span><span>Name</span></code>',
       '2019 `getName`',
+    ],
+    [
+      'a note amid its sentence',
+      'Skagen<span class="ltx_note"><sup class="ltx_note_mark">1</sup><span class="ltx_note_outer"><sup class="ltx_note_mark">1</sup><span class="ltx_tag ltx_tag_note">1</span>A town.</span></span> is',
+      'Skagen \\[1\\] A town. is',
     ],
     ['a footnote', 'Skagen<sup><a href=#n>3</a></sup> daily', `Skagen [\\[3\\]](${URL}#n) daily`],
     ['a footnote, link outside', 'Skagen<a href=#n><sup>[3]</sup></a>', `Skagen [\\[3\\]](${URL}#n)`],
