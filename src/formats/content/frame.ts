@@ -15,6 +15,7 @@ import {
   siblingBefore,
 } from './measures.js';
 import { LONGEST_LABEL, type Page, textOf } from './page.js';
+import { isSiteSidebar } from './site-sidebar.js';
 import { isTabList } from './tabs.js';
 
 /** How sure the markup is. What is only `named` may turn out to wrap everything. A `notice` never does. */
@@ -80,6 +81,7 @@ export function frameOf(page: Page, row: number, position: Position): number {
   }
   if (isDeclared(page, row, kind, position.isInContent)) return FRAME.declared;
   if (isOwnContents(page, row, kind)) return FRAME.named;
+  if ((kind === KIND.aside || hints & (HINT.side | HINT.complementary)) && isSiteSidebar(page, row)) return FRAME.named;
   if (kind === KIND.form) return isOnlyControls(page, row) ? FRAME.named : FRAME.no;
   if ((hints & TELLING) === 0) return FRAME.no;
   if (hints & CONTROLS && isControl(page, row)) return FRAME.named;

@@ -7,6 +7,9 @@ const STORY = prose('KEEP', 8);
 const LINK_ROWS = '<tr><th>Europe<td><a href="a">DROP Portugal</a> <a href="b">DROP Spain</a>'.repeat(3);
 const FACTS = `<tr><th>By<td>Jo${'<tr><th>Tree<td><a href="a">KEEP 341d70e4975a</a> <a href="b">KEEP</a>'.repeat(3)}`;
 
+const sidebar = (first: string, word: string) =>
+  `<div class="aside-content"><div class="card-widget">${first}</div><div class="card-widget card-recent-post">${menu(word)}</div></div>`;
+
 /** Each KEEP in a page must be in its content and its markup, and no DROP. */
 function check(pages: Record<string, string>) {
   it.each(Object.entries(pages))('%s', (_, html) => {
@@ -22,6 +25,7 @@ describe('the frame goes', () => {
     'a dialog that can be cancelled, but none that shows more': `<main>${KEEP}<div class="ui modal"><p>DROP</p><button>Cancel</button></div><div class="modal fade">${KEEP}<button>Close</button></div></main>`,
     'the heading of a search that was not made': `<main><h1>KEEP</h1>${KEEP}<div><h1 class="search-results-title">DROP</h1></div></main>`,
     'other posts after one whose headings have permalinks': `<main><div class="post-content"><h2 id="a"><a href="#a">#</a>KEEP</h2>${STORY}</div><div class="relatedPosts">${menu('DROP')}</div></main>`,
+    "a blog's sidebar inside main": `<main><div><h1>KEEP</h1>${STORY}</div>${sidebar(prose('DROP', 3), 'DROP')}</main>`,
     'all around main': `<div>DROP</div><main><p>KEEP</p></main><div class="footer">${prose('DROP', 3)}</div>`,
     landmarks: `<header>DROP</header><nav>DROP</nav>${KEEP}<aside>DROP</aside><div role="contentinfo">DROP</div>`,
     names: `<div id="topNav">${menu('DROP')}</div>${KEEP}<div class="site-footer">${prose('DROP')}</div>`,
@@ -68,6 +72,8 @@ describe('the frame goes', () => {
 
 describe('the content stays', () => {
   check({
+    'a sidebar with a price': `<main><div><h1>KEEP</h1>${STORY}</div>${sidebar(`KEEP €20 ${KEEP}${KEEP}`, 'a')}</main>`,
+    'a sidebar of facts': `<main><div><h1>KEEP</h1>${STORY}</div><aside><div class="widget">${KEEP}${KEEP}</div><div class="widget">${menu('KEEP')}</div></aside></main>`,
     'in a short wrapper that has no sidebar':
       '<div id="header"><h1>Harbour</h1></div><div class="nosidebar"><p>KEEP</div><p>Help',
     'in a short wrapper under the name of its project': `<title>Ebb tide - Harbour - Wiki</title><div><h1>Harbour</h1></div><div class="sidebar-right"><h2>Ebb tide</h2><p>KEEP</div>`,
