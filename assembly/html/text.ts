@@ -4,6 +4,7 @@
 
 import {
   AMPERSAND,
+  CARRIAGE_RETURN,
   find,
   isSpace,
   isWordByte,
@@ -245,8 +246,11 @@ function appendOrdinary(at: usize, to: usize): usize {
     v128.or(inline.always(lanesOf(bytes, LESS_THAN)), inline.always(lanesOf(bytes, AMPERSAND))),
     inline.always(lanesOf(bytes, LATIN_LEAD)),
   );
-  const stops = i8x16.bitmask(v128.or(controls, marks)) | (1 << i32(min(to - at, LANES)));
+  let stops = i8x16.bitmask(v128.or(controls, marks)) | (1 << i32(min(to - at, LANES)));
   const spaces = i8x16.bitmask(spaceLanes);
+  const beyondAscii = i8x16.bitmask(bytes);
+  // A line break there may be amid a word.
+  if (beyondAscii !== 0) stops |= i8x16.bitmask(i8x16.lt_u(bytes, inline.always(repeated(SPACE)))) & (beyondAscii << 1);
   const surplus = spaces & ((spaces << 1) | i32(!endsInWord()));
   const kept = ctz(stops | surplus);
   v128.store(end, v128.bitselect(inline.always(repeated(SPACE)), bytes, spaceLanes));
@@ -254,8 +258,22 @@ function appendOrdinary(at: usize, to: usize): usize {
   return at + kept + ctz((stops | ~surplus) >> kept);
 }
 
+/**
+ * Whether the character is Chinese or Japanese: U+3000 to U+9FFF, or U+FF00 to U+FF7F. Between two of them, a line
+ * break in the source is no space (CSS Text 3, section 4.1.3).
+ */
+function isUnspaced(at: usize): bool {
+  const lead = load<u8>(at);
+  return (lead >= 0xe3 && lead <= 0xe9) || (lead === 0xef && (load<u8>(at + 1) | 1) === 0xbd);
+}
+
 function appendSpecial(at: usize, to: usize): usize {
   const byte = load<u8>(at);
+  if ((byte === LINE_FEED || byte === CARRIAGE_RETURN) && end >= start + 3 && isUnspaced(end - 3)) {
+    let next = at;
+    while (next < to && isSpace(load<u8>(next))) next++;
+    if (next + 3 <= to && isUnspaced(next)) return next;
+  }
   const second: u32 = byte === LATIN_LEAD && at + 1 < to ? load<u8>(at + 1) : 0;
   if (second === NO_BREAK_SPACE || isSpace(byte)) appendSpace();
   if (second === NO_BREAK_SPACE || second === SOFT_HYPHEN) return at + 2;

@@ -10,6 +10,7 @@ import { pageEnd, pageStart } from '../page';
 import * as tag from '../tag';
 import * as text from '../text';
 import {
+  CONTROL,
   HAS_ID,
   hashOf,
   hintsOfTag,
@@ -18,6 +19,7 @@ import {
   IS_RAISED,
   IS_SEPARATOR,
   isLineAnchor,
+  isWindowCommand,
   LINE_NUMBER,
   lookOf,
   markOfCode,
@@ -123,6 +125,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   const isLeaf = isEmpty || kind === Kind.Void;
   let hints = isLeaf && !wantsEveryElement ? 0 : inline.always(hintsOfTag(kind));
   if (text.isPreformatted() && kind === Kind.Anchor && text.isAtLineStart() && isLineAnchor()) hints |= LINE_NUMBER;
+  if (kind === Kind.Anchor && isWindowCommand(after)) hints |= CONTROL;
   const hasRoom = table.rowCount < MOST_ROWS && table.markCount < MOST_MARKS;
   const look = inline.always(lookOf(kind));
   const rowKind = (look & IS_RAISED) !== 0 ? Kind.Superscript : kind;

@@ -17,6 +17,8 @@ const HIDDEN: u32 = 1 << 6;
 const TOGGLE: u32 = 1 << 7;
 const DIVISION: u32 = 1 << 8;
 
+export const CONTROL: u32 = 1 << 22;
+
 const PLUS: u32 = 0x2b;
 const MINUS: u32 = 0x2d;
 const LETTER_L: u8 = 0x6c;
@@ -104,6 +106,16 @@ export function isLineAnchor(): bool {
   if (!tag.has(Attribute.Href)) return true;
   const href = tag.valueStart(Attribute.Href);
   return load<u8>(href) === HASH && isDigit(load<u8>(href + 1 + usize((load<u8>(href, 1) | LOWER_CASE) === LETTER_L)));
+}
+
+/** For an anchor whose start tag ends at `tagEnd`: whether it leads nowhere, and prints or closes the window. */
+export function isWindowCommand(tagEnd: usize): bool {
+  if (!tag.has(Attribute.Href)) return false;
+  const href = tag.valueStart(Attribute.Href);
+  const isBare = load<u8>(href) === HASH && tag.valueEnd(Attribute.Href) === href + 1;
+  if (!isBare && !spells(href, 'javascript:')) return false;
+  for (let at = tag.nameEnd; at < tagEnd; at++) if (spells(at, 'print()') || spells(at, 'close()')) return true;
+  return false;
 }
 
 function ask(source: Source, attribute: Attribute, kind: Kind): u32 {

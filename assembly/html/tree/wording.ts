@@ -26,6 +26,7 @@ import * as table from './table';
 
 const LONGEST_SCRIPT: usize = 64;
 const LONGEST_EQUATION_NUMBER: usize = 12;
+const PERCENT: u8 = 0x25;
 const OPENING_PARENTHESIS: u8 = 0x28;
 
 export function needsWording(row: table.Row): bool {
@@ -45,14 +46,16 @@ export function reword(index: u32): void {
     replaceText(index, 0);
     if (isLineNumber) startListing(index);
   } else if (row.kind === Kind.Math) {
-    const written = rewordMath(pageStart + row.markupStart, row.markupEnd - row.markupStart, start);
-    if (written > 0) replaceText(index, written);
+    writeMath(index, false);
   } else if ((row.hints & TEX) !== 0) {
     if (row.kind === Kind.Code) addDollars(index, start);
-    else useDollars(index, start);
+    else {
+      if (table.rowCount <= index + 2 && mayHaveComment(start)) writeMath(index, true);
+      useDollars(index, start);
+    }
   } else if (length > 0 && length <= LONGEST_SCRIPT && (row.hints & LINE_NUMBER) === 0) {
     const isNote = (row.hints & NOTE_MARK) !== 0 || links.count > row.links || startsLink(row);
-    const written = rewordScript(start, length, row.kind === Kind.Subscript, isNote);
+    const written = rewordScript(start, length, row.kind === Kind.Subscript, isNote, pageStart + row.markupEnd);
     if (written !== length) replaceText(index, written);
     const next = load<u8>(pageStart + row.markupEnd);
     // The base of a logarithm and its number are two numbers.
@@ -61,6 +64,21 @@ export function reword(index: u32): void {
     else if (length === 1 && load<u8>(start - 1) === LINE_FEED && isLetter(load<u8>(start)) && isWordByte(next))
       text.appendSpace();
   }
+}
+
+/** Prose may have the class of maths too, and a percentage. */
+function mayHaveComment(from: usize): bool {
+  const start = from + usize(load<u8>(from) <= SPACE);
+  return (load<u8>(start) === BACKSLASH || spells(start, '$$')) && find(PERCENT, from, text.end) < text.end;
+}
+
+function writeMath(index: u32, isTex: bool): void {
+  const row = table.rowAt(index);
+  const endsLine = text.length() > row.textStart && text.isAtLineStart();
+  const length = row.markupEnd - row.markupStart;
+  const written = rewordMath(pageStart + row.markupStart, length, text.start + row.textStart, isTex);
+  if (written > 0) replaceText(index, written);
+  if (isTex && endsLine) text.breakBlock();
 }
 
 /** A `div` that begins with a line's number is a line of code, whatever its name. */

@@ -4,6 +4,8 @@ import { HINT } from '../html/hints.js';
 import type { HtmlScan } from '../html/scan.js';
 import { copyOf, uint8s } from '../html/slab.js';
 import { articleKind, narrowToArticle } from './article/article.js';
+import { noticeAround } from './consent.js';
+import { barAround } from './controls.js';
 import { isInDataTable } from './data-tables.js';
 import { FRAME, frameOf, mayBeFrame } from './frame.js';
 import { contains, HOLDS, linkedSize, linkShare, measure, SHORTEST_ARTICLE } from './measures.js';
@@ -76,6 +78,10 @@ function framesOf(page: Page): Uint8Array {
       bodyEnd = Math.max(bodyEnd, table.next(row));
     position.isAfterBody = bodyEnd > 0 && row >= bodyEnd;
     if (mayBeFrame(table, row, kind)) frames[row] = frameOf(page, row, position);
+    if (frames[row] && (kind === KIND.button || kind === KIND.anchor)) {
+      const outer = kind === KIND.button ? noticeAround(page, row) : barAround(page, row);
+      if (outer > 0) frames[outer] = FRAME.notice;
+    }
     if (position.isInContent) continue;
     if (frames[row]) frameEnd = Math.max(frameEnd, table.next(row));
     else if (row >= frameEnd && page.prose[row] && table.next(row) === row + 1) position.isAfterProse = true;

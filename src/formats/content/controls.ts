@@ -1,19 +1,24 @@
 // Tells the buttons, icons and hidden text that are for using a page from those that are part of what it says.
 import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
-import { isIcon, namesOperation } from '../html/wording.js';
-import { HOLDS, holdsMark, linkShare, siblingBefore } from './measures.js';
+import { endsInInstruction, isIcon, isSoldOut, namesOperation } from '../html/wording.js';
+import { HOLDS, holdsMark, linkedSize, linkShare, siblingBefore } from './measures.js';
 import { LONGEST_LABEL, type Page, textOf } from './page.js';
 
 const COMMAND = /^\s?(?:copy|edit|share|print|delete|remove)\b/i;
 const MODAL = /^<[^>]*\sclass=["'](?:[^"']* )?modal[ "']/;
 const CANCEL = /^\s?(?:cancel(?:ar)?|no|abbrechen|annul(?:er|la|eren)|отмена|取消|キャンセル)\s?$/i;
+const WINDOW_COMMAND = /^<[^>]*\b(?:print|close)\(\)/;
 const LONGEST_START_TAG = 300;
 const LONGEST_PROMPT = 1000;
 const MOST_PROMPT_ROWS = 100;
 
 export const isReadButton = (page: Page, row: number): boolean =>
-  isQuestion(page, row) || isEntry(page, row) || isInSentence(page, row) || isZoom(page.table, row);
+  isQuestion(page, row) ||
+  isSoldOut(textOf(page, row)) ||
+  isEntry(page, row) ||
+  isInSentence(page, row) ||
+  isZoom(page.table, row);
 
 /** The button of an accordion is the heading of what it shows. */
 function isQuestion(page: Page, row: number): boolean {
@@ -53,10 +58,35 @@ const isLinkMenu = (table: ElementTable, row: number): boolean =>
 const isZoom = (table: ElementTable, row: number): boolean =>
   table.size(row) === 0 && !(table.hints(row) & HINT.control) && holdsMark(table, row, MARK.media);
 
-function isInSentence({ table }: Page, row: number): boolean {
+function isInSentence({ table, text }: Page, row: number): boolean {
   const parent = table.parent(row);
   if (table.kind(parent) !== KIND.paragraph || table.hints(row) & HINT.control) return false;
-  return table.textStart(row) > table.textStart(parent) + 1 && table.textEnd(row) + 1 < table.textEnd(parent);
+  const start = table.textStart(row);
+  if (start <= table.textStart(parent) + 1) return false;
+  const before = text.slice(Math.max(table.textStart(parent), start - LONGEST_LABEL), start);
+  return table.textEnd(row) + 1 < table.textEnd(parent) || endsInInstruction(before);
+}
+
+/** For a link that is a control: whether it prints or closes the window. */
+const isWindowCommand = (table: ElementTable, row: number): boolean =>
+  table.kind(row) === KIND.anchor && WINDOW_COMMAND.test(table.markupHead(row, LONGEST_START_TAG));
+
+function isAmidWords({ table, text }: Page, row: number): boolean {
+  const [start, end] = [table.textStart(row), table.textEnd(row)];
+  return /\p{L} ?$/u.test(text.slice(Math.max(0, start - 2), start)) || /^ ?\p{Ll}/u.test(text.slice(end, end + 2));
+}
+
+/** The short row of links in which one prints or closes the window, or 0. */
+export function barAround({ table, holds }: Page, link: number): number {
+  const bar = table.parent(link);
+  const isBar = table.size(bar) <= LONGEST_LABEL && table.size(bar) - linkedSize(table, bar) <= 3 * table.links(bar);
+  return isBar &&
+    holds[bar] === 0 &&
+    isWindowCommand(table, link) &&
+    !holdsMark(table, bar, MARK.fileLink) &&
+    !holdsMark(table, bar, MARK.media)
+    ? bar
+    : 0;
 }
 
 /** A dialog that can be cancelled. One that is merely closed again may hold a biography or a project. */
@@ -75,6 +105,7 @@ export function isControl(page: Page, row: number): boolean {
   const hints = table.hints(row);
   if ((holds[row] as number) & HOLDS.math) return false;
   if (hints & HINT.control) {
+    if (isWindowCommand(table, row)) return !isAmidWords(page, row);
     // A tick in a table has no words but those for screen readers, and a term none but its label.
     const parent = table.parent(row);
     const fillsCell =

@@ -3,6 +3,7 @@ import { type ElementTable, KIND, MARK } from '../html/element-table.js';
 import { type HtmlScan, scanHtml } from '../html/scan.js';
 import { uint8s } from '../html/slab.js';
 import { allButNotices, chooseContent } from './choice.js';
+import { geometryOf } from './drawings.js';
 import { keptMarks, keptMarkup } from './markup.js';
 import { outlineOf } from './outline.js';
 import { Excerpt, joinRanges } from './ranges.js';
@@ -69,9 +70,16 @@ export class MainContent {
     return keptMarkup(this.table, this.kept);
   }
 
-  /** Which columns the rows of its tables fill, where some are skipped or spanned, and what their icons say. */
-  tableGaps(): string {
-    return tableGaps(this.table, this.kept);
+  /** What its tables and drawings show beyond their words. It is empty for most pages. */
+  shapes(): string {
+    const { table, kept } = this;
+    let shapes = '';
+    for (let row = 1; row < table.length; row++) {
+      const kind = table.kind(row);
+      if (kind === KIND.table && kept[row]) shapes += tableGaps(table, row, kept);
+      else if (kind === KIND.foreign && kept[row]) shapes += geometryOf(table, row);
+    }
+    return shapes;
   }
 
   /** The targets of its links, as written. */

@@ -1,6 +1,8 @@
 // Tells from one element's markup whether it belongs to the frame around a page's content.
 import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
+import { offersPrices } from '../html/wording.js';
+import { isConsentNotice } from './consent.js';
 import { isControl, isPrompt, isReadButton } from './controls.js';
 import { isInDataTable } from './data-tables.js';
 import {
@@ -24,9 +26,6 @@ export const FRAME = { no: 0, named: 1, declared: 2, notice: 3 } as const;
 const NAMES = HINT.menu | HINT.side | HINT.header | HINT.promotion | HINT.unwanted;
 const CONTROLS = HINT.control | HINT.language | HINT.hidden | HINT.ariaHidden;
 const TELLING = NAMES | CONTROLS | HINT.landmark | HINT.complementary;
-const CONSENT_SUBJECT = /cookie|privacy|datenschutz|confidentialit|privacidad|クッキー/i;
-const CONSENT_REQUEST =
-  /a[ck][cz]?ept|accett|aceit|agree|consent|akkoord|stimm|site|seite|siti?o\b|we use|\bok\b|got it|(?!\p{sc=Latin})\p{L}/iu;
 const COPYRIGHT = /^(?:©|Copyright\b)/;
 const SENTENCE_END = /[.!。]\s?$/;
 /** As Texinfo begins the bar above each of its nodes. */
@@ -73,7 +72,11 @@ export function frameOf(page: Page, row: number, position: Position): number {
   const kind = table.kind(row);
   const hints = table.hints(row);
   if (hints & HINT.tab || (kind === KIND.button && table.hints(table.parent(row)) & HINT.tab)) return FRAME.no;
-  if (kind === KIND.noscript ? table.size(row) > 0 : hints & HINT.consent && isConsentNotice(page, row, position)) {
+  if (
+    kind === KIND.noscript
+      ? table.size(row) > 0
+      : hints & HINT.consent && isConsentNotice(page, row, position.isInContent)
+  ) {
     if (kind === KIND.noscript && isPageItself(page, row)) return FRAME.no;
     // Some applications put the whole page in `noscript`.
     const isShort = table.size(row) < (kind === KIND.noscript ? LONGEST_NOTICE : 3 * LONGEST_NOTICE);
@@ -111,7 +114,8 @@ function isDeclared(page: Page, row: number, kind: number, isInContent: boolean)
   const { table } = page;
   const hints = table.hints(row);
   if (kind === KIND.nav || hints & HINT.landmark) return !isTabList(table, row);
-  if (kind === KIND.dialog || kind === KIND.select || kind === KIND.player) return true;
+  if (kind === KIND.dialog || kind === KIND.player) return true;
+  if (kind === KIND.select) return !offersPrices(textOf(page, row));
   if (kind === KIND.button) return !isReadButton(page, row);
   if (kind !== KIND.header && kind !== KIND.footer && kind !== KIND.aside && !(hints & HINT.complementary))
     return false;
@@ -159,10 +163,19 @@ function isOwnContents({ table, text, holds }: Page, row: number, kind: number):
   // It goes on from a sentence.
   if (/[:：]/.test(text.charAt(table.textStart(row) - 2))) return false;
   if (4 * local < 3 * size || table.links(row) < 3 || isTabList(table, row)) return false;
-  // Several links in each entry are a sentence, such as the types of a parameter.
-  if (kind === KIND.list)
-    return 2 * text.slice(table.textStart(row), table.textEnd(row)).trim().split('\n').length > table.links(row);
-  return kind === KIND.section && size - local < LONGEST_LABEL + table.links(row);
+  if (table.hints(table.parent(row)) & HINT.note) return false;
+  if (kind === KIND.section)
+    return size - local < LONGEST_LABEL + table.links(row) && !hasSelfLinkedHeading(table, row);
+  const entries = kind === KIND.list ? text.slice(table.textStart(row), table.textEnd(row)).trim().split('\n') : [];
+  // Commas between the entries, or several links in each, make a sentence, such as the types of a parameter.
+  return 2 * entries.length > table.links(row) && !entries[0]?.endsWith(',');
+}
+
+/** A question may link back to the contents, and be longer than its answer. */
+function hasSelfLinkedHeading(table: ElementTable, section: number): boolean {
+  for (let row = section + 1; row < Math.min(table.next(section), section + 4); row++)
+    if (isHeading(table.kind(row))) return table.localLinkSize(row) > 0;
+  return false;
 }
 
 /** Some generators write the page's own name before each fragment. */
@@ -242,20 +255,4 @@ function isOwnMenu(page: Page, row: number): boolean {
     page.title() > 0 &&
     row > page.title()
   );
-}
-
-/** A recipe for cookies has the name too, and so has a page about the site's own. */
-function isConsentNotice(page: Page, row: number, { isInContent }: Position): boolean {
-  const { table, holds } = page;
-  if (
-    table.kind(row) < KIND.section ||
-    (holds[row] as number) & (HOLDS.title | HOLDS.manual | HOLDS.code | HOLDS.main | HOLDS.table)
-  )
-    return false;
-  const text = textOf(page, row).slice(0, 2000);
-  if (!CONSENT_SUBJECT.test(text) || !CONSENT_REQUEST.test(text)) return false;
-  for (let inner = row; inner < table.next(row); inner++) if (table.kind(inner) === KIND.button) return true;
-  const isChapter = isInContent && (holds[row] as number) & HOLDS.heading && table.links(row) === 0;
-  if (isChapter && !/cookie/i.test(text)) return false;
-  return page.title() === 0 || row < page.title() || !CONSENT_SUBJECT.test(textOf(page, page.title()));
 }

@@ -17,18 +17,11 @@ const TAG_END = 0x3e;
 
 const skipsColumn = (columns: readonly number[]): boolean => columns.at(-1) !== columns.length - 1;
 
-/** The filled columns of each kept table in which a row skips one, its spans and what its icons say. Most have none. */
-export function tableGaps(table: ElementTable, kept: Kept): string {
-  let gaps = '';
-  for (let row = 1; row < table.length; row++) {
-    if (table.kind(row) !== KIND.table || !kept[row]) continue;
-    const { filled, icons, spans } = cellsOf(table, row, kept);
-    const rows = filled.some(skipsColumn) ? withoutSpacers(filled) : [];
-    if (rows.some(skipsColumn)) gaps += `${rows.join(';')}\n`;
-    if (icons.some(Boolean)) gaps += `${icons}\n`;
-    gaps += spans;
-  }
-  return gaps;
+/** The filled columns of a table in which a row skips one, its spans and what its icons say. Most have none. */
+export function tableGaps(table: ElementTable, row: number, kept: Kept): string {
+  const { filled, icons, spans } = cellsOf(table, row, kept);
+  const rows = filled.some(skipsColumn) ? withoutSpacers(filled) : [];
+  return (rows.some(skipsColumn) ? `${rows.join(';')}\n` : '') + (icons.some(Boolean) ? `${icons}\n` : '') + spans;
 }
 
 interface Cells {

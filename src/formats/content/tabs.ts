@@ -34,9 +34,18 @@ export function isTabList(table: ElementTable, row: number): boolean {
   return isLocal && table.localLinkSize(row) > 0 && (hasPanels || isBareTabList(table, row));
 }
 
+/** Some name the row of labels "tab". */
+function isButtonBar(table: ElementTable, row: number): boolean {
+  if (!(table.hints(row) & HINT.tab) || row + 1 === table.next(row)) return false;
+  const second = table.next(row + 1);
+  return table.kind(row + 1) === KIND.button && second < table.next(row) && table.kind(second) === KIND.button;
+}
+
 function isTab(table: ElementTable, row: number): boolean {
   const kind = table.kind(row);
   if (kind === KIND.item && table.localLinkSize(row) > 0 && isTabList(table, table.parent(row))) return true;
+  if (kind === KIND.button && isButtonBar(table, table.parent(row))) return true;
+  if (isButtonBar(table, row)) return false;
   return kind === KIND.label || (table.hints(row) & HINT.tab) !== 0;
 }
 

@@ -1,7 +1,7 @@
 // What the class, id, role and style of an element say of its purpose. The scanner asks once for each value.
 import { isHeading, KIND } from './element-table.js';
 
-/** The scanner itself knows the first nine: assembly/html/tree/hints.ts. */
+/** The scanner itself knows the first nine, and `control`: assembly/html/tree/hints.ts. */
 export const HINT = {
   /** Its text is not in the scan's. */
   unread: 1 << 0,
@@ -88,7 +88,7 @@ const hintsOfClassName = matcherOf([
     HINT.control,
     `sr-only visually-?hidden screen-reader-(?:text|only) element-invisible mw-editsection mw-jump-link
       mw-cite-backlink (?:data-)?footnote-back(?:ref)? headerlink hash-link viewcode-link skip-?(?:link|nav|to)\\S* copy-?(?:button|btn)\\S*
-      invalid-feedback ltx_tag_item`,
+      invalid-feedback ltx_tag_item hideme`,
   ],
   [
     HINT.unwanted,
@@ -98,7 +98,9 @@ const hintsOfClassName = matcherOf([
   [HINT.unwanted, 'comment-respond'],
   // Gravity Forms' field for catching spam, whose label changes with each request.
   [HINT.unwanted, 'gform_validation_container'],
-  [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden'],
+  // What Drupal adds to a view for printing.
+  [HINT.unwanted, 'print-(?:logo|site_name|source_url|links)'],
+  [HINT.hidden, 'hidden hide d-none (?:is|tw|u)-hidden only-?print print-?only'],
   [
     HINT.manual,
     `markdown-body mw-parser-output wiki-content rst-content md-content theme-doc-markdown vp-doc td-content

@@ -2,7 +2,15 @@ import { DraglineError } from '../../model/errors.js';
 import { instantiate } from '../../model/wasm.js';
 import { hintsOf } from './hints.js';
 import { decodeReferences } from './references.js';
-import { areTwoWords, mathText, noteText, subscriptText, superscriptText } from './wording.js';
+import {
+  areTwoWords,
+  mathText,
+  noteText,
+  signOfFigures,
+  subscriptText,
+  superscriptText,
+  texWithoutComments,
+} from './wording.js';
 
 /** assembly/html. */
 interface Exports {
@@ -21,6 +29,9 @@ export interface KernelOutput {
 }
 
 export type KernelFlags = [assets: boolean, xhtml: boolean, distinctLinks: boolean, everyElement: boolean];
+
+/** Enough for a price before a superscript. A line feed stands before a page's text, and room after its markup. */
+const NEARBY_BYTES = 12;
 
 type Results = [number, number, number, number, number, number, number, number, number, number];
 
@@ -65,14 +76,23 @@ export class Kernel {
     return Buffer.from(this.exports.memory.buffer, address >>> 0, length);
   }
 
-  private rewordMath(markup: number, length: number, output: number): number {
-    const tex = Buffer.from(mathText(this.view(markup, length).toString()));
+  private rewordMath(markup: number, length: number, output: number, isTex: number): number {
+    const tex = Buffer.from((isTex ? texWithoutComments : mathText)(this.view(markup, length).toString()));
     return tex.length > length ? 0 : tex.copy(this.view(output, length));
   }
 
-  private rewordScript(start: number, length: number, isSubscript: number, isNote: number): number {
+  private rewordScript(start: number, length: number, isSubscript: number, isNote: number, next: number): number {
     const script = this.view(start, length).toString();
     const before = this.view(start - 1, 1).toString('latin1');
+    const sign =
+      isNote || isSubscript
+        ? undefined
+        : signOfFigures(
+            script,
+            this.view(start - NEARBY_BYTES, NEARBY_BYTES).toString(),
+            this.view(next, NEARBY_BYTES).toString(),
+          );
+    if (sign !== undefined) return this.view(start, length + 1).write(sign + script);
     const text = isNote
       ? noteText(script)
       : isSubscript

@@ -1,5 +1,6 @@
 // How raised and lowered text, formulas and neighbouring elements are written in plain text.
-import { texOfMathml } from '../math/tex.js';
+import { oneLine, texOfMathml } from '../math/tex.js';
+import { parseTree } from '../tree/parse.js';
 
 const ORDINAL_ENDING = /^(?:st|nd|rd|th|[eoa]s?|ers?|[èe]?res?|i?[èe]mes?|nde?|ste|de)\.?$/i;
 const ABBREVIATION_ENDING = /^(?:TM|SM|MD|MC|mes?|lles?|gr|ie|ts?e)$/;
@@ -14,6 +15,12 @@ const EDGES = /^(\s*)(.*?)(\s*)$/s;
 function inside(text: string, reword: (core: string) => string): string {
   const [, before = '', core = '', after = ''] = EDGES.exec(text) ?? [];
   return core === '' ? text : before + reword(core) + after;
+}
+
+/** What stands in front of raised figures that are no power: a price's cents, and the top of a fraction. */
+export function signOfFigures(text: string, before: string, after: string): string | undefined {
+  if (/^\d+$/.test(text) && /^(?:\u2044|&frasl;|&#8260;|\/<sub)/.test(after)) return /\d$/.test(before) ? ' ' : '';
+  return /^\d\d$/.test(text) && /[$€£]\s?[\d,]+$/.test(before) ? '.' : undefined;
 }
 
 /** `10^4` and `2^(n+1)`, but `1st` and `Acme™`. `before` is the character in front. */
@@ -47,6 +54,9 @@ export function areTwoWords(before: string, after: string, areTwoThings: boolean
   return areTwoThings ? BETWEEN_WORDS.test(edge) && !UNSPACED.test(edge) : BEFORE_CAPITAL.test(edge);
 }
 
+/** TeX in an element. A comment ends with its line, and the text of a page keeps no lines. */
+export const texWithoutComments = (markup: string): string => oneLine(parseTree(markup).text).replace(/\p{Cc}/gu, '');
+
 /** Empty for a formula that says nothing. */
 export function mathText(markup: string): string {
   const tex = texOfMathml(markup)
@@ -64,3 +74,19 @@ export const isIcon = (text: string): boolean => /^(?:[a-z_]+|[^\p{L}\p{N}]*|[\d
 
 /** Whether a button names an operation of a web API, as `GET /pets` does. */
 export const namesOperation = (text: string): boolean => /^\s?(?:get|put|post|patch|delete|head) ?\//i.test(text);
+
+/** Whether these words lead up to the name of a button. */
+export const endsInInstruction = (text: string): boolean =>
+  /\b(?:click|press|choose|select|tap|hit)(?: on)?\s*$/i.test(text);
+
+/** A shop says so on the button that would buy the thing. */
+export const isSoldOut = (text: string): boolean =>
+  /^\s*(?:sold out|out of stock|ausverkauft|épuisé|agotado|esaurito|uitverkocht)\s*$/i.test(text);
+
+/** Whether the options of a list are a product's variants, whose prices stand nowhere else. */
+export const offersPrices = (text: string): boolean =>
+  /\p{L}[ :(+–-]{1,4}(?:[$€£¥] ?\d|[\d.,]+ ?[€£])/u.test(text.slice(0, 400));
+
+/** CSS Text 3, section 4.1.3: these scripts have no spaces, so a break in the source is none. As assembly/html/text.ts. */
+export const withoutBreaksInWords = (text: string): string =>
+  text.replace(/(?<=[\u3000-\u9fff\uff00-\uff7f])[\r\n][ \t\r\n]*(?=[\u3000-\u9fff\uff00-\uff7f])/g, '');

@@ -8,8 +8,11 @@ const LAZY_SET = /^data-(?:[a-z]+-)?srcset$/;
 const PLACEHOLDER =
   /^data:|^about:|^#?$|(?:^|[/_-])(?:blank|spacer|pixel|placeholder|transparent|lazy|loading|1x1)\.\w+$/i;
 
+/** A script fills in the size of a template such as `a_{width}x.jpg`. */
+const NO_ADDRESS = /^data:|\{\w+\}/;
+
 const isAddress = (value: string | undefined): value is string =>
-  value !== undefined && /[./]/.test(value) && !value.startsWith('data:');
+  value !== undefined && /[./]/.test(value) && !NO_ADDRESS.test(value);
 
 function attributeLike({ attributes }: Element, name: RegExp): string | undefined {
   return attributes.find((value, at) => at % 2 === 1 && name.test(attributes[at - 1] ?? '') && isAddress(value));

@@ -1,3 +1,5 @@
+import { withoutBreaksInWords } from '../html/wording.js';
+
 /** How a stretch of text is set. */
 export interface Style {
   /** As Markdown spells it. */
@@ -62,7 +64,9 @@ export class Line {
       this.owesSpace = true;
       return false;
     }
-    const spaced = UNTIDY.test(written) ? withoutInvisible(written).replace(/\s{2,}|[^\S ]/g, ' ') : written;
+    const spaced = UNTIDY.test(written)
+      ? withoutInvisible(withoutBreaksInWords(written)).replace(/\s{2,}|[^\S ]/g, ' ')
+      : written;
     const text = spaced.trim();
     this.owesSpace ||= spaced[0] === ' ';
     if (text === '') return false;
@@ -84,6 +88,11 @@ export class Line {
   /** The last character so far. */
   get end(): string {
     return this.owesSpace ? ' ' : this.lastAdded.slice(-1);
+  }
+
+  /** The last few, if they are of one piece of text. */
+  get ending(): string {
+    return this.owesSpace ? ' ' : this.lastAdded.slice(-12);
   }
 
   addFormula(tex: string, style: Style): void {

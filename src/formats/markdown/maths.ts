@@ -16,7 +16,7 @@ const IN_TEXT = new RegExp(
     inBrackets('.'),
     String.raw`(\\begin\{([a-z]+\*?)\}.{1,4000}?\\end\{\4\})`,
     inParentheses('.'),
-    String.raw`\$(?=\S)([^$]{1,300})(?<=\S)\$(?!\d)`,
+    String.raw`(?<!\\)\$(?=\S)([^$]{1,300})(?<=\S)\$(?!\d)`,
   ].join('|'),
   'gs',
 );

@@ -1,5 +1,6 @@
 // Markdown has no raised or lowered text, and without a sign 10 to the 4th would read as 104.
 import { isRaisedBy } from '../html/hints.js';
+import { signOfFigures } from '../html/wording.js';
 import type { Element } from '../tree/element.js';
 import { type Traits, traitsOf } from './class-names.js';
 
@@ -30,11 +31,14 @@ export function loweredDigits(element: Element): string | undefined {
   return /^\d+$/.test(text) ? text.replace(/\d/g, (digit) => LOWERED_DIGITS.charAt(Number(digit))) : undefined;
 }
 
-/** What stands before and after the content of a `sup` or `sub`. `before` and `after` are the characters around it. */
-export function signsAround(element: Element, before: string, after: string): [string, string] {
+/** What stands before and after the content of a `sup` or `sub`. `ending` and `after` are the characters around it. */
+export function signsAround(element: Element, ending: string, after: string): [string, string] {
   // Some pages set whole remarks in small type this way.
   if (element.characters > MAX_CHARACTERS) return [' ', ' '];
   const text = element.text.trim();
+  const signOfNumber = element.tag === 'sub' ? undefined : signOfFigures(text, ending, after);
+  if (signOfNumber !== undefined) return [signOfNumber, ''];
+  const before = ending.slice(-1);
   const isOrdinal = ORDINAL.test(text) && (/\d/.test(before) || text.endsWith('M'));
   if (!/^[\p{L}\p{N}+−(-]/u.test(text) || isOrdinal) return ['', ''];
   // A word that stands alone is no power.

@@ -17,6 +17,7 @@ function targetOf(tab: Element): string | undefined {
 /** jQuery UI names only the wrapper. */
 export const isTabList = (element: Element, traits: Traits): boolean =>
   traits.isTabList ||
+  (element.className === 'tab' && element.elements.filter(({ tag }) => tag === 'button').length > 1) ||
   element.attribute('role') === 'tablist' ||
   (element.tag === 'ul' && element.parent?.attribute('id')?.endsWith('tabs') === true);
 

@@ -96,7 +96,7 @@ export abstract class TextWriter {
     else if (tag === 'input') this.writeCheckbox(element);
     else if (traits.isBoxIcon && element.characters === 0) this.tickItem(/check/.test(element.className));
     else if (isUp || tag === 'sub') this.writeScript(element, next);
-    else if (tag === 'button') {
+    else if (tag === 'button' || tag === 'option') {
       this.flow.line.addSpace();
       this.writeNodes(element.children);
       this.flow.line.addSpace();
@@ -148,7 +148,7 @@ export abstract class TextWriter {
   private writeScript(element: Element, next: Node | undefined): void {
     const digits = element.tag === 'sub' && loweredDigits(element);
     const after = (isElement(next) ? next.text : (next ?? '')).charAt(0);
-    const [opening, closing] = digits ? [digits, ''] : signsAround(element, this.flow.line.end, after);
+    const [opening, closing] = digits ? [digits, ''] : signsAround(element, this.flow.line.ending, after);
     this.writeText(opening);
     if (!digits) this.writeNodes(element.children);
     this.writeText(closing);

@@ -1,10 +1,10 @@
 // Code, controls and decoration: what a reader of the page does not read.
-import { isIcon, namesOperation } from '../html/wording.js';
+import { endsInInstruction, isIcon, isSoldOut, namesOperation, offersPrices } from '../html/wording.js';
 import type { Element } from '../tree/element.js';
 import type { Traits } from './class-names.js';
 
 const UNREAD_TAGS = new Set(
-  'title script style svg iframe noembed noframes select datalist textarea audio video rp rt rtc'.split(' '),
+  'title script style svg iframe noembed noframes datalist textarea audio video rp rt rtc'.split(' '),
 );
 const PERMALINK = /^(?:[¶§#🔗◆⚓\u200b]|↩[\ufe0e\ufe0f]?\d*)$/u;
 const LONGEST_ICON = 200;
@@ -13,6 +13,7 @@ const UNSELECTABLE = /user-select: ?none/;
 export function isUnread(element: Element, traits: Traits): boolean {
   const { tag } = element;
   if (UNREAD_TAGS.has(tag)) return true;
+  if (tag === 'select') return !offersPrices(element.text);
   if (tag === 'template') return element.attribute('shadowrootmode') === undefined;
   if (tag === 'button') return !isReadButton(element, traits);
   if (element.attributes.length === 0) return false;
@@ -41,7 +42,7 @@ function holdsOnlyFigures(element: Element): boolean {
 function isReadButton(button: Element, traits: Traits): boolean {
   if (button.headings > 0 || /^(?:h\d|dt|th|summary)$/.test(button.parent?.tag ?? '')) return true;
   if (isInSentence(button) || isZoom(button) || button.parent?.hasClass('tab')) return true;
-  if (isEntry(button)) return true;
+  if (isEntry(button) || isSoldOut(button.text)) return true;
   if (button.attribute('aria-haspopup') !== undefined) return false;
   const opens =
     button.attribute('aria-expanded') ?? button.attribute(':aria-expanded') ?? button.attribute('aria-controls');
@@ -69,6 +70,8 @@ function isZoom(button: Element): boolean {
 
 function isInSentence(button: Element): boolean {
   const nodes = button.parent?.tag === 'p' ? button.parent.children : [];
+  const before = nodes.at(-2);
+  if (nodes.at(-1) === button && typeof before === 'string') return endsInInstruction(before.slice(-40));
   return (
     nodes.length > 2 &&
     nodes[0] !== button &&

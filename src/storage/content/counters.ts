@@ -1,7 +1,7 @@
 // A page may count its views, and the crawl's own request is one.
 
 const COUNT = '\\d(?:[\\d,.]{0,12}\\d)?';
-const VIEWS = '(?:(?:page ?)?views|hits|aufrufe|zugriffe|vues|visitas|visualizaciones|просмотров)';
+const VIEWS = '(?:(?:(?:page|post) ?)?views|hits|aufrufe|zugriffe|vues|visitas|visualizaciones|просмотров)';
 /** In a sentence, "up to 20 views" is a fact. */
 const COUNTER = new RegExp(
   [

@@ -1,4 +1,4 @@
-// Pages with one signature are copies: their content has the same words, figures, table columns, images and file links.
+// Pages with one signature are copies: their content has the same words, figures, tables, images and file links.
 import { hash } from 'node:crypto';
 import { DOWNLOAD } from '../../formats/content/markup.js';
 import { digestOfWords } from '../../formats/content/words.js';
@@ -63,7 +63,7 @@ export function signatureOf(
     url,
     baseHref: extraction?.scan.baseHref,
   });
-  const words = digestOf([content, ...shown.values].join('\n'), fetchedAt) + (extraction?.content.tableGaps() ?? '');
+  const words = digestOf([content, ...shown.values].join('\n'), fetchedAt) + (extraction?.content.shapes() ?? '');
   const timeless = files.map((file) => (file.includes('?') ? withoutOwnClocks(file, fetchedAt) : file));
   // A file's title may come from a link to it, and so differ between its copies.
   const needsTitle =

@@ -47,6 +47,9 @@ function indexedValues({ contentType, fields, metadata }: DocumentText, index: S
   return JSON.stringify([contentType, fields, values]);
 }
 
+/** Widgets often name their parts anew for each request, and link to them within the page. */
+const isMadeUp = (id: string): boolean => isToken(id) || id.split(/[_-]/).some((part) => isToken(part));
+
 /** `isOwn` says that the stored content is a plugin's, and counts in place of the extractor's. */
 function viewOf({ document, markup, url, fetchedAt }: PageVersion, rules: ContentRules, isOwn: boolean) {
   const extraction = markup && extractFrom(markup, document.contentType, rules);
@@ -54,15 +57,14 @@ function viewOf({ document, markup, url, fetchedAt }: PageVersion, rules: Conten
     extraction && !isOwn ? extraction.content : { ...document, text: document.content };
   const links = extraction?.content.links() ?? document.links?.map((link) => link.url) ?? [];
   const files = extraction?.content.files() ?? [];
-  // Widgets often name their parts anew for each request, and link to them within the page.
-  const hrefs = [...links.filter((href) => href[0] !== '#' || !isToken(href.slice(1))), ...files];
-  const outline = entries.map(({ kind, level, anchor }) => [kind, level, !isToken(anchor ?? '') && anchor]);
+  const hrefs = [...links.filter((href) => href[0] !== '#' || !isMadeUp(href.slice(1))), ...files];
+  const outline = entries.map(({ kind, level, anchor }) => [kind, level, !isMadeUp(anchor ?? '') && anchor]);
   const addresses = lastingAddresses(hrefs, { url, baseHref: extraction?.scan.baseHref });
   // A query may carry the time, as prose does. A date in a path names a file.
   const queries = addresses.map((address) => address.slice(withoutQuery(address).length));
   const text = [document.title, document.description, document.keywords, content, ...queries].join('\n');
   return {
-    structure: JSON.stringify([markup && outline, extraction?.content.tableGaps(), addresses.map(withoutQuery)]),
+    structure: JSON.stringify([markup && outline, extraction?.content.shapes(), addresses.map(withoutQuery)]),
     prose: () => ({ text, fetchedAt, markup: extraction?.content.markup() ?? '' }),
   };
 }

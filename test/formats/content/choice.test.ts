@@ -26,6 +26,9 @@ describe('the frame goes', () => {
     'the heading of a search that was not made': `<main><h1>KEEP</h1>${KEEP}<div><h1 class="search-results-title">DROP</h1></div></main>`,
     'other posts after one whose headings have permalinks': `<main><div class="post-content"><h2 id="a"><a href="#a">#</a>KEEP</h2>${STORY}</div><div class="relatedPosts">${menu('DROP')}</div></main>`,
     "a blog's sidebar inside main": `<main><div><h1>KEEP</h1>${STORY}</div>${sidebar(prose('DROP', 3), 'DROP')}</main>`,
+    'a cookie banner with no name': `<div class="fixed"><p>DROP We use cookies.</p><div><button>Accept all</button></div></div><h1>KEEP</h1>${KEEP}`,
+    'links that print and close the window': `<a href="javascript:window.print()">DROP</a><h1>KEEP</h1>${KEEP}<p><a href="#" onclick="print();return false">DROP</a> | <a href="/">DROP</a></p>`,
+    'what is only for print': `<main><div class="onlyprint">DROP</div>${KEEP}<div class="print-source_url">DROP</div></main>`,
     'all around main': `<div>DROP</div><main><p>KEEP</p></main><div class="footer">${prose('DROP', 3)}</div>`,
     landmarks: `<header>DROP</header><nav>DROP</nav>${KEEP}<aside>DROP</aside><div role="contentinfo">DROP</div>`,
     names: `<div id="topNav">${menu('DROP')}</div>${KEEP}<div class="site-footer">${prose('DROP')}</div>`,
@@ -72,6 +75,12 @@ describe('the frame goes', () => {
 
 describe('the content stays', () => {
   check({
+    'a question that links back to the contents': `${KEEP}<section><h2><a href="#c">KEEP, can I cancel at any time?</a></h2><p>See <a href="#a">KEEP</a> and <a href="#b">KEEP</a>.</p></section>`,
+    'a note that lists places on the page': `${KEEP}<div class="admonition"><p>See also</p><ul>${'<li><a href="#a">KEEP</a>'.repeat(3)}</ul></div>`,
+    'a list that goes on from a sentence': `${KEEP}<p>It is one of</p><ul>${'<li><a href="#a">KEEP_THIS_VALUE</a>,'.repeat(3)}</ul>`,
+    'a link to print in a sentence': `${KEEP}<p>Please <a href="javascript:print()">KEEP</a> it.</p>`,
+    'a choice on the page about cookies': `<h1>Cookies</h1>${KEEP}<div><p>KEEP We use cookies.</p><button>Accept</button></div>`,
+    'terms to agree to': `<h1>Join</h1>${KEEP}<div><p>KEEP We use your address under our privacy policy.</p><button>I agree</button></div>`,
     'a sidebar with a price': `<main><div><h1>KEEP</h1>${STORY}</div>${sidebar(`KEEP €20 ${KEEP}${KEEP}`, 'a')}</main>`,
     'a sidebar of facts': `<main><div><h1>KEEP</h1>${STORY}</div><aside><div class="widget">${KEEP}${KEEP}</div><div class="widget">${menu('KEEP')}</div></aside></main>`,
     'in a short wrapper that has no sidebar':

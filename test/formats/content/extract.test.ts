@@ -37,6 +37,7 @@ it.each([
   '<div><label>A</label><label>B</label></div><div class="tabbed-content"><div class="tabbed-block">a</div><div class="tabbed-block">b</div></div>',
   '<ul class="nav nav-tabs"><li class="nav-item"><a href="#a">A</a><li class="nav-item"><a href="#b">B</a></ul><div class="tab-content"><div class="tab-pane">a</div><div class="tab-pane">b</div></div>',
   '<div class="tabs"><input><label>A</label><input><label>B</label></div><div><div><pre>a</pre></div><div><pre>b</pre></div></div>',
+  '<div class="tab"><button>A</button><button>B</button></div><div class="tabcontent">a</div><div class="tabcontent" style="display:none">b</div>',
   '<div id="tabs"><ul><li><a href="#a">A</a><li><a href="#b">B</a></ul><div id="a"><p>a</div><div id="b"><p>b</div></div>',
   '<ul class="tabs-menu"><li><a href="#a">A</a><li><a href="#b">B</a></ul><div class="tabs-pane">a</div><div class="tabs-pane">b</div>',
   '<div role="tablist"><button role="tab" aria-controls="b">B</button><button role="tab" aria-controls="a">A</button></div><div role="tabpanel" id="a">a</div><div role="tabpanel" id="b">b</div>',

@@ -5,6 +5,18 @@ import { parseTree } from '../../../src/formats/tree/parse.js';
 const TEX = '<annotation encoding="application/x-tex">a_1 &lt; b</annotation>';
 
 it.each([
+  ['$19<sup>99</sup> $2<sup>n</sup> 2<sup>10</sup>', '$19.99 $2^n 2^10'],
+  [
+    '1<sup>1</sup>&frasl;<sub>2</sub> <sup>3</sup>/<sub>4</sub> m<sup>3</sup>/s x<sup>2</sup>/2',
+    '1 1⁄2 3/4 m^3/s x^2/2',
+  ],
+  ['<div class=math>\\[a % first\n+ b \\% c\\]</div>Next', '$$a + b \\% c$$\nNext'],
+  ['<div class=math>50% of it\nis sums</div>', '50% of it is sums'],
+  [
+    'リポジ\n   トリの設定を読み込む、\r\n設定 ファイル\nGit\nです é\né 한\n글',
+    'リポジトリの設定を読み込む、設定 ファイル Git です é é 한 글',
+  ],
+  ['<pre>設\n定</pre>', '設\n定'],
   ['10<sup>4</sup> 2<sup>n + 1</sup> m<sup>−2</sup>', '10^4 2^(n + 1) m^−2'],
   ['1<sup>st</sup> 2<sup>e</sup> x<sup>e</sup> Acme<sup>®</sup>', '1st 2e x^e Acme®'],
   ['10<span class="Superscript x">4</span> m<span class="sup">2</span> 1<span class="support">2</span>', '10^4 m^2 12'],

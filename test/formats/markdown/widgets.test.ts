@@ -35,7 +35,9 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       code('if a:\n  b()'),
     ],
   ],
+  'lines of the source': [['a break in a Japanese word', 'リポジ\n  トリ 設定\nGit', 'リポジトリ 設定 Git']],
   'raised and lowered text': [
+    ['cents and fractions', '$19<sup>99</sup> for 1<sup>1</sup>&frasl;<sub>2</sub>', '$19.99 for 1 1⁄₂'],
     ['powers', '10<sup>4</sup> l, 2<sup>n+1</sup>, 10<sup>3</sup>m', '10^4 l, 2^(n+1), 10^(3)m'],
     ['a power by style', '10<span style="vertical-align: super">4</span>', '10^4'],
     ['a power by class', '10<span class="superscript">4</span>', '10^4'],
@@ -82,6 +84,17 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ],
   ],
   'what only looks like a control': [
+    [
+      'a button that ends an instruction',
+      '<p>Then click <button>Save</button></p><p>Fine. <button>More</button></p>',
+      'Then click Save\n\nFine.',
+    ],
+    ['what is sold out', '<p>£10</p><button disabled>Sold out</button><button>Buy</button>', '£10\n\nSold out'],
+    [
+      'variants with prices',
+      '<select><option>Small £5<option>Large £9</select><select><option>Red</select>',
+      'Small £5 Large £9',
+    ],
     ['a price', '<ins aria-hidden=true>20 EUR</ins><i aria-hidden=true>shopping_cart</i>', '20 EUR'],
     [
       'a tick in a table',
@@ -107,6 +120,11 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ['details', '<details><summary>Why</summary>Because</details>', 'Why\n\nBecause'],
   ],
   tabs: [
+    [
+      'a row that is named as one tab',
+      '<div class="tab"><button>One</button><button>Two</button></div><div class="tabcontent">first</div><div class="tabcontent" style="display:none">second</div>',
+      TABS,
+    ],
     [
       'ARIA, panels in another order',
       `<div role=tablist><button role=tab aria-controls=b>Two</button><button role=tab aria-controls=a>One</button></div>
@@ -166,6 +184,7 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ],
   ],
   'lazy images': [
+    ['a template', '<img src=/p.jpg data-src="/p_{width}x.jpg" alt=P>', '![P](http://example.com/p.jpg)'],
     ['an attribute', '<img src=/blank.gif data-original=/p.jpg alt=P>', '![P](http://example.com/p.jpg)'],
     ['a set', '<img src="data:," data-srcset="/s.jpg 1x, /p.jpg 2x" alt=P>', '![P](http://example.com/p.jpg)'],
     ['a picture', '<picture><source srcset=/p.jpg><img alt=P></picture>', '![P](http://example.com/p.jpg)'],

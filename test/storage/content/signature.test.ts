@@ -25,6 +25,7 @@ const nav = (word: string) => `<nav><a href="/${word}">${word}</a><img src="/${w
 const week = (cells: string) => main(`<table><tr><th>Mon<th>Tue<th>Wed<tr>${cells}</table>`);
 const icons = (...names: string[]) => week(names.map((name) => `<td><i class="fa ${name}"></i>`).join(''));
 const images = (...names: string[]) => week(names.map((name) => `<td><img src="${name}">`).join(''));
+const drawing = (path: string, more = '') => main(`<figure><svg ${more}><path d="${path}"/></svg></figure>Rain`);
 const field = (attributes: string) => main(`<label>Name <input ${attributes}></label>`);
 const background = (url: string, text = '') => main(`<div style="background: url('${url}')"></div>${text}`);
 
@@ -78,6 +79,9 @@ test.each([
     main('<table><tr><td>Ebb<td>Flood<tr><td><td>✓</table>'),
     true,
   ],
+  ['another chart', drawing('M0 9L5 2'), drawing('M0 9L5 7'), false],
+  ['one chart under two ids', drawing('M0 9L5 2', 'id="a"'), drawing('M0 9L5 2', 'id="b"'), true],
+  ['an icon that is drawn', drawing('M0 9L5 2', 'width="16"'), main('Rain'), true],
   ['a longer lesson', week('<td colspan=2>Art<td>Latin'), week('<td>Art<td colspan=2>Latin'), false],
   ['a lesson that goes on below', week('<td ROWSPAN="2">Art<td>Latin'), week('<td>Art<td>Latin'), false],
   [
@@ -128,6 +132,8 @@ const dated = (tag: string, day: string, ...texts: string[]) => {
 const link = (href: string) => main(`<a href="${href}">Go</a>`);
 
 test.each([
+  ['a panel that is named anew', link('#collapse-cba47895'), link('#collapse-77d01e3f'), false],
+  ['another section', link('#step-one'), link('#step-two'), true],
   ['a menu', main('High.', nav('a')), main('High.', nav('b')), false],
   ['a sidebar', main('High.', '<aside>Fair</aside>'), main('High.', '<aside>Ball</aside>'), false],
   ['a class', main('<p class="a">High.'), main('<p class="b">High.'), false],
@@ -175,6 +181,7 @@ test.each([
 
 test.each([
   ['Hits: 99', 'Hits: 100', 'same'],
+  ['Post Views: 101', 'Post Views: 102', 'same'],
   ['3 posts • 999 views • by Ada', '3 posts • 1,000 views • by Ada', 'same'],
   ['Topic: Tides (Read 41 times)', 'Topic: Tides (Read 42 times)', 'same'],
   ['This page has been accessed 7 times.', 'This page has been accessed 8 times.', 'same'],
