@@ -1,9 +1,9 @@
 // Tells the buttons, icons and hidden text that are for using a page from those that are part of what it says.
-import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
-import { HINT } from '../html/hints.js';
-import { endsInInstruction, isIcon, isSoldOut, namesOperation } from '../html/wording.js';
-import { HOLDS, holdsMark, linkedSize, linkShare, siblingBefore } from './measures.js';
-import { LONGEST_LABEL, type Page, textOf } from './page.js';
+import { type ElementTable, isHeading, KIND, MARK } from '../../html/element-table.js';
+import { HINT } from '../../html/hints.js';
+import { endsInInstruction, isIcon, isSoldOut, namesOperation } from '../../html/wording.js';
+import { HOLDS, holdsMark, linkedSize, linkShare, siblingBefore } from '../measures.js';
+import { LONGEST_LABEL, type Page, textOf } from '../page.js';
 
 const COMMAND = /^\s?(?:copy|edit|share|print|delete|remove)\b/i;
 const MODAL = /^<[^>]*\sclass=["'](?:[^"']* )?modal[ "']/;

@@ -1,7 +1,7 @@
 // Finds notices that ask for consent to cookies.
-import { KIND } from '../html/element-table.js';
-import { HOLDS } from './measures.js';
-import { LONGEST_LABEL, type Page, textOf } from './page.js';
+import { KIND } from '../../html/element-table.js';
+import { HOLDS } from '../measures.js';
+import { LONGEST_LABEL, type Page, textOf } from '../page.js';
 
 const CONSENT_SUBJECT = /cookie|privacy|datenschutz|confidentialit|privacidad|クッキー/i;
 const CONSENT_REQUEST =

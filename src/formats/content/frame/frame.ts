@@ -1,10 +1,8 @@
 // Tells from one element's markup whether it belongs to the frame around a page's content.
-import { type ElementTable, isHeading, KIND, MARK } from '../html/element-table.js';
-import { HINT } from '../html/hints.js';
-import { offersPrices } from '../html/wording.js';
-import { isConsentNotice } from './consent.js';
-import { isControl, isPrompt, isReadButton } from './controls.js';
-import { isInDataTable } from './data-tables.js';
+import { type ElementTable, isHeading, KIND, MARK } from '../../html/element-table.js';
+import { HINT } from '../../html/hints.js';
+import { offersPrices } from '../../html/wording.js';
+import { isInDataTable } from '../data-tables.js';
 import {
   contains,
   HOLDS,
@@ -15,10 +13,12 @@ import {
   listsFilesOrContacts,
   PRICE,
   siblingBefore,
-} from './measures.js';
-import { LONGEST_LABEL, type Page, textOf } from './page.js';
+} from '../measures.js';
+import { LONGEST_LABEL, type Page, textOf } from '../page.js';
+import { isTabList } from '../tabs.js';
+import { isConsentNotice } from './consent.js';
+import { isControl, isPrompt, isReadButton } from './controls.js';
 import { isSiteSidebar } from './site-sidebar.js';
-import { isTabList } from './tabs.js';
 
 /** How sure the markup is. What is only `named` may turn out to wrap everything. A `notice` never does. */
 export const FRAME = { no: 0, named: 1, declared: 2, notice: 3 } as const;

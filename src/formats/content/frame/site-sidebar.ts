@@ -1,6 +1,6 @@
 // A sidebar inside `main` may hold a page's facts. One that lists a blog's latest posts is the site's.
-import { HOLDS, PRICE } from './measures.js';
-import { type Page, textOf } from './page.js';
+import { HOLDS, PRICE } from '../measures.js';
+import { type Page, textOf } from '../page.js';
 
 const WIDGET = /^<[^>]*\sclass=["']?[^"'>]*widget/i;
 const LATEST_POSTS = /^<[^>]*\s(?:class|id)=["']?[^"'>]*(?:recent|latest)[_-]?(?:post|entries|comments)/i;
