@@ -1,4 +1,5 @@
 import { DraglineError, messageOf } from '../../model/errors.js';
+import { includesUtf16 } from '../media/media-type.js';
 import { ContentBuilder, type DocumentResult } from './content.js';
 import { readOoxml } from './ooxml.js';
 import { readOpenDocument } from './open-document.js';
@@ -30,7 +31,7 @@ async function readInto(content: ContentBuilder, bytes: Buffer, maxBytes: number
     else readOoxml(archive, content);
   } else if (start.startsWith(COMPOUND_FILE)) {
     // Office wraps an encrypted package in the container of its old formats.
-    if (bytes.includes('EncryptedPackage', 0, 'utf16le')) throw new DraglineError('it is encrypted');
+    if (includesUtf16(bytes, 'EncryptedPackage')) throw new DraglineError('it is encrypted');
     const { readCompoundFile } = await import('./binary/compound-file.js');
     await readCompoundFile(bytes, content);
   } else if (RTF.test(start)) {

@@ -134,6 +134,11 @@ export function isTextType(type: string): boolean {
   return type.startsWith('text/') || isXmlType(type) || isScriptType(type) || /[/+-](?:nd)?json$|[/-]yaml$/.test(type);
 }
 
+/** Given the encoding instead of bytes, Node 20's search may never end in a buffer that starts at an odd address. */
+export function includesUtf16(bytes: Buffer, text: string): boolean {
+  return bytes.includes(Buffer.from(text, 'utf16le'));
+}
+
 function typeOfUrl(url: string): string | undefined {
   const path = url.replace(/[?#;].*/s, '').replace(/^[^/]*\/\/[^/]*/, '');
   const dot = path.lastIndexOf('.');
@@ -163,7 +168,7 @@ function typeOfZip(bytes: Buffer, start: string): string | undefined {
 
 /** By the names of its streams. */
 function typeOfCompoundFile(bytes: Buffer, url: string): string {
-  const has = (name: string): boolean => bytes.includes(`${name}\0`, 0, 'utf16le');
+  const has = (name: string): boolean => includesUtf16(bytes, `${name}\0`);
   const extension = has('PowerPoint Document') ? 'ppt' : has('WordDocument') ? 'doc' : has('Workbook') ? 'xls' : '';
   return typeOfExtension(extension) ?? typeOfUrl(url) ?? OCTET_STREAM;
 }

@@ -1,4 +1,5 @@
 // LibreOffice 7.4 wrote the files in test/fixtures/documents.
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -40,6 +41,17 @@ test('an old Office file is known by its bytes, whatever its label', () => {
   expect(typeOf('application/octet-stream', fixture('rules.doc'))).toBe('application/msword');
   expect(typeOf('text/plain', fixture('tides.xls'))).toBe('application/vnd.ms-excel');
   expect(typeOf('application/vnd.ms-excel', Buffer.from('a,b\n1,2'))).toBe('text/csv');
+});
+
+test('an old Office file is read from a buffer that starts at an odd address', async () => {
+  // No time limit of the test runner's can stop a search that spins, so a process of its own reads it.
+  const script = `import { resolveMediaType } from './dist/formats/media/media-type.js';
+    import { parseDocument } from './dist/formats/documents/parse-document.js';
+    const body = Buffer.concat([Buffer.alloc(1), fs.readFileSync(0)]).subarray(1);
+    console.log(resolveMediaType('', 'http://a.test/get', body), (await parseDocument(body, 1e6)).title);`;
+  const args = ['--input-type=module', '-e', script];
+  const printed = execFileSync(process.execPath, args, { input: fixture('rules.doc'), timeout: 30_000 });
+  expect(String(printed)).toBe('application/msword Harbour rules – 港\n');
 });
 
 test('RTF in code pages, with hidden text and fallbacks', async () => {
