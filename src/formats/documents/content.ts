@@ -1,6 +1,8 @@
 import type { Fields, OutlineEntry } from '../../model/document.js';
 import { DraglineError } from '../../model/errors.js';
 import { urlsIn } from './plain-text.js';
+import type { Position } from './raised-text.js';
+import { TextFlow } from './text-flow.js';
 
 export interface DocumentLink {
   /** As the document gives it. It may be relative. */
@@ -10,7 +12,7 @@ export interface DocumentLink {
 
 export interface DocumentContent {
   title: string;
-  /** Paragraphs, rows and lines are separated by a line feed. */
+  /** Paragraphs, rows and lines are separated by a line feed, and cells by a bar. */
   text: string;
   outline: OutlineEntry[];
   language: string;
@@ -26,53 +28,48 @@ const MAX_LINK_TEXT_LENGTH = 1000;
 /** A longer line is a paragraph in a heading's style. */
 const MAX_HEADING_LENGTH = 300;
 
-interface Heading {
-  level: number;
-  /** Without one, the line that it is in. */
-  text: string | undefined;
-  anchor: string | null;
-  /** In the text as it was written. */
-  at: number;
-}
-
 /** Gathers what a format's reader finds, and fails as soon as the text passes its cap. */
 export class ContentBuilder {
-  private readonly pieces: string[] = [];
+  private readonly body = this.newFlow();
+  /** Where text goes now. */
+  flow = this.body;
+  private readonly notes: string[] = [];
   private readonly links = new Map<string, string>();
   private readonly metadata: Fields = {};
-  private readonly headings: Heading[] = [];
   private title = '';
   private language = '';
   private length = 0;
 
   constructor(private readonly maxLength: number) {}
 
-  write(text: string, times = 1): void {
-    if (text === '') return;
-    this.length += text.length * times;
-    if (this.length > this.maxLength) throw new DraglineError(`its text is longer than ${this.maxLength} characters`);
-    this.pieces.push(text.repeat(times));
+  write(text: string, position?: Position): void {
+    this.flow.write(text, position);
   }
 
   /** Makes a heading of the line that is being written. Levels beyond 6 are the body's. */
   heading(level: number, text?: string, anchor: string | null = null): void {
-    if (level >= 1 && level <= 6) this.headings.push({ level, text, anchor, at: this.length });
+    if (level >= 1 && level <= 6) this.flow.heading(level, text, anchor);
   }
 
   /** The present position in the text. */
   mark(): number {
-    return this.pieces.length;
+    return this.flow.mark();
   }
 
-  /** Writes the text since `mark` again, unless it is blank. */
-  repeat(mark: number, times: number): void {
-    const text = this.pieces.slice(mark).join('');
-    if (text.trim()) this.write(text, times);
+  /** What is written until the result is called comes after the body, and so does not cut its sentence in two. */
+  startNote(): () => void {
+    const outer = this.flow;
+    const note = this.newFlow();
+    this.flow = note;
+    return () => {
+      this.notes.push(note.textSince(0));
+      this.flow = outer;
+    };
   }
 
   /** Adds a link whose text is what was written since `mark`. */
   linkSince(href: string | undefined, mark: number): void {
-    this.link(href, this.pieces.slice(mark, mark + MAX_LINK_TEXT_PIECES).join(''));
+    this.link(href, this.flow.textSince(mark, MAX_LINK_TEXT_PIECES));
   }
 
   /** A target is listed once, with its first text. Places within the document are left out. */
@@ -99,14 +96,22 @@ export class ContentBuilder {
     return { title: this.title, text, outline, language: this.language, metadata: this.metadata, links };
   }
 
+  private newFlow(): TextFlow {
+    return new TextFlow((length) => {
+      this.length += length;
+      if (this.length > this.maxLength) throw new DraglineError(`its text is longer than ${this.maxLength} characters`);
+    });
+  }
+
   private tidyLines(): Pick<DocumentContent, 'text' | 'outline'> {
     const lines: string[] = [];
     const outline: OutlineEntry[] = [];
     let [end, start, next] = [0, 0, 0];
-    for (const written of this.pieces.join('').split('\n')) {
+    const { headings } = this.body;
+    for (const written of [this.body.textSince(0), ...this.notes].join('\n').split('\n')) {
       const line = oneLine(written);
       end += written.length + 1;
-      for (let heading = this.headings[next]; heading && heading.at < end; heading = this.headings[++next]) {
+      for (let heading = headings[next]; heading && heading.at < end; heading = headings[++next]) {
         const { level, anchor } = heading;
         const text = heading.text === undefined ? line : oneLine(heading.text);
         const isRepeat = outline.at(-1)?.start === start && outline.at(-1)?.text === text;

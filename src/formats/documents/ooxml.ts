@@ -2,7 +2,7 @@ import { DraglineError } from '../../model/errors.js';
 import type { ContentBuilder } from './content.js';
 import { Part } from './ooxml-package.js';
 import { readWorkbook } from './ooxml-sheets.js';
-import { readRuns, readStyleLevels } from './ooxml-text.js';
+import { readRuns, readStyles } from './ooxml-text.js';
 import { prefixed, readProperties, visitPart } from './xml-part.js';
 import type { ZipArchive } from './zip.js';
 
@@ -35,8 +35,9 @@ export function readOoxml(archive: ZipArchive, content: ContentBuilder): void {
   else if (/presentation[^/]*$/i.test(mainPath)) readSlides(main, content);
   else {
     const others = main.related('diagramData', 'footnotes', 'endnotes', 'comments', 'header', 'footer');
-    readRuns(main, content, readStyleLevels(main));
-    for (const part of others) readRuns(part, content);
+    const styles = readStyles(main);
+    readRuns(main, content, styles);
+    for (const part of others) readRuns(part, content, { positions: styles.positions });
   }
 }
 
@@ -45,7 +46,7 @@ function readSlides(presentation: Part, content: ContentBuilder): void {
     open(name, attributes) {
       const slide = name === 'sldId' && presentation.byId(prefixed(attributes, 'id'));
       if (!slide) return;
-      readRuns(slide, content, new Map());
+      readRuns(slide, content, { levels: new Map() });
       for (const part of slide.related('diagramData', 'notesSlide', 'comments')) readRuns(part, content);
     },
   });

@@ -55,6 +55,11 @@ export function prefixed(attributes: Attributes, localName: string): string | un
   return undefined;
 }
 
+/** An attribute that counts something, which is 1 unless it says more. */
+export function countOf(value: string | undefined): number {
+  return Math.min(Math.max(1, Number.parseInt(value ?? '', 10) || 1), Number.MAX_SAFE_INTEGER);
+}
+
 /** Reads a part that lists properties. `names` maps its elements to our property names. */
 export function readProperties(
   archive: ZipArchive,

@@ -42,10 +42,22 @@ async function readWord(bytes: Buffer, stream: Buffer, content: ContentBuilder):
   if (stream.readUInt16LE(10) & ENCRYPTED) throw new DraglineError('it is encrypted');
   const file = await new (wordExtractor())().extract(bytes);
   for (const part of WORD_PARTS)
-    content.write(`${file[`get${part}`]({ filterUnicode: false }).replace(OPTIONAL_HYPHEN, '')}\n`);
+    writeWordText(file[`get${part}`]({ filterUnicode: false }).replace(OPTIONAL_HYPHEN, ''), content);
   // The library drops the fields' instructions. A file's text has one or two bytes to a character.
   for (const encoding of ['latin1', 'utf16le'] as const)
     for (const [, href, text] of stream.toString(encoding).matchAll(LINK_FIELD)) content.link(href, text);
+}
+
+/** The library ends each cell with a tab, so a line that ends with one is a row. */
+function writeWordText(text: string, { flow }: ContentBuilder): void {
+  for (const line of text.split('\n')) {
+    flow.startRow();
+    for (const cell of line.endsWith('\t') ? line.split('\t') : [line]) {
+      flow.write(cell);
+      flow.endCells();
+    }
+    flow.endRow();
+  }
 }
 
 function openWorkbook(bytes: Buffer): SheetJs.WorkBook {
@@ -69,11 +81,15 @@ function readWorkbook(bytes: Buffer, content: ContentBuilder): void {
     const rows: SheetJs.CellObject[][] = workbook.Sheets[name]?.['!data'] ?? [];
     // forEach passes over the gaps in both lists.
     rows.forEach((cells) => {
-      cells.forEach((cell) => {
-        content.write(`${[textOf(cell), ...(cell.c ?? []).map(({ t }) => t)].join(' ')} `);
+      let lastColumn = 0;
+      content.flow.startRow();
+      cells.forEach((cell, column) => {
+        content.flow.endCells(column - lastColumn);
+        lastColumn = column;
+        content.write([textOf(cell), ...(cell.c ?? []).map(({ t }) => t)].join(' ').replaceAll('\n', ' '));
         content.link(cell.l?.Target, textOf(cell));
       });
-      content.write('\n');
+      content.flow.endRow();
     });
   }
 }

@@ -4,6 +4,7 @@ import { Tokenize } from 'rtf-stream-parser';
 import { DraglineError } from '../../../model/errors.js';
 import type { ContentBuilder } from '../content.js';
 import { fieldTarget } from '../ooxml-text.js';
+import { type Position, positionOf } from '../raised-text.js';
 import { decodeCodePage } from './code-pages.js';
 
 interface Token {
@@ -22,6 +23,7 @@ interface Group {
   fallbackLength: number;
   /** Hidden or deleted. */
   isHidden: boolean;
+  position: Position;
   onEnd?: (() => void) | undefined;
 }
 
@@ -30,7 +32,10 @@ const CHUNK = 1 << 16;
 const SKIPPED = new Set(
   'colortbl pict objdata nonshppict info sp shprslt xe tc pntxta pntxtb nonesttables revtbl filetbl'.split(' '),
 );
-const OWN_PARAGRAPH = /^(?:header[lrf]?|footer[lrf]?|footnote|annotation|shptxt)$/;
+const OWN_PARAGRAPH = /^(?:header[lrf]?|footer[lrf]?|shptxt)$/;
+const NOTE = /^(?:footnote|annotation)$/;
+const PARAGRAPH_END = /^(?:par|\n|\r)$/;
+const TABLE_WORD = /^(?:intbl|(?:nest)?(?:cell|row))$/;
 const PROPERTIES = new Map(
   Object.entries({
     title: 'title',
@@ -42,8 +47,8 @@ const PROPERTIES = new Map(
 );
 const CHARACTERS = new Map(
   Object.entries({
-    ...{ par: '\n', line: '\n', row: '\n', nestrow: '\n', sect: '\n', page: '\n', '\n': '\n', '\r': '\n' },
-    ...{ tab: ' ', cell: ' ', nestcell: ' ', '~': ' ', emspace: ' ', enspace: ' ', _: '-', emdash: '—', endash: '–' },
+    ...{ line: '\n', sect: '\n', page: '\n' },
+    ...{ tab: ' ', '~': ' ', emspace: ' ', enspace: ' ', _: '-', emdash: '—', endash: '–' },
     ...{ lquote: '‘', rquote: '’', ldblquote: '“', rdblquote: '”', bullet: '•', '\\': '\\', '{': '{', '}': '}' },
   }),
 );
@@ -55,7 +60,13 @@ const CODE_PAGES: Record<number, number> = {
 
 class RtfReader {
   readonly outer: Group[] = [];
-  private group: Group = { destination: 'content', codePage: undefined, fallbackLength: 1, isHidden: false };
+  private group: Group = {
+    destination: 'content',
+    codePage: undefined,
+    fallbackLength: 1,
+    isHidden: false,
+    position: 'baseline',
+  };
   private readonly fonts = new Map<number, number | undefined>();
   /** By the number of a heading's style. */
   private readonly levels = new Map<number, number>();
@@ -94,9 +105,9 @@ class RtfReader {
   }
 
   private write(text: string): void {
-    const { destination, isHidden } = this.group;
+    const { destination, isHidden, position } = this.group;
     if (typeof destination === 'object') destination.text += text;
-    else if (destination === 'content' && !isHidden) this.content.write(text);
+    else if (destination === 'content' && !isHidden) this.content.write(text, text === '\n' ? 'baseline' : position);
   }
 
   private startsDestination(word: string): boolean {
@@ -112,6 +123,10 @@ class RtfReader {
     } else if (word === 'fldinst') {
       this.instruction = { text: '' };
       group.destination = this.instruction;
+    } else if (NOTE.test(word)) {
+      // It may stand in the group that raises its mark.
+      group.position = 'baseline';
+      group.onEnd ??= content.startNote();
     } else if (OWN_PARAGRAPH.test(word)) {
       this.write('\n');
       group.onEnd = () => this.write('\n');
@@ -134,6 +149,25 @@ class RtfReader {
     group.onEnd = () => levels.set(id, Number(/^\s*heading (\d)/i.exec(name.text)?.[1]));
   }
 
+  private endParagraph(): void {
+    const { destination, isHidden } = this.group;
+    if (destination === 'content' && !isHidden) this.content.flow.endParagraph();
+    else this.write('\n');
+  }
+
+  /** No word starts a row: its definition may come before its cells, after them, or both. */
+  private table(word: string): void {
+    const { flow } = this.content;
+    // The end of an inner row stands among its properties, which hold no text.
+    if (this.group.destination !== 'content' && word !== 'nestrow') return;
+    const depth = word.startsWith('nest') ? 2 : 1;
+    while (flow.openRows < depth) flow.startRow();
+    if (word === 'intbl') return;
+    while (flow.openRows > depth) flow.endRow();
+    if (word.endsWith('cell')) flow.endCells();
+    else flow.endRow();
+  }
+
   private control(word: string, param: number | undefined): void {
     const { group } = this;
     if (word === 'u') {
@@ -147,7 +181,11 @@ class RtfReader {
     else if (word === 'f') group.codePage = this.fonts.get(param ?? 0) ?? this.codePage;
     else if (word === 'fcharset') this.fonts.set(this.font, CODE_PAGES[param ?? 0]);
     else if (word === 'v' || word === 'deleted') group.isHidden = param !== 0;
-    else if (word === 'plain') Object.assign(group, { isHidden: false, codePage: undefined });
+    else if (word === 'plain') Object.assign(group, { isHidden: false, codePage: undefined, position: 'baseline' });
+    else if (word === 'super' || word === 'sub') group.position = param === 0 ? 'baseline' : positionOf(word);
+    else if (word === 'nosupersub') group.position = 'baseline';
+    else if (TABLE_WORD.test(word)) this.table(word);
+    else if (PARAGRAPH_END.test(word)) this.endParagraph();
     else if (word === 's') this.style(param ?? 0);
     else if (word === 'outlinelevel' && group.destination === 'content') this.content.heading((param ?? 0) + 1);
     else this.write(CHARACTERS.get(word) ?? '');
