@@ -25,6 +25,8 @@ export type DocumentResult = ({ ok: true } & DocumentContent) | { ok: false; rea
 
 const MAX_LINK_TEXT_PIECES = 200;
 const MAX_LINK_TEXT_LENGTH = 1000;
+/** It may follow an address, of which it is no part. */
+const NOTE_MARK = /\[\w{1,3}\](?=[.,;:)]*(?:\s|$))/g;
 /** A longer line is a paragraph in a heading's style. */
 const MAX_HEADING_LENGTH = 300;
 
@@ -91,7 +93,7 @@ export class ContentBuilder {
   finish(): DocumentContent {
     const { text, outline } = this.tidyLines();
     const known = new Set(Array.from(this.links.keys(), (href) => URL.parse(href)?.href));
-    for (const href of urlsIn(text)) if (!known.has(URL.parse(href)?.href)) this.link(href);
+    for (const href of urlsIn(text.replace(NOTE_MARK, ' '))) if (!known.has(URL.parse(href)?.href)) this.link(href);
     const links = Array.from(this.links, ([href, linkText]) => ({ href, text: linkText }));
     return { title: this.title, text, outline, language: this.language, metadata: this.metadata, links };
   }

@@ -6,14 +6,9 @@ import type { ContentBuilder } from '../content.js';
 import { type Pdf, placeBookmarks, readBookmarks } from './bookmarks.js';
 import { mendLineBreaks } from './line-breaks.js';
 import { wordsAcrossPages } from './page-breaks.js';
-
-interface TextItem {
-  str: string;
-  /** A matrix whose last two numbers are the start of the baseline. */
-  transform: number[];
-  width: number;
-  hasEOL: boolean;
-}
+import { pageText } from './page-text.js';
+import { namesSoftHyphen } from './soft-hyphens.js';
+import type { TextItem } from './text-item.js';
 
 interface Annotation {
   rect?: number[];
@@ -33,6 +28,8 @@ const PROPERTIES = {
 };
 /** Finding a link's text looks at every item of the page. */
 const MAX_LINK_TEXTS_PER_PAGE = 500;
+/** Pictures are not worth decoding, but the letters of a bitmap font are images too. */
+const MAX_IMAGE_PIXELS = 1 << 18;
 
 /** Adobe's tables for Chinese, Japanese and Korean, which a file may name in place of holding one. */
 class StandardCMaps {
@@ -53,10 +50,13 @@ export async function readPdf(bytes: Buffer, content: ContentBuilder): Promise<v
       isEvalSupported: false,
       useSystemFonts: false,
       CMapReaderFactory: StandardCMaps,
+      // Gives the outlines of glyphs.
+      disableFontFace: true,
+      maxImageSize: MAX_IMAGE_PIXELS,
       verbosity: 0,
     });
     await readProperties(pdf, content);
-    await readPages(pdf, content);
+    await readPages(pdf, namesSoftHyphen(bytes), content);
   } catch (error) {
     if (error instanceof DraglineError) throw error;
     const needsPassword = (error as Error | undefined)?.name === 'PasswordException';
@@ -78,14 +78,14 @@ async function readProperties(pdf: Pdf, content: ContentBuilder): Promise<void> 
 }
 
 /** One bad page does not lose the others. */
-async function readPages(pdf: Pdf, content: ContentBuilder): Promise<void> {
+async function readPages(pdf: Pdf, hasSoftHyphens: boolean, content: ContentBuilder): Promise<void> {
   const faults: unknown[] = [];
   const texts: string[] = [];
   for (let number = 1; number <= pdf.numPages; number++) {
     try {
       const page = await pdf.getPage(number);
       const items: TextItem[] = (await page.getTextContent()).items;
-      const text = items.map(({ str, hasEOL }) => (hasEOL ? `${str}\n` : str)).join('');
+      const text = await pageText(page, items, hasSoftHyphens);
       texts[number - 1] = text;
       texts[number - 1] = [text, ...readAnnotations(await page.getAnnotations(), items, content)].join('\n');
       page.cleanup();
