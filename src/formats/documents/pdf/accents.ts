@@ -1,5 +1,7 @@
 // TeX's own fonts have no accented letters. It draws an accent, steps back, and draws the letter in the same place.
-import { isBlank, placeOf, type TextItem } from './text-item.js';
+import type { Edits } from './glyph-edits.js';
+import { type Glyph, touches } from './glyphs.js';
+import { placeOf, type TextItem } from './text-item.js';
 
 const COMBINING = new Map(
   Object.entries({
@@ -14,7 +16,7 @@ const LETTER = /^[\p{Ll}\p{Lu}]/u;
 /** In ems, as are the next. Kerning never steps back so far. */
 const [LEAST_OVERLAP, MOST_OVERLAP] = [0.2, 1.1];
 const MOST_RISE = 0.5;
-const LEAST_SPACE = 0.1;
+const GAP_AT_ACCENT = /[\p{Lu}'’] [´ˆ˜¯˘˙¨˚˝ˇ`]\p{Lu}|\p{L} [´ˆ¨][mw]|[¸˛] \p{L}/u;
 
 function accented(letter: string, accent: string): string {
   return (letter.replace('ı', 'i').replace('ȷ', 'j') + COMBINING.get(accent)).normalize('NFC');
@@ -27,11 +29,18 @@ function overlaps(first: TextItem, second: TextItem): boolean {
   return isLevel && overlap > LEAST_OVERLAP && overlap < MOST_OVERLAP;
 }
 
-/** An accent that is narrower than its letter leaves a gap, which PDF.js takes for a space. */
-function closeGap(first: TextItem | undefined, gap: TextItem | undefined, second: TextItem | undefined): void {
-  if (!first || !gap || !second || !isBlank(gap)) return;
-  const { start, size } = placeOf(second);
-  if (Math.abs(start - placeOf(first).end) < LEAST_SPACE * size) gap.str = '';
+/** An accent that is narrower than its letter leaves a gap, which PDF.js may have taken for a space. */
+export function mayHaveGapAtAccent(items: readonly TextItem[]): boolean {
+  return GAP_AT_ACCENT.test(items.map(({ str }) => str).join(''));
+}
+
+/** Where the glyphs on both sides of an accent touch, it stands over or under one of them. */
+export function closeGapsAtAccents(glyphs: readonly Glyph[], edits: Edits): void {
+  for (const [index, { text }] of glyphs.entries()) {
+    const [left, right] = [glyphs[index - 1], glyphs[index + 1]];
+    if (!COMBINING.has(text) || !left?.text.trim() || !right?.text.trim() || !touches(left, right)) continue;
+    edits.at(index).isJoined = edits.at(index + 1).isJoined = true;
+  }
 }
 
 /** Joins each accent to the letter that it overlaps. One that has a place of its own, as in `it´s`, stays. */
@@ -44,12 +53,9 @@ export function joinAccents(items: readonly TextItem[]): void {
     if (letter && overlaps(item, next)) {
       item.str = item.str.slice(0, -1);
       next.str = accented(letter, last) + next.str.slice(letter.length);
-      if (item.str === '') closeGap(items[index - 2], items[index - 1], next);
     } else if (BELOW.test(first) && LETTER.test(last) && overlaps(item, next)) {
       item.str = item.str.slice(0, -1) + accented(last, first);
-      // Such a gap inside an item cannot be measured, but a word hardly ends in a capital before a small letter.
-      next.str = next.str.slice(/^\p{Lu}. \p{Ll}/u.test(last + next.str) ? 2 : 1);
-      if (next.str === '') closeGap(item, items[index + 2], items[index + 3]);
+      next.str = next.str.slice(1);
     }
   }
 }

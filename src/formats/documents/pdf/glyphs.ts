@@ -17,6 +17,14 @@ type Matrix = number[];
 
 const IDENTITY: Matrix = [1, 0, 0, 1, 0, 0];
 const WITHOUT_ANNOTATIONS = 0;
+/** In ems. */
+const [LEAST_SPACE, LEAST_LEADING] = [0.12, 0.6];
+
+export const isLevel = (one: Glyph, other: Glyph): boolean =>
+  Math.abs(one.baseline - other.baseline) < LEAST_LEADING * other.size;
+
+export const touches = (one: Glyph | undefined, other: Glyph | undefined): boolean =>
+  !!one && !!other && isLevel(one, other) && Math.abs(other.start - one.end) < LEAST_SPACE * other.size;
 
 /** Node 20 lacks this method, without which PDF.js draws no text. */
 function supplyTransfer(): void {

@@ -1,6 +1,8 @@
 // The lines of one page, as a reader sees them.
 import { joinRuns, type Position, type Run } from '../raised-text.js';
-import { joinAccents } from './accents.js';
+import { closeGapsAtAccents, joinAccents, mayHaveGapAtAccent } from './accents.js';
+import { joinFractions } from './fractions.js';
+import { Edits } from './glyph-edits.js';
 import { matchGlyphs } from './glyph-match.js';
 import { type Page, readGlyphs } from './glyphs.js';
 import { mayBeSmallFigures, positionByOutline, positionsByPlace } from './raised-items.js';
@@ -16,11 +18,13 @@ const STARTS_WORD = /^(?:\p{Ll}|\p{L}\p{Ll}{2}|\p{Lu}{3}|(?:A|I|\p{Lu}\p{Ll}) \p
 export async function pageText(page: Page, items: readonly TextItem[], hasSoftHyphens: boolean): Promise<string> {
   const byOutline = await readWhatGlyphsTell(page, items, hasSoftHyphens);
   joinAccents(items);
+  joinFractions(items);
   const lines = linesOf(items).map((line) => runsOf(line, byOutline));
   markNotes(lines);
   return lines.map(joinRuns).join('\n');
 }
 
+/** Mends the items' text, and returns those whose outlines are raised or lowered. */
 async function readWhatGlyphsTell(
   page: Page,
   items: readonly TextItem[],
@@ -31,7 +35,7 @@ async function readWhatGlyphsTell(
   // The narrow figures of a table or a map stand apart, and are not worth a second reading.
   const hasFigures =
     figures.length > 0 && items.some((item, at) => goesOn(items[at - 1], item) && mayBeSmallFigures(item));
-  if (!hasSoftHyphens && !hasFigures) return positions;
+  if (!hasSoftHyphens && !hasFigures && !mayHaveGapAtAccent(items)) return positions;
   // A page that cannot be drawn still has its text.
   const glyphs = await readGlyphs(page).catch(() => []);
   const match = matchGlyphs(items, glyphs);
@@ -39,7 +43,10 @@ async function readWhatGlyphsTell(
     const position = positionByOutline(item, glyphs, match);
     if (position) positions.set(item, position);
   }
-  restoreHyphens(items, glyphs, match);
+  const edits = new Edits();
+  restoreHyphens(glyphs, edits);
+  closeGapsAtAccents(glyphs, edits);
+  edits.apply(items, match);
   return positions;
 }
 

@@ -11,6 +11,7 @@ import { namesSoftHyphen } from './soft-hyphens.js';
 import type { TextItem } from './text-item.js';
 
 interface Annotation {
+  subtype?: string;
   rect?: number[];
   url?: string;
   /** As written, so it may be relative. */
@@ -120,10 +121,11 @@ async function writePages(pdf: Pdf, texts: readonly string[], content: ContentBu
 /** Adds the links, and returns the text of the notes. */
 function readAnnotations(annotations: Annotation[], items: TextItem[], content: ContentBuilder): string[] {
   const notes: string[] = [];
-  for (const [index, { url, unsafeUrl, rect, contentsObj }] of annotations.entries()) {
+  for (const [index, { subtype, url, unsafeUrl, rect, contentsObj }] of annotations.entries()) {
     const href = url ?? unsafeUrl;
     if (href) content.link(href, rect && index < MAX_LINK_TEXTS_PER_PAGE ? textWithin(rect, items) : '');
-    else if (contentsObj?.str) notes.push(contentsObj.str);
+    // A link's contents describe it for screen readers.
+    else if (contentsObj?.str && subtype !== 'Link') notes.push(contentsObj.str);
   }
   return notes;
 }

@@ -1,22 +1,13 @@
 // A font may call its hyphen U+00AD. PDF.js takes that for an invisible mark and leaves it out, though the page shows it.
 import { constants, inflateSync } from 'node:zlib';
-import type { GlyphMatch } from './glyph-match.js';
-import type { Glyph } from './glyphs.js';
-import { isBlank, type TextItem } from './text-item.js';
-
-/** What to write around a glyph. */
-interface Hyphens {
-  before: string;
-  after: string;
-  /** The gap before it is filled by a hyphen, and is no space. */
-  isJoined: boolean;
-}
+import type { Edits } from './glyph-edits.js';
+import { type Glyph, isLevel, touches } from './glyphs.js';
 
 /** Enough of a packed stream to see what it is. */
 const HEAD_BYTES = 300;
 const LONGEST_CMAP = 1 << 21;
-/** In ems. */
-const [LEAST_SPACE, LEAST_LEADING] = [0.12, 0.6];
+/** pdfTeX lists every place in such a font, with a spare hyphen that TeX does not use. */
+const NAMES_USED_SOFT_HYPHEN = /^(?!.*\/TeX-[\w-]+-builtin).*[>[][ \t]*<00ad>/is;
 
 function unpacked(stream: Buffer): string {
   try {
@@ -34,72 +25,37 @@ export function namesSoftHyphen(file: Buffer): boolean {
     const keyword = file.indexOf('stream', from) + 'stream'.length;
     const stream = file.subarray(keyword + (file[keyword] === 0x0d ? 2 : 1), end);
     const isCMap = /CIDInit|CMap/i.test(unpacked(stream.subarray(0, HEAD_BYTES)));
-    if (isCMap && /[>[][ \t]*<00ad>/i.test(unpacked(stream))) return true;
+    if (isCMap && NAMES_USED_SOFT_HYPHEN.test(unpacked(stream))) return true;
     from = end + 'endstream'.length;
   }
   return false;
 }
 
-const isLevel = (one: Glyph, other: Glyph): boolean =>
-  Math.abs(one.baseline - other.baseline) < LEAST_LEADING * other.size;
-const touches = (one: Glyph | undefined, other: Glyph | undefined): boolean =>
-  !!one && !!other && isLevel(one, other) && Math.abs(other.start - one.end) < LEAST_SPACE * other.size;
-
 /** One with no width or no outline only marks where a word could be broken. */
 const isDrawnHyphen = (glyph: Glyph): boolean =>
   glyph.text === '\u00ad' && glyph.end > glyph.start && glyph.heights()?.[1] !== 0;
 
-/** By the index of the glyph that they stand beside. */
-function hyphensOf(glyphs: readonly Glyph[]): Map<number, Hyphens> {
-  const found = new Map<number, Hyphens>();
-  const beside = (index: number): Hyphens => {
-    const hyphens = found.get(index) ?? { before: '', after: '', isJoined: false };
-    found.set(index, hyphens);
-    return hyphens;
-  };
-  const run: Glyph[] = [];
+/** They come back as plain hyphens, since the same glyph serves `part-time` and a broken word. */
+export function restoreHyphens(glyphs: readonly Glyph[], edits: Edits): void {
+  let runs: Glyph[][] = [];
   let last = -1;
-  const placeRun = (next: number): void => {
-    const [left, first, right, text] = [glyphs[last], run[0], glyphs[next], '-'.repeat(run.length)];
-    if (!first) return;
-    const touchesRight = touches(run.at(-1), right);
-    if (touches(left, first)) {
-      beside(last).after = text;
-      beside(next).isJoined = touchesRight;
-    } else if (!touchesRight && left && isLevel(left, first)) beside(last).after = ` ${text}`;
-    else beside(next).before = touchesRight ? text : `${text} `;
-    run.length = 0;
+  const placeRuns = (next: number): void => {
+    for (const run of runs) {
+      const [left, first, text] = [glyphs[last], run[0] as Glyph, '-'.repeat(run.length)];
+      const touchesRight = touches(run.at(-1), glyphs[next]);
+      if (touches(left, first)) {
+        edits.at(last).after += text;
+        edits.at(next).isJoined = touchesRight;
+      } else if (!touchesRight && left && isLevel(left, first)) edits.at(last).after += ` ${text}`;
+      else edits.at(next).before += touchesRight ? text : `${text} `;
+    }
+    [runs, last] = [[], next];
   };
   for (const [index, glyph] of glyphs.entries()) {
-    if (isDrawnHyphen(glyph)) run.push(glyph);
-    else if (/[^\s\p{Cf}]/u.test(glyph.text)) {
-      placeRun(index);
-      last = index;
-    }
+    if (!isDrawnHyphen(glyph)) {
+      if (/[^\s\p{Cf}]/u.test(glyph.text)) placeRuns(index);
+    } else if (touches(runs.at(-1)?.at(-1), glyph)) runs.at(-1)?.push(glyph);
+    else runs.push([glyph]);
   }
-  placeRun(glyphs.length);
-  return found;
-}
-
-/** They come back as plain hyphens, since the same glyph serves `part-time` and a broken word. */
-export function restoreHyphens(items: readonly TextItem[], glyphs: readonly Glyph[], match: GlyphMatch): void {
-  const found = hyphensOf(glyphs);
-  if (found.size === 0) return;
-  for (const [number, item] of items.entries()) {
-    const indexes = match.get(item) ?? [];
-    let text = '';
-    for (const [at, character] of [...item.str].entries()) {
-      const index = indexes[at];
-      const hyphens = index === undefined ? undefined : found.get(index);
-      // A ligature is one glyph for several characters.
-      if (hyphens && indexes[at - 1] !== index) {
-        const gap = items[number - 1];
-        if (hyphens.isJoined && text.trim() === '' && gap && isBlank(gap)) gap.str = '';
-        text = (hyphens.isJoined ? text.trimEnd() : text) + hyphens.before;
-      }
-      text += character;
-      if (hyphens && indexes[at + 1] !== index) text += hyphens.after;
-    }
-    item.str = text;
-  }
+  placeRuns(glyphs.length);
 }
