@@ -35,7 +35,7 @@ export class ContentBuilder {
   private readonly body = this.newFlow();
   /** Where text goes now. */
   flow = this.body;
-  private readonly notes: string[] = [];
+  private readonly notes: TextFlow[] = [];
   private readonly links = new Map<string, string>();
   private readonly metadata: Fields = {};
   private title = '';
@@ -61,10 +61,9 @@ export class ContentBuilder {
   /** What is written until the result is called comes after the body, and so does not cut its sentence in two. */
   startNote(): () => void {
     const outer = this.flow;
-    const note = this.newFlow();
-    this.flow = note;
+    this.flow = this.newFlow();
+    this.notes.push(this.flow);
     return () => {
-      this.notes.push(note.textSince(0));
       this.flow = outer;
     };
   }
@@ -110,7 +109,8 @@ export class ContentBuilder {
     const outline: OutlineEntry[] = [];
     let [end, start, next] = [0, 0, 0];
     const { headings } = this.body;
-    for (const written of [this.body.textSince(0), ...this.notes].join('\n').split('\n')) {
+    const flows = [this.body, ...this.notes].map((flow) => flow.textSince(0));
+    for (const written of flows.join('\n').split('\n')) {
       const line = oneLine(written);
       end += written.length + 1;
       for (let heading = headings[next]; heading && heading.at < end; heading = headings[++next]) {

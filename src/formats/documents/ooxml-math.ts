@@ -39,6 +39,10 @@ const isOn = (node: Node, name: string): boolean => /^(?:|1|on|true)$/.test(prop
 const grouped = (tex: string): string => (ONE_SYMBOL.test(tex) ? tex : `{${tex}}`);
 const inParentheses = (tex: string): string => (ONE_SYMBOL.test(tex) ? tex : `(${tex})`);
 
+/** A letter right after a command would lengthen its name. */
+const joined = (parts: readonly string[]): string =>
+  parts.map((tex, at) => (/^\p{L}/u.test(tex) && /\\[a-z]+$/.test(parts[at - 1] ?? '') ? ` ${tex}` : tex)).join('');
+
 function runTex(run: Node): string {
   const text = run.children.map((child) => child.text).join('');
   if (isOn(run, 'nor')) return `\\text{${escaped(text)}}`;
@@ -86,8 +90,10 @@ function texOf(node: Node): string {
       return delimitedTex(node);
     case 'func':
       return `${part('fName')} ${part('e')}`;
-    case 'limLow':
-      return grouped(part('e')) + script('_', 'lim');
+    case 'limLow': {
+      const limit = part('lim');
+      return ACCENTS.has(limit) ? markedTex(limit, part('e'), false) : `${grouped(part('e'))}_{${limit}}`;
+    }
     case 'limUpp':
       return `\\overset{${part('lim')}}{${part('e')}}`;
     case 'acc':
@@ -108,7 +114,7 @@ function texOf(node: Node): string {
     case 'del':
       return '';
     default:
-      return node.children.map(texOf).join('');
+      return joined(node.children.map(texOf).filter(Boolean));
   }
 }
 

@@ -2,7 +2,7 @@
 import type { ContentBuilder } from './content.js';
 import { Formula } from './ooxml-math.js';
 import type { Part } from './ooxml-package.js';
-import { type Position, positionOf } from './raised-text.js';
+import { isRaisedBy, type Position, positionOf } from './raised-text.js';
 import { type Attributes, countOf, type PartVisitor, prefixed, visitPart } from './xml-part.js';
 
 /** A second rendering of the same content, moved text, former styles, tab stops, phonetic guides and slide numbers. */
@@ -123,6 +123,7 @@ class RunReader implements PartVisitor {
   private readPosition(name: string, attributes: Attributes): void {
     if (name === 'rPr') this.position = positionOf(attributes.baseline);
     else if (name === 'vertAlign') this.position = positionOf(prefixed(attributes, 'val') ?? attributes.val);
+    else if (name === 'position' && isRaisedBy(Number(prefixed(attributes, 'val')))) this.position = 'superscript';
     else if (name === 'rStyle') this.position = this.styles.positions?.get(prefixed(attributes, 'val')) ?? 'baseline';
   }
 

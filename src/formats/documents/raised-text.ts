@@ -9,6 +9,8 @@ export interface Run {
   position: Position;
 }
 
+const LEAST_RISE_IN_HALF_POINTS = 5;
+
 /** `before` is the character in front, if there is one. */
 export function placedText(text: string, position: Position, before: string): string {
   if (position === 'baseline') return text;
@@ -34,3 +36,6 @@ export function positionOf(value = ''): Position {
   if (value.startsWith('super') || rise > 0) return 'superscript';
   return value.startsWith('sub') || rise < 0 ? 'subscript' : 'baseline';
 }
+
+/** Word can also move text by a distance. A small one only lines it up with its neighbours. */
+export const isRaisedBy = (halfPoints: number): boolean => halfPoints >= LEAST_RISE_IN_HALF_POINTS;

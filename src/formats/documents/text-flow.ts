@@ -25,7 +25,8 @@ export class TextFlow {
   private length = 0;
   /** For each open row, from the outermost: the cells that have ended since its last text. */
   private readonly endedCells: number[] = [];
-  private isLineDue = false;
+  /** How many rows were open when a paragraph ended whose line has yet to, or 0. */
+  private lineDueAt = 0;
   private headingInCell: { heading: Heading; mark: number } | undefined;
   /** The last piece, if it is raised or lowered. Editors cut one exponent into several runs. */
   private raised: { text: string; position: Position; before: string } | undefined;
@@ -55,8 +56,8 @@ export class TextFlow {
   endParagraph(): void {
     if (this.headingInCell) this.headingInCell.heading.text = this.textSince(this.headingInCell.mark);
     this.headingInCell = undefined;
-    if (this.openRows > 0) this.isLineDue = true;
-    else this.push('\n');
+    this.lineDueAt = Math.min(this.lineDueAt || this.openRows, this.openRows);
+    if (this.openRows === 0) this.push('\n');
   }
 
   startRow(): void {
@@ -68,12 +69,11 @@ export class TextFlow {
   endCells(count = 1): void {
     if (this.openRows === 0 || !(count > 0)) return;
     this.endedCells.push((this.endedCells.pop() ?? 0) + count);
-    this.isLineDue = false;
+    if (this.lineDueAt >= this.openRows) this.lineDueAt = 0;
   }
 
   endRow(): void {
     this.endedCells.pop();
-    this.isLineDue = false;
     this.endParagraph();
   }
 
@@ -109,11 +109,11 @@ export class TextFlow {
 
   /** What is due joins the piece before, so that it is no part of a link's text. */
   private separate(): void {
-    let due = this.isLineDue ? '\n' : '';
+    let due = this.lineDueAt > 0 ? '\n' : '';
     for (const count of this.endedCells) due += bars(count);
     if (due === '') return;
     this.endedCells.fill(0);
-    this.isLineDue = false;
+    this.lineDueAt = 0;
     this.push(this.pop() + due);
     if (this.headingInCell) this.headingInCell.heading.at = this.length;
   }

@@ -4,7 +4,7 @@ import { Tokenize } from 'rtf-stream-parser';
 import { DraglineError } from '../../../model/errors.js';
 import type { ContentBuilder } from '../content.js';
 import { fieldTarget } from '../ooxml-text.js';
-import { type Position, positionOf } from '../raised-text.js';
+import { isRaisedBy, type Position, positionOf } from '../raised-text.js';
 import { decodeCodePage } from './code-pages.js';
 
 interface Token {
@@ -24,10 +24,15 @@ interface Group {
   /** Hidden or deleted. */
   isHidden: boolean;
   position: Position;
+  /** By a distance, which is a setting apart from its position. */
+  isRaised?: boolean;
   onEnd?: (() => void) | undefined;
 }
 
 const MAX_DEPTH = 512;
+/** In half-points. */
+const USUAL_RISE = 6;
+const ON_BASELINE = { position: 'baseline', isRaised: false } as const;
 const CHUNK = 1 << 16;
 const SKIPPED = new Set(
   'colortbl pict objdata nonshppict info sp shprslt xe tc pntxta pntxtb nonesttables revtbl filetbl'.split(' '),
@@ -105,7 +110,8 @@ class RtfReader {
   }
 
   private write(text: string): void {
-    const { destination, isHidden, position } = this.group;
+    const { destination, isHidden, isRaised } = this.group;
+    const position = isRaised ? 'superscript' : this.group.position;
     if (typeof destination === 'object') destination.text += text;
     else if (destination === 'content' && !isHidden) this.content.write(text, text === '\n' ? 'baseline' : position);
   }
@@ -125,7 +131,7 @@ class RtfReader {
       group.destination = this.instruction;
     } else if (NOTE.test(word)) {
       // It may stand in the group that raises its mark.
-      group.position = 'baseline';
+      Object.assign(group, ON_BASELINE);
       group.onEnd ??= content.startNote();
     } else if (OWN_PARAGRAPH.test(word)) {
       this.write('\n');
@@ -181,8 +187,9 @@ class RtfReader {
     else if (word === 'f') group.codePage = this.fonts.get(param ?? 0) ?? this.codePage;
     else if (word === 'fcharset') this.fonts.set(this.font, CODE_PAGES[param ?? 0]);
     else if (word === 'v' || word === 'deleted') group.isHidden = param !== 0;
-    else if (word === 'plain') Object.assign(group, { isHidden: false, codePage: undefined, position: 'baseline' });
+    else if (word === 'plain') Object.assign(group, { isHidden: false, codePage: undefined }, ON_BASELINE);
     else if (word === 'super' || word === 'sub') group.position = param === 0 ? 'baseline' : positionOf(word);
+    else if (word === 'up') group.isRaised = isRaisedBy(param ?? USUAL_RISE);
     else if (word === 'nosupersub') group.position = 'baseline';
     else if (TABLE_WORD.test(word)) this.table(word);
     else if (PARAGRAPH_END.test(word)) this.endParagraph();

@@ -16,7 +16,8 @@ const LETTER = /^[\p{Ll}\p{Lu}]/u;
 /** In ems, as are the next. Kerning never steps back so far. */
 const [LEAST_OVERLAP, MOST_OVERLAP] = [0.2, 1.1];
 const MOST_RISE = 0.5;
-const GAP_AT_ACCENT = /[\p{Lu}'’] [´ˆ˜¯˘˙¨˚˝ˇ`]\p{Lu}|\p{L} [´ˆ¨][mw]|[¸˛] \p{L}/u;
+/** With a NUL between items. */
+const GAP_AT_ACCENT = /[\p{L}'’]\0? \0?[´ˆ˜¯˘˙¨˚˝ˇ`]\0\p{L}|\0[¸˛]\0? /u;
 
 function accented(letter: string, accent: string): string {
   return (letter.replace('ı', 'i').replace('ȷ', 'j') + COMBINING.get(accent)).normalize('NFC');
@@ -31,7 +32,7 @@ function overlaps(first: TextItem, second: TextItem): boolean {
 
 /** An accent that is narrower than its letter leaves a gap, which PDF.js may have taken for a space. */
 export function mayHaveGapAtAccent(items: readonly TextItem[]): boolean {
-  return GAP_AT_ACCENT.test(items.map(({ str }) => str).join(''));
+  return GAP_AT_ACCENT.test(items.map(({ str }) => str).join('\0'));
 }
 
 /** Where the glyphs on both sides of an accent touch, it stands over or under one of them. */
