@@ -78,7 +78,7 @@ test('XLSX', async () => {
     <hyperlink ref="A1" r:id="l"/><headerFooter><oddFooter>&amp;C&amp;"Arial"&amp;12Draft &amp;P</oddFooter></headerFooter>`,
   );
   expect(await parse(body)).toMatchObject({
-    text: 'Prices\nsilk 2\ninline two\nDraft',
+    text: 'Prices\nsilk | | 2\ninline | two\nDraft',
     links: [link(2, 'two'), link(1, 'silk')],
   });
 });
@@ -103,7 +103,7 @@ test('PPTX, in the order of the show', async () => {
 test('ODT', async () => {
   const body = odf(
     `<text:tracked-changes><text:p>gone</text:p></text:tracked-changes><text:h>a<text:s text:c="3"/>b</text:h>
-    <text:p><text:a xlink:href="../next.odt">next</text:a><text:note><text:note-citation>1</text:note-citation><text:p>note</text:p></text:note></text:p>`,
+    <text:p><text:a xlink:href="../next.odt">next</text:a><text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>note</text:p></text:note-body></text:note></text:p>`,
     {
       'styles.xml': '<s><text:p>Click to edit</text:p><style:footer><text:p>foot</text:p></style:footer></s>',
       'meta.xml': '<m><dc:title>T</dc:title><meta:keyword>x</meta:keyword><meta:keyword>y</meta:keyword></m>',
@@ -111,7 +111,7 @@ test('ODT', async () => {
   );
   expect(await parse(body)).toMatchObject({
     title: 'T',
-    text: 'a b\nnext note\nfoot',
+    text: 'a b\nnext[1]\nfoot\n[1] note',
     metadata: { keywords: ['x', 'y'] },
     links: [{ href: 'next.odt', text: 'next' }],
   });
@@ -122,7 +122,7 @@ const row = (rows, columns, inside) =>
 
 test('ODS, with the blank rows that end a sheet', async () => {
   expect((await parse(odf(row(2, 3, '<text:p>x</text:p>') + row(1048574, 16384, '<text:p/>')))).text).toBe(
-    'x x x\nx x x',
+    'x | x | x\nx | x | x',
   );
 });
 

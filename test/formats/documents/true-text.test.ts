@@ -1,4 +1,4 @@
-// LibreOffice 7.4 wrote the files in test/fixtures/documents.
+// LibreOffice 7.4 wrote the office files in test/fixtures/documents.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
@@ -21,7 +21,7 @@ test.each(['doc', 'rtf', 'docx', 'odt'])('a real %s file', async (extension) => 
   expect(await parse(fixture(`rules.${extension}`))).toMatchObject({
     title: 'Harbour rules – 港',
     text: expect.stringMatching(
-      /^Mooring\nBoats pay a “fee” of 40 € per night. Don't moor at the fuelberth. See the fees.\nWinter\nПривет, мир. 港の規則。\nLength\sPrice\n/,
+      /^Mooring\nBoats pay a “fee” of 40 € per night. Don't moor at the fuelberth. See the fees.\nWinter\nПривет, мир. 港の規則。\nLength \| Price\n/,
     ),
     outline: extension === 'doc' ? [] : [heading(1, 'Mooring', 0), heading(2, 'Winter', 88)],
     metadata: { author: ['Harbour office'] },
@@ -31,7 +31,7 @@ test.each(['doc', 'rtf', 'docx', 'odt'])('a real %s file', async (extension) => 
 
 test.each(['xls', 'xlsx'])('a real %s file', async (extension) => {
   expect(await parse(fixture(`tides.${extension}`))).toMatchObject({
-    text: expect.stringMatching(/^Tides\nGröße 2024-03-01 2024-03-01 09:30 09:30 7% 45352 TRUE/),
+    text: expect.stringMatching(/^Tides\nGröße \| 2024-03-01 \| 2024-03-01 09:30 \| 09:30 \| 7% \| 45352 \| TRUE/),
     outline: [heading(1, 'Tides', 0)],
   });
 });
@@ -78,7 +78,7 @@ test('a workbook may unpack to several times the limit on a file', async () => {
     'xl/styles.xml': '<s><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></s>',
     'xl/1.xml': `<w>${'é'.repeat(1e6)}<row><c s="1"><v>1</v></c><c><v>0.30000000000000004</v></c></row></w>`,
   });
-  expect(await parse(body)).toMatchObject({ text: 'S\n1904-01-02 0.3' });
+  expect(await parse(body)).toMatchObject({ text: 'S\n1904-01-02 | 0.3' });
 });
 
 test.each<[string | number, number, string]>([
