@@ -14,6 +14,7 @@ interface Extractor {
   extract(reader: unknown): Promise<WordFile>;
 }
 
+// These are not its public interface, so package.json pins its version.
 const extractorClass = lazyLibrary<new () => Extractor>('word-extractor/lib/word-ole-extractor.js');
 const readerClass = lazyLibrary<new (bytes: Buffer) => unknown>('word-extractor/lib/buffer-reader.js');
 
