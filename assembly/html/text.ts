@@ -258,13 +258,9 @@ function appendOrdinary(at: usize, to: usize): usize {
   return at + kept + ctz((stops | ~surplus) >> kept);
 }
 
-/**
- * Whether the character is Chinese or Japanese: U+3000 to U+9FFF, or U+FF00 to U+FF7F. Between two of them, a line
- * break in the source is no space (CSS Text 3, section 4.1.3).
- */
+/** U+3000 to U+9FFF, which are Chinese and Japanese. A line break between two is no space (CSS Text 3, 4.1.3). */
 function isUnspaced(at: usize): bool {
-  const lead = load<u8>(at);
-  return (lead >= 0xe3 && lead <= 0xe9) || (lead === 0xef && (load<u8>(at + 1) | 1) === 0xbd);
+  return load<u8>(at) >= 0xe3 && load<u8>(at) <= 0xe9;
 }
 
 function appendSpecial(at: usize, to: usize): usize {

@@ -1,5 +1,5 @@
 // What the attributes of an element say of its purpose. src/formats/html/hints.ts has the words, and all the bits.
-import { HASH, isDigit, LOWER_CASE, spells } from '../../ascii';
+import { HASH, isDigit, isWordByte, LOWER_CASE, spells } from '../../ascii';
 import { HASH_MULTIPLIER } from '../../hash';
 import { Attribute } from '../attributes';
 import { hintsOfValue } from '../host';
@@ -114,7 +114,8 @@ export function isWindowCommand(tagEnd: usize): bool {
   const href = tag.valueStart(Attribute.Href);
   const isBare = load<u8>(href) === HASH && tag.valueEnd(Attribute.Href) === href + 1;
   if (!isBare && !spells(href, 'javascript:')) return false;
-  for (let at = tag.nameEnd; at < tagEnd; at++) if (spells(at, 'print()') || spells(at, 'close()')) return true;
+  for (let at = tag.nameEnd; at < tagEnd; at++)
+    if (!isWordByte(load<u8>(at - 1)) && (spells(at, 'print()') || spells(at, 'window.close()'))) return true;
   return false;
 }
 

@@ -1,11 +1,13 @@
-// A chart that is drawn in the page has no address, and may have no words.
+// A chart that is drawn in the page has no address, and may have no words. It tells pages apart, but is no change,
+// since captchas and QR codes are drawn anew for each request.
 import { hash } from 'node:crypto';
 import { type ElementTable, KIND } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
 
 /** Ids and classes may be made anew for each request. */
 const GEOMETRY = /\s(?:d|points|c?[xy][12]?|r|width|height|transform|stroke-dash\w+)=(?:"[^"]*"|'[^']*')/g;
-const ICON = /^<[^>]*\s(?:(?:width|height)=["']?(?:[1-4]?\d(?:px)?|[\d.]+r?em)["'\s>]|class=["'][^"']*icon)/i;
+const ICON =
+  /^<[^>]*\s(?:(?:width|height)=["']?(?:[1-4]?\d(?:px)?|[\d.]+r?em)["'\s>]|viewBox=["']0 0 [1-4]?\d |class=["'][^"']*icon)/i;
 const LONGEST_START_TAG = 400;
 
 /** A digest of an `svg` element's shapes. It is empty for an icon, which a copy of the page may lack. */

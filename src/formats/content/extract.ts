@@ -70,16 +70,14 @@ export class MainContent {
     return keptMarkup(this.table, this.kept);
   }
 
-  /** What its tables and drawings show beyond their words. It is empty for most pages. */
-  shapes(): string {
-    const { table, kept } = this;
-    let shapes = '';
-    for (let row = 1; row < table.length; row++) {
-      const kind = table.kind(row);
-      if (kind === KIND.table && kept[row]) shapes += tableGaps(table, row, kept);
-      else if (kind === KIND.foreign && kept[row]) shapes += geometryOf(table, row);
-    }
-    return shapes;
+  /** Which columns the rows of its tables fill, where some are skipped or spanned, and what their icons say. */
+  tableGaps(): string {
+    return this.describeEach(KIND.table, tableGaps);
+  }
+
+  /** The shapes of the charts that are drawn in it. */
+  drawings(): string {
+    return this.describeEach(KIND.foreign, geometryOf);
   }
 
   /** The targets of its links, as written. */
@@ -98,6 +96,14 @@ export class MainContent {
       setWhole(table, kept, row, 1);
     }
     return keptMarks(table, kept === this.kept ? this.edges : edgesOf(table, kept), MARK.media, MARK.fileLink);
+  }
+
+  private describeEach(kind: number, describe: (table: ElementTable, row: number, kept: Kept) => string): string {
+    const { table, kept } = this;
+    let all = '';
+    for (let row = 1; row < table.length; row++)
+      if (table.kind(row) === kind && kept[row]) all += describe(table, row, kept);
+    return all;
   }
 }
 

@@ -123,7 +123,7 @@ class RunReader implements PartVisitor {
   private readPosition(name: string, attributes: Attributes): void {
     if (name === 'rPr') this.position = positionOf(attributes.baseline);
     else if (name === 'vertAlign') this.position = positionOf(prefixed(attributes, 'val') ?? attributes.val);
-    else if (name === 'position' && isRaisedBy(Number(prefixed(attributes, 'val')))) this.position = 'superscript';
+    else if (name === 'position' && isRaisedBy(Number(prefixed(attributes, 'val')))) this.position = 'shifted';
     else if (name === 'rStyle') this.position = this.styles.positions?.get(prefixed(attributes, 'val')) ?? 'baseline';
   }
 

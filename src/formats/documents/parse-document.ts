@@ -11,10 +11,10 @@ const RTF = /^(?:\xef\xbb\xbf)?\s*\{\\rtf/;
 const UNPACKED_PER_BYTE = 10;
 
 /** Parses on the calling thread, with no limit on time or memory. The bytes decide the format. */
-export async function parseDocument(body: Uint8Array, maxBytes: number): Promise<DocumentResult> {
+export async function parseDocument(body: Uint8Array, maxBytes: number, mayDraw = true): Promise<DocumentResult> {
   const content = new ContentBuilder(maxBytes);
   try {
-    await readInto(content, Buffer.from(body.buffer, body.byteOffset, body.length), maxBytes);
+    await readInto(content, Buffer.from(body.buffer, body.byteOffset, body.length), maxBytes, mayDraw);
     return { ok: true, ...content.finish() };
   } catch (error) {
     const cause = error instanceof DraglineError ? error.message : `it is damaged (${messageOf(error)})`;
@@ -22,7 +22,7 @@ export async function parseDocument(body: Uint8Array, maxBytes: number): Promise
   }
 }
 
-async function readInto(content: ContentBuilder, bytes: Buffer, maxBytes: number): Promise<void> {
+async function readInto(content: ContentBuilder, bytes: Buffer, maxBytes: number, mayDraw: boolean): Promise<void> {
   const start = bytes.toString('latin1', 0, 1024);
   if (start.startsWith('PK')) {
     const archive = new ZipArchive(bytes, maxBytes * UNPACKED_PER_BYTE);
@@ -39,7 +39,7 @@ async function readInto(content: ContentBuilder, bytes: Buffer, maxBytes: number
     await readRtf(bytes.subarray(start.indexOf('{')), content);
   } else if (start.includes('%PDF-')) {
     const { readPdf } = await import('./pdf/pdf.js');
-    await readPdf(bytes, content);
+    await readPdf(bytes, content, mayDraw);
   } else {
     throw new DraglineError(bytes.length === 0 ? 'it is empty' : 'it is neither a PDF nor an office file');
   }

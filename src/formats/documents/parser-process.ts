@@ -35,8 +35,8 @@ async function serve(maxMemoryMb: number): Promise<void> {
   const { parseDocument } = await import('./parse-document.js');
   // PDF.js leaves some promises of a damaged file unhandled, after it has reported the fault.
   process.on('unhandledRejection', () => {});
-  parentPort?.on('message', async ({ body, maxBytes }: ParseRequest) => {
-    const result = await parseDocument(body, maxBytes);
+  parentPort?.on('message', async ({ body, maxBytes, mayDraw }: ParseRequest) => {
+    const result = await parseDocument(body, maxBytes, mayDraw);
     const bloated = process.memoryUsage.rss() > (maxMemoryMb / 2) * 2 ** 20;
     parentPort?.postMessage({ result, bloated } satisfies ParseReply);
   });

@@ -4,6 +4,8 @@ import type { DocumentResult } from './content.js';
 export interface ParseRequest {
   body: Uint8Array;
   maxBytes: number;
+  /** False reads a PDF's text without drawing its pages. */
+  mayDraw: boolean;
 }
 
 export interface ParseReply {

@@ -1,8 +1,8 @@
 // Raised and lowered text is written as it is for HTML.
-import { noteText, subscriptText, superscriptText } from '../html/wording.js';
+import { noteText, raisedFigures, subscriptText, superscriptText } from '../html/wording.js';
 
-/** `note` is raised text that is known to be a footnote's mark. */
-export type Position = 'baseline' | 'superscript' | 'subscript' | 'note';
+/** `note` is known to be a footnote's mark. `shifted` is raised at its full size, which may be only for the looks. */
+export type Position = 'baseline' | 'superscript' | 'subscript' | 'note' | 'shifted';
 
 export interface Run {
   text: string;
@@ -10,12 +10,20 @@ export interface Run {
 }
 
 const LEAST_RISE_IN_HALF_POINTS = 5;
+/** In percent of the font's height. */
+const [LEAST_SHIFT, LEAST_RISE_AT_FULL_SIZE, FULL_SIZE] = [5, 20, 90];
+const LONGEST_SHIFTED = 2;
+/** Enough for a price, or a number and its unit. */
+export const ENDING_LENGTH = 12;
 
-/** `before` is the character in front, if there is one. */
-export function placedText(text: string, position: Position, before: string): string {
+/** `ending` is the end of the text in front. */
+export function placedText(text: string, position: Position, ending: string): string {
+  const before = ending.slice(-1) || ' ';
   if (position === 'baseline') return text;
   if (position === 'note') return noteText(text);
-  return (position === 'superscript' ? superscriptText : subscriptText)(text, before || ' ');
+  if (position === 'subscript') return subscriptText(text, before);
+  if (position === 'shifted' && (/\s/.test(before) || text.length > LONGEST_SHIFTED)) return text;
+  return raisedFigures(text, ending, '') ?? superscriptText(text, before);
 }
 
 /** Neighbours in one position count as one run. */
@@ -25,16 +33,18 @@ export function joinRuns(runs: readonly Run[]): string {
     pending += text;
     if (runs[index + 1]?.position === position) continue;
     joined += placedText(pending, position, before);
-    [before, pending] = [pending.slice(-1) || before, ''];
+    [before, pending] = [(before + pending.slice(-ENDING_LENGTH)).slice(-ENDING_LENGTH), ''];
   }
   return joined;
 }
 
-/** From a name, or from a distance above the baseline such as `30000` or `-33%`. */
+/** From a name, from DrawingML's thousandths of a percent, or from OpenDocument's rise and size, such as `-33% 58%`. */
 export function positionOf(value = ''): Position {
-  const rise = Number.parseFloat(value);
-  if (value.startsWith('super') || rise > 0) return 'superscript';
-  return value.startsWith('sub') || rise < 0 ? 'subscript' : 'baseline';
+  if (value.startsWith('su')) return value.startsWith('super') ? 'superscript' : 'subscript';
+  const [distance = 0, size = 0] = value.split(' ').map(Number.parseFloat);
+  const rise = value.includes('%') ? distance : distance / 1000;
+  if (size >= FULL_SIZE) return rise >= LEAST_RISE_AT_FULL_SIZE ? 'shifted' : 'baseline';
+  return rise >= LEAST_SHIFT ? 'superscript' : rise <= -LEAST_SHIFT ? 'subscript' : 'baseline';
 }
 
 /** Word can also move text by a distance. A small one only lines it up with its neighbours. */

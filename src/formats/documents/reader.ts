@@ -22,6 +22,9 @@ const DOCUMENT_TYPES = [
   /^application\/(?:x-)?vnd\.oasis\.opendocument\.(?:text|spreadsheet|presentation|graphics)(?:-template|-master)?$/,
 ];
 
+/** Of time or memory. */
+class OverLimit extends Error {}
+
 /** Whether a DocumentReader reads this media type (lower case, no parameters). */
 export function isDocumentType(mediaType: string): boolean {
   return DOCUMENT_TYPES.some((pattern) => pattern.test(mediaType));
@@ -58,18 +61,22 @@ export class DocumentReader {
     await this.queue;
   }
 
-  private async readNow(body: Uint8Array, { maxBytes, timeoutMs }: ReadLimits): Promise<DocumentResult> {
+  private async readNow(body: Uint8Array, limits: ReadLimits, mayDraw = true): Promise<DocumentResult> {
+    const { maxBytes, timeoutMs } = limits;
     if (body.length > maxBytes) return { ok: false, reason: `it is larger than ${maxBytes} bytes` };
     if (this.closed) return { ok: false, reason: 'the reader was closed' };
     clearTimeout(this.idleTimer);
     try {
       const child = this.child ?? (await this.start());
-      child.send({ body, maxBytes } satisfies ParseRequest);
+      child.send({ body, maxBytes, mayDraw } satisfies ParseRequest);
       const reply = (await this.reply(child, timeoutMs, `it took longer than ${timeoutMs} ms`)) as ParseReply;
       if (reply.bloated) await this.stop();
       return reply.result;
     } catch (error) {
       await this.stop();
+      // One heavy page must not cost a PDF its text.
+      if (error instanceof OverLimit && mayDraw && Buffer.from(body.subarray(0, 1024)).includes('%PDF-'))
+        return this.readNow(body, limits, false);
       return { ok: false, reason: this.closed ? 'the reader was closed' : messageOf(error) };
     } finally {
       if (this.child) this.idleTimer = setTimeout(() => this.stop(), IDLE_MS).unref();
@@ -107,16 +114,16 @@ export class DocumentReader {
         child.off('message', onMessage).off('exit', onExit).off('error', onError);
         action();
       };
-      const fail = (reason: string) => settle(() => reject(new Error(reason)));
+      const fail = (error: Error) => settle(() => reject(error));
       const onMessage = (message: unknown) => settle(() => resolve(message));
-      const onError = (error: Error) => fail(`the parser process failed (${error.message})`);
+      const onError = (error: Error) => fail(new Error(`the parser process failed (${error.message})`));
       const onExit = (code: number | null, signal: string | null) =>
         fail(
           code === OUT_OF_MEMORY_EXIT_CODE
-            ? `it needs more than ${this.maxMemoryMb} MB of memory`
-            : `the parser process ended (${signal ?? `exit code ${code}`})`,
+            ? new OverLimit(`it needs more than ${this.maxMemoryMb} MB of memory`)
+            : new Error(`the parser process ended (${signal ?? `exit code ${code}`})`),
         );
-      const timer = setTimeout(fail, Math.min(timeoutMs, 2 ** 31 - 1), lateReason);
+      const timer = setTimeout(() => fail(new OverLimit(lateReason)), Math.min(timeoutMs, 2 ** 31 - 1));
       child.on('message', onMessage).on('exit', onExit).on('error', onError);
     });
   }

@@ -1,5 +1,5 @@
 // A run of paragraphs and tables as it is written: a document's body, or one of its notes.
-import { type Position, placedText } from './raised-text.js';
+import { ENDING_LENGTH, type Position, placedText } from './raised-text.js';
 
 export interface Heading {
   level: number;
@@ -123,7 +123,12 @@ export class TextFlow {
     const goesOn = raised?.position === position && raised.text.length < LONGEST_RAISED_TEXT;
     if (goesOn) this.pop();
     const text = goesOn ? raised.text + more : more;
-    const before = goesOn ? raised.before : (this.pieces.at(-1) ?? '').slice(-1);
+    const before = goesOn
+      ? raised.before
+      : this.pieces
+          .slice(-3)
+          .map((piece) => piece.slice(-ENDING_LENGTH))
+          .join('');
     this.push(placedText(text, position, before));
     this.raised = { text, position, before };
   }

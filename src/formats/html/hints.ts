@@ -88,7 +88,7 @@ const hintsOfClassName = matcherOf([
     HINT.control,
     `sr-only visually-?hidden screen-reader-(?:text|only) element-invisible mw-editsection mw-jump-link
       mw-cite-backlink (?:data-)?footnote-back(?:ref)? headerlink hash-link viewcode-link skip-?(?:link|nav|to)\\S* copy-?(?:button|btn)\\S*
-      invalid-feedback ltx_tag_item hideme`,
+      invalid-feedback ltx_tag_item`,
   ],
   [
     HINT.unwanted,
@@ -243,6 +243,8 @@ function hintsOfClass(value: string, kind: number): number {
   let hints = hintsOfEach(names, hintsOfClassName);
   // Words that stand in for others on a narrow screen. The twin of a block may be in the frame, so a block stays.
   if (kind === KIND.inline && HIDDEN_WHEN_WIDE.test(names)) hints |= HINT.hidden;
+  // Rustdoc's "Expand description".
+  if (kind === KIND.summary && names === 'hideme') hints |= HINT.control;
   // GitBook has it on every page, for a search to fill in.
   if (kind === KIND.heading1 && names === 'search-results-title') hints |= HINT.hidden;
   if (SHOWN_WHEN_WIDE.test(names)) hints &= ~HINT.hidden;

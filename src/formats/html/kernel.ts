@@ -6,7 +6,7 @@ import {
   areTwoWords,
   mathText,
   noteText,
-  signOfFigures,
+  raisedFigures,
   subscriptText,
   superscriptText,
   texWithoutComments,
@@ -31,7 +31,7 @@ export interface KernelOutput {
 export type KernelFlags = [assets: boolean, xhtml: boolean, distinctLinks: boolean, everyElement: boolean];
 
 /** Enough for a price before a superscript. A line feed stands before a page's text, and room after its markup. */
-const NEARBY_BYTES = 12;
+const NEARBY_BYTES = 16;
 
 type Results = [number, number, number, number, number, number, number, number, number, number];
 
@@ -84,15 +84,15 @@ export class Kernel {
   private rewordScript(start: number, length: number, isSubscript: number, isNote: number, next: number): number {
     const script = this.view(start, length).toString();
     const before = this.view(start - 1, 1).toString('latin1');
-    const sign =
+    const figures =
       isNote || isSubscript
         ? undefined
-        : signOfFigures(
+        : raisedFigures(
             script,
             this.view(start - NEARBY_BYTES, NEARBY_BYTES).toString(),
             this.view(next, NEARBY_BYTES).toString(),
           );
-    if (sign !== undefined) return this.view(start, length + 1).write(sign + script);
+    if (figures !== undefined) return this.view(start, length + 1).write(figures);
     const text = isNote
       ? noteText(script)
       : isSubscript

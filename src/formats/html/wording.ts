@@ -10,6 +10,8 @@ const BETWEEN_WORDS = /^[\p{L}\p{N}]\0[\p{L}\p{N}]/u;
 const BEFORE_CAPITAL = /^(?:\p{Ll}\0\p{Lu}\p{L}|\p{N}\0\p{Lu}\p{Ll})/u;
 const SUM = /^[\p{L}\p{N}]{1,3}(?:[+\-−=][\p{L}\p{N}]{1,3})+$/u;
 const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
+const UNIT_OF_LENGTH = /(?:\d\s?|\/)(?:[kcdmµμn]?m|ft|in|yd|mi)$/;
+const OVER_FIGURES = /^(?:(?:\u2044|&frasl;|&#8260;)(?:<sub>)?|\/<sub>)\d/;
 const EDGES = /^(\s*)(.*?)(\s*)$/s;
 
 function inside(text: string, reword: (core: string) => string): string {
@@ -17,17 +19,25 @@ function inside(text: string, reword: (core: string) => string): string {
   return core === '' ? text : before + reword(core) + after;
 }
 
-/** What stands in front of raised figures that are no power: a price's cents, and the top of a fraction. */
-export function signOfFigures(text: string, before: string, after: string): string | undefined {
-  if (/^\d+$/.test(text) && /^(?:\u2044|&frasl;|&#8260;|\/<sub)/.test(after)) return /\d$/.test(before) ? ' ' : '';
-  return /^\d\d$/.test(text) && /[$€£]\s?[\d,]+$/.test(before) ? '.' : undefined;
+/**
+ * Raised figures that are written in another way than a power: the top of a fraction, a price's cents, and an area or
+ * a volume, which people search for as `m2` or `m²`. Lower figures after a price are more likely a footnote's mark.
+ */
+export function raisedFigures(text: string, before: string, after: string): string | undefined {
+  if (/^[23]$/.test(text) && UNIT_OF_LENGTH.test(before)) return text === '2' ? '²' : '³';
+  if (/^\d+$/.test(text) && OVER_FIGURES.test(after) && !/\p{L}$/u.test(before))
+    return /\d$/.test(before) ? ` ${text}` : text;
+  return /^(?:00|[4-9]\d)$/.test(text) && /[$€£]\s?[\d,]+$/.test(before) ? `.${text}` : undefined;
 }
 
 /** `10^4` and `2^(n+1)`, but `1st` and `Acme™`. `before` is the character in front. */
 export function superscriptText(text: string, before: string): string {
   if (/\s/.test(before) || /^\s/.test(text)) return inside(text, (core) => (/^\d+$/.test(core) ? `^${core}` : core));
   return inside(text, (core) => {
-    const isEnding = (/\d/.test(before) ? ORDINAL_ENDING : ABBREVIATION_ENDING).test(core);
+    // A writer may forget to come down again after an ordinal.
+    const isEnding = /\d/.test(before)
+      ? ORDINAL_ENDING.test(core) || /^(?:st|nd|rd|th)\b/.test(core)
+      : ABBREVIATION_ENDING.test(core);
     if (isEnding || !STARTS_TERM.test(core)) return core;
     return ONE_TERM.test(core) ? `^${core}` : `^(${core})`;
   });
@@ -84,9 +94,14 @@ export const isSoldOut = (text: string): boolean =>
   /^\s*(?:sold out|out of stock|ausverkauft|épuisé|agotado|esaurito|uitverkocht)\s*$/i.test(text);
 
 /** Whether the options of a list are a product's variants, whose prices stand nowhere else. */
-export const offersPrices = (text: string): boolean =>
-  /\p{L}[ :(+–-]{1,4}(?:[$€£¥] ?\d|[\d.,]+ ?[€£])/u.test(text.slice(0, 400));
+export function offersPrices(options: string): boolean {
+  const text = options.slice(0, 400);
+  return (
+    /\p{L}[ :(+–-]{1,4}(?:[$€£¥] ?\d|[\d.,]+ ?[€£])/u.test(text) &&
+    !/\b(?:under|over|to|than|bis|ab) [$€£¥\d]/i.test(text)
+  );
+}
 
 /** CSS Text 3, section 4.1.3: these scripts have no spaces, so a break in the source is none. As assembly/html/text.ts. */
 export const withoutBreaksInWords = (text: string): string =>
-  text.replace(/(?<=[\u3000-\u9fff\uff00-\uff7f])[\r\n][ \t\r\n]*(?=[\u3000-\u9fff\uff00-\uff7f])/g, '');
+  text.replace(/(?<=[\u3000-\u9fff])[\r\n][ \t\r\n]*(?=[\u3000-\u9fff])/g, '');

@@ -1,11 +1,12 @@
 // Markdown has no raised or lowered text, and without a sign 10 to the 4th would read as 104.
 import { isRaisedBy } from '../html/hints.js';
-import { signOfFigures } from '../html/wording.js';
-import type { Element } from '../tree/element.js';
+import { raisedFigures } from '../html/wording.js';
+import { type Element, isElement, type Node } from '../tree/element.js';
 import { type Traits, traitsOf } from './class-names.js';
 
 const LOWERED_DIGITS = '₀₁₂₃₄₅₆₇₈₉';
 const MAX_CHARACTERS = 40;
+const MOST_SIBLINGS = 2000;
 const ORDINAL = /^(?:st|nd|rd|th|e|er|re|ème|o|TM|SM)$/;
 const NOTE_LABEL = /^\[?((?:[\p{L}]+ )?[\p{L}\p{N}*†‡§]{1,4})[\])]?$/u;
 
@@ -26,19 +27,22 @@ export function noteMarkOf(element: Element, traits: Traits): { label: string; h
   return label ? { label, href: link?.attribute('href') } : undefined;
 }
 
-export function loweredDigits(element: Element): string | undefined {
+/** Figures that need no sign. `ending` is the text before them, and `next` what follows. */
+export function figuresOf(element: Element, ending: string, next: Node | undefined): string | undefined {
   const text = element.characters > MAX_CHARACTERS ? '' : element.text;
-  return /^\d+$/.test(text) ? text.replace(/\d/g, (digit) => LOWERED_DIGITS.charAt(Number(digit))) : undefined;
+  if (!/^\d+$/.test(text)) return undefined;
+  if (element.tag === 'sub') return text.replace(/\d/g, (digit) => LOWERED_DIGITS.charAt(Number(digit)));
+  const siblings = next === '/' || next === '\u2044' ? (element.parent?.children ?? []) : [];
+  const below = siblings.length < MOST_SIBLINGS ? siblings[siblings.indexOf(element) + 2] : undefined;
+  const after = (typeof next === 'string' ? next : '') + (isElement(below) ? `<${below.tag}>${below.text}` : '');
+  return raisedFigures(text, ending, after);
 }
 
-/** What stands before and after the content of a `sup` or `sub`. `ending` and `after` are the characters around it. */
-export function signsAround(element: Element, ending: string, after: string): [string, string] {
+/** What stands before and after the content of a `sup` or `sub`. `before` and `after` are the characters around it. */
+export function signsAround(element: Element, before: string, after: string): [string, string] {
   // Some pages set whole remarks in small type this way.
   if (element.characters > MAX_CHARACTERS) return [' ', ' '];
   const text = element.text.trim();
-  const signOfNumber = element.tag === 'sub' ? undefined : signOfFigures(text, ending, after);
-  if (signOfNumber !== undefined) return [signOfNumber, ''];
-  const before = ending.slice(-1);
   const isOrdinal = ORDINAL.test(text) && (/\d/.test(before) || text.endsWith('M'));
   if (!/^[\p{L}\p{N}+−(-]/u.test(text) || isOrdinal) return ['', ''];
   // A word that stands alone is no power.

@@ -6,7 +6,7 @@ import { addressOfImage } from './images.js';
 import { flagged, linked, PLAIN, type Style, withoutInvisible } from './inline.js';
 import { type Formula, inertTex, withFormulas } from './maths.js';
 import { standApart } from './neighbours.js';
-import { isRaised, loweredDigits, noteMarkOf, signsAround } from './superscripts.js';
+import { figuresOf, isRaised, noteMarkOf, signsAround } from './superscripts.js';
 
 export interface PageFacts {
   /** What relative addresses start from. */
@@ -146,9 +146,9 @@ export abstract class TextWriter {
   }
 
   private writeScript(element: Element, next: Node | undefined): void {
-    const digits = element.tag === 'sub' && loweredDigits(element);
+    const digits = figuresOf(element, this.flow.line.ending, next);
     const after = (isElement(next) ? next.text : (next ?? '')).charAt(0);
-    const [opening, closing] = digits ? [digits, ''] : signsAround(element, this.flow.line.ending, after);
+    const [opening, closing] = digits ? [digits, ''] : signsAround(element, this.flow.line.end, after);
     this.writeText(opening);
     if (!digits) this.writeNodes(element.children);
     this.writeText(closing);

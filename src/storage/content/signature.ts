@@ -63,7 +63,9 @@ export function signatureOf(
     url,
     baseHref: extraction?.scan.baseHref,
   });
-  const words = digestOf([content, ...shown.values].join('\n'), fetchedAt) + (extraction?.content.shapes() ?? '');
+  const words =
+    digestOf([content, ...shown.values].join('\n'), fetchedAt) +
+    (extraction ? extraction.content.tableGaps() + extraction.content.drawings() : '');
   const timeless = files.map((file) => (file.includes('?') ? withoutOwnClocks(file, fetchedAt) : file));
   // A file's title may come from a link to it, and so differ between its copies.
   const needsTitle =

@@ -64,7 +64,7 @@ function viewOf({ document, markup, url, fetchedAt }: PageVersion, rules: Conten
   const queries = addresses.map((address) => address.slice(withoutQuery(address).length));
   const text = [document.title, document.description, document.keywords, content, ...queries].join('\n');
   return {
-    structure: JSON.stringify([markup && outline, extraction?.content.shapes(), addresses.map(withoutQuery)]),
+    structure: JSON.stringify([markup && outline, extraction?.content.tableGaps(), addresses.map(withoutQuery)]),
     prose: () => ({ text, fetchedAt, markup: extraction?.content.markup() ?? '' }),
   };
 }

@@ -113,7 +113,7 @@ describe('raised and lowered text', () => {
       'word/_rels/document.xml.rels': relationships({ s: ['styles', 'styles.xml'] }),
       'word/styles.xml': `<w:style w:styleId="Power"><w:rPr>${up}</w:rPr></w:style>`,
     });
-    expect(await textOf(body)).toBe('10^12 H2O 1st m^2 m^3 100');
+    expect(await textOf(body)).toBe('10^12 H2O 1st m^2 m³ 100');
   });
 
   test('in PPTX', async () => {
@@ -142,14 +142,30 @@ describe('raised and lowered text', () => {
     expect(await textOf(body)).toBe('10^(n+1) 10');
   });
 
+  test.each([
+    ['4% 100%', '1250'],
+    ['-4% 100%', '1250'],
+    ['33% 100%', '1250'],
+    ['33% 58%', '1^250'],
+  ])('in ODT, at %s', async (position, text) => {
+    const style = `<style:style style:name="T" style:family="text"><style:text-properties style:text-position="${position}"/></style:style>`;
+    const body = `<office:automatic-styles>${style}</office:automatic-styles><text:p>1<text:span text:style-name="T">250</text:span></text:p>`;
+    expect(await textOf(odf(body))).toBe(text);
+  });
+
+  test('that is an area, goes on too long, or is only moved', async () => {
+    const body = rtf(String.raw`9 m\up6 2\dn0  on the 5{\super th of} May, fee {\up8 12}`);
+    expect(await textOf(body)).toBe('9 m² on the 5th of May, fee 12');
+  });
+
   test('in RTF', async () => {
     const body = rtf(String.raw`10{\super 4} H\sub 2\nosupersub O m\up8 2\up0  m\super 3\plain  5`);
-    expect(await textOf(body)).toBe('10^4 H2O m^2 m^3 5');
+    expect(await textOf(body)).toBe('10^4 H2O m^2 m³ 5');
   });
 
   test('in DOC, with a table', async () => {
     const body = readFileSync('test/fixtures/documents/drops.doc');
-    expect(await textOf(body)).toBe('10^12 drops of H2O in 5 m^3\nAnn | | x\ny\nEnd');
+    expect(await textOf(body)).toBe('10^12 drops of H2O in 5 m³\nAnn | | x\ny\nEnd');
   });
 });
 

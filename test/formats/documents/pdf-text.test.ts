@@ -41,15 +41,20 @@ test.each([
   [
     'a footnote',
     `(Skagen) Tj ${small('2', 3.6)} ( has 5 m) Tj ${small('2', 3.6)} 0 -99 Td ${small('2', 3.6)} (The town) Tj`,
-    'Skagen[2] has 5 m^2\n[2] The town',
+    'Skagen[2] has 5 m²\n[2] The town',
   ],
   ['a fraction', `(3) Tj 7 0 Td ${small('1', 4)} 0 0 Td ${small('4', -3.5)} ( in) Tj`, '3 1/4 in'],
+  [
+    'a nuclide',
+    `(of) Tj 12 0 Td ${small('4', 4)} 0 0 Td ${small('2', -3.5)} (He) Tj`,
+    expect.not.stringContaining('/'),
+  ],
   ['a slanted fraction', `(3) Tj ${small('1', 3)} (/) Tj ${small('4', 0)}`, '3 1/4'],
   ['small capitals', `(N) Tj ${small('ATO', 0)}`, 'NATO'],
   ['a logo', `[(L) 360] TJ ${small('A', 2.1)} (TEX) Tj`, 'LATEX'],
   ['a drop cap', '/F1 30 Tf (O) Tj /F1 10 Tf 12 Ts (nce) Tj', 'Once'],
 ])('size and baseline: %s', async (_, shown, text) => {
-  expect(await textOf(pdf({ stream: page(shown) }))).toBe(text);
+  expect(await textOf(pdf({ stream: page(shown) }))).toEqual(text);
 });
 
 test('an exponent on a turned page', async () => {

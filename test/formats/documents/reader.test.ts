@@ -68,6 +68,18 @@ test.each([
   expect(results).toMatchObject([{ reason: expect.stringMatching(reason) }, { text: 'next' }]);
 });
 
+test('a PDF that is too heavy to draw keeps its text', async () => {
+  const cmap = '/CIDInit begincmap 1 beginbfchar <2D> <00AD> endbfchar endcmap';
+  const lines = deflateSync(`${'q 1 2 m 3 4 l S Q '.repeat(2e6)}BT /F1 12 Tf 72 720 Td (Map) Tj ET`);
+  const body = pdf({
+    stream: lines.toString('latin1'),
+    filter: '/Filter /FlateDecode',
+    font: '/Subtype /Type1 /BaseFont /Helvetica /ToUnicode 7 0 R',
+    more: [`<< /Length ${cmap.length} >>\nstream\n${cmap}\nendstream`],
+  });
+  expect(await open({ maxMemoryMb: 350 }).read(body, '', LIMITS)).toMatchObject({ text: 'Map' });
+});
+
 test('survives the death of its child, and close ends what is waiting', async () => {
   const reader = open();
   await reader.read(word('warm'), '', LIMITS);

@@ -5,10 +5,13 @@ import { parseTree } from '../../../src/formats/tree/parse.js';
 const TEX = '<annotation encoding="application/x-tex">a_1 &lt; b</annotation>';
 
 it.each([
+  ['5 m<sup>2</sup> 3 g/cm<sup>3</sup> a sum<sup>2</sup>', '5 m² 3 g/cm³ a sum^2'],
+  ['$10<sup>12</sup> 10<sup>6</sup>&frasl;mL 10<sup>3</sup>/<sub>µL</sub>', '$10^12 10^6⁄mL 10^3/µL'],
+  ['０３\n１２', '０３ １２'],
   ['$19<sup>99</sup> $2<sup>n</sup> 2<sup>10</sup>', '$19.99 $2^n 2^10'],
   [
     '1<sup>1</sup>&frasl;<sub>2</sub> <sup>3</sup>/<sub>4</sub> m<sup>3</sup>/s x<sup>2</sup>/2',
-    '1 1⁄2 3/4 m^3/s x^2/2',
+    '1 1⁄2 3/4 m³/s x^2/2',
   ],
   ['<div class=math>\\[a % first\n+ b \\% c\\]</div>Next', '$$a + b \\% c$$\nNext'],
   ['<div class=math>50% of it\nis sums</div>', '50% of it is sums'],
@@ -19,7 +22,7 @@ it.each([
   ['<pre>設\n定</pre>', '設\n定'],
   ['10<sup>4</sup> 2<sup>n + 1</sup> m<sup>−2</sup>', '10^4 2^(n + 1) m^−2'],
   ['1<sup>st</sup> 2<sup>e</sup> x<sup>e</sup> Acme<sup>®</sup>', '1st 2e x^e Acme®'],
-  ['10<span class="Superscript x">4</span> m<span class="sup">2</span> 1<span class="support">2</span>', '10^4 m^2 12'],
+  ['10<span class="Superscript x">4</span> m<span class="sup">2</span> 1<span class="support">2</span>', '10^4 m² 12'],
   ['10<span style="vertical-align:super">4</span> log<sub>2</sub>8', '10^4 log2 8'],
   ['<b>$19</b><span class="price-cents">99</span>', '$19 99'],
   ['<ul><li><input type=checkbox checked> Buy<li><p><label><input type=CHECKBOX>Sell</ul>', '[x] Buy\n[ ] Sell'],

@@ -37,6 +37,7 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
   ],
   'lines of the source': [['a break in a Japanese word', 'リポジ\n  トリ 設定\nGit', 'リポジトリ 設定 Git']],
   'raised and lowered text': [
+    ['an area', '5 m<sup>2</sup>', '5 m²'],
     ['cents and fractions', '$19<sup>99</sup> for 1<sup>1</sup>&frasl;<sub>2</sub>', '$19.99 for 1 1⁄₂'],
     ['powers', '10<sup>4</sup> l, 2<sup>n+1</sup>, 10<sup>3</sup>m', '10^4 l, 2^(n+1), 10^(3)m'],
     ['a power by style', '10<span style="vertical-align: super">4</span>', '10^4'],

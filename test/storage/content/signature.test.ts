@@ -81,6 +81,7 @@ test.each([
   ],
   ['another chart', drawing('M0 9L5 2'), drawing('M0 9L5 7'), false],
   ['one chart under two ids', drawing('M0 9L5 2', 'id="a"'), drawing('M0 9L5 2', 'id="b"'), true],
+  ['an icon of no stated size', drawing('M0 9L5 2', 'viewBox="0 0 24 24"'), main('Rain'), true],
   ['an icon that is drawn', drawing('M0 9L5 2', 'width="16"'), main('Rain'), true],
   ['a longer lesson', week('<td colspan=2>Art<td>Latin'), week('<td>Art<td colspan=2>Latin'), false],
   ['a lesson that goes on below', week('<td ROWSPAN="2">Art<td>Latin'), week('<td>Art<td>Latin'), false],
@@ -132,6 +133,7 @@ const dated = (tag: string, day: string, ...texts: string[]) => {
 const link = (href: string) => main(`<a href="${href}">Go</a>`);
 
 test.each([
+  ['a code that is drawn anew', drawing('M0 9L5 2'), drawing('M0 9L5 7'), false],
   ['a panel that is named anew', link('#collapse-cba47895'), link('#collapse-77d01e3f'), false],
   ['another section', link('#step-one'), link('#step-two'), true],
   ['a menu', main('High.', nav('a')), main('High.', nav('b')), false],

@@ -8,6 +8,9 @@ const CONSENT_REQUEST =
   /a[ck][cz]?ept|accett|aceit|agree|consent|akkoord|stimm|site|seite|siti?o\b|we use|\bok\b|got it|(?!\p{sc=Latin})\p{L}/iu;
 const ACCEPT =
   /^\s?(?:i |alle? |tout )?(?:a[ck][cz]?ept|accett|aceit|agree|allow|understand|got it|ok(?:ay)?\b|zustimm|j.accepte)/i;
+/** A short heading may come first. */
+const STARTS_AS_NOTICE =
+  /^\s?(?:.{1,40}\n)?.{0,160}\b(?:use[sd]?|using|verwende|nutz|utili[sz]|usa|gebruik)[^.\n]{0,40}cookie/i;
 const LONGEST_UNNAMED = 600;
 const MOST_WRAPPERS = 4;
 
@@ -35,6 +38,7 @@ export function noticeAround(page: Page, button: number): number {
     if (table.size(row) > LONGEST_UNNAMED || (holds[row] as number) & (HOLDS.title | HOLDS.body)) break;
     const words = page.text.slice(table.textStart(row), table.textStart(button));
     if (!/cookie/i.test(words)) continue;
+    if (!STARTS_AS_NOTICE.test(words)) break;
     const isSubject = page.title() > 0 && row > page.title() && CONSENT_SUBJECT.test(textOf(page, page.title()));
     return !isSubject && isConsentNotice(page, row, false) ? row : 0;
   }

@@ -8,7 +8,7 @@ import { LONGEST_LABEL, type Page, textOf } from '../page.js';
 const COMMAND = /^\s?(?:copy|edit|share|print|delete|remove)\b/i;
 const MODAL = /^<[^>]*\sclass=["'](?:[^"']* )?modal[ "']/;
 const CANCEL = /^\s?(?:cancel(?:ar)?|no|abbrechen|annul(?:er|la|eren)|отмена|取消|キャンセル)\s?$/i;
-const WINDOW_COMMAND = /^<[^>]*\b(?:print|close)\(\)/;
+const WINDOW_COMMAND = /(?<![a-z\d])(?:print|window\.close)\(\)/i;
 const LONGEST_START_TAG = 300;
 const LONGEST_PROMPT = 1000;
 const MOST_PROMPT_ROWS = 100;
@@ -69,17 +69,20 @@ function isInSentence({ table, text }: Page, row: number): boolean {
 
 /** For a link that is a control: whether it prints or closes the window. */
 const isWindowCommand = (table: ElementTable, row: number): boolean =>
-  table.kind(row) === KIND.anchor && WINDOW_COMMAND.test(table.markupHead(row, LONGEST_START_TAG));
+  table.kind(row) === KIND.anchor && WINDOW_COMMAND.test(table.markupHead(row, LONGEST_PROMPT));
 
-function isAmidWords({ table, text }: Page, row: number): boolean {
+function hasOwnLine({ table, text }: Page, row: number): boolean {
   const [start, end] = [table.textStart(row), table.textEnd(row)];
-  return /\p{L} ?$/u.test(text.slice(Math.max(0, start - 2), start)) || /^ ?\p{Ll}/u.test(text.slice(end, end + 2));
+  return (text[start - 1] ?? '\n') === '\n' && /^ ?(?:\n|$)/.test(text.slice(end, end + 2));
 }
+
+const isRowOfLinks = (table: ElementTable, row: number): boolean =>
+  table.size(row) <= LONGEST_LABEL && table.size(row) - linkedSize(table, row) <= 3 * table.links(row);
 
 /** The short row of links in which one prints or closes the window, or 0. */
 export function barAround({ table, holds }: Page, link: number): number {
   const bar = table.parent(link);
-  const isBar = table.size(bar) <= LONGEST_LABEL && table.size(bar) - linkedSize(table, bar) <= 3 * table.links(bar);
+  const isBar = isRowOfLinks(table, bar);
   return isBar &&
     holds[bar] === 0 &&
     isWindowCommand(table, link) &&
@@ -105,7 +108,7 @@ export function isControl(page: Page, row: number): boolean {
   const hints = table.hints(row);
   if ((holds[row] as number) & HOLDS.math) return false;
   if (hints & HINT.control) {
-    if (isWindowCommand(table, row)) return !isAmidWords(page, row);
+    if (isWindowCommand(table, row)) return hasOwnLine(page, row) || barAround(page, row) > 0;
     // A tick in a table has no words but those for screen readers, and a term none but its label.
     const parent = table.parent(row);
     const fillsCell =

@@ -10,7 +10,9 @@ const MOST_WRAPPERS = 2;
 
 /** For a row that is named as a sidebar. */
 export function isSiteSidebar(page: Page, box: number): boolean {
-  const { table, holds } = page;
+  const { table, holds, prose } = page;
+  // A wrapper of both columns has the name too.
+  if (2 * (prose[box] as number) > (prose[0] as number)) return false;
   if (table.links(box) < 3 || (holds[box] as number) & (HOLDS.title | HOLDS.body | HOLDS.code)) return false;
   const hasRow = (name: RegExp, mostRows: number): boolean => {
     for (let row = box + 1; row < Math.min(table.next(box), box + 1 + mostRows); row++)

@@ -111,7 +111,7 @@ class RtfReader {
 
   private write(text: string): void {
     const { destination, isHidden, isRaised } = this.group;
-    const position = isRaised ? 'superscript' : this.group.position;
+    const position = isRaised && this.group.position === 'baseline' ? 'shifted' : this.group.position;
     if (typeof destination === 'object') destination.text += text;
     else if (destination === 'content' && !isHidden) this.content.write(text, text === '\n' ? 'baseline' : position);
   }
@@ -189,7 +189,7 @@ class RtfReader {
     else if (word === 'v' || word === 'deleted') group.isHidden = param !== 0;
     else if (word === 'plain') Object.assign(group, { isHidden: false, codePage: undefined }, ON_BASELINE);
     else if (word === 'super' || word === 'sub') group.position = param === 0 ? 'baseline' : positionOf(word);
-    else if (word === 'up') group.isRaised = isRaisedBy(param ?? USUAL_RISE);
+    else if (word === 'up' || word === 'dn') group.isRaised = word === 'up' && isRaisedBy(param ?? USUAL_RISE);
     else if (word === 'nosupersub') group.position = 'baseline';
     else if (TABLE_WORD.test(word)) this.table(word);
     else if (PARAGRAPH_END.test(word)) this.endParagraph();

@@ -37,7 +37,7 @@ function positionIn(properties: Buffer): Position {
     const [property, first] = [properties.readUInt16LE(at), properties.readUInt8(at + 2)];
     if (property === SCRIPT) position = SCRIPTS[first] ?? 'baseline';
     if (property === RISE && at + 3 < properties.length && isRaisedBy(properties.readInt16LE(at + 2)))
-      return 'superscript';
+      position = position === 'baseline' ? 'shifted' : position;
     at += 2 + (OPERAND_BYTES[property >> 13] ?? first + 1);
   }
   return position;

@@ -34,6 +34,8 @@ export function joinFractions(items: readonly TextItem[]): void {
     const below = following[count];
     const between = following.slice(0, count).map(({ item }) => item);
     if (!below || !isFraction(base, above, between, below.item)) continue;
+    // The mass and the number of a nuclide stand right before its symbol.
+    if (count === 0 && /^\p{Lu}/u.test(items[below.index + 1]?.str ?? '')) continue;
     const text = `${/\d$/.test(base.str) ? ' ' : ''}${above.str}/${below.item.str}`;
     for (const item of items.slice(index, below.index)) Object.assign(item, { str: '', hasEOL: false });
     // In its line's size, it is not taken for lowered text.

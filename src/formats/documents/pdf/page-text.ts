@@ -14,9 +14,12 @@ const BEFORE_NOTE = /(?:\p{L}{3}[)\]]?|[.,;:!?”’"»。、]) ?$/u;
 /** Not an element's symbol, as in ¹⁴C. */
 const STARTS_WORD = /^(?:\p{Ll}|\p{L}\p{Ll}{2}|\p{Lu}{3}|(?:A|I|\p{Lu}\p{Ll}) \p{L})/u;
 
-/** `hasSoftHyphens` is whether the file may draw U+00AD. Changes the items' text. */
-export async function pageText(page: Page, items: readonly TextItem[], hasSoftHyphens: boolean): Promise<string> {
-  const byOutline = await readWhatGlyphsTell(page, items, hasSoftHyphens);
+/** When a page is drawn to see its glyphs. A file that names U+00AD may have one on any page. */
+export type Drawing = 'always' | 'where needed' | 'never';
+
+/** Changes the items' text. */
+export async function pageText(page: Page, items: readonly TextItem[], drawing: Drawing): Promise<string> {
+  const byOutline = await readWhatGlyphsTell(page, items, drawing);
   joinAccents(items);
   joinFractions(items);
   const lines = linesOf(items).map((line) => runsOf(line, byOutline));
@@ -28,14 +31,14 @@ export async function pageText(page: Page, items: readonly TextItem[], hasSoftHy
 async function readWhatGlyphsTell(
   page: Page,
   items: readonly TextItem[],
-  hasSoftHyphens: boolean,
+  drawing: Drawing,
 ): Promise<Map<TextItem, Position>> {
   const positions = new Map<TextItem, Position>();
   const figures = items.filter(mayBeSmallFigures);
   // The narrow figures of a table or a map stand apart, and are not worth a second reading.
   const hasFigures =
     figures.length > 0 && items.some((item, at) => goesOn(items[at - 1], item) && mayBeSmallFigures(item));
-  if (!hasSoftHyphens && !hasFigures && !mayHaveGapAtAccent(items)) return positions;
+  if (drawing === 'never' || !(drawing === 'always' || hasFigures || mayHaveGapAtAccent(items))) return positions;
   // A page that cannot be drawn still has its text.
   const glyphs = await readGlyphs(page).catch(() => []);
   const match = matchGlyphs(items, glyphs);

@@ -6,7 +6,7 @@ import type { ContentBuilder } from '../content.js';
 import { type Pdf, placeBookmarks, readBookmarks } from './bookmarks.js';
 import { mendLineBreaks } from './line-breaks.js';
 import { wordsAcrossPages } from './page-breaks.js';
-import { pageText } from './page-text.js';
+import { type Drawing, pageText } from './page-text.js';
 import { namesSoftHyphen } from './soft-hyphens.js';
 import type { TextItem } from './text-item.js';
 
@@ -30,7 +30,9 @@ const PROPERTIES = {
 /** Finding a link's text looks at every item of the page. */
 const MAX_LINK_TEXTS_PER_PAGE = 500;
 /** Pictures are not worth decoding, but the letters of a bitmap font are images too. */
-const MAX_IMAGE_PIXELS = 1 << 18;
+const MAX_IMAGE_PIXELS = 1 << 16;
+/** Drawing the pages of a map or an album takes far more time and memory than their text is worth. */
+const MOST_BYTES_PER_DRAWN_PAGE = 1 << 20;
 
 /** Adobe's tables for Chinese, Japanese and Korean, which a file may name in place of holding one. */
 class StandardCMaps {
@@ -41,7 +43,7 @@ class StandardCMaps {
 }
 
 /** A file that opens without a password is read, even if it is encrypted, as in any viewer. */
-export async function readPdf(bytes: Buffer, content: ContentBuilder): Promise<void> {
+export async function readPdf(bytes: Buffer, content: ContentBuilder, mayDraw: boolean): Promise<void> {
   // PDF.js would quietly give the pages that it can recover.
   const trailer = Math.max(bytes.lastIndexOf('%%EOF'), bytes.lastIndexOf('trailer'), bytes.lastIndexOf('startxref'));
   if (trailer < 0 || /\d \d+ obj/.test(bytes.toString('latin1', trailer))) throw new DraglineError('it is cut short');
@@ -57,7 +59,8 @@ export async function readPdf(bytes: Buffer, content: ContentBuilder): Promise<v
       verbosity: 0,
     });
     await readProperties(pdf, content);
-    await readPages(pdf, namesSoftHyphen(bytes), content);
+    const isLight = mayDraw && bytes.length <= pdf.numPages * MOST_BYTES_PER_DRAWN_PAGE;
+    await readPages(pdf, !isLight ? 'never' : namesSoftHyphen(bytes) ? 'always' : 'where needed', content);
   } catch (error) {
     if (error instanceof DraglineError) throw error;
     const needsPassword = (error as Error | undefined)?.name === 'PasswordException';
@@ -79,14 +82,14 @@ async function readProperties(pdf: Pdf, content: ContentBuilder): Promise<void> 
 }
 
 /** One bad page does not lose the others. */
-async function readPages(pdf: Pdf, hasSoftHyphens: boolean, content: ContentBuilder): Promise<void> {
+async function readPages(pdf: Pdf, drawing: Drawing, content: ContentBuilder): Promise<void> {
   const faults: unknown[] = [];
   const texts: string[] = [];
   for (let number = 1; number <= pdf.numPages; number++) {
     try {
       const page = await pdf.getPage(number);
       const items: TextItem[] = (await page.getTextContent()).items;
-      const text = await pageText(page, items, hasSoftHyphens);
+      const text = await pageText(page, items, drawing);
       texts[number - 1] = text;
       texts[number - 1] = [text, ...readAnnotations(await page.getAnnotations(), items, content)].join('\n');
       page.cleanup();
