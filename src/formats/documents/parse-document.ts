@@ -1,5 +1,5 @@
 import { DraglineError, messageOf } from '../../model/errors.js';
-import { includesUtf16 } from '../media/media-type.js';
+import { hasPdfHeader, includesUtf16 } from '../media/media-type.js';
 import { ContentBuilder, type DocumentResult } from './content.js';
 import { readOoxml } from './ooxml.js';
 import { readOpenDocument } from './open-document.js';
@@ -37,7 +37,7 @@ async function readInto(content: ContentBuilder, bytes: Buffer, maxBytes: number
   } else if (RTF.test(start)) {
     const { readRtf } = await import('./binary/rtf.js');
     await readRtf(bytes.subarray(start.indexOf('{')), content);
-  } else if (start.includes('%PDF-')) {
+  } else if (hasPdfHeader(bytes)) {
     const { readPdf } = await import('./pdf/pdf.js');
     await readPdf(bytes, content, mayDraw);
   } else {

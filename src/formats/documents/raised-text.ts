@@ -1,5 +1,5 @@
 // Raised and lowered text is written as it is for HTML.
-import { noteText, raisedFigures, subscriptText, superscriptText } from '../html/wording.js';
+import { ENDING_LENGTH, noteText, raisedFigures, subscriptText, superscriptText } from '../html/wording.js';
 
 /** `note` is known to be a footnote's mark. `shifted` is raised at its full size, which may be only for the looks. */
 export type Position = 'baseline' | 'superscript' | 'subscript' | 'note' | 'shifted';
@@ -13,8 +13,6 @@ const LEAST_RISE_IN_HALF_POINTS = 5;
 /** In percent of the font's height. */
 const [LEAST_SHIFT, LEAST_RISE_AT_FULL_SIZE, FULL_SIZE] = [5, 20, 90];
 const LONGEST_SHIFTED = 2;
-/** Enough for a price, or a number and its unit. */
-export const ENDING_LENGTH = 12;
 
 /** `ending` is the end of the text in front. */
 export function placedText(text: string, position: Position, ending: string): string {

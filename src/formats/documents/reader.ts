@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { messageOf } from '../../model/errors.js';
 import { builtFile } from '../../model/product.js';
+import { hasPdfHeader } from '../media/media-type.js';
 import type { DocumentResult } from './content.js';
 import { OUT_OF_MEMORY_EXIT_CODE, type ParseReply, type ParseRequest } from './parser-protocol.js';
 
@@ -75,8 +76,7 @@ export class DocumentReader {
     } catch (error) {
       await this.stop();
       // One heavy page must not cost a PDF its text.
-      if (error instanceof OverLimit && mayDraw && Buffer.from(body.subarray(0, 1024)).includes('%PDF-'))
-        return this.readNow(body, limits, false);
+      if (error instanceof OverLimit && mayDraw && hasPdfHeader(body)) return this.readNow(body, limits, false);
       return { ok: false, reason: this.closed ? 'the reader was closed' : messageOf(error) };
     } finally {
       if (this.child) this.idleTimer = setTimeout(() => this.stop(), IDLE_MS).unref();

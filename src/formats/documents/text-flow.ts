@@ -1,5 +1,6 @@
 // A run of paragraphs and tables as it is written: a document's body, or one of its notes.
-import { ENDING_LENGTH, type Position, placedText } from './raised-text.js';
+import { ENDING_LENGTH } from '../html/wording.js';
+import { type Position, placedText } from './raised-text.js';
 
 export interface Heading {
   level: number;

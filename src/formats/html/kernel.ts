@@ -84,20 +84,11 @@ export class Kernel {
   private rewordScript(start: number, length: number, isSubscript: number, isNote: number, next: number): number {
     const script = this.view(start, length).toString();
     const before = this.view(start - 1, 1).toString('latin1');
-    const figures =
-      isNote || isSubscript
-        ? undefined
-        : raisedFigures(
-            script,
-            this.view(start - NEARBY_BYTES, NEARBY_BYTES).toString(),
-            this.view(next, NEARBY_BYTES).toString(),
-          );
-    if (figures !== undefined) return this.view(start, length + 1).write(figures);
-    const text = isNote
-      ? noteText(script)
-      : isSubscript
-        ? subscriptText(script, before)
-        : superscriptText(script, before);
+    const nearby = (address: number): string => this.view(address, NEARBY_BYTES).toString();
+    let text: string;
+    if (isNote) text = noteText(script);
+    else if (isSubscript) text = subscriptText(script, before);
+    else text = raisedFigures(script, nearby(start - NEARBY_BYTES), nearby(next)) ?? superscriptText(script, before);
     return text === script ? length : this.view(start, length + 3).write(text);
   }
 

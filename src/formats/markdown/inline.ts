@@ -1,4 +1,4 @@
-import { withoutBreaksInWords } from '../html/wording.js';
+import { ENDING_LENGTH, withoutBreaksInWords } from '../html/wording.js';
 
 /** How a stretch of text is set. */
 export interface Style {
@@ -92,7 +92,7 @@ export class Line {
 
   /** The last few, if they are of one piece of text. */
   get ending(): string {
-    return this.owesSpace ? ' ' : this.lastAdded.slice(-12);
+    return this.owesSpace ? ' ' : this.lastAdded.slice(-ENDING_LENGTH);
   }
 
   addFormula(tex: string, style: Style): void {

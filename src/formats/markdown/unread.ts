@@ -1,5 +1,5 @@
 // Code, controls and decoration: what a reader of the page does not read.
-import { endsInInstruction, isIcon, isSoldOut, namesOperation, offersPrices } from '../html/wording.js';
+import { endsInInstruction, isIcon, isSoldOut, namesOperation, offersPrices } from '../html/control-words.js';
 import type { Element } from '../tree/element.js';
 import type { Traits } from './class-names.js';
 

@@ -139,6 +139,11 @@ export function includesUtf16(bytes: Buffer, text: string): boolean {
   return bytes.includes(Buffer.from(text, 'utf16le'));
 }
 
+/** Viewers take a header that has other bytes before it. */
+export function hasPdfHeader(bytes: Uint8Array): boolean {
+  return Buffer.from(bytes.subarray(0, 1024)).includes('%PDF-');
+}
+
 function typeOfUrl(url: string): string | undefined {
   const path = url.replace(/[?#;].*/s, '').replace(/^[^/]*\/\/[^/]*/, '');
   const dot = path.lastIndexOf('.');

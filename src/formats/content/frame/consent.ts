@@ -14,6 +14,10 @@ const STARTS_AS_NOTICE =
 const LONGEST_UNNAMED = 600;
 const MOST_WRAPPERS = 4;
 
+/** Whether the row stands under a title that is about cookies. */
+const isSubject = (page: Page, row: number): boolean =>
+  page.title() > 0 && row >= page.title() && CONSENT_SUBJECT.test(textOf(page, page.title()));
+
 /** A recipe for cookies has the name too, and so has a page about the site's own. */
 export function isConsentNotice(page: Page, row: number, isInContent: boolean): boolean {
   const { table, holds } = page;
@@ -27,7 +31,7 @@ export function isConsentNotice(page: Page, row: number, isInContent: boolean): 
   for (let inner = row; inner < table.next(row); inner++) if (table.kind(inner) === KIND.button) return true;
   const isChapter = isInContent && (holds[row] as number) & HOLDS.heading && table.links(row) === 0;
   if (isChapter && !/cookie/i.test(text)) return false;
-  return page.title() === 0 || row < page.title() || !CONSENT_SUBJECT.test(textOf(page, page.title()));
+  return !isSubject(page, row);
 }
 
 /** The notice that a button accepts, or 0. One that is styled by utility classes has no name to know it by. */
@@ -39,8 +43,7 @@ export function noticeAround(page: Page, button: number): number {
     const words = page.text.slice(table.textStart(row), table.textStart(button));
     if (!/cookie/i.test(words)) continue;
     if (!STARTS_AS_NOTICE.test(words)) break;
-    const isSubject = page.title() > 0 && row > page.title() && CONSENT_SUBJECT.test(textOf(page, page.title()));
-    return !isSubject && isConsentNotice(page, row, false) ? row : 0;
+    return !isSubject(page, row) && isConsentNotice(page, row, false) ? row : 0;
   }
   return 0;
 }

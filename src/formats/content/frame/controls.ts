@@ -1,7 +1,8 @@
 // Tells the buttons, icons and hidden text that are for using a page from those that are part of what it says.
+
+import { endsInInstruction, isIcon, isSoldOut, namesOperation } from '../../html/control-words.js';
 import { type ElementTable, isHeading, KIND, MARK } from '../../html/element-table.js';
 import { HINT } from '../../html/hints.js';
-import { endsInInstruction, isIcon, isSoldOut, namesOperation } from '../../html/wording.js';
 import { HOLDS, holdsMark, linkedSize, linkShare, siblingBefore } from '../measures.js';
 import { LONGEST_LABEL, type Page, textOf } from '../page.js';
 
@@ -10,6 +11,7 @@ const MODAL = /^<[^>]*\sclass=["'](?:[^"']* )?modal[ "']/;
 const CANCEL = /^\s?(?:cancel(?:ar)?|no|abbrechen|annul(?:er|la|eren)|отмена|取消|キャンセル)\s?$/i;
 const WINDOW_COMMAND = /(?<![a-z\d])(?:print|window\.close)\(\)/i;
 const LONGEST_START_TAG = 300;
+const LONGEST_SCRIPTED_LINK = 1000;
 const LONGEST_PROMPT = 1000;
 const MOST_PROMPT_ROWS = 100;
 
@@ -69,27 +71,20 @@ function isInSentence({ table, text }: Page, row: number): boolean {
 
 /** For a link that is a control: whether it prints or closes the window. */
 const isWindowCommand = (table: ElementTable, row: number): boolean =>
-  table.kind(row) === KIND.anchor && WINDOW_COMMAND.test(table.markupHead(row, LONGEST_PROMPT));
+  table.kind(row) === KIND.anchor && WINDOW_COMMAND.test(table.markupHead(row, LONGEST_SCRIPTED_LINK));
 
 function hasOwnLine({ table, text }: Page, row: number): boolean {
   const [start, end] = [table.textStart(row), table.textEnd(row)];
   return (text[start - 1] ?? '\n') === '\n' && /^ ?(?:\n|$)/.test(text.slice(end, end + 2));
 }
 
-const isRowOfLinks = (table: ElementTable, row: number): boolean =>
-  table.size(row) <= LONGEST_LABEL && table.size(row) - linkedSize(table, row) <= 3 * table.links(row);
-
 /** The short row of links in which one prints or closes the window, or 0. */
 export function barAround({ table, holds }: Page, link: number): number {
   const bar = table.parent(link);
-  const isBar = isRowOfLinks(table, bar);
-  return isBar &&
-    holds[bar] === 0 &&
-    isWindowCommand(table, link) &&
-    !holdsMark(table, bar, MARK.fileLink) &&
-    !holdsMark(table, bar, MARK.media)
-    ? bar
-    : 0;
+  const ownSize = table.size(bar) - linkedSize(table, bar);
+  if (table.size(bar) > LONGEST_LABEL || ownSize > 3 * table.links(bar) || holds[bar] !== 0) return 0;
+  if (holdsMark(table, bar, MARK.fileLink) || holdsMark(table, bar, MARK.media)) return 0;
+  return isWindowCommand(table, link) ? bar : 0;
 }
 
 /** A dialog that can be cancelled. One that is merely closed again may hold a biography or a project. */

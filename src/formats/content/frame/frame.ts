@@ -1,7 +1,8 @@
 // Tells from one element's markup whether it belongs to the frame around a page's content.
+
+import { offersPrices } from '../../html/control-words.js';
 import { type ElementTable, isHeading, KIND, MARK } from '../../html/element-table.js';
 import { HINT } from '../../html/hints.js';
-import { offersPrices } from '../../html/wording.js';
 import { isInDataTable } from '../data-tables.js';
 import {
   contains,

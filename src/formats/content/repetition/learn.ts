@@ -98,10 +98,9 @@ function sharesOf({ elements: table }: HtmlScan, parts: readonly Part[], recurs:
  * For each page, the row of its name, or 0. Many pages may share one, as those of a long list do. The site's name
  * differs from that in that no page has another heading in its place.
  */
-function pageNames(scans: readonly HtmlScan[]): number[] {
-  const titles = scans.map((scan) => {
+function pageNames(pages: readonly { scan: HtmlScan; title: number }[]): number[] {
+  const titles = pages.map(({ scan, title: row }) => {
     const { elements: table, text } = scan;
-    const row = titleRowOf(scan);
     let path = '';
     for (let outer = row; outer > 0; outer = table.parent(outer)) path += `${table.kind(outer)} `;
     const words = text.slice(table.textStart(row), table.textEnd(row)).trim();
@@ -130,7 +129,7 @@ const roomFor = (size: number): number => 2 ** Math.ceil(Math.log2(1.5 * size + 
 
 /** Sorted, so that one sample has one result. It is empty where each page alone gives its content. */
 export function learnRepeated(sample: readonly SampledPage[]): RepeatedBlocks {
-  const distinct = new Map<string, SampledPage & { kept: Uint8Array; parts: Part[] }>();
+  const distinct = new Map<string, SampledPage & { kept: Uint8Array; title: number; parts: Part[] }>();
   for (const page of sample) {
     const { text, kept, table } = extractContent(page.scan, page.options);
     // Selectors make the extractor scan again, with more rows.
@@ -140,19 +139,19 @@ export function learnRepeated(sample: readonly SampledPage[]): RepeatedBlocks {
       ...page,
       scan,
       kept,
+      title: titleRowOf(scan),
       parts: [...textParts(scan), ...fileParts(scan, page.url)],
     });
   }
   const pages = [...distinct.values()];
   const counts = countPages(pages.map(({ parts }) => parts.map(({ hash }) => hash)));
   const places = new Map<number, Place>();
-  const names = pageNames(pages.map(({ scan }) => scan));
-  for (const [at, { scan, parts, kept }] of pages.entries()) {
+  const names = pageNames(pages);
+  for (const [at, { scan, parts, kept, title }] of pages.entries()) {
     const { elements: table, text } = scan;
     const shares = sharesOf(scan, parts, (hash) => (counts.get(hash) as number) >= leastRecurring(pages.length));
     const unique = sharesOf(scan, parts, (hash) => (counts.get(hash) as number) > 1).own;
     const frames = new Set(repeatedFrames(scan, shares).filter((row) => !contains(table, row, names[at] as number)));
-    const title = titleRowOf(scan);
     const keptRows = parts.map(({ row }) => row).filter((row) => kept[row]);
     for (const [row, key] of placesOf(table, text).entries()) {
       if (row === 0 || !isBlock(table, row)) continue;
