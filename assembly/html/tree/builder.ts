@@ -19,6 +19,7 @@ import {
   IS_RAISED,
   IS_SEPARATOR,
   isLineAnchor,
+  isNumberedLine,
   isWindowCommand,
   LINE_NUMBER,
   lookOf,
@@ -132,7 +133,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   const hasRow = hasRoom && (wantsEveryElement || (!isLeaf && (hints !== 0 || needsRow(rowKind))));
   const hasId = tag.has(Attribute.Id) && tag.valueEnd(Attribute.Id) > tag.valueStart(Attribute.Id);
   if (hasId) hints |= HAS_ID;
-  if (kind === Kind.Preformatted) hints |= PREFORMATTED;
+  if (kind === Kind.Preformatted || (kind === Kind.Paragraph && isNumberedLine(after))) hints |= PREFORMATTED;
   if (depth > DEEPEST_WORDING) hints &= ~(LINE_NUMBER | TEX);
   const isGap = (look & IS_SEPARATOR) !== 0 && spells(after, '</');
   const isBadge = !isLeaf && !text.isPreformatted() && ((look & IS_BADGE) !== 0 || isGap);

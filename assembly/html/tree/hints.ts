@@ -1,5 +1,5 @@
 // What the attributes of an element say of its purpose. src/formats/html/hints.ts has the words, and all the bits.
-import { HASH, isDigit, isWordByte, LOWER_CASE, spells } from '../../ascii';
+import { HASH, isDigit, isWordByte, spells } from '../../ascii';
 import { HASH_MULTIPLIER } from '../../hash';
 import { Attribute } from '../attributes';
 import { hintsOfValue } from '../host';
@@ -21,7 +21,7 @@ export const CONTROL: u32 = 1 << 22;
 
 const PLUS: u32 = 0x2b;
 const MINUS: u32 = 0x2d;
-const LETTER_L: u8 = 0x6c;
+const NUMBER_START = '<span class="n"><a ';
 export const IS_LINE: u32 = 1 << 8;
 export const IS_BADGE: u32 = 1;
 export const IS_RAISED: u32 = 2;
@@ -101,11 +101,17 @@ export function lookOf(kind: Kind): u32 {
   return named | (tag.has(Attribute.Style) ? ask(Source.InlineStyle, Attribute.Style, kind) : 0);
 }
 
-/** For an anchor that starts a line of code: whether it leads nowhere, or to a place such as `#7` or `#L7`. */
+/** For an anchor that starts a line of code: whether it leads nowhere, or to a place such as `#7`, `#L7` or `#t7`. */
 export function isLineAnchor(): bool {
   if (!tag.has(Attribute.Href)) return true;
   const href = tag.valueStart(Attribute.Href);
-  return load<u8>(href) === HASH && isDigit(load<u8>(href + 1 + usize((load<u8>(href, 1) | LOWER_CASE) === LETTER_L)));
+  return load<u8>(href) === HASH && isDigit(load<u8>(href + 1 + usize(spells(href, '#l') || spells(href, '#t'))));
+}
+
+/** For a paragraph whose start tag ends at `tagEnd`. coverage.py writes each line of code as one, its number first. */
+export function isNumberedLine(tagEnd: usize): bool {
+  const link = tagEnd + NUMBER_START.length;
+  return spells(tagEnd, NUMBER_START) && (spells(link, 'id="t') || spells(link, 'href="#t'));
 }
 
 /** For an anchor whose start tag ends at `tagEnd`: whether it leads nowhere, and prints or closes the window. */

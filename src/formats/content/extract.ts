@@ -167,11 +167,11 @@ function excerptOf(table: ElementTable, kept: Kept, keptEdges: Edges, text: stri
     let start = textAt(table, edges[at] as number);
     const end = textAt(table, edges[at + 1] as number);
     for (; tab < tabs.length; tab++) {
-      const [label, panel] = tabs[tab] as [number, number];
-      if (table.textStart(panel) > end) break;
-      excerpt.add(start, table.textStart(panel));
+      const [label, panelStart] = tabs[tab] as [number, number];
+      if (panelStart > end) break;
+      excerpt.add(start, panelStart);
       excerpt.addMoved(table.textStart(label), table.textEnd(label));
-      start = Math.max(start, table.textStart(panel));
+      start = Math.max(start, panelStart);
     }
     excerpt.add(start, end);
   }

@@ -54,7 +54,7 @@ function isTerm(table: ElementTable, row: number, kind: number): boolean {
 
 /** The lines of a listing may have ids too. */
 function startsWithCode(table: ElementTable, row: number): boolean {
-  for (let inner = row + 1; inner < Math.min(table.next(row), row + 4); inner++)
+  for (let inner = row; inner < Math.min(table.next(row), row + 4); inner++)
     if (table.hints(inner) & HINT.preformatted) return true;
   return false;
 }

@@ -70,6 +70,11 @@ function matcherOf(rules: readonly Rule[]): (name: string) => number {
       : 0;
 }
 
+/** CSS Modules end a name in a hash, and may begin it with their file's. */
+const MODULE_HASH = '(?:__?|--)(?:[\\da-f]{5}|[a-z\\d]*\\d[a-z][a-z\\d]*)(?:_\\d+)?';
+const TAB_PART = '(?:(?:label|nav|header|list)[_-]+)?(?:item|button|label|link|title|trigger|tab)';
+const TAB_NAMES = `tab (?:\\S*[_-])?tab${MODULE_HASH} (?:\\S*[_-])?tabs?[_-]+${TAB_PART}(?:${MODULE_HASH})?`;
+
 /** For whole class names, in lower case. */
 const hintsOfClassName = matcherOf([
   [HINT.unread, 'katex-html mathjax_preview line-numbers-rows pragmadots ltx_listing_data'],
@@ -108,7 +113,7 @@ const hintsOfClassName = matcherOf([
   ],
   [HINT.term, 'api-signature'],
   [HINT.language, 'lang language (?:code-?(?:block)?[_-]*)lang(?:uage)?\\S* lang(?:uage)?-(?:label|name|tag|badge)'],
-  [HINT.tab, 'tabs?[_-]+(?:item|button|label|link|title) tab'],
+  [HINT.tab, TAB_NAMES],
 ]);
 
 /** For the words of a class or id, so that `PostShare`, `post-share` and `post__share` are alike. */
@@ -177,6 +182,8 @@ const REMOVED = oneOf(
 );
 const LINE_OF_CODE = oneOf('(?:code-|token-|ec-|cm-|ltx_listing)?line');
 const TOKEN = oneOf('token');
+const TAB = oneOf(TAB_NAMES);
+const SELECTED = /(?<![a-z])(?<!no[tn]?[_-])(?:selected|active|current)(?=$|[ _-])/;
 // Answers to assembly/html/tree/hints.ts. The first stands beside the character of a line's sign.
 const IS_LINE = 1 << 8;
 const IS_BADGE = 1;
@@ -251,6 +258,8 @@ function hintsOfClass(value: string, kind: number): number {
   if (LINE_NUMBER.test(names) || (kind === KIND.cell && /\bgutter\b/.test(names))) hints |= HINT.lineNumber;
   // Istanbul's column of counts beside a listing.
   if (kind === KIND.cell && names === 'line-coverage quiet') hints |= HINT.unread;
+  // coverage.py's remarks on a line.
+  if (kind === KIND.inline && /^annotate (?:short|long)$/.test(names)) hints |= HINT.unread;
   // cgit's lines keep their spaces by style alone.
   if (kind === KIND.table && names === 'diff') hints |= HINT.preformatted;
   // MathJax 2 leaves the source beside what it has drawn.
@@ -275,6 +284,12 @@ export function signOf(classes: string): '+' | '-' | '' {
 
 /** Prism's `token line` is only what follows the sign in a diff. */
 export const isLineOfCode = (classes: string): boolean => LINE_OF_CODE.test(tidy(classes)) && !TOKEN.test(classes);
+
+/** Whether these classes are those of a tab's label, or of a row of such labels. */
+export const isTab = (classes: string): boolean => TAB.test(tidy(classes));
+
+/** Whether a tab with these classes is the one whose panel shows. */
+export const isSelected = (classes: string): boolean => SELECTED.test(tidy(classes));
 
 /** Whether style sets an inline element with these classes apart from the words beside it. */
 export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));

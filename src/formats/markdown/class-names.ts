@@ -1,5 +1,15 @@
 // What class names tell. HTML has no elements for these things, and generators agree only loosely on their names.
-import { isBadge, isCodeBlock, isLineOfCode, isSeparator, isSuperscript, isTexCode, signOf } from '../html/hints.js';
+import {
+  isBadge,
+  isCodeBlock,
+  isLineOfCode,
+  isSelected,
+  isSeparator,
+  isSuperscript,
+  isTab,
+  isTexCode,
+  signOf,
+} from '../html/hints.js';
 
 const KINDS =
   'note|tip|hint|info|information|important|warning|warn|caution|danger|attention|error|success|seealso|example|question|abstract|bug|failure|deprecated|todo';
@@ -45,8 +55,10 @@ export type Traits = Record<keyof typeof TESTS, boolean> & {
   isBadge: boolean;
   isCodeBlock: boolean;
   isLine: boolean;
+  isSelected: boolean;
   isSeparator: boolean;
   isSuperscript: boolean;
+  isTab: boolean;
   isTexCode: boolean;
   /** Such as `warning`, in lower case. */
   kind: string | undefined;
@@ -79,8 +91,10 @@ function judge(className: string): Traits {
     ['isBadge', isBadge(className)],
     ['isCodeBlock', isCodeBlock(className)],
     ['isLine', isLineOfCode(className)],
+    ['isSelected', isSelected(className)],
     ['isSeparator', isSeparator(className)],
     ['isSuperscript', isSuperscript(className)],
+    ['isTab', isTab(className)],
     ['isTexCode', isTexCode(className)],
     ['kind', KIND.exec(className)?.[1]?.toLowerCase()],
     ['language', LANGUAGE.exec(className)?.[1]],

@@ -18,16 +18,25 @@ export function isListing(element: Element, traits: Traits): boolean {
   if (LISTING_TAGS.has(element.tag) || (traits.isCodeBlock && /^(?:div|blockquote)$/.test(element.tag))) return true;
   if (element.tag === 'table') return element.listings === 0 && (hasLineNumbers(element) || isPatch(element));
   if (traits.isFragment) return element.elements.some((child) => traitsOf(child).isLine);
-  if (element.tag !== 'div' || element.listings + element.headings + element.tables > 0) return false;
+  if (!isBox(element) || element.listings + element.headings + element.tables > 0) return false;
   return isCodeStyle(element.attribute('style') ?? '') || hasOnlyLines(element);
 }
 
-/** gitweb's listing has no name of its own. */
+const isBox = ({ tag }: Element): boolean => tag === 'div' || tag === 'main';
+
+/** The listings of gitweb and coverage.py have no name of their own. */
 function hasOnlyLines({ children }: Element): boolean {
   const isLine = (node: Element): boolean =>
-    node.tag === 'div' && node.className === 'pre' && !node.find(({ tag }) => tag === 'a' || tag === 'p');
+    isNumberedLine(node) ||
+    (node.tag === 'div' && node.className === 'pre' && !node.find(({ tag }) => tag === 'a' || tag === 'p'));
   const fits = (node: Node): boolean => (isElement(node) ? isLine(node) : node.trim() === '');
   return children.every(fits) && children.filter(isElement).length > 1;
+}
+
+/** coverage.py's, from which the extractor has taken the number. */
+function isNumberedLine({ tag, children: [number, code] }: Element): boolean {
+  const hasParts = tag === 'p' && isElement(number) && isElement(code);
+  return hasParts && number.className === 'n' && number.characters === 0 && code.className === 't';
 }
 
 /** cgit's, which is one cell of lines. Other tables of that name set two versions side by side. */
@@ -93,9 +102,9 @@ class ListingReader {
   }
 
   private readChildren(parent: Element, version: Version): void {
-    const isBox = parent === this.listing && parent.tag === 'div';
-    const isFragment = isBox && traitsOf(parent).isFragment;
-    const isMadeOfLines = isFragment || (isBox && hasOnlyLines(parent));
+    const isOuterBox = parent === this.listing && isBox(parent);
+    const isFragment = isOuterBox && traitsOf(parent).isFragment;
+    const isMadeOfLines = isFragment || (isOuterBox && hasOnlyLines(parent));
     const title = parent === this.listing && titleOf(parent);
     let lineStart = -1;
     for (const node of parent.children) {
@@ -147,7 +156,9 @@ export function titleOf({ children: [first, second] }: Element): Element | undef
 
 /** The text of a listing, with its white space. */
 export function codeOf(listing: Element): string {
-  const code = withoutInvisible(new ListingReader(listing).read().join('\n')).replaceAll('\u00a0', ' ').trimEnd();
+  // A no-break space at the end of a line only gives an empty one its height.
+  const lines = new ListingReader(listing).read().map((line) => (line.endsWith('\u00a0') ? line.slice(0, -1) : line));
+  const code = withoutInvisible(lines.join('\n')).replaceAll('\u00a0', ' ').trimEnd();
   return code.slice(code.lastIndexOf('\n', code.search(/\S/)) + 1);
 }
 

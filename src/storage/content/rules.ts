@@ -7,7 +7,7 @@ import type { Reads } from '../database.js';
 import { readMetas } from '../store/meta.js';
 
 /** Raise it when the extractor or the signature changes, and stored crawls follow from their bytes. */
-const VERSION = 8;
+const VERSION = 9;
 
 /** In `meta`: the settings that the crawl's signatures and indexes follow. */
 export const CONTENT_SETTINGS = 'content-settings';

@@ -41,6 +41,8 @@ it.each([
   '<div id="tabs"><ul><li><a href="#a">A</a><li><a href="#b">B</a></ul><div id="a"><p>a</div><div id="b"><p>b</div></div>',
   '<ul class="tabs-menu"><li><a href="#a">A</a><li><a href="#b">B</a></ul><div class="tabs-pane">a</div><div class="tabs-pane">b</div>',
   '<div role="tablist"><button role="tab" aria-controls="b">B</button><button role="tab" aria-controls="a">A</button></div><div role="tabpanel" id="a">a</div><div role="tabpanel" id="b">b</div>',
+  '<div class="ui-tabs__label"><div class="ui-tabs__label__item">A</div><div class="ui-tabs__label__item">B</div></div><div><div>a</div><div>b</div></div>',
+  '<div><div class="Tabs_tab__x7Kq2">A</div><div class="Tabs_tab__x7Kq2">B</div></div><div><div>a</div><div>b</div></div>',
 ])('puts each label before its panel in %s', (tabs) => {
   expect(extract(`<main><h2>1</h2>${tabs}<h2>2</h2></main>`)).toMatchObject({
     text: '1\nA\na\nB\nb\n2',
@@ -56,6 +58,32 @@ it.each([
   const labels = `<p role="tab" aria-selected="true" aria-controls="${first}">A</p><p role="tab" aria-controls="${second}">B</p>`;
   const tabs = `<div role="tablist">${labels}</div><div role="tabpanel" id="a">a</div>`;
   expect(extract(`<main><h2>1</h2>${tabs}</main>`).text).toBe(`1\n${text}`);
+});
+
+it.each([
+  ['tab_0a1b2 selected_3c4d5', 'tab_0a1b2 not-selected_6e7f8', 'B\nA\na'],
+  ['tab is-active', 'tab inactive', 'B\nA\na'],
+  ['tab', 'tab', 'A\nB\na'],
+  ['tab_content1 active', 'tab_content2', 'A\nB\na'],
+])('finds the label of a panel with no name, between "%s" and "%s"', (first, second, text) => {
+  const labels = `<div><div><div class="${first}">A</div><div class="${second}">B</div></div></div>`;
+  expect(extract(`<main><div>${labels}<div><div>a</div></div></div></main>`).text).toBe(text);
+});
+
+it.each([
+  (line: number) => `<p class="run"><span class="n"><a id="t${line}" href="#t${line}">${line}</a></span>`,
+  (line: number) => `<p id="t${line}" class="run"><span class="n"><a href="#t${line}">${line}</a></span>`,
+])('reads the paragraphs of a coverage report as code', (start) => {
+  const remark = '<span class="annotate short">1 to 2</span><span class="annotate long">never jumped</span>';
+  const lines = ['if x:', '', '    go()'].map(
+    (code, i) => `${start(i + 1)}<span class="t">${code}&nbsp;</span><span class="r">${i ? '' : remark}</span></p>`,
+  );
+  expect(extract(`<main>${lines.join('\n    ')}</main>`)).toMatchObject({ text: 'if x:\n    go()', outline: [] });
+});
+
+it('keeps the number of a paragraph that links to itself', () => {
+  const clause = '<p><span class="n"><a id="p7" href="#p7">7</a></span> <span class="t">Rent is due.</span></p>';
+  expect(extract(`<main>${clause}</main>`).text).toBe('7 Rent is due.');
 });
 
 it('leaves the labels in their order before panels that are not neighbours', () => {

@@ -9,6 +9,11 @@ const annotated = (tex: string) =>
 const CASES: Record<string, [name: string, html: string, markdown: string][]> = {
   'listings without pre': [
     [
+      'a coverage report',
+      `<main>${['if x:', '', '    go()'].map((line, i) => `<p><span class="n"><a href="#t${i + 1}">${i + 1}</a></span><span class="t">${line}&nbsp;</span></p>`).join('\n  ')}</main>`,
+      code('if x:\n\n    go()'),
+    ],
+    [
       'a patch',
       '<table class=diff><tr><td><div class=hunk>@@ -1 +1 @@</div><div class=ctx> if a:</div><div class=del>-  b</div><div class=add>+  c</div></table>',
       code('@@ -1 +1 @@\n if a:\n-  b\n+  c'),
@@ -131,6 +136,21 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       `<div role=tablist><button role=tab aria-controls=b>Two</button><button role=tab aria-controls=a>One</button></div>
       <div role=tabpanel id=a>first</div><div role=tabpanel id=b hidden>second</div>`,
       TABS,
+    ],
+    [
+      'labels that are named, and panels that are not',
+      '<div><div class=ui-tabs__label__item>One</div><div class=ui-tabs__label__item>Two</div></div><div><div>first</div><div>second</div></div>',
+      TABS,
+    ],
+    [
+      'the selected panel alone',
+      '<div><div><div><div class="tab_0a1b2 not-selected_6e7f8">One</div><div class="tab_0a1b2 selected_3c4d5">Two</div></div></div><div><div><p>second<p>more</div></div></div>',
+      '**Two**\n\nsecond\n\nmore',
+    ],
+    [
+      'panels too deep to be sure of',
+      '<div><div><div class="tab active">One</div><div class=tab>Two</div></div><div><div><div>first</div><div>second</div></div></div></div>',
+      'One\n\nTwo\n\nfirst\n\nsecond',
     ],
     [
       'roles alone',
