@@ -218,7 +218,9 @@ export function endForeign(end: usize): void {
 /** The plain parts of a list's entry stay or go with it. In an API's manual they are most of the elements. */
 function needsRow(kind: Kind): bool {
   const isPlain = kind === Kind.Block || kind === Kind.Item || kind === Kind.Description || kind === Kind.List;
-  return isPlain ? (depthOf(Kind.Item) | depthOf(Kind.Terms)) === 0 : kind > Kind.Root;
+  if (!isPlain) return kind > Kind.Root;
+  // A tab's label may name such a block as its panel.
+  return (depthOf(Kind.Item) | depthOf(Kind.Terms)) === 0 || (kind === Kind.Block && tag.has(Attribute.Id));
 }
 
 function openAt(level: u32): OpenElement {

@@ -12,6 +12,7 @@ import { contains, HOLDS, linkedSize, linkShare, measure, SHORTEST_ARTICLE } fro
 import { type Page, textOf } from './page.js';
 import { sectionsAfter } from './sections-after.js';
 import { type Kept, setWhole } from './spans.js';
+import { tabsOf } from './tabs/tabs.js';
 import { titleRowOf } from './title.js';
 
 const LONG_ARTICLE = 1500;
@@ -43,7 +44,7 @@ function pageOf(scan: HtmlScan): Page {
   const { elements: table, text } = scan;
   const { prose, holds } = measure(table);
   let title: number | undefined;
-  return { table, text, prose, holds, name: scan.title, title: () => (title ??= titleRowOf(scan)) };
+  return { table, text, prose, holds, tabs: tabsOf(scan), name: scan.title, title: () => (title ??= titleRowOf(scan)) };
 }
 
 /** For a page that is all frame. */

@@ -11,7 +11,7 @@ import { type RepeatedBlocks, repeatedRows } from './repetition/places.js';
 import { rowMatcher } from './selectors.js';
 import { type Edges, edgesOf, type Kept, setWhole, textAt } from './spans.js';
 import { tableGaps } from './table-gaps.js';
-import { tabsOf } from './tabs.js';
+import { type Tab, tabsOf } from './tabs/tabs.js';
 
 export interface ContentOptions {
   /** False keeps the frame too. */
@@ -31,17 +31,21 @@ export class MainContent {
   readonly ranges: number[] | undefined;
   private readonly edges: Edges;
   private readonly excerpt: Excerpt;
+  private readonly tabs: Tab[];
   private entries: OutlineEntry[] | undefined;
 
   constructor(
     readonly table: ElementTable,
     readonly kept: Kept,
-    pageText: string,
+    private readonly pageText: string,
     /** False for the text of a second scan that differs, as it may on a page with more elements than a table holds. */
     isScanText = true,
   ) {
     this.edges = edgesOf(table, kept);
-    this.excerpt = excerptOf(table, kept, this.edges, pageText);
+    this.tabs = tabsOf({ elements: table, text: pageText }).all.filter(
+      ([label, panel]) => kept[label] && (panel === 0 || kept[panel]),
+    );
+    this.excerpt = excerptOf(table, kept, this.edges, pageText, this.tabs);
     this.ranges = isScanText ? this.excerpt.ranges : undefined;
     this.text = joinRanges(pageText, this.excerpt.ranges);
   }
@@ -67,7 +71,7 @@ export class MainContent {
 
   /** The content as HTML. */
   markup(): string {
-    return keptMarkup(this.table, this.kept);
+    return keptMarkup(this.table, this.kept, this.pageText, this.tabs);
   }
 
   /** Which columns the rows of its tables fill, where some are skipped or spanned, and what their icons say. */
@@ -137,10 +141,12 @@ export function extractContent(
 }
 
 /** All of a page's text in the order of reading, which is the scan's unless the page has tabs. */
-export function visibleText({ elements: table, text }: HtmlScan): string {
+export function visibleText(scan: HtmlScan): string {
+  const { elements: table, text } = scan;
+  const tabs = tabsOf(scan).all;
+  if (!tabs.some(([, panel]) => panel > 0)) return text;
   const all = uint8s(table.length).fill(1);
-  if (tabsOf(table, all).length === 0) return text;
-  return joinRanges(text, excerptOf(table, all, edgesOf(table, all), text).ranges);
+  return joinRanges(text, excerptOf(table, all, edgesOf(table, all), text, tabs).ranges);
 }
 
 function setAll(table: ElementTable, kept: Kept, rows: readonly number[], value: 0 | 1): void {
@@ -153,8 +159,8 @@ function setAll(table: ElementTable, kept: Kept, rows: readonly number[], value:
 }
 
 /** The kept text, with each tab's label moved to the front of its panel. */
-function excerptOf(table: ElementTable, kept: Kept, keptEdges: Edges, text: string): Excerpt {
-  const tabs = tabsOf(table, kept);
+function excerptOf(table: ElementTable, kept: Kept, keptEdges: Edges, text: string, allTabs: readonly Tab[]): Excerpt {
+  const tabs = allTabs.filter(([, panel]) => panel > 0);
   let edges = keptEdges;
   if (tabs.length > 0) {
     const inPlace = kept.slice();
@@ -167,7 +173,8 @@ function excerptOf(table: ElementTable, kept: Kept, keptEdges: Edges, text: stri
     let start = textAt(table, edges[at] as number);
     const end = textAt(table, edges[at + 1] as number);
     for (; tab < tabs.length; tab++) {
-      const [label, panelStart] = tabs[tab] as [number, number];
+      const [label, panel] = tabs[tab] as Tab;
+      const panelStart = table.textStart(panel);
       if (panelStart > end) break;
       excerpt.add(start, panelStart);
       excerpt.addMoved(table.textStart(label), table.textEnd(label));

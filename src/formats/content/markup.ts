@@ -1,6 +1,8 @@
-import { type ElementTable, KIND } from '../html/element-table.js';
+import { type ElementTable, KIND, MARK } from '../html/element-table.js';
 import { HINT } from '../html/hints.js';
-import { type Edges, edgesOf, type Kept, markupAt } from './spans.js';
+import { holdsMark } from './measures.js';
+import { type Edges, edgesOf, type Kept, markupAt, setWhole } from './spans.js';
+import type { Tab } from './tabs/tabs.js';
 
 /** The address of a document, or of a script that hands one out. */
 export const DOWNLOAD =
@@ -18,17 +20,37 @@ function wrappers(kind: number): [string, string] {
   return kind === KIND.item ? ['<ul>', '</ul>'] : ['<div>', '</div>'];
 }
 
-/** The HTML of what is kept, without the elements that the scanner left out of the text. */
-export function keptMarkup(table: ElementTable, chosen: Kept): string {
+function labelMarkup(table: ElementTable, [label, panel]: Tab, text: string): string {
+  const words = text.slice(table.textStart(label), table.textEnd(label)).trim();
+  const tag = table.kind(panel) === KIND.item ? 'li' : 'p';
+  return `<${tag}><strong>${words.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</strong></${tag}>`;
+}
+
+/**
+ * The HTML of what is kept, without the elements that the scanner left out of the text. Each tab's label stands before
+ * its panel, or nowhere if that is empty.
+ */
+export function keptMarkup(table: ElementTable, chosen: Kept, text: string, tabs: readonly Tab[]): string {
   const kept = chosen.map((value, row) => (table.hints(row) & HINT.unread ? 0 : value));
+  for (const [label] of tabs) setWhole(table, kept, label, 0);
+  const shown = tabs.filter(([, panel]) => panel > 0 && (table.size(panel) > 0 || holdsMark(table, panel, MARK.media)));
   let markup = '';
   let start = 0;
+  let next = 0;
+  const copyTo = (end: number): void => {
+    for (let tab = shown[next]; tab && table.markupStart(tab[1]) < end; tab = shown[++next]) {
+      const panelStart = Math.max(start, table.markupStart(tab[1]));
+      markup += table.page.toString('utf8', start, panelStart) + labelMarkup(table, tab, text);
+      start = panelStart;
+    }
+    markup += table.page.toString('utf8', start, end);
+  };
   for (const edge of edgesOf(table, kept)) {
     const isEnd = edge < 0;
     const row = isEnd ? ~edge : edge;
     const place = markupAt(table, edge);
     const isKept = kept[row] === 1;
-    if (isKept === isEnd) markup += table.page.toString('utf8', start, place);
+    if (isKept === isEnd) copyTo(place);
     start = place;
     if (isKept) markup += row === 0 ? '' : wrappers(table.kind(row))[Number(isEnd)];
     else if (!isEnd && !isLineNumbers(table, row)) markup += placeholder(table.kind(row));

@@ -1,9 +1,11 @@
 import type { ElementTable } from '../html/element-table.js';
 import type { Measures } from './measures.js';
+import type { Tabs } from './tabs/tabs.js';
 
 export interface Page extends Measures {
   table: ElementTable;
   text: string;
+  tabs: Tabs;
   /** What its `title` element says. */
   name: string;
   /** The row of the heading that names the page, or 0. */

@@ -35,6 +35,7 @@ export const HINT = {
   contents: 1 << 21,
   /** Buttons and labels that are for using the page, not for reading. */
   control: 1 << 22,
+  /** Some part of a set of tabs. With `toggle`, a label. */
   tab: 1 << 23,
   /** What a tab or an accordion shows. */
   panel: 1 << 24,
@@ -69,11 +70,6 @@ function matcherOf(rules: readonly Rule[]): (name: string) => number {
       ? patterns.reduce((hints, { hint, pattern }) => (pattern.test(name) ? hints | hint : hints), 0)
       : 0;
 }
-
-/** CSS Modules end a name in a hash, and may begin it with their file's. */
-const MODULE_HASH = '(?:__?|--)(?:[\\da-f]{5}|[a-z\\d]*\\d[a-z][a-z\\d]*)(?:_\\d+)?';
-const TAB_PART = '(?:(?:label|nav|header|list)[_-]+)?(?:item|button|label|link|title|trigger|tab)';
-const TAB_NAMES = `tab (?:\\S*[_-])?tab${MODULE_HASH} (?:\\S*[_-])?tabs?[_-]+${TAB_PART}(?:${MODULE_HASH})?`;
 
 /** For whole class names, in lower case. */
 const hintsOfClassName = matcherOf([
@@ -113,7 +109,7 @@ const hintsOfClassName = matcherOf([
   ],
   [HINT.term, 'api-signature'],
   [HINT.language, 'lang language (?:code-?(?:block)?[_-]*)lang(?:uage)?\\S* lang(?:uage)?-(?:label|name|tag|badge)'],
-  [HINT.tab, TAB_NAMES],
+  [HINT.tab | HINT.toggle, 'tabs?[_-]+(?:item|button|label|link|title) tab'],
 ]);
 
 /** For the words of a class or id, so that `PostShare`, `post-share` and `post__share` are alike. */
@@ -148,6 +144,7 @@ const hintsOfWord = matcherOf([
     'cookies? consent gdpr onetrust cookiebot cookie(?:banner|notice|bar|consent|law)\\w* cmp_?box cc_window',
   ],
   [HINT.contents, 'toc table_?of_?contents on_this_page'],
+  [HINT.tab, 'tab(?:s|list|bed)?'],
   [
     HINT.panel,
     'tab_?(?:panel|pane|content|item)s? tabs_panel? tabbed_block accordion\\w* collaps\\w+ answer faq spoiler expand\\w*',
@@ -163,7 +160,8 @@ const hintsOfRole = matcherOf([
   [HINT.landmark, 'navigation banner contentinfo search menu menubar toolbar dialog alertdialog tooltip'],
   [HINT.complementary, 'complementary'],
   [HINT.contents, 'doc-toc'],
-  [HINT.tab, 'tab'],
+  [HINT.tab | HINT.toggle, 'tab'],
+  [HINT.tab, 'tablist'],
   [HINT.panel, 'tabpanel'],
   [HINT.noteMark, 'doc-noteref'],
   [HINT.note, 'note doc-footnote doc-endnotes'],
@@ -182,8 +180,6 @@ const REMOVED = oneOf(
 );
 const LINE_OF_CODE = oneOf('(?:code-|token-|ec-|cm-|ltx_listing)?line');
 const TOKEN = oneOf('token');
-const TAB = oneOf(TAB_NAMES);
-const SELECTED = /(?<![a-z])(?<!no[tn]?[_-])(?:selected|active|current)(?=$|[ _-])/;
 // Answers to assembly/html/tree/hints.ts. The first stands beside the character of a line's sign.
 const IS_LINE = 1 << 8;
 const IS_BADGE = 1;
@@ -205,6 +201,8 @@ const NO_PURPOSE =
   /^(?:(?:has|with|without|no|is|not|bg|tag|category|author|format|type|status|topic)[_-](?!(?:bio|box|info|list|links|cloud|name))|(?:no|with|has|without)side|(?:.*-)?tagged-|node-+promoted|(?:two|three)-(?:left-|right-)?sidebars?$|field-+(?:name|type)-(?!.*(?:comment|tags))|.*[:[(]|.*[_-](?:with|has|no)[_-]?side)/i;
 /** The facts of a thing are not the byline of a post. */
 const FACTS = /^(?:job|vacancy|event|course|recipe|product|property|venue|book|film)s?[_-]/i;
+/** Javadoc marks each cell with the tabs that show it. */
+const NUMBERED_TAB = /tab\d/i;
 const SOCIAL_SUBJECT = /social[_-]?(?:care|work|scien|security|housing|policy|service|welfare|justice|stud)/i;
 /** The ends of a box in the content, not of the page. */
 const BOX_END = /^(?:card|panel|table|blockquote|item|product|message|box|tile|invoice|order)[_-]*(?:footer|header)/i;
@@ -237,6 +235,7 @@ function hintsOfName(name: string): number {
   for (const [at, word] of words.entries())
     hints |= hintsOfWord(word) | (at > 0 ? hintsOfWord(`${words[at - 1]}_${word}`) : 0);
   if (hints === 0 || NO_PURPOSE.test(name) || BOX_END.test(name) || SOCIAL_SUBJECT.test(name)) return 0;
+  if (NUMBERED_TAB.test(name)) hints &= ~HINT.tab;
   return FACTS.test(name) ? hints & ~HINT.byline : hints;
 }
 
@@ -284,12 +283,6 @@ export function signOf(classes: string): '+' | '-' | '' {
 
 /** Prism's `token line` is only what follows the sign in a diff. */
 export const isLineOfCode = (classes: string): boolean => LINE_OF_CODE.test(tidy(classes)) && !TOKEN.test(classes);
-
-/** Whether these classes are those of a tab's label, or of a row of such labels. */
-export const isTab = (classes: string): boolean => TAB.test(tidy(classes));
-
-/** Whether a tab with these classes is the one whose panel shows. */
-export const isSelected = (classes: string): boolean => SELECTED.test(tidy(classes));
 
 /** Whether style sets an inline element with these classes apart from the words beside it. */
 export const isBadge = (classes: string): boolean => BADGE.test(tidy(classes));

@@ -1,15 +1,5 @@
 // What class names tell. HTML has no elements for these things, and generators agree only loosely on their names.
-import {
-  isBadge,
-  isCodeBlock,
-  isLineOfCode,
-  isSelected,
-  isSeparator,
-  isSuperscript,
-  isTab,
-  isTexCode,
-  signOf,
-} from '../html/hints.js';
+import { isBadge, isCodeBlock, isLineOfCode, isSeparator, isSuperscript, isTexCode, signOf } from '../html/hints.js';
 
 const KINDS =
   'note|tip|hint|info|information|important|warning|warn|caution|danger|attention|error|success|seealso|example|question|abstract|bug|failure|deprecated|todo';
@@ -28,10 +18,6 @@ const TESTS = {
   isDisplayed: /display|formulaDsp|math-block/i,
   /** MathJax 2 keeps the source in a script beside these. */
   isTypeset: named('MathJax(?:_(?:Preview|Display|SVG|SVG_Display|CHTML))?|MJXc-display'),
-  isTabList: named(
-    'tabbed-labels|nav-tabs|tabs|tab-?(?:list|nav|bar|labels|buttons|headers?)|(?:\\w+-)?tabs[_-]+(?:nav|list|header|menu)',
-  ),
-  isTabPanel: named('tabbed-block|tabs?[_-]*(?:pane|panel)'),
   /** Asciidoctor draws a task's box with Font Awesome. */
   isBoxIcon: named('fa-(?:check-)?square-o'),
   isDisclosure: /accordion|collaps|faq|question|disclosure/i,
@@ -55,10 +41,8 @@ export type Traits = Record<keyof typeof TESTS, boolean> & {
   isBadge: boolean;
   isCodeBlock: boolean;
   isLine: boolean;
-  isSelected: boolean;
   isSeparator: boolean;
   isSuperscript: boolean;
-  isTab: boolean;
   isTexCode: boolean;
   /** Such as `warning`, in lower case. */
   kind: string | undefined;
@@ -91,10 +75,8 @@ function judge(className: string): Traits {
     ['isBadge', isBadge(className)],
     ['isCodeBlock', isCodeBlock(className)],
     ['isLine', isLineOfCode(className)],
-    ['isSelected', isSelected(className)],
     ['isSeparator', isSeparator(className)],
     ['isSuperscript', isSuperscript(className)],
-    ['isTab', isTab(className)],
     ['isTexCode', isTexCode(className)],
     ['kind', KIND.exec(className)?.[1]?.toLowerCase()],
     ['language', LANGUAGE.exec(className)?.[1]],

@@ -15,7 +15,6 @@ import {
   markdownOfGrid,
   outsideCells,
 } from './table.js';
-import { isTabList, Tabs } from './tabs.js';
 import { type PageFacts, TextWriter } from './text-writer.js';
 import { isUnread } from './unread.js';
 
@@ -31,7 +30,6 @@ export function blocksOf(root: Element, page: PageFacts): Block[] {
 }
 
 class Writer extends TextWriter {
-  private readonly tabs = new Tabs();
   private indents = 0;
   /** The call-out box being written, whose heading is its title and starts no section. */
   private box: Element | undefined;
@@ -49,8 +47,6 @@ class Writer extends TextWriter {
     const formula = formulaOf(element, traits);
     if (formula) this.writeFormula(formula);
     else if (!this.isLeftOut(element, traits)) {
-      const label = this.tabs.labelOf(element);
-      if (label !== undefined && element.children.length > 0) this.writeLabel(label);
       if (element.isBlock) this.writeBlock(element, traits);
       else if (isLineInCell(element)) this.writeCode(element);
       else if (traits.isBadge || (traits.isSeparator && element.characters === 0))
@@ -61,8 +57,7 @@ class Writer extends TextWriter {
 
   private isLeftOut(element: Element, traits: Traits): boolean {
     if (isUnread(element, traits) || isLanguageLabel(element, traits)) return true;
-    if (element.tag === 'td') return isNumberColumn(element);
-    return isTabList(element, traits) && this.tabs.take(element);
+    return element.tag === 'td' && isNumberColumn(element);
   }
 
   private writeLabel(label: string): void {

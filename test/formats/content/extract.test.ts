@@ -36,13 +36,17 @@ it.each([
   '<div role="tablist"><button role="tab">A</button><button role="tab">B</button></div><div role="tabpanel">a</div><div role="tabpanel" hidden>b</div>',
   '<div><label>A</label><label>B</label></div><div class="tabbed-content"><div class="tabbed-block">a</div><div class="tabbed-block">b</div></div>',
   '<ul class="nav nav-tabs"><li class="nav-item"><a href="#a">A</a><li class="nav-item"><a href="#b">B</a></ul><div class="tab-content"><div class="tab-pane">a</div><div class="tab-pane">b</div></div>',
-  '<div class="tabs"><input><label>A</label><input><label>B</label></div><div><div><pre>a</pre></div><div><pre>b</pre></div></div>',
+  '<div class="tabs"><input><label>A</label><input><label>B</label></div><div><div class="language-js"><pre>a</pre></div><div class="language-ts"><pre>b</pre></div></div>',
   '<div class="tab"><button>A</button><button>B</button></div><div class="tabcontent">a</div><div class="tabcontent" style="display:none">b</div>',
   '<div id="tabs"><ul><li><a href="#a">A</a><li><a href="#b">B</a></ul><div id="a"><p>a</div><div id="b"><p>b</div></div>',
   '<ul class="tabs-menu"><li><a href="#a">A</a><li><a href="#b">B</a></ul><div class="tabs-pane">a</div><div class="tabs-pane">b</div>',
   '<div role="tablist"><button role="tab" aria-controls="b">B</button><button role="tab" aria-controls="a">A</button></div><div role="tabpanel" id="a">a</div><div role="tabpanel" id="b">b</div>',
-  '<div class="ui-tabs__label"><div class="ui-tabs__label__item">A</div><div class="ui-tabs__label__item">B</div></div><div><div>a</div><div>b</div></div>',
-  '<div><div class="Tabs_tab__x7Kq2">A</div><div class="Tabs_tab__x7Kq2">B</div></div><div><div>a</div><div>b</div></div>',
+  '<div class="ui-tabs__label"><div class="ui-tabs__label__item">A</div><div class="ui-tabs__label__item">B</div></div><div class="ui-tabs__content"><div>a</div><div>b</div></div>',
+  '<div><div><button class="Tabs_tab__x7Kq2">A</button><button class="Tabs_tab__x7Kq2">B</button></div></div><div><section>a</section><section hidden>b</section></div>',
+  '<ul class="pb_tabs_controls"><li><a href="#">A</a><li><a href="#">B</a></ul><div><div class="pb_tab pb_active">a</div><div class="pb_tab">b</div></div>',
+  '<div><ul><li><button class="nav-tab">A</button><li><button class="nav-tab">B</button></ul><div class="item"><pre>a</pre></div><div class="item"><pre>b</pre></div></div>',
+  '<ol><li><p><a class="ui-tab" href="#a">A</a> <a class="ui-tab" href="#b">B</a></p><div id="a">a</div><div id="b">b</div></ol>',
+  '<div><button class="ui-tabs__tab">A</button><div class="ui-tabs__content">a</div><button class="ui-tabs__tab">B</button><div class="ui-tabs__content">b</div></div>',
 ])('puts each label before its panel in %s', (tabs) => {
   expect(extract(`<main><h2>1</h2>${tabs}<h2>2</h2></main>`)).toMatchObject({
     text: '1\nA\na\nB\nb\n2',
@@ -64,7 +68,7 @@ it.each([
   ['tab_0a1b2 selected_3c4d5', 'tab_0a1b2 not-selected_6e7f8', 'B\nA\na'],
   ['tab is-active', 'tab inactive', 'B\nA\na'],
   ['tab', 'tab', 'A\nB\na'],
-  ['tab_content1 active', 'tab_content2', 'A\nB\na'],
+  ['step active', 'step', 'A\nB\na'],
 ])('finds the label of a panel with no name, between "%s" and "%s"', (first, second, text) => {
   const labels = `<div><div><div class="${first}">A</div><div class="${second}">B</div></div></div>`;
   expect(extract(`<main><div>${labels}<div><div>a</div></div></div></main>`).text).toBe(text);
@@ -86,17 +90,47 @@ it('keeps the number of a paragraph that links to itself', () => {
   expect(extract(`<main>${clause}</main>`).text).toBe('7 Rent is due.');
 });
 
+it.each([
+  [
+    'switches above as many cards',
+    '<div><div><button class="price-tab active">Monthly</button><button class="price-tab">Yearly</button></div><div><div class="plan">a</div><div class="plan">b</div></div></div>',
+    'a\nb',
+  ],
+  [
+    'short panels with no labels',
+    '<div><div><div class="ui-tabs__item active"><p>a</div><div class="ui-tabs__item"><p>b</div></div><div>c</div></div>',
+    'a\nb\nc',
+  ],
+  [
+    'labels after their panels',
+    '<div><div role="tabpanel" class="ui-tab-pane">a</div><div role="tabpanel" class="ui-tab-pane">b</div></div><div><div role="tab" aria-selected="true">A</div><div role="tab">B</div></div>',
+    'a\nb\nA\nB',
+  ],
+  [
+    'labels that their panels repeat',
+    '<ul class="ui-tabs"><li><a href="#a">A</a><li><a href="#b">B</a><li><a href="#c">C</a></ul><div id="a"><h3>A</h3>a</div><div id="b"><h3>B</h3>b</div><div id="c"><h3>C</h3>c</div>',
+    'A\nB\nC\nA\na\nB\nb\nC\nc',
+  ],
+  [
+    'buttons that only have such names',
+    '<nav><button class="nav-tab active">A</button><button class="nav-tab">B</button></nav><p>a</p><p>b</p><button class="feedback-tab">C</button>',
+    'a\nb',
+  ],
+])('moves nothing for %s', (_, html, text) => {
+  expect(extract(`<main><h2>1</h2>${html}</main>`).text).toBe(`1\n${text}`);
+});
+
 it('leaves the labels in their order before panels that are not neighbours', () => {
   const labels = '<p role="tab">A</p><p role="tab" aria-selected="true">B</p><p role="tab">C</p>';
   const panels = [...'abc'].map((text) => `<div><div role="tabpanel">${text}</div></div>`).join('');
   expect(extract(`<main><div role="tablist">${labels}</div>${panels}</main>`).text).toBe('A\nB\nC\na\nb\nc');
 });
 
-it('leaves the labels of nested tabs with one panel each in their order', () => {
+it('puts the inner label of nested tabs before their one panel', () => {
   const bar = (one: string, other: string) =>
     `<div role="tablist"><p role="tab" aria-selected="true">${one}</p><p role="tab">${other}</p></div>`;
   const tabs = `${bar('A', 'B')}<div role="tabpanel">${bar('C', 'D')}<div role="tabpanel">c</div></div>`;
-  expect(extract(`<main>${tabs}</main>`).text).toBe('A\nB\nC\nD\nc');
+  expect(extract(`<main>${tabs}</main>`).text).toBe('A\nB\nD\nC\nc');
 });
 
 it('leaves the columns of numbers and counts out of a listing', () => {

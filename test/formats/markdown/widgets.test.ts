@@ -139,13 +139,43 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
     ],
     [
       'labels that are named, and panels that are not',
-      '<div><div class=ui-tabs__label__item>One</div><div class=ui-tabs__label__item>Two</div></div><div><div>first</div><div>second</div></div>',
+      '<div><div class=ui-tabs__label__item>One</div><div class=ui-tabs__label__item>Two</div></div><div class=ui-tabs__content><div>first</div><div>second</div></div>',
       TABS,
     ],
     [
       'the selected panel alone',
       '<div><div><div><div class="tab_0a1b2 not-selected_6e7f8">One</div><div class="tab_0a1b2 selected_3c4d5">Two</div></div></div><div><div><p>second<p>more</div></div></div>',
-      '**Two**\n\nsecond\n\nmore',
+      'One\n\n**Two**\n\nsecond\n\nmore',
+    ],
+    [
+      'the selected panel alone, by its role',
+      '<div role=tablist><button role=tab>One</button><button role=tab aria-selected=true>a &lt;b&gt; &amp;c</button></div><div role=tabpanel>second</div>',
+      '**a \\<b> \\&c**\n\nsecond',
+    ],
+    [
+      'one tab',
+      '<ul class="nav nav-tabs"><li><a role=tab href="">One</a></ul><div class=tab-content><div class=tab-pane>first</div></div>',
+      '**One**\n\nfirst',
+    ],
+    [
+      'an accordion with the roles of tabs',
+      '<div role=tablist><button class=faq-tab><h3>Why?</h3></button><div class=faq-tab-body>first</div></div>',
+      '### Why?\n\nfirst',
+    ],
+    [
+      'an empty panel',
+      '<ul role=tablist><li role=tab>One<li role=tab>Two</ul><div role=tabpanel>first</div><div role=tabpanel></div>',
+      '**One**\n\nfirst',
+    ],
+    [
+      'panels that are items of a list',
+      '<ul class=ui-tabs><li><a href=#a>One</a><li><a href=#b>Two</a></ul><ul><li id=a>first<li id=b>second</ul>',
+      '- **One**\n- first\n- **Two**\n- second',
+    ],
+    [
+      'filters of one panel',
+      '<div role=tablist><button role=tab aria-controls=a>All</button><button role=tab aria-controls=a>Some</button></div><div role=tabpanel id=a>first</div>',
+      'All\n\nfirst',
     ],
     [
       'panels too deep to be sure of',

@@ -14,7 +14,7 @@ import {
 } from '../measures.js';
 import { type Page, textOf } from '../page.js';
 import { type Kept, setWhole } from '../spans.js';
-import { isTabList } from '../tabs.js';
+import { isTabList } from '../tabs/tabs.js';
 
 const EXTRAS = HINT.promotion | HINT.comments | HINT.byline | HINT.side | HINT.menu;
 const LONGEST_BYLINE = 150;
@@ -90,11 +90,11 @@ export function dropEmptyComments(page: Page, root: number, kept: Kept): void {
   }
 }
 
-function isExtra({ table, holds, prose }: Page, row: number, names: number): boolean {
+function isExtra({ table, holds, prose, tabs }: Page, row: number, names: number): boolean {
   const kind = table.kind(row);
   const hints = table.hints(row);
   if (kind === KIND.heading1 || kind === KIND.cell || kind === KIND.tableRow || hints & HINT.note) return false;
-  if (hints & HINT.menu && isTabList(table, row)) return false;
+  if (hints & HINT.menu && (tabs.parts.has(row) || isTabList(table, row))) return false;
   const inside = holds[row] as number;
   if (!(hints & HINT.comments) && inside & (HOLDS.code | HOLDS.quote) && kind !== KIND.aside) return false;
   // A name or a date in a sentence.

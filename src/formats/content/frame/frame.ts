@@ -16,7 +16,8 @@ import {
   siblingBefore,
 } from '../measures.js';
 import { LONGEST_LABEL, type Page, textOf } from '../page.js';
-import { isTabList } from '../tabs.js';
+import { isDeclaredTab } from '../tabs/labels.js';
+import { isTabList } from '../tabs/tabs.js';
 import { isConsentNotice } from './consent.js';
 import { isControl, isPrompt, isReadButton } from './controls.js';
 import { isSiteSidebar } from './site-sidebar.js';
@@ -72,7 +73,8 @@ export function frameOf(page: Page, row: number, position: Position): number {
   const { table } = page;
   const kind = table.kind(row);
   const hints = table.hints(row);
-  if (hints & HINT.tab || (kind === KIND.button && table.hints(table.parent(row)) & HINT.tab)) return FRAME.no;
+  const isTab = isDeclaredTab(table, row) || (kind === KIND.button && isDeclaredTab(table, table.parent(row)));
+  if (isTab || page.tabs.parts.has(row)) return FRAME.no;
   if (
     kind === KIND.noscript
       ? table.size(row) > 0

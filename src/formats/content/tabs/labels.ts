@@ -1,0 +1,77 @@
+// Finds what may be rows of tabs' labels. Names say little, so only panels can confirm one.
+import { type ElementTable, isHeading, KIND } from '../../html/element-table.js';
+import { HINT } from '../../html/hints.js';
+
+const LONGEST_LABEL = 200;
+const MOST_ROWS_IN_LABEL = 24;
+const LONGEST_LABEL_MARKUP = 600;
+const TARGET = /\s(?:aria-controls=["']?|(?:href|data-(?:bs-)?target)=["']?#)([^\s"'>]+)/;
+/** Tabs that a script handles may have `#` for an address. */
+const OTHER_PAGE = /\shref=["']?(?!javascript:)[^#"'\s>]/;
+const CLASSES = /^<[^>]*?\sclass=(?:"([^"]*)|'([^']*)|([^\s>]*))/;
+const SELECTED = /^<[^>]*\saria-selected=["']?true/;
+const SELECTED_NAME = /(?<![a-z])(?<!no[tn]?[_-])(?:selected|active|current)(?=$|[\s_-])/i;
+const DECLARED = HINT.tab | HINT.toggle;
+
+/** By its role, or by a name that nothing else has. */
+export const isDeclaredTab = (table: ElementTable, row: number): boolean => (table.hints(row) & DECLARED) === DECLARED;
+
+export const classesOf = (table: ElementTable, row: number): string =>
+  CLASSES.exec(table.markupHead(row, LONGEST_LABEL_MARKUP))?.slice(1).join('').trim() ?? '';
+
+/** The id of the panel that a label names. */
+export const targetOf = (table: ElementTable, label: number): string | undefined =>
+  TARGET.exec(table.markupHead(label, LONGEST_LABEL_MARKUP, 'utf8'))?.[1];
+
+export const leadsAway = (table: ElementTable, label: number): boolean =>
+  table.linkSize(label) > 0 && OTHER_PAGE.test(table.markupHead(label, LONGEST_LABEL_MARKUP));
+
+export const isSelected = (table: ElementTable, label: number): boolean =>
+  SELECTED.test(table.markupHead(label, LONGEST_LABEL_MARKUP)) || SELECTED_NAME.test(classesOf(table, label));
+
+/** Often only the row of labels has a name, or only the wrapper around that. */
+function isNamed(table: ElementTable, row: number, kind: number): boolean {
+  if (kind === KIND.label || table.hints(row) & HINT.tab) return true;
+  if (kind !== KIND.button && kind !== KIND.item) return false;
+  const parent = table.parent(row);
+  return ((table.hints(parent) | (kind === KIND.item ? table.hints(table.parent(parent)) : 0)) & HINT.tab) !== 0;
+}
+
+function isLabel(table: ElementTable, row: number, kind: number): boolean {
+  const end = table.next(row);
+  if (kind === KIND.list || table.size(row) === 0 || table.size(row) > LONGEST_LABEL || end - row > MOST_ROWS_IN_LABEL)
+    return false;
+  const mayBeOther = isHeading(kind) || (kind >= KIND.section && table.hints(row) & HINT.panel);
+  if (mayBeOther && !isDeclaredTab(table, row)) return false;
+  const isOne = kind === KIND.button || kind === KIND.label || kind === KIND.anchor;
+  for (let inner = row + 1, namedEnd = end; inner < end; inner++) {
+    if (table.hints(inner) & HINT.preformatted) return false;
+    if (isOne || table.size(inner) === 0 || !isNamed(table, inner, table.kind(inner))) continue;
+    // It holds two labels.
+    if (inner >= namedEnd) return false;
+    namedEnd = table.next(inner);
+  }
+  return true;
+}
+
+/** Each has labels of one kind of element, with no text between them. */
+export function labelRowsOf(table: ElementTable): number[][] {
+  const rows: number[][] = [];
+  for (let row = 1, latest = 0; row < table.length; row++) {
+    const kind = table.kind(row);
+    if (!isNamed(table, row, kind) || !isLabel(table, row, kind)) continue;
+    if (latest === 0 || !isBeside(table, latest, row)) rows.push([]);
+    rows.at(-1)?.push(row);
+    latest = row;
+    row = table.next(row) - 1;
+  }
+  return rows;
+}
+
+/** A short panel may be named as a label is, but it stands elsewhere in the tree or is another kind of element. */
+function isBeside(table: ElementTable, before: number, row: number): boolean {
+  if (table.textStart(row) > table.textEnd(before) + 1 || table.kind(row) !== table.kind(before)) return false;
+  const [one, other] = [table.parent(before), table.parent(row)];
+  const areWrapped = table.size(one) <= table.size(before) + 1 && table.size(other) <= table.size(row) + 1;
+  return one === other || (areWrapped && table.parent(one) === table.parent(other));
+}

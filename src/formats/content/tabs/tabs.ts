@@ -1,0 +1,124 @@
+// A row of tabs comes before all of its panels. In reading order, each label belongs before its own.
+import { type ElementTable, isHeading, KIND } from '../../html/element-table.js';
+import { HINT } from '../../html/hints.js';
+import type { HtmlScan } from '../../html/scan.js';
+import { isDeclaredTab, isSelected, labelRowsOf, leadsAway, targetOf } from './labels.js';
+import { barOf, onlyMarkedPanel, onlyUnmarkedPanel, panelsAfter, rowsById } from './panels.js';
+
+/** `panel` is 0 for a label whose panel a script has yet to make. */
+export type Tab = readonly [label: number, panel: number];
+
+export interface Tabs {
+  /** In the order of the panels. */
+  all: readonly Tab[];
+  /** Labels, the wrappers of their rows, and hidden panels: none of these is frame. */
+  parts: ReadonlySet<number>;
+}
+
+const NO_TABS: Tabs = { all: [], parts: new Set() };
+const known = new WeakMap<ElementTable, Tabs>();
+
+class TabFinder {
+  private readonly all: Tab[] = [];
+  private readonly parts = new Set<number>();
+  private ids: Map<string, number> | undefined;
+
+  constructor(
+    private readonly table: ElementTable,
+    private readonly text: string,
+  ) {}
+
+  find(labelRows: readonly number[][]): Tabs {
+    const { table, all, parts } = this;
+    const panels = new Set<number>();
+    for (const labels of labelRows) {
+      const tabs = labels.length === 1 ? this.alone(labels[0] as number) : this.withPanels(labels);
+      if (tabs.length === 0 || tabs.some(([label, panel]) => panels.has(label) || panels.has(panel))) continue;
+      if (labels.length > 1 && tabs.every((tab) => this.isRepeated(tab))) continue;
+      const bar = barOf(table, labels);
+      for (let row = Math.min(bar, labels[0] as number); row < table.next(bar); row++)
+        if (!(table.hints(row) & HINT.control)) parts.add(row);
+      for (const tab of tabs) {
+        all.push(tab);
+        if (tab[1] > 0) panels.add(tab[1]);
+        if (table.hints(tab[1]) & HINT.hidden) parts.add(tab[1]);
+      }
+    }
+    return all.length === 0 ? NO_TABS : { all: all.sort(([, one], [, other]) => one - other), parts };
+  }
+
+  /** The only tab, or one of those that are written each before its panel and drawn in a row by style. */
+  private alone(label: number): Tab[] {
+    const { table } = this;
+    const next = table.next(label);
+    // The question of an accordion stays a heading.
+    for (let row = label; row < next; row++) if (isHeading(table.kind(row))) return [];
+    if (table.kind(label) === KIND.item) {
+      const panel = leadsAway(table, label) ? 0 : onlyMarkedPanel(table, label);
+      return panel > 0 && table.textStart(panel) <= table.textEnd(label) + 1 ? [[label, panel]] : [];
+    }
+    const isPair = table.kind(label) === KIND.button && next < table.next(table.parent(label));
+    const areNamed = isPair && (table.hints(label) & table.hints(next) & HINT.tab) !== 0;
+    return areNamed && table.kind(next) === KIND.block ? [[label, next]] : [];
+  }
+
+  private withPanels(labels: readonly number[]): Tab[] {
+    const { table } = this;
+    const [first, last] = [labels[0] as number, labels.at(-1) as number];
+    const target = targetOf(table, first);
+    // Labels that name one panel are filters of it, and the first stands for all that it holds.
+    if (target !== undefined && target === targetOf(table, last))
+      return isDeclaredTab(table, first) ? labels.slice(1).map((label) => [label, 0]) : [];
+    const named = target === undefined ? [] : this.namedPanels(labels);
+    const panels = named.length > 0 ? named : panelsAfter(table, labels);
+    if (panels.length === 0) return this.withOnlyPanel(labels);
+    const mayLeadAway = named.length === 0 && labels.some((label) => leadsAway(table, label));
+    if (mayLeadAway && !(table.hints(panels[0] as number) & HINT.panel)) return [];
+    return labels.map((label, i) => [label, panels[i] as number]);
+  }
+
+  private namedPanels(labels: readonly number[]): number[] {
+    const last = labels.at(-1) as number;
+    this.ids ??= rowsById(this.table);
+    const panels = labels.map((label) => this.ids?.get(targetOf(this.table, label) ?? '') ?? 0);
+    return panels.every((panel) => panel >= this.table.next(last)) && new Set(panels).size === panels.length
+      ? panels
+      : [];
+  }
+
+  private withOnlyPanel(labels: readonly number[]): Tab[] {
+    const { table } = this;
+    const [selected, another] = labels.filter((label) => isSelected(table, label));
+    if (selected === undefined || another !== undefined || labels.some((label) => leadsAway(table, label))) return [];
+    const marked = onlyMarkedPanel(table, labels.at(-1) as number);
+    if (marked > 0) return labels.map((label) => [label, label === selected ? marked : 0]);
+    const unmarked = onlyUnmarkedPanel(table, labels);
+    return unmarked > 0 ? [[selected, unmarked]] : [];
+  }
+
+  /** For narrow screens, some write each label again with its panel. */
+  private isRepeated([label, panel]: Tab): boolean {
+    const { table, text } = this;
+    const line = `\n${text.slice(table.textStart(label), table.textEnd(label)).trim()}\n`;
+    const start = table.textStart(panel);
+    const isOwnLine = (at: number): boolean => at >= table.textEnd(label) && text.startsWith(line, at);
+    return panel > 0 && (isOwnLine(start - 1) || isOwnLine(start - line.length));
+  }
+}
+
+export function tabsOf({ elements: table, text }: Pick<HtmlScan, 'elements' | 'text'>): Tabs {
+  let tabs = known.get(table);
+  if (!tabs) {
+    const labelRows = labelRowsOf(table);
+    tabs = labelRows.length === 0 ? NO_TABS : new TabFinder(table, text).find(labelRows);
+    known.set(table, tabs);
+  }
+  return tabs;
+}
+
+/** Whether a row that looks like a menu is one of tabs that stay on the page, with or without their panels. */
+export function isTabList(table: ElementTable, row: number): boolean {
+  for (let inner = row + 1; inner < Math.min(table.next(row), row + 4); inner++)
+    if (isDeclaredTab(table, inner)) return table.linkSize(row) === 0;
+  return false;
+}
