@@ -26,6 +26,7 @@ import {
   markOfCode,
   nameHash,
   PREFORMATTED,
+  TAB,
   TEX,
   UNREAD,
 } from './hints';
@@ -218,9 +219,11 @@ export function endForeign(end: usize): void {
 /** The plain parts of a list's entry stay or go with it. In an API's manual they are most of the elements. */
 function needsRow(kind: Kind): bool {
   const isPlain = kind === Kind.Block || kind === Kind.Item || kind === Kind.Description || kind === Kind.List;
-  if (!isPlain) return kind > Kind.Root;
-  // A tab's label may name such a block as its panel.
-  return (depthOf(Kind.Item) | depthOf(Kind.Terms)) === 0 || (kind === Kind.Block && tag.has(Attribute.Id));
+  if (!isPlain) return kind > Kind.Root || (kind === Kind.Anchor && (rowAt(currentRow).hints & TAB) !== 0);
+  if ((depthOf(Kind.Item) | depthOf(Kind.Terms)) === 0) return true;
+  // These may be the labels and panels of tabs.
+  const outer = rowAt(currentRow);
+  return ((outer.hints | rowAt(outer.parent).hints) & TAB) !== 0 || (kind === Kind.Block && tag.has(Attribute.Id));
 }
 
 function openAt(level: u32): OpenElement {

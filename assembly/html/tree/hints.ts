@@ -18,6 +18,7 @@ const TOGGLE: u32 = 1 << 7;
 const DIVISION: u32 = 1 << 8;
 
 export const CONTROL: u32 = 1 << 22;
+export const TAB: u32 = 1 << 23;
 
 const PLUS: u32 = 0x2b;
 const MINUS: u32 = 0x2d;

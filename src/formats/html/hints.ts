@@ -1,7 +1,7 @@
 // What the class, id, role and style of an element say of its purpose. The scanner asks once for each value.
 import { isHeading, KIND } from './element-table.js';
 
-/** The scanner itself knows the first nine, and `control`: assembly/html/tree/hints.ts. */
+/** The scanner itself knows the first nine, `control` and `tab`: assembly/html/tree/hints.ts. */
 export const HINT = {
   /** Its text is not in the scan's. */
   unread: 1 << 0,
@@ -144,7 +144,7 @@ const hintsOfWord = matcherOf([
     'cookies? consent gdpr onetrust cookiebot cookie(?:banner|notice|bar|consent|law)\\w* cmp_?box cc_window',
   ],
   [HINT.contents, 'toc table_?of_?contents on_this_page'],
-  [HINT.tab, 'tab(?:s|list|bed)?'],
+  [HINT.tab, 'tab(?:list|bed|bar|nav|labels|buttons|headers?)? \\w*tabs'],
   [
     HINT.panel,
     'tab_?(?:panel|pane|content|item)s? tabs_panel? tabbed_block accordion\\w* collaps\\w+ answer faq spoiler expand\\w*',

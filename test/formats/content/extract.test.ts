@@ -47,6 +47,11 @@ it.each([
   '<div><ul><li><button class="nav-tab">A</button><li><button class="nav-tab">B</button></ul><div class="item"><pre>a</pre></div><div class="item"><pre>b</pre></div></div>',
   '<ol><li><p><a class="ui-tab" href="#a">A</a> <a class="ui-tab" href="#b">B</a></p><div id="a">a</div><div id="b">b</div></ol>',
   '<div><button class="ui-tabs__tab">A</button><div class="ui-tabs__content">a</div><button class="ui-tabs__tab">B</button><div class="ui-tabs__content">b</div></div>',
+  '<ul class="nav nav-pills"><li><a href="#a">A</a><li><a href="#b">B</a></ul><div class="tab-content"><div class="tab-pane" id="a">a</div><div class="tab-pane" id="b">b</div></div>',
+  '<div class="tabbar"><a href="#a">A</a> <a href="#b">B</a></div><div id="a">a</div><div id="b">b</div>',
+  '<ol><li><div id="mytabs"><ul><li><a href="#a">A</a><li><a href="#b">B</a></ul><div id="a">a</div><div id="b">b</div></div></ol>',
+  '<div><div role="tablist"><button role="tab">A</button><button role="tab">B</button></div><div>a</div><div>b</div></div>',
+  '<div><p role="tab" id="y">B</p><p role="tab" id="x">A</p></div><div role="tabpanel" aria-labelledby="x">a</div><div role="tabpanel" aria-labelledby="y">b</div>',
 ])('puts each label before its panel in %s', (tabs) => {
   expect(extract(`<main><h2>1</h2>${tabs}<h2>2</h2></main>`)).toMatchObject({
     text: '1\nA\na\nB\nb\n2',
@@ -116,14 +121,29 @@ it.each([
     '<nav><button class="nav-tab active">A</button><button class="nav-tab">B</button></nav><p>a</p><p>b</p><button class="feedback-tab">C</button>',
     'a\nb',
   ],
+  [
+    'steps in a panel',
+    '<div class="tab-pane"><ol><li>A<li>B</ol><div><pre>a</pre></div><div><pre>b</pre></div></div>',
+    'A\nB\na\nb',
+  ],
+  [
+    'a menu above as many questions',
+    '<nav class="tabs"><a href="/a">A</a><a href="/b">B</a></nav><div class="faq-item">a</div><div class="faq-item">b</div>',
+    'a\nb',
+  ],
+  [
+    'links to sections',
+    '<nav class="tabs"><a href="#a">To A</a><a href="#b">To B</a></nav><section id="a"><h3>A</h3></section><section id="b"><h3>B</h3></section>',
+    'A\nB',
+  ],
 ])('moves nothing for %s', (_, html, text) => {
   expect(extract(`<main><h2>1</h2>${html}</main>`).text).toBe(`1\n${text}`);
 });
 
-it('leaves the labels in their order before panels that are not neighbours', () => {
+it('puts each label before a panel that has a wrapper of its own', () => {
   const labels = '<p role="tab">A</p><p role="tab" aria-selected="true">B</p><p role="tab">C</p>';
   const panels = [...'abc'].map((text) => `<div><div role="tabpanel">${text}</div></div>`).join('');
-  expect(extract(`<main><div role="tablist">${labels}</div>${panels}</main>`).text).toBe('A\nB\nC\na\nb\nc');
+  expect(extract(`<main><div role="tablist">${labels}</div>${panels}</main>`).text).toBe('A\na\nB\nb\nC\nc');
 });
 
 it('puts the inner label of nested tabs before their one panel', () => {

@@ -163,6 +163,22 @@ const CASES: Record<string, [name: string, html: string, markdown: string][]> = 
       '### Why?\n\nfirst',
     ],
     [
+      'a label with no panel, and one with no words',
+      `<ul class=nav-tabs><li><a role=tab href=#a>One</a><li><a role=tab href=#c><i></i></a><li><a role=tab href=#b>Two</a><li><a>Soon</a></ul>
+      <div id=a>first</div><div id=b>second</div><div id=c>third</div>`,
+      `- Soon\n\n${TABS}\n\nthird`,
+    ],
+    [
+      'labels with pictures',
+      '<ul><li role=tab><img src=/a.jpg alt=One><li role=tab><h3>Two</h3></ul><div role=tabpanel>first</div><div role=tabpanel>second</div>',
+      '![One](http://example.com/a.jpg)\n\nfirst\n\n### Two\n\nsecond',
+    ],
+    [
+      'panels that repeat their labels',
+      '<ul><li role=tab>One<li role=tab>Two</ul><div role=tabpanel><h3>One</h3>first</div><div role=tabpanel><h3>Two</h3>second</div>',
+      '### One\n\nfirst\n\n### Two\n\nsecond',
+    ],
+    [
       'an empty panel',
       '<ul role=tablist><li role=tab>One<li role=tab>Two</ul><div role=tabpanel>first</div><div role=tabpanel></div>',
       '**One**\n\nfirst',

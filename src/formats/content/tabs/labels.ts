@@ -1,14 +1,17 @@
 // Finds what may be rows of tabs' labels. Names say little, so only panels can confirm one.
 import { type ElementTable, isHeading, KIND } from '../../html/element-table.js';
 import { HINT } from '../../html/hints.js';
+import { linkedSize } from '../measures.js';
 
-const LONGEST_LABEL = 200;
+const LONGEST_LABEL = 400;
 const MOST_ROWS_IN_LABEL = 24;
-const LONGEST_LABEL_MARKUP = 600;
+/** Utility classes may fill most of it. */
+const LONGEST_LABEL_MARKUP = 3000;
 const TARGET = /\s(?:aria-controls=["']?|(?:href|data-(?:bs-)?target)=["']?#)([^\s"'>]+)/;
 /** Tabs that a script handles may have `#` for an address. */
 const OTHER_PAGE = /\shref=["']?(?!javascript:)[^#"'\s>]/;
 const CLASSES = /^<[^>]*?\sclass=(?:"([^"]*)|'([^']*)|([^\s>]*))/;
+const ATTRIBUTES = { id: /\sid=["']?([^\s"'>]+)/, 'aria-labelledby': /^<[^>]*\saria-labelledby=["']?([^\s"'>]+)/ };
 const SELECTED = /^<[^>]*\saria-selected=["']?true/;
 const SELECTED_NAME = /(?<![a-z])(?<!no[tn]?[_-])(?:selected|active|current)(?=$|[\s_-])/i;
 const DECLARED = HINT.tab | HINT.toggle;
@@ -23,29 +26,43 @@ export const classesOf = (table: ElementTable, row: number): string =>
 export const targetOf = (table: ElementTable, label: number): string | undefined =>
   TARGET.exec(table.markupHead(label, LONGEST_LABEL_MARKUP, 'utf8'))?.[1];
 
+/** The first value of this attribute in its markup. */
+export const attributeOf = (table: ElementTable, row: number, name: 'id' | 'aria-labelledby'): string | undefined =>
+  ATTRIBUTES[name].exec(table.markupHead(row, LONGEST_LABEL_MARKUP))?.[1];
+
 export const leadsAway = (table: ElementTable, label: number): boolean =>
   table.linkSize(label) > 0 && OTHER_PAGE.test(table.markupHead(label, LONGEST_LABEL_MARKUP));
 
 export const isSelected = (table: ElementTable, label: number): boolean =>
   SELECTED.test(table.markupHead(label, LONGEST_LABEL_MARKUP)) || SELECTED_NAME.test(classesOf(table, label));
 
-/** Often only the row of labels has a name, or only the wrapper around that. */
+/** Often only the row of labels has a name, or only the wrapper around that, or only the panels after it. */
 function isNamed(table: ElementTable, row: number, kind: number): boolean {
   if (kind === KIND.label || table.hints(row) & HINT.tab) return true;
-  if (kind !== KIND.button && kind !== KIND.item) return false;
+  if (kind !== KIND.button && kind !== KIND.item && kind !== KIND.anchor) return false;
   const parent = table.parent(row);
-  return ((table.hints(parent) | (kind === KIND.item ? table.hints(table.parent(parent)) : 0)) & HINT.tab) !== 0;
+  if (isWrapper(table, parent)) return true;
+  if (kind !== KIND.item || table.localLinkSize(row) === 0 || linkedSize(table, row) < table.size(row) - 1)
+    return false;
+  const after = table.next(parent);
+  return isWrapper(table, table.parent(parent)) || (after < table.length && (table.hints(after) & HINT.panel) !== 0);
 }
+
+const isWrapper = (table: ElementTable, row: number): boolean =>
+  (table.hints(row) & (HINT.tab | HINT.panel)) === HINT.tab;
 
 function isLabel(table: ElementTable, row: number, kind: number): boolean {
   const end = table.next(row);
-  if (kind === KIND.list || table.size(row) === 0 || table.size(row) > LONGEST_LABEL || end - row > MOST_ROWS_IN_LABEL)
-    return false;
+  const isDeclared =
+    isDeclaredTab(table, row) || (kind === KIND.item && end > row + 1 && isDeclaredTab(table, row + 1));
+  // A label may be an icon alone.
+  if (table.size(row) === 0 && kind !== KIND.label && !isDeclared) return false;
+  if (kind === KIND.list || table.size(row) > LONGEST_LABEL || end - row > MOST_ROWS_IN_LABEL) return false;
   const mayBeOther = isHeading(kind) || (kind >= KIND.section && table.hints(row) & HINT.panel);
-  if (mayBeOther && !isDeclaredTab(table, row)) return false;
+  if (mayBeOther && !isDeclared) return false;
   const isOne = kind === KIND.button || kind === KIND.label || kind === KIND.anchor;
   for (let inner = row + 1, namedEnd = end; inner < end; inner++) {
-    if (table.hints(inner) & HINT.preformatted) return false;
+    if (table.hints(inner) & HINT.preformatted || table.kind(inner) === KIND.list) return false;
     if (isOne || table.size(inner) === 0 || !isNamed(table, inner, table.kind(inner))) continue;
     // It holds two labels.
     if (inner >= namedEnd) return false;

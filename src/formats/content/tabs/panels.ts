@@ -2,18 +2,28 @@
 import { type ElementTable, isHeading, KIND, MARK } from '../../html/element-table.js';
 import { HINT } from '../../html/hints.js';
 import { contains } from '../measures.js';
-import { classesOf, isDeclaredTab } from './labels.js';
+import { attributeOf, classesOf, isDeclaredTab } from './labels.js';
 
 /** The panels start within this many rows of the last label. */
-const MOST_ROWS_BETWEEN = 10;
+const MOST_ROWS_BETWEEN = 16;
 const PANEL_ROLE = /^<[^>]*\srole=["']?tabpanel/;
 const LONGEST_START_TAG = 600;
 
-const isBox = (table: ElementTable, row: number): boolean =>
-  table.kind(row) === KIND.block || table.kind(row) === KIND.section || table.kind(row) === KIND.article;
+const BOX_KINDS: number[] = [KIND.block, KIND.section, KIND.article, KIND.preformatted];
+
+const isBox = (table: ElementTable, row: number): boolean => BOX_KINDS.includes(table.kind(row));
 
 const isHidden = (table: ElementTable, row: number): boolean =>
   (table.hints(row) & (HINT.hidden | HINT.ariaHidden)) !== 0;
+
+const hasPanelRole = (table: ElementTable, row: number): boolean =>
+  (table.hints(row) & HINT.panel) !== 0 && PANEL_ROLE.test(table.markupHead(row, LONGEST_START_TAG));
+
+/** A section with a heading and no sign of a panel is what a table of contents leads to. */
+export function isSection(table: ElementTable, row: number): boolean {
+  const isMarked = (table.hints(row) & (HINT.panel | HINT.tab | HINT.hidden)) !== 0;
+  return !isMarked && row + 1 < table.next(row) && isHeading(table.kind(row + 1));
+}
 
 export function rowsById(table: ElementTable): Map<string, number> {
   const rows = new Map<string, number>();
@@ -46,16 +56,27 @@ function startsWithCode(table: ElementTable, box: number): boolean {
 }
 
 /** That there are as many boxes as labels is not enough: two plans stand under "Monthly" and "Yearly". */
-function arePanels(table: ElementTable, boxes: readonly number[], label: number): boolean {
+function arePanels(table: ElementTable, boxes: readonly number[], labels: readonly number[]): boolean {
+  const label = labels.at(-1) as number;
   const first = boxes[0] as number;
   const parent = table.parent(first);
   if (table.hints(first) & (HINT.panel | HINT.tab)) return true;
+  if (boxes.every((box) => box + 1 < table.next(box) && hasPanelRole(table, box + 1))) return true;
   if (boxes.filter((box) => isHidden(table, box)).length === boxes.length - 1) return true;
-  if (contains(table, parent, label)) return boxes.every((box) => startsWithCode(table, box));
-  if (parent !== first - 1 || table.next(parent) !== table.next(boxes.at(-1) as number)) return false;
-  if (table.kind(label) === KIND.label) return parent === table.next(label);
-  const isNamed = (table.hints(parent) & (HINT.panel | HINT.tab)) !== 0;
-  return isNamed && !PANEL_ROLE.test(table.markupHead(parent, LONGEST_START_TAG));
+  const endsParent = table.next(parent) === table.next(boxes.at(-1) as number);
+  const isDeclared = table.kind(label) === KIND.label || isDeclaredTab(table, label);
+  const afterLabels = isDeclared ? table.next(table.parent(label)) : 0;
+  if (contains(table, parent, label))
+    return (endsParent && first === afterLabels) || boxes.every((box) => startsWithCode(table, box));
+  if (parent !== first - 1 || !endsParent || hasPanelRole(table, parent)) return false;
+  return (table.hints(parent) & (HINT.panel | HINT.tab)) !== 0 || parent === afterLabels;
+}
+
+/** Panels may name their labels. */
+function inOrderOf(table: ElementTable, labels: readonly number[], panels: number[]): number[] {
+  const byLabel = new Map(panels.map((panel) => [attributeOf(table, panel, 'aria-labelledby') ?? '', panel]));
+  const ordered = labels.flatMap((label) => byLabel.get(attributeOf(table, label, 'id') ?? ' ') ?? []);
+  return new Set(ordered).size === panels.length ? ordered : panels;
 }
 
 /** One for each label, in their order, or none. */
@@ -66,7 +87,7 @@ export function panelsAfter(table: ElementTable, labels: readonly number[]): num
     if (table.next(row) >= table.next(table.parent(row))) continue;
     // Labels of radio buttons need no script, and their panels no names.
     const run = runFrom(table, row, labels.length, table.kind(last) === KIND.label && row === first + 1);
-    if (run.length === labels.length && arePanels(table, run, last)) return run;
+    if (run.length === labels.length && arePanels(table, run, labels)) return inOrderOf(table, labels, run);
     if (run.length > labels.length) row = table.next(run.at(-1) as number) - 1;
   }
   return [];
@@ -100,7 +121,8 @@ export function onlyMarkedPanel(table: ElementTable, last: number): number {
   for (let row = table.next(last); row < table.next(box); row++)
     if (
       !contains(table, row, panel) &&
-      (table.hints(row) & HINT.panel || (isDeclaredTab(table, row) && table.size(row) > 0))
+      table.size(row) > 0 &&
+      (table.hints(row) & HINT.panel || isDeclaredTab(table, row))
     )
       return 0;
   return panel;

@@ -1,11 +1,12 @@
 // A row of tabs comes before all of its panels. In reading order, each label belongs before its own.
-import { type ElementTable, isHeading, KIND } from '../../html/element-table.js';
+import { type ElementTable, isHeading, KIND, MARK } from '../../html/element-table.js';
 import { HINT } from '../../html/hints.js';
 import type { HtmlScan } from '../../html/scan.js';
+import { holdsMark } from '../measures.js';
 import { isDeclaredTab, isSelected, labelRowsOf, leadsAway, targetOf } from './labels.js';
-import { barOf, onlyMarkedPanel, onlyUnmarkedPanel, panelsAfter, rowsById } from './panels.js';
+import { barOf, isSection, onlyMarkedPanel, onlyUnmarkedPanel, panelsAfter, rowsById } from './panels.js';
 
-/** `panel` is 0 for a label whose panel a script has yet to make. */
+/** `panel` is 0 for a label that need not move: a script has yet to make its panel, or that has the label again. */
 export type Tab = readonly [label: number, panel: number];
 
 export interface Tabs {
@@ -15,6 +16,7 @@ export interface Tabs {
   parts: ReadonlySet<number>;
 }
 
+const MOST_LABEL_LINES = 2;
 const NO_TABS: Tabs = { all: [], parts: new Set() };
 const known = new WeakMap<ElementTable, Tabs>();
 
@@ -32,16 +34,21 @@ class TabFinder {
     const { table, all, parts } = this;
     const panels = new Set<number>();
     for (const labels of labelRows) {
+      if (labels.some((label) => this.wordsOf(label).split('\n').length > MOST_LABEL_LINES)) continue;
       const tabs = labels.length === 1 ? this.alone(labels[0] as number) : this.withPanels(labels);
       if (tabs.length === 0 || tabs.some(([label, panel]) => panels.has(label) || panels.has(panel))) continue;
-      if (labels.length > 1 && tabs.every((tab) => this.isRepeated(tab))) continue;
+      if (labels.length > 1 && tabs.every((tab) => this.isRepeated(tab))) {
+        for (const [label] of tabs) all.push([label, 0]);
+        continue;
+      }
       const bar = barOf(table, labels);
       for (let row = Math.min(bar, labels[0] as number); row < table.next(bar); row++)
         if (!(table.hints(row) & HINT.control)) parts.add(row);
-      for (const tab of tabs) {
-        all.push(tab);
-        if (tab[1] > 0) panels.add(tab[1]);
-        if (table.hints(tab[1]) & HINT.hidden) parts.add(tab[1]);
+      for (const [label, panel] of tabs) {
+        const isWritten = panel > 0 && (table.size(panel) > 0 || holdsMark(table, panel, MARK.media));
+        all.push([label, isWritten ? panel : 0]);
+        if (panel > 0) panels.add(panel);
+        if (table.hints(panel) & HINT.hidden) parts.add(panel);
       }
     }
     return all.length === 0 ? NO_TABS : { all: all.sort(([, one], [, other]) => one - other), parts };
@@ -69,21 +76,27 @@ class TabFinder {
     // Labels that name one panel are filters of it, and the first stands for all that it holds.
     if (target !== undefined && target === targetOf(table, last))
       return isDeclaredTab(table, first) ? labels.slice(1).map((label) => [label, 0]) : [];
-    const named = target === undefined ? [] : this.namedPanels(labels);
-    const panels = named.length > 0 ? named : panelsAfter(table, labels);
+    const named = this.withNamedPanels(labels);
+    if (named.length > 1) return named;
+    const panels = panelsAfter(table, labels);
     if (panels.length === 0) return this.withOnlyPanel(labels);
-    const mayLeadAway = named.length === 0 && labels.some((label) => leadsAway(table, label));
-    if (mayLeadAway && !(table.hints(panels[0] as number) & HINT.panel)) return [];
+    if (labels.some((label) => leadsAway(table, label) && !isDeclaredTab(table, label))) return [];
     return labels.map((label, i) => [label, panels[i] as number]);
   }
 
-  private namedPanels(labels: readonly number[]): number[] {
-    const last = labels.at(-1) as number;
-    this.ids ??= rowsById(this.table);
-    const panels = labels.map((label) => this.ids?.get(targetOf(this.table, label) ?? '') ?? 0);
-    return panels.every((panel) => panel >= this.table.next(last)) && new Set(panels).size === panels.length
-      ? panels
-      : [];
+  /** A label that is disabled, or leads to another page, has none. */
+  private withNamedPanels(labels: readonly number[]): Tab[] {
+    const { table } = this;
+    const end = table.next(labels.at(-1) as number);
+    const byPanel = new Map<number, Tab>();
+    for (const label of labels) {
+      const target = targetOf(table, label);
+      if (target === undefined) continue;
+      this.ids ??= rowsById(table);
+      const panel = this.ids.get(target) ?? 0;
+      if (panel >= end && (isDeclaredTab(table, label) || !isSection(table, panel))) byPanel.set(panel, [label, panel]);
+    }
+    return [...byPanel.values()];
   }
 
   private withOnlyPanel(labels: readonly number[]): Tab[] {
@@ -96,10 +109,14 @@ class TabFinder {
     return unmarked > 0 ? [[selected, unmarked]] : [];
   }
 
+  private wordsOf(label: number): string {
+    return this.text.slice(this.table.textStart(label), this.table.textEnd(label)).trim();
+  }
+
   /** For narrow screens, some write each label again with its panel. */
   private isRepeated([label, panel]: Tab): boolean {
     const { table, text } = this;
-    const line = `\n${text.slice(table.textStart(label), table.textEnd(label)).trim()}\n`;
+    const line = `\n${this.wordsOf(label)}\n`;
     const start = table.textStart(panel);
     const isOwnLine = (at: number): boolean => at >= table.textEnd(label) && text.startsWith(line, at);
     return panel > 0 && (isOwnLine(start - 1) || isOwnLine(start - line.length));
