@@ -131,7 +131,7 @@ export function startTag(start: usize, after: usize, isEmpty: bool): void {
   const hasRoom = table.rowCount < MOST_ROWS && table.markCount < MOST_MARKS;
   const look = inline.always(lookOf(kind));
   const rowKind = (look & IS_RAISED) !== 0 ? Kind.Superscript : kind;
-  const hasRow = hasRoom && (wantsEveryElement || (!isLeaf && (hints !== 0 || needsRow(rowKind))));
+  const hasRow = hasRoom && (wantsEveryElement || (!isLeaf && (hints !== 0 || inline.always(needsRow(rowKind)))));
   const hasId = tag.has(Attribute.Id) && tag.valueEnd(Attribute.Id) > tag.valueStart(Attribute.Id);
   if (hasId) hints |= HAS_ID;
   if (kind === Kind.Preformatted || (kind === Kind.Paragraph && isNumberedLine(after))) hints |= PREFORMATTED;

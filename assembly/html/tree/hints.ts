@@ -1,5 +1,5 @@
 // What the attributes of an element say of its purpose. src/formats/html/hints.ts has the words, and all the bits.
-import { HASH, isDigit, isWordByte, spells } from '../../ascii';
+import { HASH, isDigit, isWordByte, LESS_THAN, spells } from '../../ascii';
 import { HASH_MULTIPLIER } from '../../hash';
 import { Attribute } from '../attributes';
 import { hintsOfValue } from '../host';
@@ -112,7 +112,11 @@ export function isLineAnchor(): bool {
 /** For a paragraph whose start tag ends at `tagEnd`. coverage.py writes each line of code as one, its number first. */
 export function isNumberedLine(tagEnd: usize): bool {
   const link = tagEnd + NUMBER_START.length;
-  return spells(tagEnd, NUMBER_START) && (spells(link, 'id="t') || spells(link, 'href="#t'));
+  return (
+    load<u8>(tagEnd) === LESS_THAN &&
+    spells(tagEnd, NUMBER_START) &&
+    (spells(link, 'id="t') || spells(link, 'href="#t'))
+  );
 }
 
 /** For an anchor whose start tag ends at `tagEnd`: whether it leads nowhere, and prints or closes the window. */

@@ -148,7 +148,7 @@ export class ResponsePage implements Page {
     const { text } = this.document;
     const isScanText = scan?.text === text;
     const bytes = isScanText ? scan.textBytes : Buffer.from(text);
-    if (!scan || content?.text !== this.document.content || (!isScanText && visibleText(scan) !== text))
+    if (!scan || content?.text !== this.document.content || (!isScanText && visibleText(scan, content) !== text))
       return { bytes };
     return {
       bytes,

@@ -12,7 +12,7 @@ import { contains, HOLDS, linkedSize, linkShare, measure, SHORTEST_ARTICLE } fro
 import { type Page, textOf } from './page.js';
 import { sectionsAfter } from './sections-after.js';
 import { type Kept, setWhole } from './spans.js';
-import { tabsOf } from './tabs/tabs.js';
+import type { Tabs } from './tabs/tabs.js';
 import { titleRowOf } from './title.js';
 
 const LONG_ARTICLE = 1500;
@@ -20,8 +20,8 @@ const LONG_ARTICLE = 1500;
 const LEAD_KINDS: number[] = [KIND.paragraph, KIND.list, KIND.terms, KIND.table];
 
 /** `dropped` has rows that are known to be no content, each with all that is inside it. */
-export function chooseContent(scan: HtmlScan, dropped: readonly number[]): Kept {
-  const page = pageOf(scan);
+export function chooseContent(scan: HtmlScan, tabs: Tabs, dropped: readonly number[]): Kept {
+  const page = pageOf(scan, tabs);
   const frames = framesOf(page);
   for (const row of dropped) {
     frames[row] = FRAME.declared;
@@ -40,18 +40,18 @@ export function chooseContent(scan: HtmlScan, dropped: readonly number[]): Kept 
   return kept;
 }
 
-function pageOf(scan: HtmlScan): Page {
+function pageOf(scan: HtmlScan, tabs: Tabs): Page {
   const { elements: table, text } = scan;
   const { prose, holds } = measure(table);
   let title: number | undefined;
-  return { table, text, prose, holds, tabs: tabsOf(scan), name: scan.title, title: () => (title ??= titleRowOf(scan)) };
+  return { table, text, prose, holds, tabs, name: scan.title, title: () => (title ??= titleRowOf(scan)) };
 }
 
 /** For a page that is all frame. */
-export function allButNotices(scan: HtmlScan): Kept {
+export function allButNotices(scan: HtmlScan, tabs: Tabs): Kept {
   const table = scan.elements;
   const kept = uint8s(table.length).fill(1);
-  for (const [row, frame] of framesOf(pageOf(scan)).entries())
+  for (const [row, frame] of framesOf(pageOf(scan, tabs)).entries())
     if (frame === FRAME.notice && kept[row]) setWhole(table, kept, row, 0);
   return kept;
 }

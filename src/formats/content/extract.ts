@@ -11,7 +11,7 @@ import { type RepeatedBlocks, repeatedRows } from './repetition/places.js';
 import { rowMatcher } from './selectors.js';
 import { type Edges, edgesOf, type Kept, setWhole, textAt } from './spans.js';
 import { tableGaps } from './table-gaps.js';
-import { type Tab, tabsOf } from './tabs/tabs.js';
+import { type Tab, type Tabs, tabsOf } from './tabs/tabs.js';
 
 export interface ContentOptions {
   /** False keeps the frame too. */
@@ -38,13 +38,12 @@ export class MainContent {
     readonly table: ElementTable,
     readonly kept: Kept,
     private readonly pageText: string,
+    readonly pageTabs: Tabs,
     /** False for the text of a second scan that differs, as it may on a page with more elements than a table holds. */
     isScanText = true,
   ) {
     this.edges = edgesOf(table, kept);
-    this.tabs = tabsOf({ elements: table, text: pageText }).all.filter(
-      ([label, panel]) => kept[label] && (panel === 0 || kept[panel]),
-    );
+    this.tabs = pageTabs.all.filter(([label, panel]) => kept[label] && (panel === 0 || kept[panel]));
     this.excerpt = excerptOf(table, kept, this.edges, pageText, this.tabs);
     this.ranges = isScanText ? this.excerpt.ranges : undefined;
     this.text = joinRanges(pageText, this.excerpt.ranges);
@@ -120,30 +119,31 @@ export function extractContent(
   const { page, isXhtml } = pageScan.elements;
   const scan = hasSelectors ? scanHtml(page, { xhtml: isXhtml, everyElement: true }) : pageScan;
   const table = scan.elements;
+  const tabs = tabsOf(scan);
   const match = hasSelectors ? rowMatcher(table) : () => [];
   const [wanted, unwanted] = [match(keep), match(drop)];
   const contentOf = (kept: Kept) => {
     setAll(table, kept, unwanted, 0);
-    return new MainContent(table, kept, scan.text, scan.text === pageScan.text);
+    return new MainContent(table, kept, scan.text, tabs, scan.text === pageScan.text);
   };
   if (main && wanted.length === 0) {
     const frames = repeatedRows(table, scan.text, repeated);
-    const chosen = chooseContent(scan, [...unwanted, ...frames]);
+    const chosen = chooseContent(scan, tabs, [...unwanted, ...frames]);
     setAll(table, chosen, frames, 0);
     const content = contentOf(chosen);
     if (content.text !== '' || content.files().length > 0) return content;
     if (frames.length > 0) return extractContent(pageScan, { keep, drop });
-    return contentOf(allButNotices(scan));
+    return contentOf(allButNotices(scan, tabs));
   }
   const kept = new Uint8Array(table.length);
   setAll(table, kept, wanted.length > 0 ? wanted : [0], 1);
   return contentOf(kept);
 }
 
-/** All of a page's text in the order of reading, which is the scan's unless the page has tabs. */
-export function visibleText(scan: HtmlScan): string {
+/** All of a page's text in the order of reading, which is the scan's unless the page has tabs. `content` has found them. */
+export function visibleText(scan: HtmlScan, content?: MainContent): string {
   const { elements: table, text } = scan;
-  const tabs = tabsOf(scan).all;
+  const tabs = (content?.table === table ? content.pageTabs : tabsOf(scan)).all;
   if (!tabs.some(([, panel]) => panel > 0)) return text;
   const all = uint8s(table.length).fill(1);
   return joinRanges(text, excerptOf(table, all, edgesOf(table, all), text, tabs).ranges);

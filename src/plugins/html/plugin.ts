@@ -103,8 +103,8 @@ export function htmlPlugin(settings: Settings): BuiltIn {
       const scan = scanOf(page);
       if (!scan) return false;
       page.document.title = scan.title;
-      page.document.text = visibleText(scan);
       const content = page.mainContent() as MainContent;
+      page.document.text = visibleText(scan, content);
       page.document.content = content.text;
       page.document.outline = content.outline;
       page.document.linkShare = content.linkShare();

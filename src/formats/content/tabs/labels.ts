@@ -14,6 +14,8 @@ const CLASSES = /^<[^>]*?\sclass=(?:"([^"]*)|'([^']*)|([^\s>]*))/;
 const ATTRIBUTES = { id: /\sid=["']?([^\s"'>]+)/, 'aria-labelledby': /^<[^>]*\saria-labelledby=["']?([^\s"'>]+)/ };
 const SELECTED = /^<[^>]*\saria-selected=["']?true/;
 const SELECTED_NAME = /(?<![a-z])(?<!no[tn]?[_-])(?:selected|active|current)(?=$|[\s_-])/i;
+const LABEL_KINDS = new Uint8Array(KIND.dialog + 1);
+for (const kind of [KIND.label, KIND.button, KIND.item, KIND.anchor]) LABEL_KINDS[kind] = 1;
 const DECLARED = HINT.tab | HINT.toggle;
 
 /** By its role, or by a name that nothing else has. */
@@ -39,7 +41,7 @@ export const isSelected = (table: ElementTable, label: number): boolean =>
 /** Often only the row of labels has a name, or only the wrapper around that, or only the panels after it. */
 function isNamed(table: ElementTable, row: number, kind: number): boolean {
   if (kind === KIND.label || table.hints(row) & HINT.tab) return true;
-  if (kind !== KIND.button && kind !== KIND.item && kind !== KIND.anchor) return false;
+  if (!LABEL_KINDS[kind]) return false;
   const parent = table.parent(row);
   if (isWrapper(table, parent)) return true;
   if (kind !== KIND.item || table.localLinkSize(row) === 0 || linkedSize(table, row) < table.size(row) - 1)
@@ -76,7 +78,8 @@ export function labelRowsOf(table: ElementTable): number[][] {
   const rows: number[][] = [];
   for (let row = 1, latest = 0; row < table.length; row++) {
     const kind = table.kind(row);
-    if (!isNamed(table, row, kind) || !isLabel(table, row, kind)) continue;
+    if (!(table.hints(row) & HINT.tab || LABEL_KINDS[kind]) || !isNamed(table, row, kind) || !isLabel(table, row, kind))
+      continue;
     if (latest === 0 || !isBeside(table, latest, row)) rows.push([]);
     rows.at(-1)?.push(row);
     latest = row;

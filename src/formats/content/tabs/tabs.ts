@@ -18,7 +18,6 @@ export interface Tabs {
 
 const MOST_LABEL_LINES = 2;
 const NO_TABS: Tabs = { all: [], parts: new Set() };
-const known = new WeakMap<ElementTable, Tabs>();
 
 class TabFinder {
   private readonly all: Tab[] = [];
@@ -34,9 +33,10 @@ class TabFinder {
     const { table, all, parts } = this;
     const panels = new Set<number>();
     for (const labels of labelRows) {
-      if (labels.some((label) => this.wordsOf(label).split('\n').length > MOST_LABEL_LINES)) continue;
       const tabs = labels.length === 1 ? this.alone(labels[0] as number) : this.withPanels(labels);
       if (tabs.length === 0 || tabs.some(([label, panel]) => panels.has(label) || panels.has(panel))) continue;
+      if (tabs.some(([label, panel]) => panel > 0 && this.wordsOf(label).split('\n').length > MOST_LABEL_LINES))
+        continue;
       if (labels.length > 1 && tabs.every((tab) => this.isRepeated(tab))) {
         for (const [label] of tabs) all.push([label, 0]);
         continue;
@@ -115,27 +115,26 @@ class TabFinder {
 
   /** For narrow screens, some write each label again with its panel. */
   private isRepeated([label, panel]: Tab): boolean {
+    if (panel === 0) return false;
     const { table, text } = this;
     const line = `\n${this.wordsOf(label)}\n`;
     const start = table.textStart(panel);
     const isOwnLine = (at: number): boolean => at >= table.textEnd(label) && text.startsWith(line, at);
-    return panel > 0 && (isOwnLine(start - 1) || isOwnLine(start - line.length));
+    return isOwnLine(start - 1) || isOwnLine(start - line.length);
   }
 }
 
 export function tabsOf({ elements: table, text }: Pick<HtmlScan, 'elements' | 'text'>): Tabs {
-  let tabs = known.get(table);
-  if (!tabs) {
-    const labelRows = labelRowsOf(table);
-    tabs = labelRows.length === 0 ? NO_TABS : new TabFinder(table, text).find(labelRows);
-    known.set(table, tabs);
-  }
-  return tabs;
+  const labelRows = labelRowsOf(table);
+  return labelRows.length === 0 ? NO_TABS : new TabFinder(table, text).find(labelRows);
 }
 
 /** Whether a row that looks like a menu is one of tabs that stay on the page, with or without their panels. */
 export function isTabList(table: ElementTable, row: number): boolean {
-  for (let inner = row + 1; inner < Math.min(table.next(row), row + 4); inner++)
-    if (isDeclaredTab(table, inner)) return table.linkSize(row) === 0;
-  return false;
+  if (table.linkSize(row) > 0) return false;
+  const next = table.next(row);
+  for (let inner = row + 1; inner < Math.min(next, row + 4); inner++) if (isDeclaredTab(table, inner)) return true;
+  const hasPanels =
+    next + 1 < table.next(table.parent(row)) && (table.hints(next) & table.hints(next + 1) & HINT.panel) !== 0;
+  return hasPanels && table.localLinkSize(row) > 0;
 }
