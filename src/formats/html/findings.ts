@@ -143,7 +143,7 @@ function addOther(scan: HtmlScan, sources: Sources, at: number): void {
   else if (finding === FINDING.handler) scan.scripts.push({ place: 'handler', code: value, type: '' });
   else if (finding === FINDING.scriptHref) scan.scripts.push({ place: 'href', code: value, type: '' });
   else if (finding === FINDING.styleElement || finding === FINDING.styleAttribute) scan.styles.push(value);
-  else if (finding === FINDING.title) scan.title = collapse(value);
+  else if (finding === FINDING.title) scan.title = value.trim();
   else if (finding === FINDING.base) scan.baseHref = value;
   else if (finding === FINDING.language) scan.language = value.trim();
 }

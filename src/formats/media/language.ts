@@ -38,10 +38,10 @@ function isProse(line: string): boolean {
     else if (isUpper(code)) joins += Number(isLower(before));
     else if (code === 0x2c) commas++;
     else if (code > 0x7f) wide += code > 0x7ff ? 2 : 1;
-    else if (code !== 0x2e && code !== 0x27) signs++;
+    else if (code !== 0x2e && code !== 0x27 && ++signs >= length / 10) return false;
   }
-  const hasWords = wide > line.length / 2 || (spaces >= 6 && commas < spaces / 2 && joins < spaces / 2);
-  return hasWords && (wide > 0 ? (line.match(SIGN)?.length ?? 0) : signs) < line.length / 10;
+  const hasWords = wide > length / 2 || (spaces >= 6 && commas < spaces / 2 && joins < spaces / 2);
+  return hasWords && (wide === 0 || (line.match(SIGN)?.length ?? 0) < length / 10);
 }
 
 function proseIn(text: string, from: number, to: number, length: number): string {
