@@ -12,6 +12,8 @@ test.each([
     'nl',
     'Of het in de winter is of in de zomer, The Beatles was en is in deze haven nog altijd de meest gedraaide band.',
   ],
+  ['nl', 'De film Gone with Wind is in de haven te zien en was in de winter nog in de stad, zo is ons verteld.'],
+  ['en', 'Opens the gate of a berth for a boat. Returns a ticket for entry, or nothing for unknown boats.'],
   ['he', 'הנמל סגור בחורף, וכל הסירות שנשארות בו חייבות לצאת מהמים עד סוף חודש אוקטובר.'],
   ['ja', '港は冬の間閉鎖されますので、すべての船は十月の終わりまでに陸に上げてください。'],
   ['el', 'Το λιμάνι κλείνει τον χειμώνα, και τα σκάφη με harbour-pass πρέπει να βγουν από το νερό μέχρι τον Οκτώβριο.'],
