@@ -1,4 +1,4 @@
-import { HASH_MULTIPLIER } from '../hash';
+import { mix } from '../hash';
 import { randomNumber } from './host';
 
 /** A page cannot choose words that collide. */
@@ -6,13 +6,6 @@ const SEED: u64 = u64(randomNumber());
 const STEP_BYTES: usize = 32;
 /** STEP_BYTES of ones, and as many of zeros. */
 const MASKS: usize = memory.data<i64>([-1, -1, -1, -1, 0, 0, 0, 0]);
-
-/** After one product alone, a change in the highest bit is the same for every seed, and the next word could undo it. */
-function mix(hash: u64, word: u64): u64 {
-  const first = (hash ^ word) * HASH_MULTIPLIER;
-  const product = (first ^ (first >> 32)) * HASH_MULTIPLIER;
-  return product ^ (product >> 32);
-}
 
 /** Nearly every word takes one step, so the processor need not guess its length. */
 export function hashOfText(start: usize, bytes: usize): u64 {

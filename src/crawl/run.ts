@@ -93,6 +93,8 @@ export class CrawlRun {
   private paused = false;
   /** A cluster's members share the lock, and take it as they join. */
   private lock: Lock | undefined;
+  /** Their threads end while the store's does. */
+  private workersEnded: Promise<void> | undefined;
 
   constructor(
     private readonly storage: Storage,
@@ -159,7 +161,7 @@ export class CrawlRun {
     } finally {
       this.rules = undefined;
       this.coordinator = undefined;
-      await end();
+      await Promise.all([end(), this.workersEnded]);
       this.lock?.release();
     }
   }
@@ -210,10 +212,12 @@ export class CrawlRun {
         listeners.committed?.(counters);
         await settleContent(storage, settings, { signal, committed: indexer?.hurry, rereader: coordinator.rereader });
       }
-      await Promise.all([indexer?.finish(signal), coordinator.close()]);
+      this.workersEnded = coordinator.close();
+      await indexer?.finish(signal);
       return coordinator;
     } finally {
-      await Promise.all([indexer?.stop(), coordinator.close()]);
+      this.workersEnded = coordinator.close();
+      await indexer?.stop();
     }
   }
 

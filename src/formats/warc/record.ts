@@ -31,8 +31,14 @@ const CONTROLS = /[\x00-\x1f\x7f]/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a URI has none of these (WARC 1.1, section 5.14)
 const NOT_IN_URI = /[\x00-\x20\x7f]/g;
 
+const SERIAL = { first: 1000, last: 9999 };
+let idStart = '';
+let serial = SERIAL.last;
+
+/** A random UUID that ends in a serial number. Three wholly new ones for each page take a third of its headers' time. */
 export function newRecordId(): string {
-  return `<urn:uuid:${randomUUID()}>`;
+  if (serial++ === SERIAL.last) [idStart, serial] = [`<urn:uuid:${randomUUID()}`.slice(0, -4), SERIAL.first];
+  return `${idStart}${serial}>`;
 }
 
 let latestSecond = { epochMs: Number.NaN, text: '' };

@@ -17,6 +17,8 @@ const NODE_20_FLAGS = [
   // With no compiler between the plain and the optimising one, a page's path would stay slow for thousands of pages.
   '--ticks-before-optimization=1',
   '--bytecode-size-allowance-per-tick=600',
+  // Strings come in more than four kinds, past which each look-up of a length or a method is a call.
+  '--max-valid-polymorphic-map-count=10',
   // Bodies would wait for a helper thread to free them.
   '--no-concurrent-array-buffer-sweeping',
 ];

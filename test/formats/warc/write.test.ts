@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { DOCUMENT_MEDIA_TYPE } from '../../../src/formats/warc/document-block.js';
 import { memberOf } from '../../../src/formats/warc/gzip.js';
 import { decodeDocument, decodeDocumentText, decodeExchange, decodeRecord } from '../../../src/formats/warc/read.js';
-import { encodeRecord } from '../../../src/formats/warc/record.js';
+import { encodeRecord, newRecordId } from '../../../src/formats/warc/record.js';
 import { payloadDigest, plainRendering } from '../../../src/formats/warc/write.js';
 import { DraglineError } from '../../../src/model/errors.js';
 import { capture, encodeCapture, sampleDocument, sampleExchange } from './samples.js';
@@ -100,4 +100,11 @@ describe('stored documents', () => {
     }
     expect(() => decodeDocument(capture(sampleExchange()).response)).toThrow(/expected a metadata record/);
   });
+});
+
+it('gives each record a UUID of its own, past the end of a series', () => {
+  const ids = Array.from({ length: 20_000 }, newRecordId);
+  expect(new Set(ids).size).toBe(ids.length);
+  const uuid = /^<urn:uuid:[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}>$/;
+  expect(ids.filter((id) => !uuid.test(id))).toEqual([]);
 });
